@@ -1,0 +1,1 @@
+//! Troop's hardware, in rust-hdl.

@@ -1,0 +1,1 @@
+//! Runs any Verilog top under Verilator.

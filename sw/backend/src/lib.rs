@@ -1,0 +1,1 @@
+//! From the name of a back end to its stations.

@@ -1,0 +1,1 @@
+//! Troop's benchmarks, each beside its peer.

@@ -1,0 +1,47 @@
+//! Finds out what is at the other end of a bus.
+
+use troop_spec::{
+    ApeConfig, Mesh, StationConfig,
+    map::{self, Register, identity::*},
+};
+
+use crate::{Bus, Error, Result};
+
+/// Reads a station's configuration, and refuses one that was built from another register map.
+pub fn identify(bus: &mut (impl Bus + ?Sized)) -> Result<StationConfig> {
+    let mut words = [0; BLOCK.registers.len()];
+    bus.read(BLOCK.base, &mut words)?;
+    let get = |register: Register| words[(register.address - BLOCK.base) as usize / 4];
+
+    if get(MAGIC) != MAGIC_VALUE {
+        return Err(Error::Stranger(format!(
+            "this is not a Troop station: its first register reads {:#010x}, not {MAGIC_VALUE:#010x}",
+            get(MAGIC)
+        )));
+    }
+    if get(MAP_HASH) != map::hash() {
+        return Err(Error::Stranger(format!(
+            "the station was built from another register map (version {}, hash {:#010x}; this \
+             software has version {VERSION_VALUE}, hash {:#010x}): synthesise and flash it again",
+            get(VERSION),
+            get(MAP_HASH),
+            map::hash()
+        )));
+    }
+
+    let impossible = |cause: &dyn std::error::Error| {
+        Error::Stranger(format!("the station reports an impossible configuration: {cause}"))
+    };
+    let ape = match [MESH_X, MESH_Y, MESH_Z].map(get) {
+        [0, 0, 0] => None,
+        extents => Some(ApeConfig {
+            mesh: Mesh::new(extents).map_err(|cause| impossible(&cause))?,
+            node_words: get(NODE_WORDS),
+            program_words: get(PROGRAM_WORDS),
+            data_words: get(DATA_WORDS),
+        }),
+    };
+    let config = StationConfig { ape, memory_words: get(MEMORY_WORDS), clock_hz: get(CLOCK_HZ) };
+    config.check().map_err(|cause| impossible(&cause))?;
+    Ok(config)
+}

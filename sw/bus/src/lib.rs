@@ -1,0 +1,98 @@
+//! The [`Bus`] through which software reaches a Troop station, be it a model, a simulation or a board.
+
+mod identify;
+
+pub use identify::identify;
+use troop_spec::map::Register;
+
+/// Why a station could not be reached or used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The link or the simulator failed; the text names the cause.
+    #[error("{0}")]
+    Link(String),
+    /// What answered is not a station that this software can drive.
+    #[error("{0}")]
+    Stranger(String),
+    /// A model was made to do something whose result the hardware does not define.
+    #[error("{0}")]
+    Undefined(String),
+}
+
+/// The result of using a [`Bus`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// How the address moves from one word of a burst to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// On to the next word, as through a memory.
+    Next,
+    /// Not at all, as at a FIFO.
+    Fixed,
+}
+
+impl Step {
+    /// The address of word `index` of a burst that begins at `address`.
+    pub const fn address(self, address: u32, index: usize) -> u32 {
+        match self {
+            Self::Next => address.wrapping_add((index as u32).wrapping_mul(4)),
+            Self::Fixed => address,
+        }
+    }
+}
+
+/// Any number of words to move, from a byte address that is a multiple of four.
+#[derive(Debug)]
+pub enum Burst<'a> {
+    /// Fills the slice.
+    Read(u32, Step, &'a mut [u32]),
+    /// Writes the slice.
+    Write(u32, Step, &'a [u32]),
+}
+
+/// One station's registers.
+///
+/// A call may cost a round trip of many milliseconds however little it moves, so put into one
+/// [`transfer`](Bus::transfer) all that does not depend on an answer. A simulated station's clock
+/// runs only inside these calls.
+pub trait Bus: Send {
+    /// Carries out the bursts in order, each word exactly once.
+    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()>;
+
+    /// Reads `address` until its bits under `mask` equal `value`, and gives that word; or `None`
+    /// once about `clocks` of the station's clocks have passed. It reads at least once.
+    fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>>;
+
+    /// Reads consecutive words.
+    fn read(&mut self, address: u32, words: &mut [u32]) -> Result<()> {
+        self.transfer(&mut [Burst::Read(address, Step::Next, words)])
+    }
+
+    /// Writes consecutive words.
+    fn write(&mut self, address: u32, words: &[u32]) -> Result<()> {
+        self.transfer(&mut [Burst::Write(address, Step::Next, words)])
+    }
+
+    /// Reads one register.
+    fn get(&mut self, register: Register) -> Result<u32> {
+        let mut word = [0];
+        self.read(register.address, &mut word)?;
+        Ok(word[0])
+    }
+
+    /// Writes one register.
+    fn set(&mut self, register: Register, value: u32) -> Result<()> {
+        self.write(register.address, &[value])
+    }
+}
+
+impl<B: Bus + ?Sized> Bus for Box<B> {
+    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
+        (**self).transfer(bursts)
+    }
+
+    fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {
+        (**self).wait(address, mask, value, clocks)
+    }
+}

@@ -1,0 +1,3 @@
+//! The `troop` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Troop's program files and symbols.

@@ -1,0 +1,1 @@
+//! Loads and runs programs on a mesh, over any Bus.

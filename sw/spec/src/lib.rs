@@ -1,0 +1,14 @@
+//! The one description of Troop: every address, field, encoding and latency.
+//!
+//! Hardware, models, drivers, the scheduler and the reference docs all derive from this crate.
+
+mod config;
+pub mod ecc;
+mod field;
+pub mod isa;
+pub mod map;
+mod mesh;
+
+pub use config::{ApeConfig, ConfigError, StationConfig};
+pub use field::Field;
+pub use mesh::{Direction, Mesh, MeshError};

@@ -1,0 +1,1 @@
+//! The TAO compiler.

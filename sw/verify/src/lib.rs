@@ -1,0 +1,1 @@
+//! Random co-simulation of the RTL against the models.

@@ -1,0 +1,1 @@
+//! Zz, a parser whose grammar grows while it reads.
