@@ -1,0 +1,37 @@
+//! Standard output for results and standard error for the rest. Unlike `println!`, neither panics.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use anyhow::{Context, Result};
+
+/// Whoever was reading standard output has gone, as `head` does. That is no failure.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output was closed")]
+pub struct ClosedPipe;
+
+/// Arguments that parse one by one but make no sense together; the exit status is 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// Writes `text` to standard output as it is.
+pub fn print(text: impl Display) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
+        outcome => outcome.context("cannot write to standard output"),
+    }
+}
+
+/// Writes a line to standard output.
+pub fn println(line: impl Display) -> Result<()> {
+    print(format_args!("{line}\n"))
+}
+
+/// Writes a line to standard error. If that fails there is nowhere left to say so.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr().lock(), "{line}");
+}
