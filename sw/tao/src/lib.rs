@@ -1,1 +1,3 @@
 //! The TAO compiler.
+
+pub mod tree;

@@ -1,0 +1,345 @@
+//! A program after parsing and type checking: structured statements over scalar expressions.
+//!
+//! Complex numbers, matrices and records have been taken apart into reals. Expressions live in the
+//! [`Tree`]'s tables and name each other by number, so they can be shared. An expression has no
+//! value of its own: each statement that uses it evaluates it anew, and **once**, however often it
+//! refers to it. Operands are evaluated from left to right, which orders the draws of `random`.
+
+use std::ops::Index;
+
+pub use troop_object::{Element, Location};
+use troop_spec::{
+    Mesh,
+    isa::{Flags, Relation},
+};
+
+/// A source file, kept for listings.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Its name as messages show it.
+    pub name: String,
+    /// Its text.
+    pub text: String,
+}
+
+macro_rules! tables {
+    ($($(#[$doc:meta])* $table:ident: $item:ident by $id:ident, $add:ident;)+) => {
+        /// A whole program.
+        #[derive(Clone, Debug)]
+        pub struct Tree {
+            /// The mesh that it is compiled for.
+            pub mesh: Mesh,
+            /// The files that [`Location::file`] counts.
+            pub sources: Vec<Source>,
+            /// The main program.
+            pub body: Vec<Statement>,
+            $($(#[$doc])* pub $table: Vec<$item>,)+
+        }
+
+        impl Tree {
+            /// An empty program.
+            pub fn new(mesh: Mesh) -> Self {
+                Self { mesh, sources: Vec::new(), body: Vec::new(), $($table: Vec::new()),+ }
+            }
+
+            $(#[doc = concat!("Enters one more [`", stringify!($item), "`].")]
+            pub fn $add(&mut self, item: $item) -> $id {
+                self.$table.push(item);
+                $id(self.$table.len() as u32 - 1)
+            })+
+        }
+
+        $(#[doc = concat!("The number of one [`", stringify!($item), "`] in a [`Tree`].")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(pub u32);
+
+        impl Index<$id> for Tree {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.0 as usize]
+            }
+        })+
+    };
+}
+
+tables! {
+    /// Every variable, parameter and temporary.
+    variables: Variable by VariableId, variable;
+    /// Every subroutine. None calls itself, even through others.
+    subroutines: Subroutine by SubroutineId, subroutine;
+    /// The integer expressions.
+    ints: Int by IntId, int;
+    /// The real expressions.
+    reals: Real by RealId, real;
+    /// The conditions of the Z-CPU.
+    tests: Test by TestId, test;
+    /// The conditions of the nodes.
+    locals: Local by LocalId, local;
+}
+
+/// A variable. It starts at zero.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Its name, for symbols and messages.
+    pub name: String,
+    /// Integers live on the Z-CPU, the rest on the nodes. A record counts as an array of reals.
+    pub element: Element,
+    /// Its extents as files show them: the array's, then the matrix's. Empty for a scalar.
+    pub shape: Vec<u32>,
+    /// Who can see it.
+    pub scope: Scope,
+    /// Whether its first three indices are tiled over the mesh.
+    pub distributed: bool,
+    /// Whether it was declared `register` or `physreg`.
+    pub register: bool,
+    /// Its declaration.
+    pub at: Location,
+}
+
+impl Variable {
+    /// The words that it takes; a complex number is two, the real part first.
+    pub fn words(&self) -> u64 {
+        let element = self.element.words().into();
+        self.shape.iter().fold(element, |words: u64, &extent| words.saturating_mul(extent.into()))
+    }
+}
+
+/// Who can see a [`Variable`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Everyone, and the host by its name.
+    Global,
+    /// Not the host: a subroutine's local, or a temporary.
+    Hidden,
+    /// A parameter: a scalar integer by value, anything else by reference.
+    Parameter,
+}
+
+/// A subroutine.
+#[derive(Clone, Debug)]
+pub struct Subroutine {
+    /// Its name.
+    pub name: String,
+    /// Its parameters, in order.
+    pub parameters: Vec<VariableId>,
+    /// The variables that no one else uses. Each call sets them to zero.
+    pub locals: Vec<VariableId>,
+    /// What it does.
+    pub body: Vec<Statement>,
+}
+
+/// A word of a variable: `offset` plus the sum of each subscript times its stride.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// The variable.
+    pub variable: VariableId,
+    /// The indices of the array and then of the matrix. The back end checks them.
+    pub subscripts: Vec<Subscript>,
+    /// A constant number of words: a field, a component or an imaginary part.
+    pub offset: u32,
+}
+
+/// One index of a [`Place`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Subscript {
+    /// Its value. In a variable of the nodes it may carry a direction.
+    pub value: IntId,
+    /// It must be below this.
+    pub extent: u32,
+    /// The words from one value to the next.
+    pub stride: u32,
+    /// Where it is written.
+    pub at: Location,
+}
+
+/// An integer expression. Arithmetic wraps.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Int {
+    /// A number; `right` and the like are [`towards`](troop_spec::isa::address::towards).
+    Constant(i32),
+    /// A word of an integer variable.
+    Read(Place),
+    /// An operation. −i is 0 − i, and |i| is the greater of i and −i.
+    Binary(IntOp, IntId, IntId),
+}
+
+/// An operation on two integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntOp {
+    /// The sum.
+    Add,
+    /// The difference.
+    Sub,
+    /// The product.
+    Mul,
+    /// The quotient, truncated.
+    Div,
+    /// The remainder, with the sign of the dividend.
+    Mod,
+    /// The lesser.
+    Min,
+    /// The greater.
+    Max,
+}
+
+/// A real expression, with a value on each node.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Real {
+    /// A number.
+    Constant(f32),
+    /// A word of a variable of the nodes.
+    Read(Place),
+    /// An integer, rounded to nearest.
+    FromInt(IntId),
+    /// `node_x`, `node_y` or `node_z`, by its axis.
+    Coordinate(usize),
+    /// `node_id`.
+    NodeId,
+    /// The next number of the node's stream.
+    Random,
+    /// A function of one real.
+    Unary(Unary, RealId),
+    /// A function of two.
+    Binary(Binary, RealId, RealId),
+    /// a × b + c, rounded once.
+    Fma(RealId, RealId, RealId),
+}
+
+/// A function of one real.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each is the TAO function of that name")]
+pub enum Unary {
+    Negate,
+    Abs,
+    Floor,
+    Sqrt,
+    Isqrt,
+    Exp,
+    Log,
+    Sin,
+    Cos,
+    GlobalSum,
+    GlobalMin,
+    GlobalMax,
+}
+
+/// A function of two reals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each is the TAO operator or function of that name")]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Min,
+    Max,
+}
+
+/// A condition with one value for the machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Test {
+    /// Known when compiling.
+    Constant(bool),
+    /// Two integers stand in a relation; `UNORDERED` is ignored.
+    Compare(Relation, IntId, IntId),
+    /// It holds on an enabled node. `none` is the opposite.
+    Any(LocalId),
+    /// It holds on every enabled node.
+    All(LocalId),
+    /// The opposite.
+    Not(TestId),
+    /// Both; the second is evaluated only if the first holds.
+    And(TestId, TestId),
+    /// Either; the second is evaluated only if the first fails.
+    Or(TestId, TestId),
+}
+
+/// A condition with a value on each node. All its parts are evaluated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Local {
+    /// Two reals stand in a relation; `!=` is `!Relation::EQUAL`.
+    Compare(Relation, RealId, RealId),
+    /// The same on every node.
+    Uniform(TestId),
+    /// The opposite.
+    Not(LocalId),
+    /// Both.
+    And(LocalId, LocalId),
+    /// Either.
+    Or(LocalId, LocalId),
+}
+
+/// A statement, and the place in the user's source that faults and listings give for it.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    /// What it does.
+    pub action: Action,
+    /// Where it starts.
+    pub at: Location,
+}
+
+/// What a [`Statement`] does.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum Action {
+    /// Sets a word of an integer variable.
+    SetInt(Place, IntId),
+    /// Evaluates every place and value, on all nodes, and then stores on the enabled ones.
+    Assign(Vec<(Place, RealId)>),
+    /// Copies a run of words, of integers or of the nodes. The runs are the same or do not overlap.
+    Copy { to: Place, from: Place, words: u32 },
+    /// Evaluates `first`, `last` and `step` once, and sets the scalar `counter` before each pass;
+    /// the body cannot change the number of passes. Afterwards `counter` holds the first value that
+    /// was not run. A step of zero is an error.
+    Do { counter: VariableId, first: IntId, last: IntId, step: IntId, body: Vec<Statement> },
+    /// Repeats `body` while `test` holds.
+    While { test: TestId, body: Vec<Statement> },
+    /// Runs the first arm whose test holds, or else `otherwise`.
+    If { arms: Vec<Arm>, otherwise: Vec<Statement> },
+    /// Runs `then` on the nodes where `condition` holds, and `otherwise` on the rest.
+    Where { condition: LocalId, then: Vec<Statement>, otherwise: Vec<Statement> },
+    /// Calls a subroutine, with an argument for each parameter.
+    Call(SubroutineId, Vec<Argument>),
+    /// Prints one line.
+    Write(Vec<Printed>),
+    /// Stops with the message unless the test holds.
+    Assert(TestId, String),
+    /// Hands control to the host.
+    Pause,
+    /// From here on, raising one of these flags, and no other, is a fault.
+    TrapOn(Flags),
+}
+
+/// The `if` or an `elseif` of an [`Action::If`].
+#[derive(Clone, Debug)]
+pub struct Arm {
+    /// Its condition.
+    pub test: TestId,
+    /// What it does.
+    pub body: Vec<Statement>,
+    /// Where the condition is written.
+    pub at: Location,
+}
+
+/// An argument of a call.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    /// For a scalar integer.
+    Value(IntId),
+    /// For any other parameter: its first word. An expression is first assigned to a temporary.
+    Reference(Place),
+}
+
+/// One item of a `write`.
+#[derive(Clone, Debug)]
+pub enum Printed {
+    /// A string.
+    Text(String),
+    /// An integer.
+    Int(IntId),
+    /// A computed real, complex number or matrix: its element, its shape and each of its words.
+    Reals(Element, Vec<u32>, Vec<RealId>),
+    /// An array as it lies in memory: its element, its shape and its first word.
+    Stored(Element, Vec<u32>, Place),
+}
