@@ -1,0 +1,115 @@
+//! Conditions and loops. Their blocks run among the variables of the statement itself.
+
+use super::expressions::Number;
+use super::{done, give, list_of, name_of};
+use crate::{Engine, Error, Result, Span, Token, Value};
+
+/// Steps charged for a turn of a loop, so that an empty one ends too.
+const TURN: usize = 10;
+
+impl Engine<'_> {
+    fn is_true(&self, token: &Token) -> Result<bool> {
+        Ok(self.number(token)?.float() != 0.0)
+    }
+
+    /// Evaluates a condition that was kept as text.
+    fn test(&mut self, condition: &Token) -> Result<bool> {
+        let tokens = list_of(condition)?.tokens();
+        if tokens.is_empty() {
+            return Ok(false);
+        }
+        let goal = self.grammar.syntagma(&"zz_or".into());
+        let reading = self.parse(tokens, goal)?;
+        let value = self.evaluate(tokens, reading)?;
+        self.is_true(&value)
+    }
+
+    /// Runs a loop's body once. False if it returned.
+    fn turn(&mut self, body: &Token, span: Span) -> Result<bool> {
+        self.budget.spend(TURN, span)?;
+        self.run(list_of(body)?.tokens())?;
+        Ok(self.returned.is_none())
+    }
+}
+
+fn truth(holds: bool) -> Result<Token> {
+    give(Value::Int(holds.into()))
+}
+
+pub(super) fn not(engine: &mut Engine, arguments: &mut [Token], _: Span) -> Result<Token> {
+    truth(!engine.is_true(&arguments[0])?)
+}
+
+pub(super) fn and(engine: &mut Engine, arguments: &mut [Token], _: Span) -> Result<Token> {
+    truth(engine.is_true(&arguments[0])? && engine.test(&arguments[1])?)
+}
+
+pub(super) fn or(engine: &mut Engine, arguments: &mut [Token], _: Span) -> Result<Token> {
+    truth(engine.is_true(&arguments[0])? || engine.test(&arguments[1])?)
+}
+
+pub(super) fn if_else(engine: &mut Engine, arguments: &mut [Token], _: Span) -> Result<Token> {
+    let branch = if engine.is_true(&arguments[0])? { 1 } else { 2 };
+    if let Some(block) = arguments.get(branch) {
+        engine.run(list_of(block)?.tokens())?;
+    }
+    done()
+}
+
+pub(super) fn for_range(engine: &mut Engine, arguments: &mut [Token], span: Span) -> Result<Token> {
+    let name = name_of(&arguments[0])?;
+    let [first, last, step] = [1, 2, 3].map(|at| engine.number(&arguments[at]));
+    let (first, last, step) = (first?, last?, step?);
+    if step.float() == 0.0 {
+        return Err(Error::new(arguments[3].span, "the step is zero", "the loop would never end"));
+    }
+    for count in 0_i64.. {
+        let now = match (first, step) {
+            (Number::Int(first), Number::Int(step)) => {
+                let now = count.checked_mul(step).and_then(|gone| gone.checked_add(first));
+                let Some(now) = now else { break };
+                Number::Int(now)
+            }
+            _ => Number::Float(first.float() + count as f64 * step.float()),
+        };
+        if (now.float() - last.float()) * step.float() > 0.0 {
+            break;
+        }
+        let value = match now {
+            Number::Int(now) => Value::Int(now),
+            Number::Float(now) => Value::Float(now),
+        };
+        engine.variables.set_local(name.clone(), Token::new(value, span));
+        if !engine.turn(&arguments[4], span)? {
+            break;
+        }
+    }
+    done()
+}
+
+pub(super) fn for_each(engine: &mut Engine, arguments: &mut [Token], span: Span) -> Result<Token> {
+    let (name, list) = (name_of(&arguments[0])?, list_of(&arguments[1])?);
+    for element in (0..).map_while(|index| list.element(index)) {
+        let element = engine.variables.resolve_element(element);
+        engine.variables.set_local(name.clone(), element);
+        if !engine.turn(&arguments[2], span)? {
+            break;
+        }
+    }
+    done()
+}
+
+pub(super) fn while_do(engine: &mut Engine, arguments: &mut [Token], span: Span) -> Result<Token> {
+    while engine.test(&arguments[0])? && engine.turn(&arguments[1], span)? {}
+    done()
+}
+
+pub(super) fn do_while(engine: &mut Engine, arguments: &mut [Token], span: Span) -> Result<Token> {
+    while engine.turn(&arguments[1], span)? && engine.test(&arguments[0])? {}
+    done()
+}
+
+pub(super) fn execute(engine: &mut Engine, arguments: &mut [Token], _: Span) -> Result<Token> {
+    engine.execute(list_of(&arguments[0])?)?;
+    done()
+}

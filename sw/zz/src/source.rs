@@ -1,0 +1,97 @@
+//! The texts being read, and places in them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::limits::SOURCE_BYTES;
+
+/// A stretch of text. All files share one range of offsets, so a span also tells its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of `last`, or this span alone if `last` lies before it.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: self.end.max(last.end) }
+    }
+
+    pub(crate) fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
+    /// The place in the user's own text, given nested expansions from the outermost inwards.
+    ///
+    /// That is the outermost use of a rule, unless the expansion came back to text written inside
+    /// that use, as it does when an action runs a block that it was given.
+    pub(crate) fn origin(outermost_first: impl Iterator<Item = Span>) -> Span {
+        let narrow = |best: Span, inner| if best.contains(inner) { inner } else { best };
+        outermost_first.reduce(narrow).unwrap_or_default()
+    }
+}
+
+/// Reads a source file. Bytes that are not UTF-8, as in a Latin-1 comment, become `U+FFFD`.
+///
+/// Reading stops just past the size limit, so the engine refuses a huge file without loading it.
+pub fn read_source(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub(crate) struct Source {
+    pub path: PathBuf,
+    pub text: String,
+    pub is_library: bool,
+    pub base: u32,
+    line_starts: Vec<u32>,
+}
+
+impl Source {
+    /// The number, from 1, of the line on which `span` starts.
+    pub fn line(&self, span: Span) -> usize {
+        self.line_starts.partition_point(|&start| start <= span.start - self.base)
+    }
+
+    /// That line, split where `span` starts.
+    pub fn split_line(&self, span: Span) -> (&str, &str) {
+        let start = self.line_starts[self.line(span) - 1] as usize;
+        let at = (span.start - self.base) as usize;
+        (&self.text[start..at], self.text[at..].lines().next().unwrap_or_default())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Sources {
+    files: Vec<Source>,
+    /// Bytes read that are not a library's.
+    pub user_bytes: usize,
+}
+
+impl Sources {
+    pub fn add(&mut self, text: &str, path: &Path, is_library: bool) -> &Source {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let base = self.files.last().map_or(0, |last| last.base + last.text.len() as u32 + 1);
+        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(breaks).collect();
+        self.files.push(Source { path: path.into(), text, is_library, base, line_starts });
+        &self.files[self.files.len() - 1]
+    }
+
+    pub fn of(&self, span: Span) -> &Source {
+        &self.files[self.files.partition_point(|file| file.base <= span.start) - 1]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        let file = self.of(span);
+        let end = file.text.len().min((span.end - file.base) as usize);
+        &file.text[(span.start - file.base) as usize..end]
+    }
+
+    pub fn has_library(&self, path: &Path) -> bool {
+        self.files.iter().any(|file| file.is_library && file.path == path)
+    }
+}
