@@ -23,13 +23,13 @@ pub const FAST: u32 = 1;
 /// Words from any other Z-CPU instruction to the use of the result.
 pub const SLOW: u32 = 3;
 /// Words from `divide` to `quotient` or `remainder`. A later `divide` abandons an unfinished one.
-pub const DIVIDE: u32 = 19;
+pub const DIVIDE: u32 = 17;
 /// Words from the word that holds a `test` to an instruction that reads the nodes' votes.
-pub const VOTE: u32 = 6;
+pub const VOTE: u32 = 5;
 
 /// The words after a branch or a jump that run whether it is taken or not. They may hold no branch.
 pub const DELAY_SLOTS: u32 = 1;
 
 /// The words that still run after one whose address or nodes raise a fault, unless the machine
 /// halts sooner for another reason. The Z-CPU's own faults stop it after the word that raises them.
-pub const FAULT_DELAY: u32 = 10;
+pub const FAULT_DELAY: u32 = 9;

@@ -1,0 +1,152 @@
+//! The APE core's side of the bus: when a request acts, how long it waits, and whether it is refused.
+//!
+//! ```text
+//!  clock   0         1                         2 …       n      n + 1
+//!          stb seen  request begins to act     waiting   read   ack
+//! ```
+//!
+//! A write is acknowledged in clock 2, while it is still on its way. The station leaves five clocks
+//! from one request to the next, which keeps a read behind the write before it.
+
+use rust_hdl::prelude::*;
+use troop_spec::ApeConfig;
+
+use super::{
+    effects::{Controls, Effects, Settings},
+    faults::{Cause, HostLoss},
+    readout::Readout,
+    request::{Numbers, Request, RequestDecoder},
+};
+use crate::{
+    mad::Commands,
+    mesh::{Answer, HostTransfer, NODE_BITS},
+    parts::constants,
+    wishbone::Responder,
+    zcpu::{Orders, View},
+};
+
+constants! {
+    /// The clocks that a read waits, from the one after it begins.
+    struct Patience {
+        /// Exactly from a transfer's clock 1 to its answer in clock 10.
+        node_memory: Bits<4> = 10_u8,
+        /// Enough for all else, which holds still; a MAD register takes the longest.
+        other: Bits<4> = 14_u8,
+    }
+}
+
+#[derive(LogicBlock, Default)]
+pub struct Host {
+    pub clock: Signal<In, Clock>,
+    pub reset: Signal<In, Bit>,
+    pub wb: Responder,
+    pub orders: Orders<Out>,
+    pub view: View<In>,
+    pub commands: Commands<Out>,
+    pub transfer: HostTransfer<Out>,
+    pub node: Signal<Out, Bits<NODE_BITS>>,
+    pub answer: Answer<In>,
+    pub acknowledge: Signal<Out, Bit>,
+    pub loss: HostLoss<Out>,
+    pub cause: Cause<In>,
+    of: Numbers,
+    command: Controls,
+    patience: Patience,
+    decoder: RequestDecoder,
+    effects: Effects,
+    readout: Readout,
+    /// The request is one that a running core takes.
+    harmless: Signal<Local, Bit>,
+    /// The request is for a memory, a register file or a node.
+    distant: Signal<Local, Bit>,
+    busy: DFF<Bit>,
+    begins: DFF<Bit>,
+    waiting: DFF<Bit>,
+    clocks: DFF<Bits<4>>,
+    refused: DFF<Bit>,
+    word: DFF<Bits<32>>,
+    done: DFF<Bit>,
+}
+
+impl Host {
+    pub fn new(config: &ApeConfig) -> Self {
+        Self { decoder: RequestDecoder::new(config), ..Self::default() }
+    }
+}
+
+impl Logic for Host {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, decoder, effects);
+        dff_setup!(self, clock, busy, begins, waiting, clocks, refused, word, done);
+        self.decoder.write.next = self.wb.we.val();
+        self.decoder.address.next = self.wb.adr.val();
+        self.decoder.value.next = self.wb.dat_w.val();
+        self.begins.d.next = self.wb.cyc.val() & self.wb.stb.val() & !self.busy.q.val();
+        self.busy.d.next = self.wb.cyc.val() & self.wb.stb.val() & !self.done.q.val();
+
+        self.distant.next = self.decoder.request.z_register.val()
+            | self.decoder.request.mad_register.val()
+            | self.decoder.request.data.val()
+            | self.decoder.request.program.val()
+            | self.decoder.request.node_memory.val()
+            | self.decoder.request.node_status.val();
+        if self.decoder.request.write.val() {
+            self.harmless.next = self.decoder.request.register.val()
+                & (self.decoder.request.number.val() == self.of.control.val())
+                & ((self.decoder.request.value.val() & self.command.when_halted.val()) == 0);
+        } else {
+            self.harmless.next =
+                self.decoder.request.register.val() & !self.decoder.request.node_status.val();
+        }
+        if self.effects.acknowledge.val() {
+            self.refused.d.next = false;
+        }
+
+        self.done.d.next = false;
+        self.word.d.next = self.readout.word.val();
+        self.clocks.d.next = self.clocks.q.val() - 1;
+        if self.begins.q.val() {
+            self.clocks.d.next = self.patience.other.val();
+            if self.decoder.request.node_memory.val() {
+                self.clocks.d.next = self.patience.node_memory.val();
+            }
+            if !self.view.halted.val() & !self.harmless.val() {
+                self.refused.d.next = true;
+                self.word.d.next = 0.into();
+                self.done.d.next = true;
+            } else if self.distant.val() & !self.decoder.request.write.val() {
+                self.waiting.d.next = true;
+            } else {
+                self.done.d.next = true;
+            }
+        } else if self.waiting.q.val() & (self.clocks.q.val() == 1) {
+            self.waiting.d.next = false;
+            self.done.d.next = true;
+        }
+        self.wb.dat_r.next = self.word.q.val();
+        self.wb.ack.next = self.done.q.val();
+
+        Request::join(&mut self.decoder.request, &mut self.effects.request);
+        self.effects.reset.next = self.reset.val();
+        self.effects.halted.next = self.view.halted.val();
+        self.effects.begins.next = self.begins.q.val();
+        self.effects.waiting.next = self.waiting.q.val();
+        Orders::join(&mut self.effects.orders, &mut self.orders);
+        Commands::join(&mut self.effects.commands, &mut self.commands);
+        HostTransfer::join(&mut self.effects.transfer, &mut self.transfer);
+        self.acknowledge.next = self.effects.acknowledge.val();
+        self.node.next = self.effects.settings.node.val();
+
+        Request::join(&mut self.decoder.request, &mut self.readout.request);
+        View::join(&mut self.view, &mut self.readout.view);
+        Cause::join(&mut self.cause, &mut self.readout.cause);
+        Settings::join(&mut self.effects.settings, &mut self.readout.settings);
+        self.readout.refused.next = self.refused.q.val();
+        self.readout.from_node.next = self.answer.word.val();
+
+        self.loss.lost.next = self.answer.lost.val();
+        self.loss.address.next = self.decoder.request.index.val();
+        self.loss.node.next = self.effects.settings.node.val();
+    }
+}

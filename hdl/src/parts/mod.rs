@@ -1,0 +1,19 @@
+//! The vocabulary in which the blocks are written: bundles, registers, constants and memories.
+//!
+//! rust-hdl prints Rust operators as Verilog operators, whose precedence and widths differ. So the
+//! blocks parenthesise everything, cast only plain signals, and give each intermediate value whose
+//! width matters a `Local` of its own.
+
+mod bundle;
+mod code;
+mod parameter;
+mod ram;
+mod ring;
+mod stage;
+
+pub(crate) use bundle::{Bundle, Source, bundle, constants, namespace};
+pub(crate) use code::{MadCode, ZCode, mad_ops, z_ops};
+pub(crate) use parameter::Parameter;
+pub(crate) use ram::{ADDRESS_BITS, Ram};
+pub(crate) use ring::Ring;
+pub(crate) use stage::{Relay, Stage};

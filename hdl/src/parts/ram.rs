@@ -1,0 +1,89 @@
+//! The one memory template.
+
+use rust_hdl::prelude::*;
+
+/// The width of every memory's address ports. A memory ignores the bits that it does not need.
+pub const ADDRESS_BITS: usize = troop_spec::isa::address::LOCAL_BITS as usize;
+
+/// A memory with one read port and one write port, zero at power-up.
+///
+/// `read_data` follows `read_address` by one clock. Reading a word on the clock that writes it, or a
+/// word past the end, gives no defined value.
+#[derive(LogicBlock, Default)]
+pub struct Ram<T: Synth> {
+    pub clock: Signal<In, Clock>,
+    pub read_address: Signal<In, Bits<ADDRESS_BITS>>,
+    pub read_data: Signal<Out, T>,
+    pub write: Signal<In, Bit>,
+    pub write_address: Signal<In, Bits<ADDRESS_BITS>>,
+    pub write_data: Signal<In, T>,
+    _depth: usize,
+    _words: std::collections::BTreeMap<usize, T>,
+    _transparent: bool,
+}
+
+impl<T: Synth> Ram<T> {
+    /// A memory of `depth` words, at least two.
+    pub fn new(depth: usize) -> Self {
+        Self { _depth: depth, ..Self::default() }
+    }
+
+    /// A small memory whose `read_data` follows `read_address` at once.
+    pub fn transparent(depth: usize) -> Self {
+        Self { _transparent: true, ..Self::new(depth) }
+    }
+
+    /// The same memory, with `value` in one word at power-up.
+    pub fn holding(mut self, address: usize, value: T) -> Self {
+        self._words.insert(address, value);
+        self
+    }
+
+    fn address_bits(&self) -> usize {
+        clog2(self._depth)
+    }
+}
+
+impl<T: Synth> Logic for Ram<T> {
+    fn update(&mut self) {
+        let span = 1 << self.address_bits();
+        if self._transparent || self.clock.pos_edge() {
+            let word = self._words.get(&(self.read_address.val().index() % span));
+            self.read_data.next = word.copied().unwrap_or_default();
+        }
+        if self.clock.pos_edge() && self.write.val() {
+            self._words.insert(self.write_address.val().index() % span, self.write_data.val());
+        }
+    }
+
+    fn connect(&mut self) {
+        self.read_data.connect();
+    }
+
+    fn hdl(&self) -> Verilog {
+        let (width, depth, top) = (T::BITS, self._depth, self.address_bits() - 1);
+        let presets: String = (self._words.iter())
+            .map(|(address, value)| format!("    words[{address}] = {:x};\n", value.verilog()))
+            .collect();
+        let read = if self._transparent {
+            format!("wire [{}:0] word = words[read_address[{top}:0]];\nalways @(*) read_data = word;", width - 1)
+        } else {
+            format!("always @(posedge clock) read_data <= words[read_address[{top}:0]];")
+        };
+        Verilog::Custom(format!(
+            "\
+(* no_rw_check *)
+reg [{}:0] words [0:{}];
+
+integer i;
+initial begin
+    for (i = 0; i < {depth}; i = i + 1) words[i] = {width}'d0;
+{presets}end
+
+always @(posedge clock) if (write) words[write_address[{top}:0]] <= write_data;
+{read}",
+            width - 1,
+            depth - 1,
+        ))
+    }
+}
