@@ -1,3 +1,4 @@
 //! The TAO compiler.
 
 pub mod tree;
+pub mod math;
