@@ -129,8 +129,9 @@ impl Context<'_> {
         let (VerilogLink::Forward(ends)
         | VerilogLink::Backward(ends)
         | VerilogLink::Bidirectional(ends)) = link;
+        let member = ends.my_name.trim_start_matches('.');
         let [owner, other] = [&ends.owner_name, &ends.other_name]
-            .map(|end| self.signal(format!("{end}${}", ends.my_name).trim_end_matches('$')));
+            .map(|end| self.signal(format!("{end}${member}").trim_end_matches('$')));
         let inward = |end| self.scope.as_net(end).map(|net| &self.scope.nets[net].role);
         match link {
             VerilogLink::Forward(_) => self.assign(other, owner, out),
