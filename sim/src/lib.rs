@@ -1,1 +1,21 @@
-//! Runs any Verilog top under Verilator.
+//! Verilator for any top: a [`Simulator`] with pins and a clock, and a station as a `Bus`.
+//!
+//! A design depends on choices made at run time, such as the mesh, so it is built then: into a small
+//! library around the `verilated` crate, which is kept in the [cache](cache_folder) and loaded.
+
+mod build;
+mod cache;
+mod error;
+mod library;
+mod simulator;
+mod station;
+mod tools;
+mod wishbone;
+
+pub use build::{Options, build_program};
+pub use cache::cache_folder;
+pub use error::{Error, Result};
+pub use simulator::{Pin, Simulator};
+pub use station::Station;
+pub use tools::Tool;
+pub use wishbone::Wishbone;

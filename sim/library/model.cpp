@@ -1,0 +1,46 @@
+// Gives Verilator's class for a design a C interface. ports.h defines PORTS, their addresses in `top`.
+
+#include "Vtop.h"
+#include "ports.h"
+#if VM_TRACE
+#include <verilated_vcd_c.h>
+#endif
+
+// A context of its own lets each simulation run and trace on any thread.
+struct Context : VerilatedContext {
+    Context() {
+        threads(1);
+        traceEverOn(VM_TRACE);
+    }
+};
+
+struct Model {
+    Context context;
+    Vtop top{&context, ""};
+};
+
+extern "C" {
+
+Model* model_new() { return new Model; }
+
+void model_delete(Model* model) {
+    model->top.final();
+    delete model;
+}
+
+void model_enter(Model* model) { Verilated::threadContextp(&model->context); }
+
+void model_eval(Model* model) { model->top.eval(); }
+
+void* model_port(Model* model, size_t index) {
+    Vtop& top = model->top;
+    void* ports[] = {PORTS};
+    return ports[index];
+}
+
+void model_trace(Model* model, VerilatedVcdC* vcd) {
+#if VM_TRACE
+    model->top.trace(vcd, 99);
+#endif
+}
+}

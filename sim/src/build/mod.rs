@@ -1,0 +1,80 @@
+//! From Verilog to a library in the cache.
+
+mod compile;
+mod runtime;
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    thread,
+};
+
+use troop_hdl::emit::Design;
+
+use self::{compile::Compiler, runtime::Runtime};
+use crate::{
+    Result, Tool,
+    cache::{Entry, write},
+};
+
+const MODEL: &str = include_str!("../../library/model.cpp");
+
+/// A change to how designs are built makes the old builds stale.
+const RECIPE: [&str; 4] =
+    [MODEL, include_str!("mod.rs"), include_str!("compile.rs"), include_str!("runtime.rs")];
+
+/// How to build a simulator.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Makes it able to [record](crate::Simulator::record) a waveform. That is another build, and a
+    /// slower one.
+    pub waves: bool,
+    /// Is given a line for the user when a design is not in the cache, and so will take a while.
+    pub notify: Option<fn(&str)>,
+}
+
+/// The cache's folder for `inputs` as today's tools would build them.
+pub fn entry(label: &str, options: &Options, inputs: &[&str]) -> Result<Entry> {
+    let tools = [Tool::VERILATOR.stamp()?, Tool::CXX.stamp()?].join("\n");
+    let waves = if options.waves { "waves" } else { "" };
+    Entry::new(label, &[&RECIPE[..], &runtime::sources(), &[&tools, waves], inputs].concat())
+}
+
+pub fn library(design: &Design, options: &Options) -> Result<PathBuf> {
+    let name = format!("simulation{}", env::consts::DLL_SUFFIX);
+    let ports = design.ports.iter().map(|port| format!("&top.{},", port.name));
+    let ports = format!("#define PORTS {}\n", ports.collect::<String>());
+    entry(&design.top, options, &[&design.verilog, &ports])?.get(&name, |scratch| {
+        let compiler = Compiler::new(scratch, options.waves)?;
+        let runtime = Runtime::new(&compiler.verilator_root)?;
+        if let Some(notify) = options.notify {
+            notify(&format!("building a simulator of this {} with Verilator, once", design.top));
+        }
+        write(&scratch.join("ports.h"), &ports)?;
+        thread::scope(|threads| {
+            let prepared = threads.spawn(|| runtime.prepare());
+            let compiled = compiler.compile(design, MODEL);
+            prepared.join().expect("running Cargo does not panic").and(compiled)
+        })?;
+        runtime.link(scratch, &name)
+    })
+}
+
+/// Builds the C++ program `main` around the class `Vtop` that Verilator makes of `design`, with the
+/// options that a [`Simulator`](crate::Simulator) gets and no Rust at all.
+pub fn build_program(design: &Design, main: &str) -> Result<PathBuf> {
+    let entry = entry("program", &Options::default(), &[&design.verilog, &design.top, main])?;
+    entry.get("program", |scratch: &Path| {
+        let compiler = Compiler::new(scratch, false)?;
+        let main = format!("#include <verilated.cpp>\n#include <verilated_threads.cpp>\n{main}");
+        compiler.compile(design, &main)?;
+        let mut link = Tool::CXX.command()?;
+        Tool::CXX.run(link.current_dir(scratch).args([
+            "libdesign.a",
+            "-pthread",
+            "-o",
+            "program",
+        ]))?;
+        Ok(())
+    })
+}

@@ -1,0 +1,164 @@
+//! A design with pins to drive and a clock to turn.
+
+use std::{ffi::CString, fs::File, path::Path};
+
+use troop_hdl::emit::{Design, Direction, Port};
+
+use crate::{Error, Options, Result, build, error::at, library::Instance};
+
+/// A port of the [`Simulator`] that gave it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pin(usize);
+
+#[derive(PartialEq)]
+enum Waveform {
+    Impossible,
+    Possible,
+    Open,
+}
+
+/// A design running under Verilator. Its inputs begin at zero, and time passes only in its calls.
+pub struct Simulator {
+    instance: Instance,
+    ports: Vec<Port>,
+    clock: Option<usize>,
+    clocks: u64,
+    waveform: Waveform,
+}
+
+impl Simulator {
+    /// Powers `design` up, after building it if it is not in the cache.
+    pub fn new(design: &Design, options: &Options) -> Result<Self> {
+        Self::load(&build::library(design, options)?, design.ports.clone(), options)
+    }
+
+    pub(crate) fn load(library: &Path, ports: Vec<Port>, options: &Options) -> Result<Self> {
+        let mut instance = Instance::load(library, ports.iter().map(|port| port.width))?;
+        instance.settle();
+        let clock = ports.iter().position(|port| port.name == "clock");
+        let waveform = if options.waves { Waveform::Possible } else { Waveform::Impossible };
+        Ok(Self { instance, ports, clock, clocks: 0, waveform })
+    }
+
+    /// The port called `name`.
+    pub fn pin(&self, name: &str) -> Result<Pin> {
+        self.ports.iter().position(|port| port.name == name).map(Pin).ok_or_else(|| {
+            let names: Vec<_> = self.ports.iter().map(|port| &port.name[..]).collect();
+            Error::Design(format!("the design has no port `{name}`, only {}", names.join(", ")))
+        })
+    }
+
+    /// Makes [`tick`](Self::tick) drive the port `name`, instead of `clock`.
+    pub fn use_clock(&mut self, name: &str) -> Result<()> {
+        let Pin(clock) = self.pin(name)?;
+        if let Port { width: 1, direction: Direction::Input, .. } = self.ports[clock] {
+            self.clock = Some(clock);
+            return Ok(());
+        }
+        Err(Error::Design(format!("`{name}` cannot be a clock: it is not an input of one bit")))
+    }
+
+    /// Drives an input with as many low bits of `value` as it has.
+    #[inline]
+    pub fn poke(&mut self, pin: Pin, value: u64) {
+        match self.ports[pin.0].width {
+            ..=64 => self.instance.set(pin.0, 0, value),
+            _ => self.poke_words(pin, &[value as u32, (value >> 32) as u32]),
+        }
+    }
+
+    /// A port's value, up to its low 64 bits, as of the last tick or [`settle`](Self::settle).
+    #[inline]
+    pub fn peek(&self, pin: Pin) -> u64 {
+        match self.ports[pin.0].width {
+            ..=64 => self.instance.get(pin.0, 0),
+            _ => self.instance.get(pin.0, 0) | self.instance.get(pin.0, 1) << 32,
+        }
+    }
+
+    /// Drives an input of any width, least significant word first. Missing words are zero.
+    pub fn poke_words(&mut self, pin: Pin, words: &[u32]) {
+        let word = |index: usize| u64::from(words.get(index).copied().unwrap_or(0));
+        match self.ports[pin.0].width {
+            ..=64 => self.instance.set(pin.0, 0, word(0) | word(1) << 32),
+            wide => (0..wide.div_ceil(32)).for_each(|at| self.instance.set(pin.0, at, word(at))),
+        }
+    }
+
+    /// The value of a port of any width, least significant word first.
+    pub fn peek_words(&self, pin: Pin) -> Vec<u32> {
+        let width = self.ports[pin.0].width;
+        let word = |index: usize| match width {
+            ..=64 => self.peek(pin) >> (32 * index),
+            _ => self.instance.get(pin.0, index),
+        };
+        (0..width.div_ceil(32)).map(|index| word(index) as u32).collect()
+    }
+
+    /// Lets new inputs reach the outputs that depend on them without a clock.
+    pub fn settle(&mut self) {
+        self.instance.settle();
+    }
+
+    /// Runs for `clocks` rising edges, and stops just after the last.
+    #[inline]
+    pub fn tick(&mut self, clocks: u64) {
+        self.instance.tick(self.clock, clocks);
+        self.clocks += clocks;
+    }
+
+    /// The rising edges since power-up.
+    pub fn clocks(&self) -> u64 {
+        self.clocks
+    }
+
+    /// Feeds a pipeline one of `vectors` every clock, and gives for each the `outputs` that stand
+    /// `latency` rising edges later.
+    pub fn stream<const N: usize, const M: usize>(
+        &mut self,
+        inputs: [Pin; N],
+        outputs: [Pin; M],
+        latency: usize,
+        vectors: impl IntoIterator<Item = [u64; N]>,
+    ) -> impl Iterator<Item = [u64; M]> {
+        let filling = latency.saturating_sub(1);
+        let steps = vectors.into_iter().map(Some).chain((0..filling).map(|_| None));
+        let results = steps.map(move |vector| {
+            for (&pin, &value) in inputs.iter().zip(vector.iter().flatten()) {
+                self.poke(pin, value);
+            }
+            if latency == 0 {
+                self.settle()
+            } else {
+                self.tick(1)
+            }
+            outputs.map(|pin| self.peek(pin))
+        });
+        results.skip(filling)
+    }
+
+    /// Begins the simulation's one waveform, a VCD file that is complete when the simulator is dropped.
+    pub fn record(&mut self, path: &Path) -> Result<()> {
+        match self.waveform {
+            Waveform::Impossible => Err("this simulator was built without `Options::waves`"),
+            Waveform::Open => Err("this simulator already has a waveform"),
+            Waveform::Possible => Ok(()),
+        }
+        .map_err(|why| Error::Design(why.into()))?;
+        // Verilator would not say why it cannot open the file, and gives some names a meaning.
+        let path = &std::path::absolute(path).map_err(at(path))?;
+        File::create(path).map_err(at(path))?;
+        let name = CString::new(path.as_os_str().as_encoded_bytes());
+        if !self.instance.open(&name.map_err(|cause| at(path)(cause.into()))?) {
+            return Err(at(path)(std::io::Error::last_os_error()));
+        }
+        self.waveform = Waveform::Open;
+        self.set_recording(true);
+        Ok(())
+    }
+
+    /// Pauses or resumes the waveform, and writes out what there is of it. A paused one costs nothing.
+    pub fn set_recording(&mut self, on: bool) {
+        self.instance.record(on && self.waveform == Waveform::Open);
+    }
+}
