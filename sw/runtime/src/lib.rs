@@ -1,1 +1,22 @@
-//! Loads and runs programs on a mesh, over any Bus.
+//! Loads and runs programs on a mesh, over any [`Bus`](troop_bus::Bus).
+//!
+//! A [`Machine`] is a loaded program that stands still between calls. Its variables can then be read
+//! and written, and [`Machine::resume`] lets it run on and says why it stopped again. Where and how
+//! often it is stopped changes neither its results nor its count of cycles.
+
+mod batch;
+mod error;
+mod layout;
+mod load;
+mod machine;
+mod report;
+mod stop;
+mod text;
+mod variables;
+
+pub use error::{Error, Result};
+pub use layout::Variable;
+pub use load::check_fit;
+pub use machine::Machine;
+pub use report::{Counters, NodeReport, warnings};
+pub use stop::{Failure, Place, Stop};

@@ -1,0 +1,131 @@
+//! NumPy's types of numbers, and their conversion to the machine's three.
+
+use super::Error;
+use crate::Kind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Class {
+    Boolean,
+    Signed,
+    Unsigned,
+    Real,
+    Complex,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dtype {
+    class: Class,
+    bytes: usize,
+    big_endian: bool,
+}
+
+/// The value that does not convert, and why.
+type Loss = (String, &'static str);
+
+impl Dtype {
+    /// Reads a description such as `<f4`.
+    pub fn parse(descr: &str) -> Result<Self, Error> {
+        let name = descr.trim_start_matches(['<', '>', '|', '=']);
+        let native = !descr.starts_with(['<', '>']);
+        let big_endian = descr.starts_with('>') || native && cfg!(target_endian = "big");
+        let (letter, bytes) = name.split_at_checked(1).unwrap_or_default();
+        let bytes = bytes.parse().unwrap_or(0);
+        let class = match (letter, bytes) {
+            ("b", 1) => Class::Boolean,
+            ("i", 1 | 2 | 4 | 8) => Class::Signed,
+            ("u", 1 | 2 | 4 | 8) => Class::Unsigned,
+            ("f", 2 | 4 | 8 | 16) => Class::Real,
+            ("c", 8 | 16 | 32) => Class::Complex,
+            ("O", _) => return Err(Error::Dtype("Python objects".into())),
+            ("U" | "S", _) => return Err(Error::Dtype("text".into())),
+            _ => {
+                return Err(Error::Dtype(format!(
+                    "the dtype `{:.20}`",
+                    descr.escape_debug().to_string()
+                )));
+            }
+        };
+        Ok(Self { class, bytes, big_endian })
+    }
+
+    pub fn bytes(self) -> usize {
+        self.bytes
+    }
+
+    /// The words of one element; the second is only of use in a complex one.
+    pub fn convert(self, element: &[u8], kind: Kind) -> Result<[u32; 2], Loss> {
+        let parts = if self.class == Class::Complex { 2 } else { 1 };
+        let (re, im) = element.split_at(self.bytes / parts);
+        let (x, y) = (self.value(re), if im.is_empty() { 0.0 } else { self.value(im) });
+        let lose = |cause| {
+            let whole = x.fract() == 0.0 && x.abs() < 1e16;
+            let shown = if whole { x.to_string() } else { format!("{x:?}") };
+            Err((if y == 0.0 { shown } else { format!("({x:?}, {y:?})") }, cause))
+        };
+        let single = |part: &[u8], value: f64| match self.class {
+            // As they are, for a signalling NaN would not survive the way through a double.
+            Class::Real | Class::Complex if part.len() == 4 => self.bits(part) as u32,
+            _ => (value as f32).to_bits(),
+        };
+        match kind {
+            Kind::Integer | Kind::Real if y != 0.0 => lose("has an imaginary part"),
+            Kind::Integer if x.fract() != 0.0 => lose("is not a whole number"),
+            Kind::Integer if f64::from(x as i32) != x => lose("does not fit a 32-bit integer"),
+            Kind::Integer => Ok([x as i32 as u32, 0]),
+            _ if [x, y].iter().any(|&part| part.is_finite() && (part as f32).is_infinite()) => {
+                lose("is too large for a 32-bit real")
+            }
+            _ => Ok([single(re, x), single(im, y)]),
+        }
+    }
+
+    fn bits(self, part: &[u8]) -> u128 {
+        let append = |bits: u128, &byte: &u8| bits << 8 | u128::from(byte);
+        if self.big_endian { part.iter().fold(0, append) } else { part.iter().rfold(0, append) }
+    }
+
+    fn value(self, part: &[u8]) -> f64 {
+        let bits = self.bits(part);
+        match (self.class, part.len()) {
+            (Class::Boolean, _) => u8::from(bits != 0).into(),
+            (Class::Unsigned, _) => to_double(false, bits, 0),
+            (Class::Signed, bytes) => {
+                let spare = 128 - 8 * bytes;
+                let integer = (bits << spare) as i128 >> spare;
+                to_double(integer < 0, integer.unsigned_abs(), 0)
+            }
+            (_, 2) => binary(bits, 5, 10),
+            (_, 4) => f32::from_bits(bits as u32).into(),
+            (_, 8) => f64::from_bits(bits as u64),
+            // The file does not say which `long double` it holds; like NumPy, take this host's.
+            _ if cfg!(target_arch = "x86_64") => {
+                binary((bits >> 64 & 0xffff) << 63 | bits & ((1 << 63) - 1), 15, 63)
+            }
+            _ => binary(bits, 15, 112),
+        }
+    }
+}
+
+/// The number in an IEEE 754 format with so many bits of exponent and of fraction.
+fn binary(bits: u128, exponent_bits: u32, fraction_bits: u32) -> f64 {
+    let negative = bits >> (exponent_bits + fraction_bits) != 0;
+    let top = (1 << exponent_bits) - 1;
+    let (exponent, fraction) = ((bits >> fraction_bits) as i32 & top, bits % (1 << fraction_bits));
+    match (exponent == top, fraction) {
+        (true, 0) => f64::INFINITY.copysign(if negative { -1.0 } else { 1.0 }),
+        (true, _) => f64::NAN,
+        (false, _) => {
+            let significand = fraction | u128::from(exponent != 0) << fraction_bits;
+            to_double(negative, significand, exponent.max(1) - top / 2 - fraction_bits as i32)
+        }
+    }
+}
+
+/// ±`significand` × 2^`exponent`, rounded to odd so that rounding on to a single is still correct.
+/// Far outside the range of singles only the side matters, and the exponent is clamped.
+fn to_double(negative: bool, significand: u128, exponent: i32) -> f64 {
+    let excess = (128 - significand.leading_zeros()).saturating_sub(f64::MANTISSA_DIGITS);
+    let kept = significand >> excess | u128::from(significand.trailing_zeros() < excess);
+    let magnitude = kept as f64 * 2f64.powi((exponent + excess as i32).clamp(-900, 900));
+    if negative { -magnitude } else { magnitude }
+}

@@ -1,0 +1,116 @@
+//! NumPy's `.npy` files, versions 1 to 3.
+
+mod dtype;
+mod header;
+
+use std::io::{self, Read};
+
+use crate::{Array, Kind, Shape, array::indices};
+use header::Header;
+
+/// Why a file gives no array.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// It could not be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It is some other kind of file.
+    #[error("this is not a .npy file; write one with numpy.save")]
+    Foreign,
+    /// It is an archive of arrays.
+    #[error("this is a .npz or zip archive; write the one array with numpy.save")]
+    Archive,
+    /// It is of a later version.
+    #[error("this .npy file has version {0}, and only 1 to 3 are known")]
+    Version(u8),
+    /// It ends within its header.
+    #[error("the file is cut off in its header")]
+    NoHeader,
+    /// It ends within its data.
+    #[error("the file is cut off: it has {found} bytes of data, and its shape needs {needed}")]
+    CutOff {
+        /// The bytes that are there.
+        found: usize,
+        /// The bytes that should be.
+        needed: usize,
+    },
+    /// Its header makes no sense.
+    #[error("its header is damaged: {0}")]
+    Header(&'static str),
+    /// Its elements are no numbers.
+    #[error("it holds {0}, not real, integer, boolean or complex numbers")]
+    Dtype(String),
+    /// An element would not survive the conversion.
+    #[error("element {} is {value}, which {cause}", Shape(.index))]
+    Lossy {
+        /// Where it is.
+        index: Vec<usize>,
+        /// What it is.
+        value: String,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
+}
+
+/// A file whose header has been read, so that a wrong shape can be refused before the data.
+#[derive(Debug)]
+pub struct Reader<R> {
+    header: Header,
+    source: R,
+}
+
+impl<R: Read> Reader<R> {
+    /// Reads the header.
+    pub fn new(mut source: R) -> Result<Self, Error> {
+        Ok(Self { header: Header::read(&mut source)?, source })
+    }
+
+    /// The extents of the array.
+    pub fn shape(&self) -> &[usize] {
+        &self.header.shape
+    }
+
+    /// Reads the elements as `kind`. Reals are rounded once; any other loss is an error.
+    pub fn read(self, kind: Kind) -> Result<Array, Error> {
+        let Header { dtype, fortran_order, shape } = self.header;
+        let count: usize = shape.iter().product();
+        let needed = count * dtype.bytes();
+        let mut bytes = Vec::new();
+        let found = self.source.take(needed as u64).read_to_end(&mut bytes)?;
+        if found < needed {
+            return Err(Error::CutOff { found, needed });
+        }
+
+        let mut words = Vec::with_capacity(count * kind.words());
+        for position in 0..count {
+            let stored = if fortran_order { transposed(&shape, position) } else { position };
+            let element = &bytes[stored * dtype.bytes()..][..dtype.bytes()];
+            let parts = dtype.convert(element, kind).map_err(|(value, cause)| Error::Lossy {
+                index: indices(&shape, position),
+                value,
+                cause,
+            })?;
+            words.extend(&parts[..kind.words()]);
+        }
+        Ok(Array::new(kind, shape, words))
+    }
+}
+
+/// Where element `position` lies when the first index runs fastest.
+fn transposed(shape: &[usize], position: usize) -> usize {
+    let digit = |(rest, stored), &extent: &usize| (rest / extent, stored * extent + rest % extent);
+    shape.iter().rev().fold((position, 0), digit).1
+}
+
+/// The file for `array`: `int32`, `float32` or `complex64`, little-endian, in C order.
+pub fn encode(array: &Array) -> Vec<u8> {
+    let descr = match array.kind() {
+        Kind::Integer => "<i4",
+        Kind::Real => "<f4",
+        Kind::Complex => "<c8",
+    };
+    let mut file = header::encode(descr, array.shape());
+    file.extend(array.words().iter().flat_map(|word| word.to_le_bytes()));
+    file
+}

@@ -1,0 +1,55 @@
+//! Puts a program on a station, whatever the station was doing before.
+
+use troop_bus::{Bus, identify};
+use troop_object::Program;
+use troop_spec::{ApeConfig, map::ape::*};
+
+use crate::{Error, Result, batch::Batch, machine::await_halt};
+
+/// Checks that `program` can run on a core of these sizes.
+pub fn check_fit(program: &Program, core: &ApeConfig) -> Result<()> {
+    if program.mesh != core.mesh {
+        return Err(Error::Mesh { program: program.mesh, station: core.mesh });
+    }
+    let memories = [
+        ("program memory", program.words.len() as u32, core.program_words),
+        ("memory on each node", program.sizes.node_words, core.node_words),
+        ("data memory", program.sizes.data_words, core.data_words),
+    ];
+    match memories.into_iter().find(|&(_, needed, present)| needed > present) {
+        Some((memory, needed, present)) => Err(Error::TooBig { memory, needed, present }),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn load(bus: &mut impl Bus, program: &Program, seed: u64) -> Result<()> {
+    check_fit(program, &identify(bus)?.ape.ok_or(Error::NoMesh)?)?;
+    let encoded = program.words.iter().enumerate();
+    let lanes: Vec<_> = encoded
+        .map(|(word, it)| it.encode().map_err(|cause| Error::Encoding { word, cause }))
+        .collect::<Result<_>>()?;
+    let mut image = vec![0; program.sizes.node_words as usize];
+    for segment in &program.node_data {
+        image[segment.address as usize..][..segment.words.len()].copy_from_slice(&segment.words);
+    }
+
+    bus.set(CONTROL, control::HALT.mask())?;
+    await_halt(bus, 0)?;
+
+    let mut batch = Batch::default();
+    batch.set(CONTROL, control::RESET.mask());
+    for register in [TRAP_FLAGS, FLIP_DATA, FLIP_CHECK] {
+        batch.set(register, 0);
+    }
+    batch.write(PROGRAM.base, lanes.as_flattened());
+    batch.write(DATA.base, vec![0; program.sizes.data_words as usize]);
+    batch.write(BROADCAST.base, image);
+    for node in (0..program.mesh.nodes()).filter(|_| !program.presets.is_empty()) {
+        batch.set(NODE, node);
+        for &(address, preset) in &program.presets {
+            batch.write(NODE_MEMORY.at(address), vec![preset.bits(program.mesh, node, seed)]);
+        }
+    }
+    batch.run(bus)?;
+    Ok(())
+}

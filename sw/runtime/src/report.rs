@@ -1,0 +1,106 @@
+//! What the core has counted and noticed.
+
+use troop_spec::{
+    isa::Flags,
+    map::{Register, ape::*},
+};
+
+/// The work done since the program was loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    /// The MAD clocks for which it has run.
+    pub cycles: u64,
+    /// The floating-point operations of all nodes.
+    pub flops: u64,
+}
+
+/// What one node has met with since the program was loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NodeReport {
+    /// Its sticky exception flags.
+    pub flags: Flags,
+    /// The words that reached it with one wrong bit; the count stops at 255.
+    pub corrected: u32,
+}
+
+impl NodeReport {
+    pub(crate) fn new(status: u32) -> Self {
+        let flags = Flags(node_status::FLAGS.get(status) as u8);
+        Self { flags, corrected: node_status::CORRECTED.get(status) }
+    }
+}
+
+/// The exceptions by name; a run warns of the first three.
+pub(crate) const EXCEPTIONS: [(Flags, &str); 5] = [
+    (Flags::INVALID, "invalid operation"),
+    (Flags::DIVIDE_BY_ZERO, "division by zero"),
+    (Flags::OVERFLOW, "overflow"),
+    (Flags::UNDERFLOW, "underflow"),
+    (Flags::INEXACT, "inexact result"),
+];
+
+/// A line for each thing in `nodes` that the user should hear of.
+pub fn warnings(nodes: &[NodeReport]) -> Vec<String> {
+    let among = |met: &dyn Fn(&NodeReport) -> bool| {
+        let first = nodes.iter().position(met)?;
+        Some(match nodes.iter().filter(|node| met(node)).count() {
+            1 => format!("on node {first}"),
+            count => format!("on {count} nodes, of which the first is node {first}"),
+        })
+    };
+    let exceptions = EXCEPTIONS[..3].iter().filter_map(|&(flag, name)| {
+        Some(format!("{name} {}", among(&|node| node.flags.intersects(flag))?))
+    });
+    let corrections = among(&|node| node.corrected > 0).map(|place| {
+        let total: u32 = nodes.iter().map(|node| node.corrected).sum();
+        let full = node_status::CORRECTED.get(u32::MAX);
+        let bound = if nodes.iter().any(|node| node.corrected == full) { "at least " } else { "" };
+        let plural = if total == 1 { "" } else { "s" };
+        format!("{bound}{total} single-bit memory error{plural} corrected {place}")
+    });
+    exceptions.chain(corrections).collect()
+}
+
+/// The registers from `status` to `trap_flags`, read in one burst.
+pub(crate) struct Snapshot([u32; (TRAP_FLAGS.address - STATUS.address) as usize / 4 + 1]);
+
+impl Snapshot {
+    pub fn take(bus: &mut impl troop_bus::Bus) -> troop_bus::Result<Self> {
+        let mut snapshot = Self(Default::default());
+        bus.read(STATUS.address, &mut snapshot.0)?;
+        Ok(snapshot)
+    }
+
+    pub fn get(&self, register: Register) -> u32 {
+        self.0[(register.address - STATUS.address) as usize / 4]
+    }
+
+    pub fn counters(&self, nodes: u32) -> Counters {
+        let wide = |low, high| u64::from(self.get(high)) << 32 | u64::from(self.get(low));
+        let flops = wide(FLOPS_LOW, FLOPS_HIGH).saturating_mul(nodes.into());
+        Counters { cycles: wide(CYCLES_LOW, CYCLES_HIGH), flops }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn warnings_name_the_nodes_and_pass_over_rounding() {
+        let node = |flags, corrected| NodeReport { flags, corrected };
+        let nodes = [
+            node(Flags::INEXACT | Flags::UNDERFLOW, 0),
+            node(Flags::OVERFLOW, 255),
+            node(Flags::OVERFLOW | Flags::INVALID, 0),
+        ];
+        assert_eq!(
+            warnings(&nodes),
+            [
+                "invalid operation on node 2",
+                "overflow on 2 nodes, of which the first is node 1",
+                "at least 255 single-bit memory errors corrected on node 1",
+            ]
+        );
+    }
+}
