@@ -1,0 +1,104 @@
+//! The suites of `troop regress`.
+
+use std::{
+    panic,
+    time::{Duration, Instant},
+};
+
+use crate::arithmetic;
+
+/// A kind of random case.
+#[derive(Debug)]
+pub struct Suite {
+    /// What `--suite` calls it.
+    pub name: &'static str,
+    /// What one seed compares.
+    pub about: &'static str,
+    check: fn(u64) -> anyhow::Result<()>,
+}
+
+/// Every suite, from the smallest block up.
+pub const SUITES: &[Suite] = &[
+    Suite {
+        name: "fma",
+        about: "100,000 multiply-adds on the fma block, against a software oracle",
+        check: arithmetic::fma_suite,
+    },
+    Suite {
+        name: "mad",
+        about: "2,000 multiply-adds on a whole MAD while signs and `where` change",
+        check: arithmetic::mad_suite,
+    },
+];
+
+/// How one seed of one suite went.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    /// The suite's name.
+    pub suite: &'static str,
+    /// The seed.
+    pub seed: u64,
+    /// How long it took.
+    pub time: Duration,
+    /// What differed, ending with the command that replays it; `None` if nothing did.
+    pub failure: Option<String>,
+}
+
+impl Suite {
+    /// Runs the case of `seed`. A panic in what is under test is a failure like any other.
+    ///
+    /// # Errors
+    ///
+    /// If no simulator can be built, which says nothing of the seed.
+    pub fn run(&self, seed: u64) -> troop_sim::Result<Verdict> {
+        let start = Instant::now();
+        let failure = match panic::catch_unwind(|| (self.check)(seed)) {
+            Ok(Ok(())) => None,
+            Ok(Err(error)) => match error.downcast() {
+                Ok(unbuilt) => return Err(unbuilt),
+                Err(error) => Some(format!("{error:#}")),
+            },
+            Err(panic) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str);
+                Some(format!("panic: {}", text.or(panic.downcast_ref().copied()).unwrap_or("")))
+            }
+        };
+        let replay = format!("troop regress --suite {} --seed {seed} --seeds 1", self.name);
+        let failure = failure.map(|what| format!("{what}\nreplay: {replay}"));
+        Ok(Verdict { suite: self.name, seed, time: start.elapsed(), failure })
+    }
+}
+
+/// Runs a suite as a test.
+#[cfg(test)]
+pub(crate) fn assert_passes(name: &str, seeds: std::ops::RangeInclusive<u64>) {
+    let suite = SUITES.iter().find(|suite| suite.name == name).unwrap();
+    for seed in seeds {
+        if let Some(failure) = suite.run(seed).unwrap_or_else(|error| panic!("{error}")).failure {
+            panic!("{failure}");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run(check: fn(u64) -> anyhow::Result<()>) -> troop_sim::Result<Option<String>> {
+        Ok(Suite { name: "toy", about: "", check }.run(7)?.failure)
+    }
+
+    #[test]
+    fn a_failure_or_a_panic_ends_with_its_replay_command() {
+        let replay = "replay: troop regress --suite toy --seed 7 --seeds 1";
+        let failed = run(|seed| anyhow::bail!("{seed} differs")).unwrap();
+        assert_eq!(failed, Some(format!("7 differs\n{replay}")));
+        let panicked = run(|seed| panic!("{seed} is odd")).unwrap();
+        assert_eq!(panicked, Some(format!("panic: 7 is odd\n{replay}")));
+    }
+
+    #[test]
+    fn a_missing_tool_is_no_verdict() {
+        assert!(run(|_| Err(troop_sim::Error::Missing(troop_sim::Tool::VERILATOR).into())).is_err());
+    }
+}
