@@ -48,7 +48,7 @@ pub enum Health {
     Sound,
     /// One bit was wrong, and has been put right.
     Corrected,
-    /// Two bits were wrong; the data is passed on as stored.
+    /// Two bits were wrong; the data is of no use.
     Lost,
 }
 
@@ -58,14 +58,13 @@ pub enum Health {
 /// looks at. Three or more wrong bits may be taken for one.
 pub fn decode(data: u32, check: u8) -> (u32, Health) {
     let syndrome = check_bits(data) ^ check;
-    match syndrome.count_ones() {
-        0 => (data, Health::Sound),
-        weight if weight % 2 == 0 => (data, Health::Lost),
-        _ => {
-            let flips = COLUMNS.iter().rev().map(|&column| u32::from(syndrome & column == column));
-            (data ^ flips.fold(0, |all, flip| all << 1 | flip), Health::Corrected)
-        }
-    }
+    let health = match syndrome.count_ones() {
+        0 => return (data, Health::Sound),
+        weight if weight % 2 == 0 => Health::Lost,
+        _ => Health::Corrected,
+    };
+    let flips = COLUMNS.iter().rev().map(|&column| u32::from(syndrome & column == column));
+    (data ^ flips.fold(0, |all, flip| all << 1 | flip), health)
 }
 
 #[cfg(test)]

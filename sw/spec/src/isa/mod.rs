@@ -17,6 +17,7 @@ mod conditions;
 pub mod lookup;
 mod mad;
 mod operation;
+mod text;
 pub mod timing;
 mod word;
 mod zcpu;

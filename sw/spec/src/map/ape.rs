@@ -1,7 +1,8 @@
 //! The APE core's registers and memories.
 //!
 //! While the core runs, it takes `halt` and reads of its registers other than `node_status`. Any
-//! other access is refused: a write is dropped, a read gives zero, and `status.refused` is set.
+//! other access from its first register to the end of `broadcast` is refused, even one that leads
+//! nowhere: a write is dropped, a read gives zero, and `status.refused` is set.
 //! At power-up it is halted, and every register and memory holds zero but for `f1` and `next_pc`.
 
 use crate::{
@@ -21,7 +22,7 @@ fields! {
         ACKNOWLEDGE "acknowledge" = 2..3;
         /// Runs from `pc` until a trap, a fault, a halt or the end of the budget.
         START "start" = 3..4;
-        /// Halts a running core after the word in hand.
+        /// Halts a running core after the word in hand; given with `start`, after one word.
         HALT "halt" = 4..5;
     }
 }
