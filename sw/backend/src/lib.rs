@@ -1,1 +1,91 @@
 //! From the name of a back end to its stations.
+
+mod name;
+mod sizes;
+
+use std::path::PathBuf;
+
+use troop_bus::Bus;
+use troop_spec::{ConfigError, Mesh, StationConfig};
+
+pub use name::Backend;
+pub use sizes::{config, config_for};
+
+/// Verilator's build grows with the nodes, and past four Tubes outlasts anyone's patience.
+const MAX_VERILATOR_NODES: u32 = 512;
+
+/// Why a back end gives no stations.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each field is explained by the message that holds it")]
+pub enum Error {
+    #[error("the back ends are `verilator`, `model` and `serial:PATH[,PATH…]`")]
+    Name,
+    #[error("`serial:` needs a path for each board, as in serial:/dev/ttyUSB0")]
+    NoPath,
+    #[error("only the `verilator` back end can record a waveform")]
+    NoWaveform,
+    #[error(
+        "Verilator is given at most {MAX_VERILATOR_NODES} nodes, and a {0} mesh has {nodes}; \
+         use --on model",
+        nodes = .0.nodes()
+    )]
+    TooManyNodes(Mesh),
+    #[error(
+        "the program needs {needed} words of memory on each node, and a simulated {mesh} mesh has \
+         at most {most}"
+    )]
+    TooBig { mesh: Mesh, needed: u32, most: u32 },
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    Simulator(#[from] troop_sim::Error),
+    #[error(transparent)]
+    Bus(#[from] troop_bus::Error),
+}
+
+/// What is wanted of a back end.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// What a simulated station is built with. A board is what it is: ask [`troop_bus::identify`].
+    pub config: StationConfig,
+    /// Where to record a waveform, which is complete once the station is dropped.
+    pub vcd: Option<PathBuf>,
+    /// Is given a line for the user before anything that will take a while.
+    pub notify: Option<fn(&str)>,
+}
+
+impl Request {
+    /// A station with these sizes, and nothing more.
+    pub fn new(config: StationConfig) -> Self {
+        Self { config, ..Self::default() }
+    }
+}
+
+/// The stations of `backend`, in order: at least one, and just powered up if they are simulated.
+pub fn open(backend: &Backend, request: &Request) -> Result<Vec<Box<dyn Bus>>, Error> {
+    match backend {
+        Backend::Verilator => Ok(vec![Box::new(verilator(request)?)]),
+        _ if request.vcd.is_some() => Err(Error::NoWaveform),
+        Backend::Model => Ok(vec![Box::new(troop_model::Station::new(&request.config)?)]),
+        Backend::Serial(paths) if paths.is_empty() => Err(Error::NoPath),
+        Backend::Serial(paths) => paths.iter().map(|path| serial(path)).collect(),
+    }
+}
+
+fn verilator(request: &Request) -> Result<troop_sim::Station, Error> {
+    if let Some(ape) = request.config.ape.filter(|ape| ape.mesh.nodes() > MAX_VERILATOR_NODES) {
+        return Err(Error::TooManyNodes(ape.mesh));
+    }
+    let options = troop_sim::Options { waves: request.vcd.is_some(), notify: request.notify };
+    let mut station = troop_sim::Station::new(&request.config, &options)?;
+    if let Some(path) = &request.vcd {
+        station.simulator().record(path)?;
+    }
+    Ok(station)
+}
+
+fn serial(path: &std::path::Path) -> Result<Box<dyn Bus>, Error> {
+    Err(troop_bus::Error::Link(format!("{}: no serial driver", path.display())).into())
+}
