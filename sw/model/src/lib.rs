@@ -15,6 +15,7 @@ use troop_spec::{
 use ape::Ape;
 
 /// A model of one station. Its clock runs for a word with every access, and inside [`Bus::wait`].
+#[derive(Clone)]
 pub struct Station {
     identity: [u32; identity::BLOCK.registers.len()],
     identifier: String,

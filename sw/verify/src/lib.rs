@@ -4,7 +4,6 @@
 
 pub mod arithmetic;
 mod junit;
-#[cfg(test)]
 mod machine;
 mod suite;
 

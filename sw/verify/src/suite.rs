@@ -29,6 +29,11 @@ pub const SUITES: &[Suite] = &[
         about: "2,000 multiply-adds on a whole MAD while signs and `where` change",
         check: arithmetic::mad_suite,
     },
+    Suite {
+        name: "machine",
+        about: "900 random words and host traffic on a whole station, against the model",
+        check: crate::machine::check,
+    },
 ];
 
 /// How one seed of one suite went.

@@ -57,6 +57,7 @@ pub enum Undefined {
 }
 
 /// For each kind of result, the clock from which it may be read.
+#[derive(Clone)]
 pub struct Hazards {
     clock: u64,
     z: [u64; ZReg::COUNT],

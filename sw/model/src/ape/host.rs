@@ -1,5 +1,7 @@
 //! The core as the host sees it, through registers and windows.
 
+use std::ops::Range;
+
 use troop_spec::{
     Mesh, ecc,
     isa::{Flags, ZReg},
@@ -7,6 +9,9 @@ use troop_spec::{
 };
 
 use super::{Ape, PC_MASK};
+
+/// The addresses that reach the core, whether or not anything stands behind them.
+const SPACE: Range<u32> = BLOCK.base..BROADCAST.at(BROADCAST.words);
 
 enum Target {
     Register(Register),
@@ -26,15 +31,15 @@ fn decode(address: u32) -> Option<Target> {
 impl Ape {
     pub fn read(&mut self, address: u32) -> u32 {
         match decode(address) {
-            None => 0,
+            None if !SPACE.contains(&address) => 0,
             Some(Target::Register(register)) if !self.running || register != NODE_STATUS => {
                 self.read_register(register)
             }
             Some(Target::Window(window, index)) if !self.running => {
                 self.read_window(window, index).unwrap_or(0)
             }
-            Some(_) => {
-                self.refused = true;
+            _ => {
+                self.refused |= self.running;
                 0
             }
         }
@@ -42,14 +47,15 @@ impl Ape {
 
     pub fn write(&mut self, address: u32, value: u32) {
         match decode(address) {
-            None => {}
-            Some(_) if self.running => {
-                let command = if address == CONTROL.address { value } else { 0 };
-                self.refused |= command != control::HALT.mask();
-                if control::HALT.is_set(command) {
+            Some(Target::Register(CONTROL)) if self.running => {
+                let mut given = control::ALL.iter().filter(|command| command.is_set(value));
+                self.refused |= given.any(|&command| command != control::HALT);
+                if control::HALT.is_set(value) {
                     self.halt();
                 }
             }
+            _ if self.running => self.refused |= SPACE.contains(&address),
+            None => {}
             Some(Target::Register(register)) => self.write_register(register, value),
             Some(Target::Window(window, index)) => self.write_window(window, index, value),
         }
@@ -119,7 +125,8 @@ impl Ape {
         if [RESET, ACKNOWLEDGE, START].iter().any(|command| command.is_set(bits)) {
             (self.trapped, self.refused, self.fault) = (false, false, None);
         }
-        self.running = START.is_set(bits) && !HALT.is_set(bits) && self.budget > 0;
+        self.running = START.is_set(bits) && self.budget > 0;
+        self.one_word = HALT.is_set(bits);
     }
 
     fn read_window(&mut self, window: Window, index: u32) -> Option<u32> {

@@ -10,6 +10,7 @@ use troop_spec::{
     ecc::{self, Health},
 };
 
+#[derive(Clone)]
 pub struct Memory {
     nodes: usize,
     cells: Vec<u32>,

@@ -39,12 +39,14 @@ struct Scene {
 }
 
 /// A fault of the nodes that is still on its way to the Z-CPU.
+#[derive(Clone)]
 struct LateFault {
     mishap: Mishap,
     pc: u32,
     words_left: u32,
 }
 
+#[derive(Clone)]
 pub(crate) struct Ape {
     program: Program,
     zcpu: Zcpu,
@@ -52,6 +54,8 @@ pub(crate) struct Ape {
     hazards: Hazards,
 
     running: bool,
+    /// It was told to halt as it was started.
+    one_word: bool,
     budget: u32,
     pc: u32,
     next_pc: u32,
@@ -78,6 +82,7 @@ impl Ape {
             nodes: Nodes::new(config.mesh, config.node_words),
             hazards: Hazards::new(),
             running: false,
+            one_word: false,
             budget: 0,
             pc: 0,
             next_pc: 1,
@@ -132,7 +137,8 @@ impl Ape {
         self.flops += u64::from(decoded.flops);
 
         (self.pc, self.next_pc) = (self.next_pc, (self.next_pc + 1) & PC_MASK);
-        let mut stop = self.budget == 0 || self.late.as_ref().is_some_and(|it| it.words_left == 0);
+        let fault_arrives = self.late.as_ref().is_some_and(|it| it.words_left == 0);
+        let mut stop = self.budget == 0 || self.one_word || fault_arrives;
         match effect {
             Effect::None => {}
             Effect::Branch(target) => self.next_pc = target & PC_MASK,

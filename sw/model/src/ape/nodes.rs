@@ -23,6 +23,7 @@ pub struct Votes {
 
 type Row = Box<[u32]>;
 
+#[derive(Clone)]
 pub struct Nodes {
     pub memory: Memory,
     pub trap_flags: Flags,

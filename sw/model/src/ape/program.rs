@@ -34,6 +34,7 @@ impl Decoded {
     }
 }
 
+#[derive(Clone)]
 pub struct Program {
     lanes: Vec<[u32; LANES]>,
     /// Grows to the highest word that has run.

@@ -15,6 +15,7 @@ pub enum Effect {
     Fault(Fault, u32),
 }
 
+#[derive(Clone)]
 pub struct Zcpu {
     registers: [u32; ZReg::COUNT],
     pub data: Vec<u32>,

@@ -85,7 +85,9 @@ impl Path<'_> {
             word.op = MadOp::Merge;
         }
         // What an operation does not read may name anything, ready or not.
-        for (field, read) in [&mut word.a, &mut word.b, &mut word.c].into_iter().zip(word.op.reads()) {
+        for (field, read) in
+            [&mut word.a, &mut word.b, &mut word.c].into_iter().zip(word.op.reads())
+        {
             if !read {
                 *field = MadReg(self.dice.random_range(0..MadReg::COUNT as u8));
             }
@@ -105,7 +107,9 @@ impl Path<'_> {
             let aim = route + self.dice.random_range(0..words);
             let constant = match address::split(route) {
                 _ if wild => self.dice.random_range(-65_536..65_536),
-                Some(_) => (aim.wrapping_sub(sum) as i32).saturating_sub(self.dice.random_range(0..32)),
+                Some(_) => {
+                    (aim.wrapping_sub(sum) as i32).saturating_sub(self.dice.random_range(0..32))
+                }
                 None => continue,
             };
             if let Some((displacement, _)) = Address::split(constant) {
@@ -117,12 +121,18 @@ impl Path<'_> {
     /// `word` with a transfer; `None` if the one that was tried is not allowed.
     fn transfer(&mut self, word: MadWord, address: &Address, now: u32) -> Option<MadWord> {
         use Transfer::*;
-        let transfer = pick(&mut self.dice, &[Send, Load, Load, Load, Load, Store, Store, StoreAll]);
+        let transfer =
+            pick(&mut self.dice, &[Send, Load, Load, Load, Load, Store, Store, StoreAll]);
         let r = if transfer.stores() { self.source(now) } else { self.result() };
         if !transfer.stores() && !r.is_constant() && word.op.writes() && word.d == r {
             return None;
         }
-        let any = MadWord { transfer, r, offset: self.dice.random_range(0..=MadWord::MAX_OFFSET), ..word };
+        let any = MadWord {
+            transfer,
+            r,
+            offset: self.dice.random_range(0..=MadWord::MAX_OFFSET),
+            ..word
+        };
         if transfer == Send {
             return Some(any);
         }
@@ -141,7 +151,8 @@ impl Path<'_> {
         candidates.retain(|&(_, (_, cell))| transfer.stores() || due(cell).clock <= now);
         candidates.sort_by_key(|&(_, (_, cell))| std::cmp::Reverse(due(cell).clock));
         candidates.truncate(pick(&mut self.dice, &[1, 3, usize::MAX]));
-        let (word, (way, cell)) = (!candidates.is_empty()).then(|| pick(&mut self.dice, &candidates))?;
+        let (word, (way, cell)) =
+            (!candidates.is_empty()).then(|| pick(&mut self.dice, &candidates))?;
 
         self.coverage.extend(way.map(|way| way.name()));
         let due = &mut self.ready.memory[cell as usize];

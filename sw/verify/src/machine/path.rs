@@ -71,9 +71,11 @@ impl<'a> Path<'a> {
             registers: pick(&mut dice, &[6, 24, u8::MAX, u8::MAX]),
         };
         let (core, mut scout) = (twins.core, twins.model.clone());
-        let (ready, taken) = (Readiness::new(core.node_words), vec![false; core.program_words as usize]);
+        let (ready, taken) =
+            (Readiness::new(core.node_words), vec![false; core.program_words as usize]);
         let (z, pc, delay_slots) = Default::default();
-        let mut path = Self { core, dice, temper, ready, lasting, coverage, z, pc, delay_slots, taken };
+        let mut path =
+            Self { core, dice, temper, ready, lasting, coverage, z, pc, delay_slots, taken };
 
         let mut words = Vec::new();
         while words.len() < WORDS {

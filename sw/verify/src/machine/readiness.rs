@@ -46,7 +46,11 @@ impl<const COUNT: usize> File<COUNT> {
     pub fn source(&self, now: u32, dice: &mut Dice, coverage: &mut Coverage) -> u8 {
         let ready = self.readable(now);
         let among = pick(dice, &[1, 2, 2, 8, COUNT, COUNT]).min(ready.len());
-        let register = if dice.random_bool(0.1) { dice.random_range(0..2) } else { ready[dice.random_range(0..among)] };
+        let register = if dice.random_bool(0.1) {
+            dice.random_range(0..2)
+        } else {
+            ready[dice.random_range(0..among)]
+        };
         let register = if ready.contains(&register) { register } else { 0 };
         self.0[usize::from(register)].read(now, coverage);
         register

@@ -48,9 +48,12 @@ impl Path<'_> {
         let (a, x) = (self.z_source(), self.operand());
         let op = match self.dice.random_range(0..10) {
             _ if self.dice.random_bool(self.temper.idleness) => return Some(ZInstruction::NOP),
-            0..8 if fresh(self.ready.division) => pick(&mut self.dice, &[ZOp::Quotient, ZOp::Remainder]),
+            0..8 if fresh(self.ready.division) => {
+                pick(&mut self.dice, &[ZOp::Quotient, ZOp::Remainder])
+            }
             0..8 if fresh(self.ready.votes) => {
-                let readers: Vec<_> = ZOp::ALL.iter().copied().filter(|op| op.reads_votes()).collect();
+                let readers: Vec<_> =
+                    ZOp::ALL.iter().copied().filter(|op| op.reads_votes()).collect();
                 pick(&mut self.dice, &readers)
             }
             0..3 => return Some(ZInstruction::new(ZOp::Add, DIGEST, a, Operand::Register(DIGEST))),
@@ -88,7 +91,8 @@ impl Path<'_> {
             _ => Due::default(),
         };
         if op.is_branch() {
-            z.target = self.target().filter(|_| z.x.is_short() && self.is_free(self.pc + 1, ROOM))?;
+            z.target =
+                self.target().filter(|_| z.x.is_short() && self.is_free(self.pc + 1, ROOM))?;
         }
         (awaited.clock <= now).then(|| awaited.read(now, self.coverage))?;
         Some(z)
