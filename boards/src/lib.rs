@@ -1,1 +1,21 @@
 //! Board tops and synthesis.
+//!
+//! A [`Board`] and the user's [`Choices`] make a [`Plan`]. The plan gives the board's top, to be
+//! simulated or, as a [`synth::Job`], turned into a bitstream that [`flash`] loads.
+
+mod board;
+mod boards;
+mod chip;
+mod error;
+mod flash;
+mod plan;
+mod pll;
+pub mod synth;
+mod top;
+
+pub use board::{Board, Lamp, Profile};
+pub use boards::BOARDS;
+pub use chip::{Area, Chip, Family};
+pub use error::{Error, Result};
+pub use flash::{Loading, flash};
+pub use plan::{Choices, Plan};

@@ -1,7 +1,13 @@
 //! The `troop` command: one file a subcommand, each of which parses, calls and prints.
 
+mod bench;
 mod console;
+mod doctor;
+mod emit;
+mod design;
+mod flash;
 mod regs;
+mod synth;
 
 use std::process::ExitCode;
 
@@ -14,12 +20,22 @@ use console::{ClosedPipe, Usage};
 #[derive(Parser)]
 #[command(name = "troop", version)]
 enum Command {
+    Emit(emit::Args),
     Regs(regs::Args),
+    Doctor(doctor::Args),
+    Bench(bench::Args),
+    Synth(synth::Args),
+    Flash(flash::Args),
 }
 
 fn execute(command: Command) -> Result<()> {
     match command {
+        Command::Emit(args) => emit::execute(args),
         Command::Regs(args) => regs::execute(args),
+        Command::Doctor(args) => doctor::execute(args),
+        Command::Bench(args) => bench::execute(args),
+        Command::Synth(args) => synth::execute(args),
+        Command::Flash(args) => flash::execute(args),
     }
 }
 

@@ -6,6 +6,7 @@ mod config;
 pub mod ecc;
 mod field;
 pub mod isa;
+pub mod line;
 pub mod map;
 mod mesh;
 

@@ -1,0 +1,28 @@
+//! The Colorlight i9 module on its extension board.
+
+use crate::{Board, Chip, Lamp::*, Profile, board::Core};
+
+pub const BOARD: Board = Board {
+    name: "colorlight-i9",
+    chip: Chip::ECP5_45F,
+    oscillator_mhz: 25.0,
+    // The adapter is a small microcontroller running DAPLink, with no rating for 3 Mbaud.
+    baud: 1_000_000,
+    leds: &[Ready],
+    leds_active_low: true,
+    high_pins: 0,
+    constraints: include_str!("../../../constraints/colorlight-i9.lpf"),
+    loader: "colorlight-i9",
+    profiles: &[Profile {
+        name: "mesh",
+        clock_mhz: 80.0,
+        seed: 1,
+        core: Some(Core {
+            mesh: [2, 2, 2],
+            node_words: 1024,
+            program_words: 1024,
+            data_words: 1024,
+        }),
+        station_words: 512,
+    }],
+};

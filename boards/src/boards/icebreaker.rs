@@ -1,0 +1,22 @@
+//! 1BitSquared's iCEBreaker.
+
+use crate::{Board, Chip, Lamp::*, Profile};
+
+pub const BOARD: Board = Board {
+    name: "icebreaker",
+    chip: Chip::ICE40_UP5K,
+    oscillator_mhz: 12.0,
+    baud: 3_000_000,
+    leds: &[Traffic, Ready],
+    leds_active_low: true,
+    high_pins: 0,
+    constraints: include_str!("../../../constraints/icebreaker.pcf"),
+    loader: "ice40_generic",
+    profiles: &[Profile {
+        name: "bridge",
+        clock_mhz: 36.0,
+        seed: 1,
+        core: None,
+        station_words: 2048,
+    }],
+};

@@ -1,0 +1,27 @@
+//! Radiona's ULX3S with the 85F, PCB 2.x or 3.0.x.
+
+use crate::{Board, Chip, Lamp::*, Profile, board::Core};
+
+pub const BOARD: Board = Board {
+    name: "ulx3s-85f",
+    chip: Chip::ECP5_85F,
+    oscillator_mhz: 25.0,
+    baud: 3_000_000,
+    leds: &[Fault, Damage, Ready, Running, Dark, Dark, Dark, Traffic],
+    leds_active_low: false,
+    high_pins: 1,
+    constraints: include_str!("../../../constraints/ulx3s-85f.lpf"),
+    loader: "ulx3s",
+    profiles: &[Profile {
+        name: "mesh",
+        clock_mhz: 80.0,
+        seed: 1,
+        core: Some(Core {
+            mesh: [2, 2, 4],
+            node_words: 1536,
+            program_words: 1024,
+            data_words: 1024,
+        }),
+        station_words: 512,
+    }],
+};

@@ -1,0 +1,161 @@
+//! From a board and the user's choices to a design.
+
+use troop_hdl::{
+    Pace,
+    emit::{Design, emit},
+};
+use troop_spec::{
+    ApeConfig, Mesh, StationConfig,
+    isa::{LANE_BITS, LANES},
+    line,
+};
+
+use crate::{
+    Area, Board, Error, Profile, Result,
+    pll::Pll,
+    synth::{Job, check_fit},
+    top::Top,
+};
+
+/// With fewer, the clock's steps would take most of the margin that a receiver has.
+const LEAST_CLOCKS_PER_BIT: u32 = 6;
+
+/// What to change of a board's profile.
+#[derive(Clone, Debug, Default)]
+pub struct Choices {
+    /// The profile, if not the board's first.
+    pub profile: Option<String>,
+    /// The nodes.
+    pub mesh: Option<Mesh>,
+    /// The words of memory on each node.
+    pub node_words: Option<u32>,
+    /// The words of program memory.
+    pub program_words: Option<u32>,
+    /// The words of the Z-CPU's data memory.
+    pub data_words: Option<u32>,
+    /// The words of station memory.
+    pub station_words: Option<u32>,
+    /// The clock.
+    pub clock_mhz: Option<f64>,
+    /// The rate of the serial line.
+    pub baud: Option<u32>,
+}
+
+/// One design for one board.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The board.
+    pub board: &'static Board,
+    /// The profile that it started from.
+    pub profile: &'static Profile,
+    /// Its station, with the clock that the PLL really gives.
+    pub config: StationConfig,
+    /// The rate of its serial line.
+    pub baud: u32,
+    pll: Pll,
+}
+
+impl Plan {
+    /// Refuses at once what cannot be built, or clearly cannot fit.
+    pub fn new(board: &'static Board, choices: &Choices) -> Result<Self> {
+        let profile = board.profile(choices.profile.as_deref())?;
+        let wish_mhz = choices.clock_mhz.unwrap_or(profile.clock_mhz);
+        let pll = Pll::nearest(board.chip.family, board.oscillator_mhz, wish_mhz)?;
+        let config = StationConfig {
+            ape: core(profile, choices)?,
+            memory_words: choices.station_words.unwrap_or(profile.station_words),
+            clock_hz: pll.hz(),
+        };
+        config.check().map_err(|cause| Error::Choice(cause.to_string()))?;
+
+        let baud = choices.baud.unwrap_or(board.baud);
+        if !line::BAUD_RATES.contains(&baud) {
+            let rates = line::BAUD_RATES.map(|rate| rate.to_string()).join(", ");
+            return Err(Error::Choice(format!("the baud rate must be one of {rates}, not {baud}")));
+        }
+        if pll.hz() < LEAST_CLOCKS_PER_BIT * baud {
+            let least = f64::from(LEAST_CLOCKS_PER_BIT * baud) / 1e6;
+            return Err(Error::Choice(format!("{baud} baud needs a clock of {least} MHz or more")));
+        }
+        let plan = Self { board, profile, config, baud, pll };
+        check_fit(&plan.least_area(), &board.chip)?;
+        Ok(plan)
+    }
+
+    /// The times of the real serial line.
+    pub fn pace(&self) -> Pace {
+        let hz = f64::from(self.config.clock_hz);
+        Pace { bit: hz / f64::from(self.baud), silence: (hz * line::SILENCE.as_secs_f64()) as u32 }
+    }
+
+    fn design(&self, pace: Pace) -> Design {
+        emit(Top::new(self.board, &self.config, self.pll, pace), "troop")
+    }
+
+    /// The board's top with its line at `pace`, and a stand-in for the PLL. Its clock is `oscillator`.
+    pub fn simulation(&self, pace: Pace) -> Design {
+        let mut design = self.design(pace);
+        design.verilog += &self.pll_stand_in();
+        design
+    }
+
+    /// A Verilog module that passes the oscillator on, to simulate in the PLL's place.
+    pub fn pll_stand_in(&self) -> String {
+        self.pll.stand_in()
+    }
+
+    /// The board's top, ready for synthesis.
+    pub fn job(&self) -> Job {
+        let mesh = self.config.ape.map(|ape| format!(" {}", ape.mesh)).unwrap_or_default();
+        Job {
+            title: format!("Profile {}{mesh} of {}", self.profile.name, self.board.name),
+            board: Some(self.board.name),
+            chip: self.board.chip,
+            design: self.design(self.pace()),
+            constraints: Some(self.board.constraints.into()),
+            nodes: self.config.ape.map_or(0, |ape| ape.mesh.nodes()),
+            clock_mhz: f64::from(self.config.clock_hz) / 1e6,
+            seed: self.profile.seed,
+        }
+    }
+
+    /// Less than the design can come to, so that the hopeless are refused before any tool runs.
+    fn least_area(&self) -> Area {
+        let block = self.board.chip.family.bram_bits();
+        // A small memory may go into tables instead.
+        let blocks = |words: u32, width: usize| match u64::from(words) * width as u64 {
+            bits if bits < block / 2 => 0,
+            bits => bits.div_ceil(block),
+        };
+        let mut area = Area { bram: blocks(self.config.memory_words, 32), ..Area::default() };
+        if let Some(ape) = self.config.ape {
+            let nodes = u64::from(ape.mesh.nodes());
+            let (check_bits, read_ports) = (troop_spec::ecc::ROWS.len(), 4);
+            area.dsp = 4 * nodes;
+            area.lut4 = 2000 * nodes;
+            area.bram += nodes * (blocks(ape.node_words, 32 + check_bits) + read_ports)
+                + blocks(ape.program_words, LANES * LANE_BITS)
+                + blocks(ape.data_words, 32);
+        }
+        area
+    }
+}
+
+fn core(profile: &Profile, choices: &Choices) -> Result<Option<ApeConfig>> {
+    let &Choices { mesh, node_words, program_words, data_words, .. } = choices;
+    let Some(core) = &profile.core else {
+        if mesh.is_some() || node_words.or(program_words).or(data_words).is_some() {
+            let name = profile.name;
+            return Err(Error::Choice(format!("the profile `{name}` has no APE core to size")));
+        }
+        return Ok(None);
+    };
+    let own = Mesh::new(core.mesh).map_err(|cause| Error::Design(cause.to_string()))?;
+    Ok(Some(ApeConfig {
+        mesh: mesh.unwrap_or(own),
+        node_words: node_words.unwrap_or(core.node_words),
+        program_words: program_words.unwrap_or(core.program_words),
+        data_words: data_words.unwrap_or(core.data_words),
+    }))
+}

@@ -1,0 +1,170 @@
+//! Sets a vendor's PLL for a frequency.
+
+use crate::{Error, Family, Result};
+
+/// One setting of a PLL.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pll {
+    pub family: Family,
+    oscillator_mhz: f64,
+    /// From the oscillator down to the phase detector.
+    input: u32,
+    /// From the VCO down to the phase detector.
+    feedback: u32,
+    /// From the VCO down to the clock.
+    output: u32,
+}
+
+/// A primitive as Verilog instantiates it. Its ports join `oscillator`, `clock` and `locked`.
+struct Cell {
+    attributes: &'static str,
+    name: &'static str,
+    parameters: Vec<(&'static str, String)>,
+    /// The first of each is the oscillator, and the clock; the second output is the lock.
+    inputs: &'static [(&'static str, &'static str)],
+    outputs: &'static [(&'static str, &'static str)],
+}
+
+impl Pll {
+    /// The fastest setting that is no faster than `wish_mhz`, within the data sheet's limits.
+    pub fn nearest(family: Family, oscillator_mhz: f64, wish_mhz: f64) -> Result<Self> {
+        let (detector, vco, slowest, outputs): (_, _, _, Vec<u32>) = match family {
+            Family::Ecp5 => (10.0..=400.0, 400.0..=800.0, 3.125, (1..=128).collect()),
+            Family::Ice40 => (10.0..=133.0, 533.0..=1066.0, 16.0, vec![2, 4, 8, 16, 32, 64]),
+        };
+        let loops = (1..=16).flat_map(|input| (1..=128).map(move |feedback| (input, feedback)));
+        let settings = loops.flat_map(|(input, feedback)| {
+            let with = move |&output| Self { family, oscillator_mhz, input, feedback, output };
+            outputs.iter().map(with)
+        });
+        let sound = settings.filter(|it| {
+            detector.contains(&it.detector_mhz())
+                && vco.contains(&it.vco_mhz())
+                && it.mhz() >= slowest
+        });
+        // Of equals, the faster detector has less jitter, and mid-range leaves the VCO most margin.
+        let off_centre = |it: &Self| (2.0 * it.vco_mhz() - vco.start() - vco.end()).abs() as u32;
+        let slow_enough = sound.filter(|it| it.mhz() <= wish_mhz + 0.005);
+        slow_enough.min_by_key(|it| (!it.hz(), it.input, off_centre(it))).ok_or_else(|| {
+            Error::Choice(format!("the PLL gives {slowest} MHz at least, not {wish_mhz}"))
+        })
+    }
+
+    fn detector_mhz(&self) -> f64 {
+        self.oscillator_mhz / f64::from(self.input)
+    }
+
+    fn vco_mhz(&self) -> f64 {
+        self.detector_mhz() * f64::from(self.feedback)
+    }
+
+    pub fn mhz(&self) -> f64 {
+        self.vco_mhz() / f64::from(self.output)
+    }
+
+    pub fn hz(&self) -> u32 {
+        (self.mhz() * 1e6).round() as u32
+    }
+
+    fn cell(&self) -> Cell {
+        let (word, number) = (|text| format!("\"{text}\""), |value: u32| value.to_string());
+        match self.family {
+            // The first output only closes the loop, which leaves the second free to divide finely.
+            Family::Ecp5 => Cell {
+                attributes: "(* ICP_CURRENT = \"12\", LPF_RESISTOR = \"8\", \
+                             MFG_ENABLE_FILTEROPAMP = \"1\", MFG_GMCREF_SEL = \"2\" *)\n",
+                name: "EHXPLLL",
+                parameters: vec![
+                    ("CLKI_DIV", number(self.input)),
+                    ("FEEDBK_PATH", word("CLKOP")),
+                    ("CLKFB_DIV", number(1)),
+                    ("CLKOP_ENABLE", word("ENABLED")),
+                    ("CLKOP_DIV", number(self.feedback)),
+                    ("CLKOP_CPHASE", number(self.feedback - 1)),
+                    ("CLKOS_ENABLE", word("ENABLED")),
+                    ("CLKOS_DIV", number(self.output)),
+                    ("CLKOS_CPHASE", number(self.output - 1)),
+                ],
+                inputs: &[
+                    ("CLKI", "oscillator"),
+                    ("CLKFB", "feedback"),
+                    ("RST", "1'b0"),
+                    ("STDBY", "1'b0"),
+                ],
+                outputs: &[("CLKOS", "clock"), ("LOCK", "locked"), ("CLKOP", "feedback")],
+            },
+            Family::Ice40 => {
+                let bands = [0.0, 17.0, 26.0, 44.0, 66.0, 101.0];
+                let filter = bands.iter().filter(|&&from| self.detector_mhz() >= from).count();
+                Cell {
+                    attributes: "",
+                    name: "SB_PLL40_PAD",
+                    parameters: vec![
+                        ("FEEDBACK_PATH", word("SIMPLE")),
+                        ("DIVR", format!("4'd{}", self.input - 1)),
+                        ("DIVF", format!("7'd{}", self.feedback - 1)),
+                        ("DIVQ", format!("3'd{}", self.output.ilog2())),
+                        ("FILTER_RANGE", format!("3'd{filter}")),
+                    ],
+                    inputs: &[("PACKAGEPIN", "oscillator"), ("RESETB", "1'b1"), ("BYPASS", "1'b0")],
+                    outputs: &[("PLLOUTGLOBAL", "clock"), ("LOCK", "locked")],
+                }
+            }
+        }
+    }
+
+    /// The primitive, between the nets `oscillator`, `clock` and `locked`.
+    pub fn instance(&self) -> String {
+        let Cell { attributes, name, parameters, inputs, outputs } = self.cell();
+        let join = |name, value| format!("    .{name}({value})");
+        let parameters: Vec<_> = parameters.iter().map(|(name, is)| join(*name, &**is)).collect();
+        let ports: Vec<_> = inputs.iter().chain(outputs).map(|&(at, net)| join(at, net)).collect();
+        let wires: String = outputs[2..].iter().map(|(_, net)| format!("wire {net};\n")).collect();
+        let (parameters, ports) = (parameters.join(",\n"), ports.join(",\n"));
+        format!("{wires}{attributes}{name} #(\n{parameters}\n) pll (\n{ports}\n);")
+    }
+
+    /// A module to simulate in the primitive's place. It is always locked and passes the oscillator
+    /// on, so that a simulator's clock is the design's.
+    pub fn stand_in(&self) -> String {
+        let Cell { name, parameters, inputs, outputs, .. } = self.cell();
+        let parameters: Vec<_> =
+            parameters.iter().map(|(name, is)| format!("parameter {name} = {is}")).collect();
+        let ports = inputs.iter().map(|(port, _)| format!("input {port}"));
+        let ports = ports.chain(outputs.iter().map(|(port, _)| format!("output {port}")));
+        let (parameters, ports) = (parameters.join(", "), Vec::from_iter(ports).join(", "));
+        let (oscillator, clock, locked) = (inputs[0].0, outputs[0].0, outputs[1].0);
+        format!(
+            "module {name} #({parameters}) ({ports});\n    assign {clock} = {oscillator};\n    \
+             assign {locked} = 1'b1;\nendmodule\n"
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ice40_settings_are_those_of_icepll() {
+        // DIVR, DIVF, DIVQ and FILTER_RANGE from `icepll -i IN -o OUT`.
+        for (from, to, expected) in [
+            (12.0, 96.0, ["4'd0", "7'd63", "3'd3", "3'd1"]),
+            (48.0, 60.0, ["4'd0", "7'd19", "3'd4", "3'd4"]),
+            (48.0, 100.0, ["4'd2", "7'd49", "3'd3", "3'd1"]),
+            (48.0, 150.0, ["4'd1", "7'd24", "3'd2", "3'd2"]),
+        ] {
+            let cell = Pll::nearest(Family::Ice40, from, to).unwrap().cell();
+            assert_eq!(Vec::from_iter(cell.parameters[1..].iter().map(|it| &it.1)), expected);
+        }
+    }
+
+    #[test]
+    fn an_ecp5_clock_is_never_faster_than_asked_and_within_three_percent() {
+        for wish in 25..=130 {
+            let (wish, pll) = (f64::from(wish), Pll::nearest(Family::Ecp5, 25.0, wish.into()));
+            assert!((0.97 * wish..=wish + 0.005).contains(&pll.unwrap().mhz()), "{wish}");
+        }
+        assert_eq!(Pll::nearest(Family::Ecp5, 25.0, 80.0).unwrap().hz(), 80_000_000);
+    }
+}

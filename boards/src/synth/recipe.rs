@@ -1,0 +1,114 @@
+//! What each tool is told. Every flag of the flow is here.
+
+use crate::{Chip, Family};
+
+/// The files of a run, within its folder. YoWASP's tools see nothing outside it.
+pub(crate) mod file {
+    pub const VERILOG: &str = "design.v";
+    pub const SCRIPT: &str = "design.ys";
+    pub const CELLS: &str = "cells.json";
+    pub const NETLIST: &str = "netlist.json";
+    pub const GATES: &str = "netlist.v";
+    pub const MODELS: &str = "models.v";
+    pub const TIMING: &str = "timing.json";
+    pub const ROUTED: &str = "routed.txt";
+    pub const REPORT: &str = "report.json";
+}
+
+/// What differs between families.
+pub(super) struct Recipe {
+    pub synthesis: &'static str,
+    /// Yosys's models of the family's cells.
+    pub models: &'static str,
+    /// The cell types of flip-flops, as a Yosys pattern.
+    pub flip_flops: &'static str,
+    pub nextpnr: &'static str,
+    pub constraints_flag: &'static str,
+    pub constraints: &'static str,
+    pub routed_flag: &'static str,
+    pub packer: &'static str,
+    pub packing: &'static [&'static str],
+    pub bitstream: &'static str,
+    /// nextpnr's name for the site of one LUT4.
+    pub lut_site: &'static str,
+}
+
+const ECP5: Recipe = Recipe {
+    // Block RAM decides how many nodes fit, so the bridge's queue goes into tables.
+    // Wide tables cost a third more area.
+    synthesis: "setattr -set ram_style \"distributed\" *_backlog/m:*\nsynth_ecp5 -nowidelut",
+    models: "+/ecp5/cells_sim.v",
+    flip_flops: "TRELLIS_FF",
+    nextpnr: "nextpnr-ecp5",
+    constraints_flag: "--lpf",
+    constraints: "design.lpf",
+    routed_flag: "--textcfg",
+    packer: "ecppack",
+    packing: &["--compress"],
+    bitstream: "troop.bit",
+    lut_site: "TRELLIS_COMB",
+};
+
+const ICE40: Recipe = Recipe {
+    synthesis: "synth_ice40 -dsp",
+    models: "+/ice40/cells_sim.v",
+    flip_flops: "SB_DFF*",
+    nextpnr: "nextpnr-ice40",
+    constraints_flag: "--pcf",
+    constraints: "design.pcf",
+    routed_flag: "--asc",
+    packer: "icepack",
+    packing: &[],
+    bitstream: "troop.bin",
+    lut_site: "ICESTORM_LC",
+};
+
+impl Recipe {
+    pub const ALL: [Self; 2] = [ECP5, ICE40];
+
+    pub fn of(family: Family) -> &'static Self {
+        match family {
+            Family::Ecp5 => &ECP5,
+            Family::Ice40 => &ICE40,
+        }
+    }
+
+    /// The Yosys script. It stops short of the family's last step, whose `autoname` is slow and
+    /// names cells after mere neighbours, and names each flip-flop after its own register instead.
+    pub fn script(&self, top: &str) -> String {
+        use file::*;
+        let Self { synthesis, flip_flops, .. } = self;
+        format!(
+            "read_verilog {VERILOG}\n\
+             {synthesis} -top {top} -run :check\n\
+             rename -wire t:{flip_flops}\n\
+             hierarchy -check\n\
+             check -noinit\n\
+             blackbox =A:whitebox\n\
+             tee -q -o {CELLS} stat -json\n\
+             write_json {NETLIST}\n"
+        )
+    }
+
+    /// What follows the script to write the netlist as Verilog, and the cells' models beside it.
+    pub fn script_for_gates(&self) -> String {
+        use file::*;
+        format!(
+            "splitnets\nopt_clean -purge\nwrite_verilog -noattr {GATES}\nwrite_file {MODELS} {}\n",
+            self.models
+        )
+    }
+
+    /// nextpnr's arguments. It always finishes, so that a design which fails timing is reported too.
+    pub fn placement(&self, chip: &Chip, clock_mhz: f64, seed: u32, pinned: bool) -> Vec<String> {
+        let (clock, seed) = (clock_mhz.to_string(), seed.to_string());
+        let mut arguments = chip.nextpnr.to_vec();
+        arguments.extend(["--json", file::NETLIST, self.routed_flag, file::ROUTED]);
+        arguments.extend(["--freq", &clock, "--seed", &seed, "--timing-allow-fail"]);
+        arguments.extend(["--report", file::TIMING, "--detailed-timing-report"]);
+        if pinned {
+            arguments.extend([self.constraints_flag, self.constraints]);
+        }
+        arguments.into_iter().map(String::from).collect()
+    }
+}

@@ -1,0 +1,47 @@
+//! The options by which `troop synth` and `troop serve` choose a board's design.
+
+use anyhow::Result;
+use troop_boards::{Board, Choices, Error, Plan};
+use troop_spec::Mesh;
+
+use crate::console::Usage;
+
+#[derive(clap::Args)]
+#[group(id = "design")]
+pub struct Args {
+    /// What to build for the board: mesh or bridge [default: the board's first]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// The nodes, such as 2x2x2 [default: the most that meet timing]
+    #[arg(long)]
+    mesh: Option<Mesh>,
+    /// Words of memory on each node
+    #[arg(long, value_name = "N")]
+    node_words: Option<u32>,
+    /// Words of program memory
+    #[arg(long, value_name = "N")]
+    program_words: Option<u32>,
+    /// Words of the Z-CPU's data memory, a power of two
+    #[arg(long, value_name = "N")]
+    data_words: Option<u32>,
+    /// Words of station memory
+    #[arg(long, value_name = "N")]
+    station_words: Option<u32>,
+}
+
+impl Args {
+    /// These options, with the clock and baud rate left to the profile.
+    pub fn choices(self) -> Choices {
+        let Self { profile, mesh, node_words, program_words, data_words, station_words } = self;
+        let rest = Choices::default();
+        Choices { profile, mesh, node_words, program_words, data_words, station_words, ..rest }
+    }
+}
+
+/// A choice that names nothing is wrong usage; one that does not fit is a failure of the job.
+pub fn plan(board: &str, choices: &Choices) -> Result<Plan> {
+    Board::named(board).and_then(|board| Plan::new(board, choices)).map_err(|error| match error {
+        Error::Choice(why) => Usage(why).into(),
+        other => other.into(),
+    })
+}

@@ -1,0 +1,95 @@
+//! `troop synth`.
+
+use std::{
+    fs,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use troop_boards::{
+    Chip, Choices,
+    synth::{Folders, Job, Stage},
+};
+
+use crate::{console, design};
+
+/// Builds a board's bitstream, or measures one block, with Yosys and nextpnr
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("what").required(true))]
+pub struct Args {
+    /// ulx3s-85f, colorlight-i9 or icebreaker
+    #[arg(long, value_name = "NAME", group = "what")]
+    board: Option<String>,
+    /// A block of `troop emit`, alone on the ECP5-85F
+    #[arg(long, group = "what", conflicts_with_all = ["design", "baud", "constraints"])]
+    block: Option<String>,
+    #[command(flatten)]
+    design: design::Args,
+    /// The clock; a board takes the nearest that its PLL gives and is no faster [default: the
+    /// profile's, or 100 for a block]
+    #[arg(long, value_name = "MHZ", value_parser = megahertz)]
+    clock: Option<f64>,
+    /// nextpnr's seed [default: the profile's, or 1]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(..1 << 31))]
+    seed: Option<u32>,
+    /// 3000000, 1000000 or 115200 [default: the board's]
+    #[arg(long)]
+    baud: Option<u32>,
+    /// An .lpf or .pcf file to use instead of the board's
+    #[arg(long, value_name = "FILE")]
+    constraints: Option<PathBuf>,
+    /// The folder for the bitstream, report.json and the tools' logs
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+}
+
+fn megahertz(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|mhz| (1.0..=300.0).contains(mhz)).ok_or("give 1 to 300 MHz")
+}
+
+pub fn execute(args: Args) -> Result<()> {
+    let mut job = match (&args.board, &args.block) {
+        (Some(board), _) => {
+            let choices =
+                Choices { clock_mhz: args.clock, baud: args.baud, ..args.design.choices() };
+            design::plan(board, &choices)?.job()
+        }
+        (_, block) => {
+            let block = match block.as_deref() {
+                Some("fma") => troop_hdl::emit::emit(troop_hdl::Fma::default(), "fma"),
+                _ => anyhow::bail!("only fma"),
+            };
+            Job::block(block, Chip::ECP5_85F, args.clock.unwrap_or(100.0))
+        }
+    };
+    job.seed = args.seed.unwrap_or(job.seed);
+    if let Some(path) = &args.constraints {
+        let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        job.constraints = Some(String::from_utf8_lossy(&text).into());
+    }
+
+    let folders = Folders { output: &args.output, cache: &troop_sim::cache_folder()? };
+    let report = job.run(folders, &mut progress()?)?;
+    console::println(&report)?;
+    ensure!(report.timing_met, "timing is not met: try a lower --clock, or another --seed");
+    let written = args.output.join(report.bitstream.unwrap_or_default());
+    console::println(format_args!("Wrote {}", written.display()))
+}
+
+/// A spinner on a terminal, and elsewhere a line for each stage.
+fn progress() -> Result<impl FnMut(Stage, &str)> {
+    let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {prefix} {wide_msg}")?;
+    let spinner = ProgressBar::new_spinner().with_style(style);
+    spinner.enable_steady_tick(Duration::from_millis(200));
+    let (start, mut last) = (Instant::now(), None);
+    Ok(move |stage, detail: &str| {
+        spinner.set_prefix(format!("{stage:?}"));
+        spinner.set_message(detail.to_owned());
+        if (last.replace(stage) != Some(stage) || stage == Stage::Tools) && spinner.is_hidden() {
+            let line = format!("{:5} s  {stage:?} {detail}", start.elapsed().as_secs());
+            console::note(line.trim_end());
+        }
+    })
+}
