@@ -5,6 +5,7 @@
 
 mod build;
 mod cache;
+mod checkup;
 mod error;
 mod library;
 mod simulator;
@@ -14,6 +15,7 @@ mod wishbone;
 
 pub use build::{Options, build_program};
 pub use cache::cache_folder;
+pub use checkup::{Finding, checkup};
 pub use error::{Error, Result};
 pub use simulator::{Pin, Simulator};
 pub use station::Station;

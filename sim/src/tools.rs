@@ -61,6 +61,30 @@ impl Tool {
         version_flag: "-V",
         least: [11, 0],
     };
+    /// Runs what Icarus Verilog has compiled.
+    pub const VVP: Self = Self { program: "vvp", ..Self::ICARUS };
+    /// Synthesises Verilog.
+    pub const YOSYS: Self = Self {
+        name: "Yosys",
+        advice: "it is fetched from PyPI when first needed, or put the OSS CAD Suite on PATH",
+        program: "yosys",
+        version_flag: "-V",
+        least: [0, 60],
+    };
+    pub(crate) const PYTHON: Self = Self {
+        name: "Python",
+        advice: "it fetches Yosys and nextpnr (on Debian or Ubuntu: sudo apt install python3-venv)",
+        program: "python3",
+        version_flag: "--version",
+        least: [3, 9],
+    };
+    pub(crate) const LOADER: Self = Self {
+        name: "openFPGALoader",
+        advice: "install it (on Debian or Ubuntu: sudo apt install openfpgaloader)",
+        program: "openFPGALoader",
+        version_flag: "-V",
+        least: [0, 0],
+    };
 
     /// Where it is: on `PATH`, or where rustup puts programs before the next login extends `PATH`.
     pub fn find(self) -> Result<PathBuf> {
@@ -76,7 +100,8 @@ impl Tool {
     pub fn version(self) -> Result<String> {
         let banner = self.run(self.command()?.arg(self.version_flag))?;
         let number = |word: &str| {
-            let mut parts = word.split(['.', '-']).map(str::parse::<u32>);
+            let mut parts =
+                word.trim_start_matches('v').split(['.', '-', '+']).map(str::parse::<u32>);
             Some([parts.next()?.ok()?, parts.next()?.ok()?])
         };
         match banner.split_whitespace().find_map(|word| Some((word, number(word)?))) {

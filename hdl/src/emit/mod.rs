@@ -10,6 +10,7 @@ mod lower;
 mod module;
 mod names;
 mod print;
+mod repeats;
 mod scope;
 mod split;
 mod tree;
@@ -21,6 +22,7 @@ use rust_hdl::prelude::{Block, Verilog};
 
 use self::{
     names::Names,
+    repeats::Repeats,
     scope::{Header, Inner, Scope},
     tree::Instance,
 };
@@ -84,7 +86,7 @@ pub fn emit(block: impl Block, top: &str) -> Design {
     let instance = Instance::of(&block, top);
     let mut library = Library { top, text: OPENING.into(), ..Library::default() };
     let header = library.add(&instance, &[]);
-    library.text += CLOSING;
+    library.text += &(library.repeats.text() + CLOSING);
     let verilog = library.cores.iter().fold(library.text, |text, core| text + "\n" + core + "\n");
     Design { top: header.name, ports: header.ports.concat(), verilog }
 }
@@ -97,6 +99,7 @@ struct Library<'a> {
     /// Each module's name, by the rest of its text.
     known: HashMap<String, String>,
     names: Names,
+    repeats: Repeats,
     /// Foreign modules that wrappers and black boxes bring with them.
     cores: Vec<String>,
 }
@@ -110,6 +113,7 @@ impl Library<'_> {
         });
         let scope = Scope::new(instance, &inner.collect::<Vec<_>>(), parents.is_empty());
 
+        let mut bytes = scope.children.iter().map(|child| child.bytes).sum();
         let name = if let Verilog::Blackbox(blackbox) = &instance.code {
             self.add_core(&blackbox.code);
             blackbox.name.clone()
@@ -117,9 +121,11 @@ impl Library<'_> {
             if let Verilog::Wrapper(wrapper) = &instance.code {
                 self.add_core(&wrapper.cores);
             }
-            self.add_module(module::text(instance, &scope, &path.join(".")), &path)
+            let text = module::text(instance, &scope, &path.join("."), &mut self.repeats);
+            bytes += text.len();
+            self.add_module(text, &path)
         };
-        Header { name, ports: scope.ports }
+        Header { name, ports: scope.ports, bytes }
     }
 
     fn add_core(&mut self, text: &str) {

@@ -10,13 +10,14 @@ use super::{
     lower::lower,
     names,
     print::{INDENT, Printer, number, range},
-    scope::{Role, Scope},
+    repeats::Repeats,
+    scope::{Child, Role, Scope},
     split::{Logic, split},
     tree::Instance,
 };
 
 /// All of the module's text after its name.
-pub fn text(instance: &Instance, scope: &Scope, path: &str) -> String {
+pub fn text(instance: &Instance, scope: &Scope, path: &str, repeats: &mut Repeats) -> String {
     let mut printer = Printer { scope, functions: BTreeSet::new() };
     let (logic, procedural, code) = match &instance.code {
         Verilog::Custom(code) => handwritten(scope, code, true),
@@ -32,7 +33,7 @@ pub fn text(instance: &Instance, scope: &Scope, path: &str) -> String {
             (logic, procedural, code)
         }
     };
-    let children = children(&logic, &mut printer);
+    let children = children(&logic, &mut printer, repeats);
 
     let (mut ports, mut constants, mut registers, mut nets) = (vec![], vec![], vec![], vec![]);
     for (id, net) in scope.nets.iter().enumerate() {
@@ -123,7 +124,7 @@ fn processes(logic: &Logic, printer: &mut Printer<'_>) -> (Procedural, Vec<Strin
     (procedural, paragraphs)
 }
 
-fn children(logic: &Logic, printer: &mut Printer<'_>) -> Vec<String> {
+fn children(logic: &Logic, printer: &mut Printer<'_>, repeats: &mut Repeats) -> Vec<String> {
     let scope = printer.scope;
     let mut connect = |(pin, nets): &(String, Expr)| {
         let value = Expr::concat(nets.clone().into_pieces().into_iter().map(|piece| {
@@ -131,8 +132,10 @@ fn children(logic: &Logic, printer: &mut Printer<'_>) -> Vec<String> {
         }));
         format!("{INDENT}.{pin}({})", printer.expr(&value))
     };
-    let children = scope.children.iter().map(|child| {
-        let connections: Vec<_> = child.connections.iter().map(&mut connect).collect();
+    let wire = |child: &Child| child.connections.iter().map(&mut connect).collect();
+    let wiring: Vec<Vec<_>> = scope.children.iter().map(wire).collect();
+    repeats.note(&scope.children, &wiring);
+    let children = scope.children.iter().zip(wiring).map(|(child, connections)| {
         format!("{} {} (\n{}\n);", child.module, child.name, connections.join(",\n"))
     });
     children.collect()

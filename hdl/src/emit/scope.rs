@@ -51,10 +51,13 @@ pub struct Header {
     pub name: String,
     /// For each of the block's ports, the Verilog ports that carry it, least significant first.
     pub ports: Vec<Vec<Port>>,
+    /// The length of its text, and of that of every instance within it.
+    pub bytes: usize,
 }
 
 pub struct Child {
     pub module: String,
+    pub bytes: usize,
     pub name: String,
     pub connections: Vec<(String, Expr)>,
 }
@@ -136,7 +139,8 @@ impl Scope {
                 low += pin.width;
             }
         }
-        self.children.push(Child { module: header.name.clone(), name, connections });
+        let (module, bytes) = (header.name.clone(), header.bytes);
+        self.children.push(Child { module, bytes, name, connections });
     }
 
     fn add_registers(&mut self, leaf: &Instance, flops: &[Flop]) {

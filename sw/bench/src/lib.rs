@@ -1,1 +1,6 @@
-//! Troop's benchmarks, each beside its peer.
+//! Troop's benchmarks, each beside its peer in the same run.
+
+mod cosim;
+mod timing;
+
+pub use cosim::Cosim;
