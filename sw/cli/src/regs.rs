@@ -6,11 +6,29 @@ use crate::console;
 
 /// Prints the register map
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// For which reader
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Md)]
+    format: Format,
+}
 
-pub fn execute(_: Args) -> Result<()> {
-    for register in troop_spec::map::BLOCKS.iter().flat_map(|block| block.registers) {
-        console::println(format_args!("{:#010x} {}", register.address, register.name))?;
-    }
-    Ok(())
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// LiteX's csr.csv
+    Csv,
+    /// CMSIS-SVD
+    Svd,
+    /// A C header
+    C,
+    /// Markdown
+    Md,
+}
+
+pub fn execute(args: Args) -> Result<()> {
+    console::print(match args.format {
+        Format::Csv => troop_export::litex_csv(),
+        Format::Svd => troop_export::svd(),
+        Format::C => troop_export::c_header(),
+        Format::Md => troop_export::registers_page(),
+    })
 }

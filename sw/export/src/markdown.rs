@@ -1,0 +1,103 @@
+//! The reference pages: the prose in `pages/`, with its tables and figures filled in.
+
+use troop_spec::{
+    Direction, Field,
+    isa::{self, MadOp, Transfer, ZOp, timing},
+    map::{
+        Access, Block,
+        ape::{self, Fault},
+        identity, station,
+    },
+};
+
+/// The register map as Markdown: `docs/registers.md`.
+pub fn registers_page() -> String {
+    let faults = Fault::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()));
+    format!(
+        include_str!("../pages/registers.md"),
+        version = identity::VERSION_VALUE,
+        identity = block(&identity::BLOCK),
+        station = block(&station::BLOCK),
+        ape = block(&ape::BLOCK),
+        faults = table(["Code", "Fault", "Meaning"], faults),
+        fault_delay = timing::FAULT_DELAY,
+    )
+}
+
+/// The instruction set as Markdown: `docs/instructions.md`.
+pub fn instructions_page() -> String {
+    let z_ops = ZOp::ALL.iter().map(|it| {
+        let [code, name, doc] = code(it.code(), it.name(), it.doc());
+        [code, name, it.latency().map_or(String::new(), |words| words.to_string()), doc]
+    });
+    let mad_ops = MadOp::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()));
+    let transfers = Transfer::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()));
+    let directions = Direction::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()));
+    format!(
+        include_str!("../pages/instructions.md"),
+        z_fields = fields(isa::z_fields::ALL),
+        z_ops = table(["Code", "Instruction", "Words to D", "Meaning"], z_ops),
+        mad_fields = fields(isa::mad_fields::ALL),
+        mad_ops = table(["Code", "Operation", "Meaning"], mad_ops),
+        transfers = table(["Code", "Transfer", "Meaning"], transfers),
+        directions = table(["Top byte", "Direction", "Meaning"], directions),
+        flags = fields(isa::raised::ALL),
+        where_depth = MadOp::MAX_WHERE_DEPTH,
+        operation = timing::OPERATION,
+        load = timing::LOAD,
+        store_to_load = timing::STORE_TO_LOAD,
+        divide = timing::DIVIDE,
+        vote = timing::VOTE,
+        delay_slots = timing::DELAY_SLOTS,
+    )
+}
+
+fn block(block: &Block) -> String {
+    let place = |address: u32, name, access| {
+        let access = match access {
+            Access::ReadOnly => "read",
+            Access::WriteOnly => "write",
+            Access::ReadWrite => "both",
+        };
+        [format!("`{address:#010x}`"), format!("`{name}`"), access.into()]
+    };
+    let registers = block.registers.iter().map(|it| {
+        let [address, name, access] = place(it.address, it.name, it.access);
+        [address, name, access, it.doc.into()]
+    });
+    let windows = block.windows.iter().map(|it| {
+        let [address, name, access] = place(it.base, it.name, it.access);
+        [address, name, access, it.words.to_string(), it.doc.into()]
+    });
+
+    let mut parts = Vec::new();
+    if !block.registers.is_empty() {
+        parts.push(table(["Address", "Register", "Access", "Meaning"], registers));
+    }
+    parts.push(table(["Address", "Window", "Access", "Room in words", "Meaning"], windows));
+    for register in block.registers.iter().filter(|it| !it.fields.is_empty()) {
+        parts.push(format!("### `{}`\n\n{}", register.name, fields(register.fields)));
+    }
+    parts.join("\n\n")
+}
+
+fn fields(fields: &[Field]) -> String {
+    let rows = fields.iter().map(|it| {
+        let bits = match it.width {
+            1 => it.offset.to_string(),
+            width => format!("{}–{}", it.offset, it.offset + width - 1),
+        };
+        code(bits, it.name, it.doc)
+    });
+    table(["Bits", "Field", "Meaning"], rows)
+}
+
+fn code(number: impl ToString, name: &str, doc: &str) -> [String; 3] {
+    [number.to_string(), format!("`{name}`"), doc.into()]
+}
+
+fn table<const N: usize>(heads: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let row = |cells: [String; N]| format!("| {} |", cells.map(|it| it.replace('|', "\\|")).join(" | "));
+    let top = [row(heads.map(String::from)), format!("|{}", "---|".repeat(N))];
+    top.into_iter().chain(rows.map(row)).collect::<Vec<_>>().join("\n")
+}
