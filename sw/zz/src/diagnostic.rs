@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::source::Sources;
-use crate::{Error, Span};
+use crate::{Error, Position, Span};
 
 /// Characters of a long line that are kept on each side of the fault.
 const CONTEXT: usize = 100;
@@ -30,13 +30,14 @@ impl Location {
     pub(crate) fn new(sources: &Sources, span: Span) -> Self {
         let source = sources.of(span);
         let (before, after) = source.split_line(span);
-        let column = before.chars().count() + 1;
+        let Position { line, column, .. } = sources.position(span);
         let before: String = before.chars().skip(column.saturating_sub(CONTEXT + 1)).collect();
         let after: String = after.chars().take(CONTEXT).collect();
-        let length = after.len().min((span.end - span.start) as usize);
+        let bytes = after.len().min((span.end - span.start) as usize);
+        let length = (bytes..).find(|&end| after.is_char_boundary(end)).unwrap_or(bytes);
         Self {
             file: source.path.display().to_string(),
-            line: source.line(span),
+            line,
             column,
             marked: before.len()..before.len() + length,
             excerpt: before + &after + "\n",

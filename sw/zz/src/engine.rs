@@ -9,7 +9,7 @@ use crate::parser::{Chart, Parser, Reading, Step};
 use crate::source::Sources;
 use crate::value::span_of;
 use crate::variables::Variables;
-use crate::{Call, Diagnostic, Error, Host, List, Result, Span, Token, Value, lexer};
+use crate::{Call, Error, Host, List, Result, Span, Token, Value, lexer};
 
 /// A grammar, its variables, and the host that its rules call.
 pub struct Engine<'h> {
@@ -89,15 +89,14 @@ impl<'h> Engine<'h> {
         &self.printed
     }
 
-    /// Finds the error's lines in the sources.
-    pub fn explain(&self, error: Error) -> Diagnostic {
-        Diagnostic::explain(&self.sources, error)
+    /// The texts read so far.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
     }
 
-    /// Ends the reading, and frees the host. What is left still explains errors.
-    pub fn finish(self) -> impl Fn(Error) -> Diagnostic + use<> {
-        let sources = self.sources;
-        move |error| Diagnostic::explain(&sources, error)
+    /// Ends the reading, and frees the host. Gives the texts read and all that was printed.
+    pub fn finish(self) -> (Sources, String) {
+        (self.sources, self.printed)
     }
 
     pub(crate) fn load(&mut self, text: &str, path: &Path, is_library: bool) -> Result<Vec<Token>> {
@@ -203,7 +202,6 @@ impl<'h> Engine<'h> {
                     span,
                     sources: &self.sources,
                     expansions: &self.expansions,
-                    outermost_include: self.includes.first().copied(),
                 };
                 Token::new(self.host.call(*procedure, &call)?, span)
             }

@@ -5,8 +5,8 @@ use crate::Span;
 /// The result of reading or expanding text.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong, where, and what to do. [`Engine::explain`](crate::Engine::explain) makes it
-/// fit to show.
+/// What went wrong, where, and what to do. [`Sources::explain`](crate::Sources::explain) makes
+/// it fit to show.
 #[derive(Clone, Debug)]
 pub struct Error(pub(crate) Box<Details>);
 

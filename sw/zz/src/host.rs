@@ -1,7 +1,7 @@
 //! What a language built on Zz supplies.
 
 use crate::source::Sources;
-use crate::{Name, Result, Span, Token, Value};
+use crate::{Name, Position, Result, Span, Token, Value};
 
 /// The kernel of a language. Every method has a default that suits plain Zz.
 pub trait Host {
@@ -43,6 +43,19 @@ pub trait Host {
         None
     }
 
+    /// The syntagma that takes all but the first rule in the place of this one, and stands for it at
+    /// either end of them. An operator added to a language's widest expression can so
+    /// bind like its `+`.
+    fn extension_point(&self, _syntagma: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// A hint for a statement that cannot be read past the tokens `read`, if the host knows better
+    /// than a list of what was expected. `next` is the token at fault, unless the statement ended.
+    fn advise(&self, _read: &[Token], _next: Option<&Value>) -> Option<String> {
+        None
+    }
+
     /// How a syntax error speaks of a syntagma that was expected.
     fn describe(&self, _syntagma: &str) -> Option<&'static str> {
         None
@@ -57,19 +70,17 @@ pub struct Call<'a> {
     pub span: Span,
     pub(crate) sources: &'a Sources,
     pub(crate) expansions: &'a [Span],
-    pub(crate) outermost_include: Option<Span>,
 }
 
 impl Call<'_> {
-    /// The place in the user's own text that led to this call.
-    pub fn origin(&self) -> Span {
-        Span::origin(self.expansions.iter().copied().chain([self.span]))
+    /// The place in the user's own text that led to `span`, a part of this call.
+    pub fn origin(&self, span: Span) -> Span {
+        Span::origin(self.expansions.iter().copied().chain([span]))
     }
 
-    /// The line, from 1, of the main file that led to this call.
-    pub fn line(&self) -> usize {
-        let span = self.outermost_include.unwrap_or_else(|| self.origin());
-        self.sources.of(span).line(span)
+    /// Where `span` starts.
+    pub fn position(&self, span: Span) -> Position {
+        self.sources.position(span)
     }
 
     /// The text at `span`.

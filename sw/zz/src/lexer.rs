@@ -109,7 +109,10 @@ impl<'a> Lexer<'a> {
             self.take_while(char::is_whitespace);
             gap = true;
         }
-        if gap || self.rest().is_empty() {
+        if self.rest().is_empty() {
+            let hint = "the file may have been cut off";
+            return Err(Error::new(span, "no line follows this `...`", hint));
+        } else if gap {
             return Ok(());
         }
         Err(Error::new(span, "`...` is not at the end of its line", "only a comment may follow it"))

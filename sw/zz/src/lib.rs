@@ -35,7 +35,7 @@ pub use engine::Engine;
 pub use error::{Error, Result, closest};
 pub use host::{Call, Host};
 pub use name::Name;
-pub use source::{Span, read_source};
+pub use source::{Position, Sources, Span, read_source};
 pub use value::{List, Token, Value};
 
 /// Runs plain Zz, with no host language. Returns what it printed and how it ended.
@@ -46,7 +46,7 @@ pub fn run(source: &str, path: &Path) -> (String, Result<(), Diagnostic>) {
     with_deep_stack(|| {
         let mut host = Plain;
         let mut engine = Engine::new(&mut host);
-        let outcome = engine.read(source, path).map_err(|error| engine.explain(error));
+        let outcome = engine.read(source, path).map_err(|error| engine.sources().explain(error));
         (engine.printed().to_owned(), outcome)
     })
 }

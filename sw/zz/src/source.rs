@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::limits::SOURCE_BYTES;
+use crate::{Diagnostic, Error};
 
 /// A stretch of text. All files share one range of offsets, so a span also tells its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,13 +34,27 @@ impl Span {
     }
 }
 
-/// Reads a source file. Bytes that are not UTF-8, as in a Latin-1 comment, become `U+FFFD`.
-///
-/// Reading stops just past the size limit, so the engine refuses a huge file without loading it.
+/// Where a [`Span`] starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// The number of its file among [`Sources::files`].
+    pub file: usize,
+    /// The line, from 1.
+    pub line: usize,
+    /// The column in characters, from 1.
+    pub column: usize,
+}
+
+/// Reads a source file, as UTF-8 unless a byte-order mark says otherwise. Bytes that make no
+/// character, as in a Latin-1 comment, become `U+FFFD`. A file past the size limit is not loaded.
 pub fn read_source(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    if bytes.len() > SOURCE_BYTES {
+        let message = format!("it is larger than the limit of {} MiB", SOURCE_BYTES >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 pub(crate) struct Source {
@@ -48,6 +63,8 @@ pub(crate) struct Source {
     pub is_library: bool,
     pub base: u32,
     line_starts: Vec<u32>,
+    /// The offsets of the bytes that start no character, so that no column needs a scan of its line.
+    trailing_bytes: Vec<u32>,
 }
 
 impl Source {
@@ -64,34 +81,63 @@ impl Source {
     }
 }
 
+/// Every text that an engine has read.
 #[derive(Default)]
-pub(crate) struct Sources {
+pub struct Sources {
     files: Vec<Source>,
     /// Bytes read that are not a library's.
-    pub user_bytes: usize,
+    pub(crate) user_bytes: usize,
 }
 
 impl Sources {
-    pub fn add(&mut self, text: &str, path: &Path, is_library: bool) -> &Source {
+    /// The name and text of each file, in the order read. Every line ends in a line feed alone.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = (&Path, &str)> {
+        self.files.iter().map(|file| (file.path.as_path(), file.text.as_str()))
+    }
+
+    /// Finds the error's lines.
+    pub fn explain(&self, error: Error) -> Diagnostic {
+        Diagnostic::explain(self, error)
+    }
+
+    pub(crate) fn position(&self, span: Span) -> Position {
+        let file = self.number(span);
+        let source = &self.files[file];
+        let line = source.line(span);
+        let characters = |offset: u32| {
+            offset as usize - source.trailing_bytes.partition_point(|&byte| byte < offset)
+        };
+        let column =
+            characters(span.start - source.base) - characters(source.line_starts[line - 1]);
+        Position { file, line, column: column + 1 }
+    }
+
+    fn number(&self, span: Span) -> usize {
+        self.files.partition_point(|file| file.base <= span.start) - 1
+    }
+
+    pub(crate) fn add(&mut self, text: &str, path: &Path, is_library: bool) -> &Source {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let base = self.files.last().map_or(0, |last| last.base + last.text.len() as u32 + 1);
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        self.files.push(Source { path: path.into(), text, is_library, base, line_starts });
+        let trailing = (0..text.len()).filter(|&at| !text.is_char_boundary(at));
+        let (path, trailing_bytes) = (path.into(), trailing.map(|at| at as u32).collect());
+        self.files.push(Source { path, text, is_library, base, line_starts, trailing_bytes });
         &self.files[self.files.len() - 1]
     }
 
-    pub fn of(&self, span: Span) -> &Source {
-        &self.files[self.files.partition_point(|file| file.base <= span.start) - 1]
+    pub(crate) fn of(&self, span: Span) -> &Source {
+        &self.files[self.number(span)]
     }
 
-    pub fn text(&self, span: Span) -> &str {
+    pub(crate) fn text(&self, span: Span) -> &str {
         let file = self.of(span);
         let end = file.text.len().min((span.end - file.base) as usize);
-        &file.text[(span.start - file.base) as usize..end]
+        file.text.get((span.start - file.base) as usize..end).unwrap_or_default()
     }
 
-    pub fn has_library(&self, path: &Path) -> bool {
+    pub(crate) fn has_library(&self, path: &Path) -> bool {
         self.files.iter().any(|file| file.is_library && file.path == path)
     }
 }

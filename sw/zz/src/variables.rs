@@ -82,6 +82,18 @@ impl Variables {
         self.frames[self.current].locals.insert(name, Binding { token, assigned });
     }
 
+    pub fn local(&self, name: &Name) -> Option<Token> {
+        self.frames[self.current].locals.get(name).map(|bound| bound.token.clone())
+    }
+
+    /// Gives a loop's variable what [`local`](Self::local) found before the loop.
+    pub fn restore(&mut self, name: &Name, before: Option<Token>) {
+        match before {
+            Some(token) => self.set_local(name.clone(), token),
+            None => drop(self.frames[self.current].locals.remove(name)),
+        }
+    }
+
     pub fn set_global(&mut self, name: Name, token: Token) {
         let assigned = self.tick();
         self.frames[self.current].locals.remove(&name);

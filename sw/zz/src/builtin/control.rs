@@ -63,6 +63,7 @@ pub(super) fn for_range(engine: &mut Engine, arguments: &mut [Token], span: Span
     if step.float() == 0.0 {
         return Err(Error::new(arguments[3].span, "the step is zero", "the loop would never end"));
     }
+    let before = engine.variables.local(name);
     for count in 0_i64.. {
         let now = match (first, step) {
             (Number::Int(first), Number::Int(step)) => {
@@ -84,11 +85,13 @@ pub(super) fn for_range(engine: &mut Engine, arguments: &mut [Token], span: Span
             break;
         }
     }
+    engine.variables.restore(name, before);
     done()
 }
 
 pub(super) fn for_each(engine: &mut Engine, arguments: &mut [Token], span: Span) -> Result<Token> {
     let (name, list) = (name_of(&arguments[0])?, list_of(&arguments[1])?);
+    let before = engine.variables.local(name);
     for element in (0..).map_while(|index| list.element(index)) {
         let element = engine.variables.resolve_element(element);
         engine.variables.set_local(name.clone(), element);
@@ -96,6 +99,7 @@ pub(super) fn for_each(engine: &mut Engine, arguments: &mut [Token], span: Span)
             break;
         }
     }
+    engine.variables.restore(name, before);
     done()
 }
 

@@ -1,7 +1,7 @@
 //! Stating rules, listing them, and scopes.
 
 use super::{done, expressions, find, list_of, name_of};
-use crate::grammar::{Action, Argument, Bead, Literal, Rule, Treatment};
+use crate::grammar::{Action, Argument, Bead, Literal, Rule, Syntagma, Treatment};
 use crate::lexer::{self, is_word};
 use crate::value::span_of;
 use crate::{Engine, Error, Name, Result, Span, Token, Value};
@@ -29,13 +29,26 @@ impl Engine<'_> {
         let mut beads = self.read_beads(beads)?;
         self.treat_statements(&mut beads, action);
         let action = self.read_action(action, &beads)?;
-        Ok(Rule {
-            syntagma: self.grammar.syntagma(syntagma),
-            text: self.spell(syntagma, &beads),
-            beads,
-            action,
-            in_library: self.sources.of(span).is_library,
-        })
+        let text = self.spell(syntagma, &beads);
+        let named = self.grammar.syntagma(syntagma);
+        // The first rule is the language's own, which leads down to the extension point.
+        let is_first = self.grammar.node(self.grammar.root(named)).is_bare();
+        let extended = if is_first { named } else { self.extended(syntagma) };
+        for end in [0, beads.len().saturating_sub(1)] {
+            if let Some(Bead::Named { syntagma, .. }) = beads.get_mut(end)
+                && *syntagma == named
+            {
+                *syntagma = extended;
+            }
+        }
+        let in_library = self.sources.of(span).is_library;
+        Ok(Rule { syntagma: extended, text, beads, action, in_library })
+    }
+
+    /// The syntagma that holds the rules stated for `name`.
+    fn extended(&mut self, name: &Name) -> Syntagma {
+        let point = self.host.extension_point(name).map(Name::from);
+        self.grammar.syntagma(point.as_ref().unwrap_or(name))
     }
 
     fn read_beads(&mut self, mut tokens: &[Token]) -> Result<Vec<Bead>> {
@@ -194,10 +207,10 @@ pub(super) fn rule(engine: &mut Engine, arguments: &mut [Token], span: Span) -> 
 
 /// Lists the user's rules, or all the rules of one syntagma.
 pub(super) fn rules(engine: &mut Engine, arguments: &mut [Token], span: Span) -> Result<Token> {
-    let wanted = arguments.first().map(name_of).transpose()?;
+    let wanted = arguments.first().map(name_of).transpose()?.map(|name| engine.extended(name));
     let grammar = &engine.grammar;
     let is_listed = |rule: &Rule| match wanted {
-        Some(wanted) => grammar.name(rule.syntagma) == wanted,
+        Some(wanted) => rule.syntagma == wanted,
         None => !rule.in_library && !grammar.name(rule.syntagma).starts_with("zz_"),
     };
     let listed = grammar.rules().into_iter().filter(|rule| is_listed(rule));

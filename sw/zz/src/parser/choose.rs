@@ -63,7 +63,8 @@ impl Parser<'_> {
         let mut ranked = Vec::new();
         for (id, link) in links {
             let before = (!same_start).then_some(Child::Item(link.before));
-            ranked.push((self.ranks([link.child].into_iter().chain(before).collect()), id));
+            let ranks = self.ranks([link.child].into_iter().chain(before).collect());
+            ranked.push(((ranks, same_start && self.is_users(link.child)), id));
             if self.chart.is_exhausted() {
                 return Err(self.too_many_readings());
             }
@@ -74,6 +75,12 @@ impl Parser<'_> {
             self.chart.undecided.insert(item, ranked[1].1);
         }
         Ok(())
+    }
+
+    /// Where ranks tie, a user's rule goes outside a library's: the library's forms bind tighter.
+    fn is_users(&self, child: Child) -> bool {
+        let Child::Item(item) = child else { return false };
+        self.grammar.rule(self.chart.items[item as usize].node).is_some_and(|rule| !rule.in_library)
     }
 
     /// The ranks of the tokens under `parts`, which come last first.

@@ -36,7 +36,10 @@ impl Parser<'_> {
                 (Span { start: end, end }, "the statement ends too soon".to_owned())
             }
         };
-        let hint = self.misspelling(goal).unwrap_or_else(|| self.expected(goal, could_end));
+        let next = self.tokens.get(at).filter(|token| !token.is(";")).map(|token| &token.value);
+        let advice = || self.host.advise(&self.tokens[..at], next);
+        let hint = self.misspelling(goal).or_else(advice);
+        let hint = hint.unwrap_or_else(|| self.expected(goal, could_end));
         Error::new(span, format!("syntax error: {message}"), hint)
     }
 
