@@ -1,0 +1,72 @@
+//! Hints for syntax errors, above all for habits from other languages.
+
+use troop_zz::{Token, Value};
+
+use super::names::{KEYWORDS, Meaning, Names, is_keyword, suggestion};
+
+fn spelling(value: &Value) -> &str {
+    match value {
+        Value::Name(name) | Value::Symbol(name) => name,
+        _ => "",
+    }
+}
+
+pub fn advise(names: &Names, read: &[Token], next: Option<&Value>) -> Option<String> {
+    let at = |token: Option<&Token>| token.map_or("", |token| spelling(&token.value)).to_owned();
+    let (first, last) = (at(read.first()), at(read.last()));
+    let start = names.find(&first.as_str().into()).map(|entry| &entry.meaning);
+    let is_test = matches!(&*first, "if" | "elseif" | "while" | "where" | "assert");
+    let is_target = matches!(start, Some(Meaning::Value(_)))
+        && read.iter().all(|token| spelling(&token.value) != "=");
+    let hint = match (&*last, next.map_or("", spelling)) {
+        (_, "'" | "“" | "”" | "‘") => "a string stands between plain double quotes, `\"`",
+        (_, "!" | "#") | ("/", "/" | "*") => "a comment starts with `!!`",
+        (_, "^") | ("*", "*") => "there is no power operator; multiply, or use `exp` and `log`",
+        (_, "%") => "the remainder is `mod(i, n)`",
+        (_, "\u{fffd}") => "outside comments and strings, a source must be UTF-8",
+        ("/", "=") if is_test => "`!=` compares for inequality",
+        (_, "+" | "-" | "*" | "/") if is_target => "an assignment is spelled out: `x = x + 1`",
+        (_, "=") if is_test => "`==` compares, and `=` assigns",
+        (_, "=") if read.len() > 1 && matches!(start, Some(Meaning::Type(_))) => {
+            "variables start at zero; assign in a statement of its own, or use `constant`"
+        }
+        (_, "then") if is_test => "leave it out: the block starts on the next line",
+        (_, "and" | "or" | "&" | "|") if is_test => "conditions are joined by `&&` and `||`",
+        ("+" | "-" | "*" | "/" | "," | "(" | "=" | "&&" | "||", _)
+            if next.is_none() && read.len() > 1 =>
+        {
+            "expected more; to go on in the next line, end this one with `...`"
+        }
+        (")", _) if is_test && first != "assert" && matches!(next, Some(Value::Name(_))) => {
+            "the block starts on the next line, or after `;`"
+        }
+        _ => return wrong_start(names, &first, start),
+    };
+    Some(hint.into())
+}
+
+/// A hint if the statement's first word means nothing there.
+fn wrong_start(names: &Names, word: &str, meaning: Option<&Meaning>) -> Option<String> {
+    match meaning {
+        Some(Meaning::Subroutine(_)) => Some(format!("run it with `call {word}(…)`")),
+        None if !is_keyword(word) => {
+            let types = names.all(|meaning| matches!(meaning, Meaning::Type(_)));
+            suggestion(word, KEYWORDS.split(' ').chain(types))
+        }
+        _ => None,
+    }
+}
+
+pub fn describe(syntagma: &str) -> Option<&'static str> {
+    Some(match syntagma {
+        "tao_type" | "tao_typed_name" | "tao_typed_names" => "a type",
+        "tao_name" | "tao_names" | "tao_constant" | "tao_constants" => "a name",
+        "tao_arguments" | "tao_parameters" => "`(`",
+        "tao_braces" | "tao_body" => "`{`",
+        "tao_else" => "`else`",
+        "tao_elseif" => "`elseif`",
+        "expr" | "term" | "fact" => "an expression",
+        other if other.starts_with("tao_") => "an expression",
+        _ => return None,
+    })
+}

@@ -1,0 +1,203 @@
+//! Adds expressions to the tree, and keeps track of what is known of them when compiling.
+//!
+//! Integers and conditions are folded. Reals are left for the back end, since their operations raise
+//! flags; their values serve only for `constant` and for Zz.
+
+use troop_spec::{Mesh, isa::Relation};
+
+use super::operand::{Condition, Number};
+use crate::math::{self, Scalar};
+use crate::tree::*;
+
+pub struct Builder {
+    pub tree: Tree,
+    /// For each integer, the sum of its constant terms, which shows the directions added to it.
+    biases: Vec<i32>,
+    /// For each real, its value if that is known.
+    values: Vec<Option<f32>>,
+}
+
+impl Builder {
+    pub fn new(mesh: Mesh) -> Self {
+        Self { tree: Tree::new(mesh), biases: Vec::new(), values: Vec::new() }
+    }
+
+    pub fn int_value(&self, id: IntId) -> Option<i32> {
+        match self.tree[id] {
+            Int::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn real_value(&self, id: RealId) -> Option<f32> {
+        self.values[id.0 as usize]
+    }
+
+    pub fn test_value(&self, id: TestId) -> Option<bool> {
+        match self.tree[id] {
+            Test::Constant(holds) => Some(holds),
+            _ => None,
+        }
+    }
+
+    pub fn bias(&self, id: IntId) -> i32 {
+        self.biases[id.0 as usize]
+    }
+
+    pub fn integer(&mut self, value: i32) -> IntId {
+        self.int(Int::Constant(value))
+    }
+
+    pub fn int(&mut self, int: Int) -> IntId {
+        let int = self.fold_int(&int).map_or(int, Int::Constant);
+        self.biases.push(match int {
+            Int::Constant(value) => value,
+            Int::Binary(IntOp::Add, a, b) => self.bias(a).wrapping_add(self.bias(b)),
+            Int::Binary(IntOp::Sub, a, b) => self.bias(a).wrapping_sub(self.bias(b)),
+            _ => 0,
+        });
+        self.tree.int(int)
+    }
+
+    pub fn negated(&mut self, id: IntId) -> IntId {
+        let zero = self.integer(0);
+        self.int(Int::Binary(IntOp::Sub, zero, id))
+    }
+
+    fn fold_int(&self, int: &Int) -> Option<i32> {
+        let &Int::Binary(op, a, b) = int else { return None };
+        let (a, b) = (self.int_value(a)?, self.int_value(b)?);
+        Some(match op {
+            IntOp::Add => a.wrapping_add(b),
+            IntOp::Sub => a.wrapping_sub(b),
+            IntOp::Mul => a.wrapping_mul(b),
+            IntOp::Div | IntOp::Mod if b == 0 => return None,
+            IntOp::Div => a.wrapping_div(b),
+            IntOp::Mod => a.wrapping_rem(b),
+            IntOp::Min => a.min(b),
+            IntOp::Max => a.max(b),
+        })
+    }
+
+    pub fn float(&mut self, value: f32) -> RealId {
+        self.real(Real::Constant(value))
+    }
+
+    pub fn unary(&mut self, op: Unary, a: RealId) -> RealId {
+        self.real(Real::Unary(op, a))
+    }
+
+    pub fn binary(&mut self, op: Binary, a: RealId, b: RealId) -> RealId {
+        self.real(Real::Binary(op, a, b))
+    }
+
+    pub fn real(&mut self, real: Real) -> RealId {
+        let value = self.evaluate(&real);
+        self.values.push(value);
+        let raises_nothing = match real {
+            Real::FromInt(_) => true,
+            Real::Unary(Unary::Negate, a) => matches!(self.tree[a], Real::Constant(_)),
+            _ => false,
+        };
+        self.tree.real(value.filter(|_| raises_nothing).map_or(real, Real::Constant))
+    }
+
+    /// The bits that a node gives under `--strict`.
+    fn evaluate(&self, real: &Real) -> Option<f32> {
+        let mad = &mut Scalar::default();
+        let bits = |id| self.real_value(id).map(f32::to_bits);
+        let value = |id| self.real_value(id);
+        Some(match *real {
+            Real::Constant(value) => value,
+            Real::FromInt(id) => self.int_value(id)? as f32,
+            Real::Fma(a, b, c) => value(a)?.mul_add(value(b)?, value(c)?),
+            Real::Unary(op, a) => match op {
+                Unary::Negate => -value(a)?,
+                Unary::Abs => value(a)?.abs(),
+                Unary::Floor => value(a)?.floor(),
+                Unary::Sqrt => value(a)?.sqrt(),
+                Unary::Isqrt => f32::from_bits(math::isqrt(mad, bits(a)?)),
+                Unary::Exp => f32::from_bits(math::exp(mad, bits(a)?)),
+                Unary::Log => f32::from_bits(math::log(mad, bits(a)?)),
+                Unary::Sin => f32::from_bits(math::sin(mad, bits(a)?)),
+                Unary::Cos => f32::from_bits(math::cos(mad, bits(a)?)),
+                Unary::GlobalSum | Unary::GlobalMin | Unary::GlobalMax => return None,
+            },
+            Real::Binary(op, a, b) => match op {
+                Binary::Add => value(a)? + value(b)?,
+                Binary::Sub => value(a)? - value(b)?,
+                Binary::Mul => value(a)? * value(b)?,
+                Binary::Div => value(a)? / value(b)?,
+                Binary::Min => f32::from_bits(math::min(mad, bits(a)?, bits(b)?)),
+                Binary::Max => f32::from_bits(math::max(mad, bits(a)?, bits(b)?)),
+            },
+            Real::Read(_) | Real::Coordinate(_) | Real::NodeId | Real::Random => return None,
+        })
+    }
+
+    /// The real part of a number, and the imaginary part if it has one.
+    pub fn parts(&mut self, number: Number) -> (RealId, Option<RealId>) {
+        match number {
+            Number::Int(id) => (self.real(Real::FromInt(id)), None),
+            Number::Real(id) => (id, None),
+            Number::Complex(re, im) => (re, Some(im)),
+        }
+    }
+
+    pub fn complex_parts(&mut self, number: Number) -> [RealId; 2] {
+        let (re, im) = self.parts(number);
+        [re, im.unwrap_or_else(|| self.float(0.0))]
+    }
+
+    pub fn test(&mut self, test: Test) -> TestId {
+        let folded = match test {
+            Test::Compare(relation, a, b) => match (self.int_value(a), self.int_value(b)) {
+                (Some(a), Some(b)) => {
+                    let sign = f32::from(a.cmp(&b) as i8);
+                    Test::Constant(relation.holds(sign.to_bits(), 0))
+                }
+                _ => test,
+            },
+            Test::Not(a) => self.test_value(a).map_or(test, |holds| Test::Constant(!holds)),
+            Test::And(a, b) | Test::Or(a, b) => match self.test_value(a) {
+                Some(holds) => return if holds == matches!(test, Test::Or(..)) { a } else { b },
+                None => test,
+            },
+            _ => test,
+        };
+        self.tree.test(folded)
+    }
+
+    /// A comparison of reals is local, unless both are known.
+    pub fn compare(&mut self, relation: Relation, a: RealId, b: RealId) -> Condition {
+        match (self.real_value(a), self.real_value(b)) {
+            (Some(a), Some(b)) => {
+                Condition::Test(self.test(Test::Constant(relation.holds(a.to_bits(), b.to_bits()))))
+            }
+            _ => Condition::Local(self.tree.local(Local::Compare(relation, a, b))),
+        }
+    }
+
+    pub fn local(&mut self, condition: Condition) -> LocalId {
+        match condition {
+            Condition::Test(test) => self.tree.local(Local::Uniform(test)),
+            Condition::Local(local) => local,
+        }
+    }
+
+    /// Both conditions, or else either.
+    pub fn connect(&mut self, both: bool, a: Condition, b: Condition) -> Condition {
+        if let (Condition::Test(a), Condition::Test(b)) = (a, b) {
+            return Condition::Test(self.test(if both { Test::And(a, b) } else { Test::Or(a, b) }));
+        }
+        let (a, b) = (self.local(a), self.local(b));
+        Condition::Local(self.tree.local(if both { Local::And(a, b) } else { Local::Or(a, b) }))
+    }
+
+    pub fn invert(&mut self, condition: Condition) -> Condition {
+        match condition {
+            Condition::Test(test) => Condition::Test(self.test(Test::Not(test))),
+            Condition::Local(local) => Condition::Local(self.tree.local(Local::Not(local))),
+        }
+    }
+}

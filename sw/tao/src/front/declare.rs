@@ -1,0 +1,211 @@
+//! Declarations of variables, types and subroutines.
+
+use std::rc::Rc;
+
+use troop_spec::ApeConfig;
+use troop_zz::{Call, Error, Name, Result, Span, Token};
+
+use super::blocks::Kind;
+use super::calls::Signature;
+use super::kernel::{Kernel, items, name, text};
+use super::names::{Meaning, check_spelling};
+use super::operand::{Operand, Stored};
+use super::types::{Fields, Form, Grid, Type};
+use super::{INDICES, NESTING};
+use crate::tree::{Location, Place, Scope, Subroutine, Variable, VariableId};
+
+impl Kernel {
+    pub fn declare(&mut self, call: &Call) -> Result<()> {
+        let prefix = text(&call.arguments[0]);
+        let item = self.named_type(&call.arguments[1])?;
+        for declarator in items(&call.arguments[2]) {
+            let (name, ty) = self.declarator(&item, declarator)?;
+            self.check_prefix(prefix, &ty, declarator.span)?;
+            if let Kind::Record { fields, .. } = &mut self.block_mut().kind {
+                check_spelling(name, declarator.span)?;
+                if !fields.add(name.clone(), ty) {
+                    let message = format!("the record already has a field `{name}`");
+                    return Err(Error::new(declarator.span, message, "choose another name"));
+                }
+                continue;
+            }
+            let is_global = self.names.is_global();
+            let scope = if is_global { Scope::Global } else { Scope::Hidden };
+            let stored = self.define_variable(call, name, ty, scope, declarator.span)?;
+            let tree = &mut self.build.tree;
+            let first = &mut tree.variables[stored.places[0].variable.0 as usize];
+            (first.distributed, first.register) = (prefix == "distributed", prefix == "register");
+            if let (Some(subroutine), false) = (tree.subroutines.last_mut(), is_global) {
+                subroutine.locals.extend(variables(&stored));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_prefix(&self, prefix: &str, ty: &Type, span: Span) -> Result<()> {
+        let is_grid = matches!(&ty.form, Form::Array(grid) if grid.extents.len() >= 3);
+        let (message, hint) = match prefix {
+            "" => return Ok(()),
+            _ if matches!(self.block().kind, Kind::Record { .. }) => {
+                ("a field cannot be placed on its own", "put the word before the record's variable")
+            }
+            "distributed" if ty.words[0] == 0 => {
+                ("integers cannot be distributed", "they live on the Z-CPU; use reals")
+            }
+            "distributed" if !is_grid => (
+                "a distributed array needs three indices or more",
+                "its first three are tiled over the mesh, as in `u[n / nx, n / ny, n / nz]`",
+            ),
+            "register" if ty.words[0] == 0 => {
+                ("the MAD's registers hold no integers", "declare it as a plain `integer`")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::new(span, message, hint))
+    }
+
+    pub fn matrix(&mut self, call: &Call) -> Result<()> {
+        let item = self.named_type(&call.arguments[0])?;
+        let word = &call.arguments[1];
+        let grid = self.grid(item, &call.arguments[2])?;
+        let at = self.locate(call, call.span);
+        self.define_type(name(word)?, Form::Matrix(grid), word.span, at)
+    }
+
+    pub fn record(&mut self, call: &Call) -> Result<()> {
+        let name = name(&call.arguments[0])?.clone();
+        check_spelling(&name, call.arguments[0].span)?;
+        self.open(call, Kind::Record { name, fields: Fields::default() }, Some(true))
+    }
+
+    pub fn define_type(&mut self, name: &Name, form: Form, span: Span, at: Location) -> Result<()> {
+        let ty = checked(Type::new(name.clone(), form), name, span)?;
+        self.names.define(name, Meaning::Type(ty), span, at.line)
+    }
+
+    pub fn subroutine(&mut self, call: &Call) -> Result<()> {
+        let word = &call.arguments[0];
+        let title = name(word)?;
+        if let Some(outer) = self.blocks.last() {
+            let message = format!("a subroutine cannot begin inside {}", outer.phrase());
+            return Err(Error::new(call.span, message, outer.closing_hint()));
+        }
+        let (parameters, locals, body) = Default::default();
+        let subroutine = Subroutine { name: title.to_string(), parameters, locals, body };
+        let id = self.build.tree.subroutine(subroutine);
+        let line = self.locate(call, call.span).line;
+        self.names.define(title, Meaning::Subroutine(id), word.span, line)?;
+        self.open(call, Kind::Subroutine(id), None)?;
+        self.names.enter_subroutine();
+
+        let mut signature = Signature::new();
+        for parameter in items(&call.arguments[1]) {
+            let [item, declarator] = items(parameter) else { continue };
+            let item = self.named_type(item)?;
+            let (name, ty) = self.declarator(&item, declarator)?;
+            let stored = self.define_variable(call, name, ty, Scope::Parameter, declarator.span)?;
+            self.build.tree.subroutines[id.0 as usize].parameters.extend(variables(&stored));
+            signature.push((name.clone(), stored));
+        }
+        self.signatures.push(signature);
+        Ok(())
+    }
+
+    fn named_type(&self, token: &Token) -> Result<Rc<Type>> {
+        let name = name(token)?;
+        match self.names.find(name).map(|entry| &entry.meaning) {
+            Some(Meaning::Type(ty)) => Ok(ty.clone()),
+            _ => Err(Error::new(token.span, format!("`{name}` is not a type here"), "rename one")),
+        }
+    }
+
+    /// Reads `v` or `v[extents]`.
+    fn declarator<'t>(
+        &mut self,
+        item: &Rc<Type>,
+        token: &'t Token,
+    ) -> Result<(&'t Name, Rc<Type>)> {
+        let name = name(items(token).first().unwrap_or(token))?;
+        let Some(extents) = items(token).get(1) else { return Ok((name, item.clone())) };
+        let array = Type::new("array".into(), Form::Array(self.grid(item.clone(), extents)?));
+        Ok((name, checked(array, name, token.span)?))
+    }
+
+    fn grid(&mut self, item: Rc<Type>, extents: &Token) -> Result<Grid> {
+        if items(extents).len() > INDICES {
+            let message =
+                format!("{} indices are more than the limit of {INDICES}", items(extents).len());
+            return Err(Error::new(
+                extents.span,
+                message,
+                "merge some, or make an array of matrices",
+            ));
+        }
+        let extents = items(extents).iter().map(|extent| self.extent(extent));
+        Ok(Grid { item, extents: extents.collect::<Result<_>>()? })
+    }
+
+    fn define_variable(
+        &mut self,
+        call: &Call,
+        name: &Name,
+        ty: Rc<Type>,
+        scope: Scope,
+        span: Span,
+    ) -> Result<Stored> {
+        let at = self.locate(call, span);
+        let stored = self.allocate(name, ty, scope, at);
+        self.names.define(name, Meaning::Value(Operand::Stored(stored.clone())), span, at.line)?;
+        Ok(stored)
+    }
+
+    /// Makes a variable in each memory that the type takes. The host knows only the first by name.
+    pub fn allocate(&mut self, name: &str, ty: Rc<Type>, mut scope: Scope, at: Location) -> Stored {
+        let mut places = Vec::new();
+        for (element, shape) in ty.layouts() {
+            let (name, distributed, register) = (name.into(), false, false);
+            let variable = Variable { name, element, shape, scope, distributed, register, at };
+            let variable = self.build.tree.variable(variable);
+            places.push(Place { variable, subscripts: Vec::new(), offset: 0 });
+            if scope == Scope::Global {
+                scope = Scope::Hidden;
+            }
+        }
+        Stored { ty, places, conjugate: false }
+    }
+}
+
+pub fn variables(stored: &Stored) -> impl Iterator<Item = VariableId> {
+    stored.places.iter().map(|place| place.variable)
+}
+
+/// The type, unless no machine could hold it.
+fn checked(ty: Rc<Type>, name: &str, span: Span) -> Result<Rc<Type>> {
+    let limits =
+        [("node", ApeConfig::MAX_NODE_WORDS), ("the Z-CPU's data", ApeConfig::MAX_DATA_WORDS)];
+    for ((memory, limit), words) in limits.into_iter().zip(ty.words) {
+        if words > limit {
+            let over = if words == u32::MAX { "over " } else { "" };
+            let message = format!(
+                "`{name}` is too big for {memory} memory: it takes {over}{words} words, and the limit is {limit}"
+            );
+            return Err(Error::new(
+                span,
+                message,
+                "make it smaller, or spread it over a larger mesh",
+            ));
+        }
+    }
+    if ty.words == [0, 0] {
+        return Err(Error::new(
+            span,
+            format!("`{name}` is empty"),
+            "declare a field before its `end`",
+        ));
+    }
+    if ty.depth > NESTING {
+        let message = format!("types are nested deeper than the limit of {NESTING}");
+        return Err(Error::new(span, message, "use an array with more indices"));
+    }
+    Ok(ty)
+}

@@ -1,0 +1,152 @@
+//! The built-in functions.
+
+use troop_zz::{Call, Error, Name, Result, Span, Token};
+
+use super::count;
+use super::kernel::{Kernel, items, name};
+use super::names::{Meaning, suggestion};
+use super::operand::{Condition, Number, Operand};
+use super::types::Form;
+use crate::tree::{Binary, Int, IntOp, Real, Test, Unary};
+
+#[derive(Clone, Copy)]
+enum Function {
+    OfReal(Unary),
+    Extreme(IntOp, Binary),
+    Mod,
+    Fma,
+    Complex,
+    Random,
+    Any,
+    All,
+    None,
+}
+
+/// Each function's name and number of arguments.
+const FUNCTIONS: [(&str, usize, Function); 20] = [
+    ("abs", 1, Function::OfReal(Unary::Abs)),
+    ("floor", 1, Function::OfReal(Unary::Floor)),
+    ("sqrt", 1, Function::OfReal(Unary::Sqrt)),
+    ("isqrt", 1, Function::OfReal(Unary::Isqrt)),
+    ("exp", 1, Function::OfReal(Unary::Exp)),
+    ("log", 1, Function::OfReal(Unary::Log)),
+    ("sin", 1, Function::OfReal(Unary::Sin)),
+    ("cos", 1, Function::OfReal(Unary::Cos)),
+    ("global_sum", 1, Function::OfReal(Unary::GlobalSum)),
+    ("global_min", 1, Function::OfReal(Unary::GlobalMin)),
+    ("global_max", 1, Function::OfReal(Unary::GlobalMax)),
+    ("min", 2, Function::Extreme(IntOp::Min, Binary::Min)),
+    ("max", 2, Function::Extreme(IntOp::Max, Binary::Max)),
+    ("mod", 2, Function::Mod),
+    ("fma", 3, Function::Fma),
+    ("complex", 2, Function::Complex),
+    ("random", 0, Function::Random),
+    ("any", 1, Function::Any),
+    ("all", 1, Function::All),
+    ("none", 1, Function::None),
+];
+
+pub fn is_function(name: &str) -> bool {
+    FUNCTIONS.iter().any(|(known, ..)| *known == name)
+}
+
+impl Kernel {
+    pub fn function(&mut self, call: &Call) -> Result<Operand> {
+        let (word, arguments) = (&call.arguments[0], items(&call.arguments[1]));
+        let name = name(word)?;
+        // A library keeps the built-in function, whatever its user has named so.
+        let is_hidden =
+            !call.in_library() && self.names.find(name).is_some_and(|e| e.line.is_some());
+        let found = FUNCTIONS.iter().find(|(known, ..)| !is_hidden && *known == &**name);
+        let &(_, wanted, function) = found.ok_or_else(|| self.no_function(name, word.span))?;
+        if arguments.len() != wanted {
+            let takes = count(wanted, "argument", "arguments");
+            let message = format!("`{name}` takes {takes}, not {}", arguments.len());
+            let hint = format!("write `{name}({})`", ["a", "b", "c"][..wanted].join(", "));
+            return Err(Error::new(call.span, message, hint));
+        }
+        let number = match function {
+            Function::OfReal(op) => self.of_one(op, &arguments[0])?,
+            Function::Extreme(on_integers, op) => {
+                if let (Number::Int(a), Number::Int(b)) =
+                    (self.numeric(&arguments[0])?, self.numeric(&arguments[1])?)
+                {
+                    return self.on_integers(on_integers, a, b, &arguments[1]);
+                }
+                let (a, b) = (self.real(&arguments[0])?, self.real(&arguments[1])?);
+                Number::Real(self.build.binary(op, a, b))
+            }
+            Function::Mod => {
+                let (a, b) = (self.integer(&arguments[0])?, self.integer(&arguments[1])?);
+                return self.on_integers(IntOp::Mod, a, b, &arguments[1]);
+            }
+            Function::Fma => {
+                let [a, b, c] = [0, 1, 2].map(|at| self.real(&arguments[at]));
+                Number::Real(self.build.real(Real::Fma(a?, b?, c?)))
+            }
+            Function::Complex => {
+                Number::Complex(self.real(&arguments[0])?, self.real(&arguments[1])?)
+            }
+            Function::Random => Number::Real(self.build.real(Real::Random)),
+            Function::Any | Function::All | Function::None => {
+                let condition = self.condition(&arguments[0])?;
+                let local = self.build.local(condition);
+                let test =
+                    if let Function::All = function { Test::All(local) } else { Test::Any(local) };
+                let test = Condition::Test(self.build.test(test));
+                let is_none = matches!(function, Function::None);
+                return Ok(Operand::Condition(if is_none {
+                    self.build.invert(test)
+                } else {
+                    test
+                }));
+            }
+        };
+        Ok(number.into())
+    }
+
+    fn of_one(&mut self, op: Unary, argument: &Token) -> Result<Number> {
+        Ok(match (op, self.numeric(argument)?) {
+            (Unary::Floor, whole @ Number::Int(_)) => whole,
+            (Unary::Abs, Number::Int(id)) => {
+                let negated = self.build.negated(id);
+                Number::Int(self.build.int(Int::Binary(IntOp::Max, id, negated)))
+            }
+            (Unary::Abs, Number::Complex(re, im)) => {
+                let norm = self.products([re, re], Binary::Add, [im, im]);
+                Number::Real(self.build.unary(Unary::Sqrt, norm))
+            }
+            (Unary::GlobalSum, Number::Complex(re, im)) => {
+                Number::Complex(self.build.unary(op, re), self.build.unary(op, im))
+            }
+            _ => {
+                let real = self.real(argument)?;
+                Number::Real(self.build.unary(op, real))
+            }
+        })
+    }
+
+    fn no_function(&self, name: &Name, span: Span) -> Error {
+        let entry = self.names.find(name);
+        let hint = match entry.map(|entry| (&entry.meaning, entry.line)) {
+            Some((_, Some(line))) if is_function(name) => {
+                format!("the name declared on line {line} hides the built-in function")
+            }
+            Some((Meaning::Value(Operand::Stored(v)), _))
+                if matches!(v.ty.form, Form::Array(_)) =>
+            {
+                format!("indices go in square brackets: `{name}[…]`")
+            }
+            Some((Meaning::Subroutine(_), _)) => format!("run it with `call {name}(…)`"),
+            _ if matches!(&**name, "real" | "float") => {
+                "an integer is promoted by itself, and `z.re` is a real part".into()
+            }
+            _ => {
+                let known = FUNCTIONS.map(|(known, ..)| known);
+                suggestion(name, known)
+                    .unwrap_or_else(|| format!("the functions: {}", known.join(", ")))
+            }
+        };
+        Error::new(span, format!("`{name}` is not a function"), hint)
+    }
+}

@@ -1,0 +1,195 @@
+//! What the compiler knows while it reads, and the procedures that Zz rules may call.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use troop_zz::{Call, Diagnostic, Error, Host, Name, Result, Span, Token, Value};
+
+use super::blocks::{Block, Kind};
+use super::build::Builder;
+use super::calls::{Request, Signature};
+use super::constants::Settings;
+use super::names::Names;
+use super::operand::Operand;
+use super::{PRELUDES, advice};
+use crate::Options;
+use crate::tree::{Location, VariableId};
+
+pub struct Kernel {
+    pub build: Builder,
+    pub names: Names,
+    pub settings: Settings,
+    /// The main program.
+    pub outermost: Block,
+    /// The blocks that are open within it, innermost last.
+    pub blocks: Vec<Block>,
+    /// One for each of the tree's subroutines.
+    pub signatures: Vec<Signature>,
+    /// The calls read so far.
+    pub requests: Vec<Request>,
+    /// The variables that some statement assigns.
+    pub changed: FxHashSet<VariableId>,
+    pub spans: FxHashMap<Location, Span>,
+}
+
+enum Procedure {
+    Statement(fn(&mut Kernel, &Call) -> Result<()>),
+    Expression(fn(&mut Kernel, &Call) -> Result<Operand>),
+    Token(fn(&mut Kernel, &Call) -> Result<Value>),
+}
+
+/// Each procedure's name and number of arguments.
+const PROCEDURES: &[(&str, usize, Procedure)] = {
+    use Procedure::{Expression, Statement};
+    &[
+        ("constant", 2, Statement(Kernel::constant)),
+        ("declare", 3, Statement(Kernel::declare)),
+        ("matrix", 3, Statement(Kernel::matrix)),
+        ("record", 1, Statement(Kernel::record)),
+        ("subroutine", 2, Statement(Kernel::subroutine)),
+        ("assign", 2, Statement(Kernel::assign)),
+        ("call", 2, Statement(Kernel::request)),
+        ("write", 1, Statement(Kernel::write)),
+        ("assert", 2, Statement(Kernel::assert)),
+        ("pause", 0, Statement(Kernel::pause)),
+        ("trap", 1, Statement(Kernel::trap)),
+        ("count", 4, Statement(Kernel::count)),
+        ("open_while", 0, Statement(Kernel::open_while)),
+        ("repeat", 1, Statement(Kernel::repeat)),
+        ("where", 1, Statement(Kernel::open_where)),
+        ("elsewhere", 0, Statement(Kernel::elsewhere)),
+        ("first_arm", 0, Statement(Kernel::first_arm)),
+        ("next_arm", 0, Statement(Kernel::next_arm)),
+        ("last_arm", 0, Statement(Kernel::last_arm)),
+        ("arm", 1, Statement(Kernel::arm)),
+        ("open_brace", 0, Statement(Kernel::open_brace)),
+        ("close", 1, Statement(Kernel::close)),
+        ("literal", 1, Procedure::Token(Kernel::literal)),
+        ("operate", 3, Expression(Kernel::operate)),
+        ("sign", 2, Expression(Kernel::sign)),
+        ("relate", 3, Expression(Kernel::relate)),
+        ("connect", 3, Expression(Kernel::connect)),
+        ("invert", 1, Expression(Kernel::invert)),
+        ("function", 2, Expression(Kernel::function)),
+        ("index", 2, Expression(Kernel::index)),
+        ("entry", 2, Expression(Kernel::entry)),
+        ("field", 2, Expression(Kernel::field)),
+        ("conjugate", 1, Expression(Kernel::conjugate)),
+    ]
+};
+
+impl Kernel {
+    pub fn new(options: &Options) -> Result<Self, Diagnostic> {
+        let mut build = Builder::new(options.mesh);
+        Ok(Self {
+            names: Names::new(&mut build),
+            build,
+            settings: Settings::new(&options.constants)?,
+            outermost: Block::outermost(),
+            blocks: Vec::new(),
+            signatures: Vec::new(),
+            requests: Vec::new(),
+            changed: FxHashSet::default(),
+            spans: FxHashMap::default(),
+        })
+    }
+
+    /// The place in the user's text that is to blame for `span`.
+    pub fn locate(&mut self, call: &Call, span: Span) -> Location {
+        let span = call.origin(span);
+        let position = call.position(span);
+        let file = position.file.saturating_sub(PRELUDES) as u32;
+        let at = Location { file, line: position.line as u32, column: position.column as u32 };
+        self.spans.entry(at).or_insert(span);
+        at
+    }
+
+    /// An error that is found after its statement was read.
+    pub fn error_at(&self, at: Location, message: String, hint: impl Into<String>) -> Error {
+        Error::new(self.spans[&at], message, hint)
+    }
+}
+
+impl Host for Kernel {
+    fn folds_case(&self) -> bool {
+        true
+    }
+
+    fn procedure(&self, name: &str) -> Option<(usize, usize)> {
+        let number = PROCEDURES.iter().position(|(known, ..)| *known == name)?;
+        Some((number, PROCEDURES[number].1))
+    }
+
+    fn call(&mut self, procedure: usize, call: &Call) -> Result<Value> {
+        match &PROCEDURES[procedure] {
+            (name, _, Procedure::Statement(run)) => {
+                let is_field = matches!(*name, "declare" | "close");
+                if let (Kind::Record { name, .. }, false) = (&self.block().kind, is_field) {
+                    let message = format!("the record `{name}` can hold only fields");
+                    return Err(Error::new(
+                        call.span,
+                        message,
+                        "close the record with `end` first",
+                    ));
+                }
+                run(self, call).map(|()| Value::Nothing)
+            }
+            (.., Procedure::Expression(run)) => {
+                let operand = run(self, call)?;
+                Ok(Value::Host(Rc::new(self.term(operand, call)?)))
+            }
+            (.., Procedure::Token(run)) => run(self, call),
+        }
+    }
+
+    fn tag(&self, value: &Value) -> Option<Name> {
+        self.tag_of(value)
+    }
+
+    fn number(&self, value: &Value) -> Option<Value> {
+        self.known_number(value)
+    }
+
+    fn expression(&self) -> Option<&'static str> {
+        Some("expr")
+    }
+
+    fn extension_point(&self, syntagma: &str) -> Option<&'static str> {
+        (syntagma == "expr").then_some("tao_sum")
+    }
+
+    fn advise(&self, read: &[Token], next: Option<&Value>) -> Option<String> {
+        advice::advise(&self.names, read, next)
+    }
+
+    fn describe(&self, syntagma: &str) -> Option<&'static str> {
+        advice::describe(syntagma)
+    }
+}
+
+/// The word or string that a rule passes to say which form it matched.
+pub fn text(token: &Token) -> &str {
+    match &token.value {
+        Value::Text(text) => text,
+        Value::Name(name) => name,
+        _ => "",
+    }
+}
+
+/// The items of a list. Anything else has none.
+pub fn items(token: &Token) -> &[Token] {
+    match &token.value {
+        Value::List(list) => list.tokens(),
+        _ => &[],
+    }
+}
+
+pub fn name(token: &Token) -> Result<&Name> {
+    match &token.value {
+        Value::Name(name) => Ok(name),
+        other => {
+            let message = format!("expected a name, found {}", other.kind());
+            Err(Error::new(token.span, message, "a name starts with a letter or `_`"))
+        }
+    }
+}

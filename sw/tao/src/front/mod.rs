@@ -1,0 +1,85 @@
+//! From source text to a [`Tree`].
+//!
+//! `lib/tao.zz` states the syntax, and its rules call the *kernel*: procedures that look names up,
+//! check types and add to the tree as each statement is read. Calls are tied to their subroutines
+//! last, so a subroutine may follow its first use.
+
+mod advice;
+mod assign;
+mod blocks;
+mod branches;
+mod build;
+mod calls;
+mod constants;
+mod declare;
+mod functions;
+mod kernel;
+mod masked;
+mod names;
+mod operand;
+mod operators;
+mod reads;
+mod select;
+mod statements;
+mod types;
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use troop_zz::{Diagnostic, Engine, Error, Sources, Span};
+
+use crate::tree::{Location, Source, Tree};
+use crate::{Analysis, Failure, Options};
+use kernel::Kernel;
+
+/// Depth of blocks, of calls, and of types within types.
+const NESTING: usize = 256;
+/// Operations that one expression may chain.
+const EXPRESSION_DEPTH: u32 = 10_000;
+/// Indices of an array or of a matrix.
+const INDICES: usize = 8;
+/// The files that are read before the program: Zz's own rules, and TAO's.
+const PRELUDES: usize = 2;
+
+/// Leads from the tree's locations back to the text.
+pub struct Places {
+    sources: Sources,
+    spans: FxHashMap<Location, Span>,
+}
+
+impl Places {
+    pub fn explain(&self, at: Option<Location>, message: String, hint: String) -> Diagnostic {
+        match at.and_then(|at| self.spans.get(&at)) {
+            Some(span) => self.sources.explain(Error::new(*span, message, hint)),
+            None => Diagnostic::new(message, hint),
+        }
+    }
+}
+
+/// Reads a program. It needs the stack of [`troop_zz::with_deep_stack`].
+pub fn read(source: &str, path: &Path, options: &Options) -> Result<(Analysis, Places), Failure> {
+    let early = |diagnostic| Failure { diagnostic, printed: String::new() };
+    let mut kernel = Kernel::new(options).map_err(early)?;
+    let mut engine = Engine::new(&mut kernel);
+    engine.read_library(include_str!("../../lib/tao.zz"), "tao").expect("TAO's rules are sound");
+    let outcome = engine.read(source, path);
+    let (sources, printed) = engine.finish();
+
+    let linked = outcome.and_then(|()| kernel.link()).map_err(|error| sources.explain(error));
+    let order = match linked.and_then(|order| kernel.check_settings().map(|()| order)) {
+        Ok(order) => order,
+        Err(diagnostic) => return Err(Failure { diagnostic, printed }),
+    };
+    let files = sources.files().skip(PRELUDES);
+    let files =
+        files.map(|(path, text)| Source { name: path.display().to_string(), text: text.into() });
+    let tree = Tree { sources: files.collect(), ..kernel.build.tree };
+    let places = Places { sources, spans: kernel.spans };
+    let warnings = masked::warnings(&tree, &order, &kernel.changed, &places);
+    Ok((Analysis { tree, warnings, printed }, places))
+}
+
+/// `1 index`, `2 indices`.
+fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}

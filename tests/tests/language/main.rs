@@ -1,0 +1,62 @@
+//! The TAO language from end to end, on the model.
+
+mod examples;
+mod host;
+mod numbers;
+mod transcripts;
+
+use troop_fields::{Array, Kind};
+use troop_model::Station;
+use troop_runtime::{Machine, Stop};
+use troop_tao::Options;
+
+/// More cycles than any of these programs needs.
+const CYCLES: u64 = 100_000_000;
+
+fn on(mesh: &str) -> Options {
+    Options::new(mesh.parse().unwrap())
+}
+
+struct Run(Machine<Station>);
+
+impl Run {
+    fn load(source: &str, options: &Options, seed: u64) -> Result<Self, String> {
+        let compiled = troop_tao::compile(source, "test.tao".as_ref(), options);
+        let program = compiled.map_err(|failure| failure.to_string())?.program;
+        let station = Station::new(&troop_backend::config_for(&program).unwrap()).unwrap();
+        Ok(Self(Machine::load(station, program, seed).unwrap()))
+    }
+
+    fn new(source: &str, options: &Options) -> Self {
+        Self::load(source, options, 0).unwrap_or_else(|message| panic!("{message}"))
+    }
+
+    /// Runs to the end or to a `pause`. Gives the lines written, and then any failure.
+    fn resume(&mut self) -> Vec<String> {
+        let mut lines = Vec::new();
+        loop {
+            match self.0.resume(CYCLES).unwrap() {
+                Stop::Output(line) => lines.push(line),
+                Stop::Exit | Stop::Pause => return lines,
+                Stop::Limit => panic!("the program does not end"),
+                Stop::Failure(failure) => {
+                    lines.push(format!(
+                        "line {}: {}",
+                        failure.place.unwrap().line,
+                        failure.message
+                    ));
+                    return lines;
+                }
+            }
+        }
+    }
+
+    fn reals(&mut self, name: &str) -> Vec<f32> {
+        self.0.read(name).unwrap().words().iter().copied().map(f32::from_bits).collect()
+    }
+
+    fn set(&mut self, name: &str, kind: Kind, shape: &[usize], values: &[f32]) {
+        let words = values.iter().copied().map(f32::to_bits).collect();
+        self.0.write(name, &Array::new(kind, shape.into(), words)).unwrap();
+    }
+}

@@ -1,0 +1,65 @@
+//! Small programs, each followed by what it prints, which was worked out by hand.
+//!
+//! In the files, a paragraph is a program. Its first line is a comment that starts with the mesh,
+//! and the lines after `> ` are its output, then any failure, then the run's warnings.
+
+use rstest::rstest;
+use troop_tao::Options;
+
+use crate::{Run, on};
+
+fn transcript(source: &str, options: &Options) -> Vec<String> {
+    let mut run = match Run::load(source, options, 0) {
+        Ok(run) => run,
+        Err(message) => return vec![message],
+    };
+    let mut lines = run.resume();
+    let warnings = troop_runtime::warnings(&run.0.report().unwrap());
+    lines.extend(warnings.iter().map(|warning| format!("warning: {warning}")));
+    lines
+}
+
+#[rstest]
+#[case::scalars(include_str!("transcripts/scalars.txt"))]
+#[case::structures(include_str!("transcripts/structures.txt"))]
+#[case::control(include_str!("transcripts/control.txt"))]
+#[case::nodes(include_str!("transcripts/nodes.txt"))]
+#[case::subroutines(include_str!("transcripts/subroutines.txt"))]
+#[case::extension(include_str!("transcripts/extension.txt"))]
+fn each_program_prints_its_transcript(#[case] file: &str) {
+    let mut wrong = Vec::new();
+    for case in file.split("\n\n") {
+        let (source, expected) = case.split_once("\n> ").unwrap();
+        let expected: Vec<_> = expected.trim_end().split("\n> ").collect();
+        let mesh = source.split([' ', ':']).nth(1).unwrap();
+        let fails = expected.iter().any(|line| line.starts_with("line "));
+        for (strict, unchecked) in [(false, false), (true, false), (false, !fails)] {
+            let found = transcript(source, &Options { strict, unchecked, ..on(mesh) });
+            if found != expected {
+                let found = found.join("\n+ ");
+                wrong.push(format!("{case}\nstrict {strict}, unchecked {unchecked}:\n+ {found}"));
+                break;
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+#[test]
+fn a_source_may_be_saved_in_any_common_way() {
+    let source =
+        b"\xef\xbb\xbf!! temp\xe9rature\r\n\tREAL X\r\n\r\nx = 1 + ...\r\n\t2 \r\nWrite \"X\", X";
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, source).unwrap();
+    let source = troop_tao::read_source(file.path()).unwrap();
+    assert_eq!(transcript(&source, &on("1x1x1")), ["X 3.0"]);
+}
+
+#[test]
+fn a_setting_overrides_a_constant_and_those_built_on_it() {
+    let source = "constant n = 5 / nx, twice = 2 * n, rate = 0.5, scale = 1, kept = 7
+                  write n, twice, rate / 2, scale, kept";
+    let settings = [("n", "1"), ("N", " -3"), ("rate", "3"), ("scale", "2.5e-1")];
+    let constants = settings.map(|(name, value)| (name.into(), value.into())).into();
+    assert_eq!(transcript(source, &Options { constants, ..on("2x1x1") }), ["-3 -6 1.5 0.25 7"]);
+}
