@@ -1,0 +1,28 @@
+//! Why a well-typed program cannot be compiled.
+
+use troop_object::Location;
+use troop_spec::ApeConfig;
+
+/// A program that is too big, or sure to go wrong.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    /// The place to blame, if there is one.
+    pub at: Option<Location>,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub hint: String,
+}
+
+impl Error {
+    pub(super) fn new(at: impl Into<Option<Location>>, message: String, hint: &str) -> Self {
+        Self { at: at.into(), message, hint: hint.into() }
+    }
+
+    pub(super) fn program_too_big(at: Option<Location>) -> Self {
+        let most = ApeConfig::MAX_PROGRAM_WORDS;
+        let message = format!("the program does not fit the largest program memory, {most} words");
+        Self::new(at, message, "put code that repeats in a loop or a subroutine")
+    }
+}

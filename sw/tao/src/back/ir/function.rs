@@ -1,0 +1,141 @@
+//! Blocks, functions and the whole program.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use troop_object::{Check, Service};
+
+use super::{Area, AreaId, Class, Instr, Op, Reg};
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub body: Vec<Instr>,
+    pub end: Instr,
+    /// How many loops it is in.
+    pub depth: u32,
+    /// Once registers are allocated: those of each class that are left for its own values.
+    pub free: [u128; 2],
+}
+
+impl Block {
+    pub fn new(end: Instr) -> Self {
+        Self { body: Vec::new(), end, depth: 0, free: Class::ALL.map(Class::registers) }
+    }
+
+    pub fn instrs(&self) -> impl DoubleEndedIterator<Item = &Instr> {
+        self.body.iter().chain([&self.end])
+    }
+
+    pub fn instrs_mut(&mut self) -> impl Iterator<Item = &mut Instr> {
+        self.body.iter_mut().chain([&mut self.end])
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// In the order of the program; a value's block comes before those that use it.
+    pub blocks: Vec<Block>,
+    /// Inner loops before outer ones. The block before a loop is the only way in, and the block
+    /// after it the only way out; neither is reached or left in another way.
+    pub loops: Vec<Range<usize>>,
+    /// The class of each register.
+    pub classes: Vec<Class>,
+    /// Once registers are allocated: the machine's register for each that outlives a block.
+    pub homes: FxHashMap<Reg, u8>,
+}
+
+impl Function {
+    pub fn new() -> Self {
+        let classes = vec![Class::Z, Class::Mad, Class::Z];
+        Self { blocks: Vec::new(), loops: Vec::new(), classes, homes: FxHashMap::default() }
+    }
+
+    pub fn register(&mut self, class: Class) -> Reg {
+        self.classes.push(class);
+        Reg(self.classes.len() as u32 - 1)
+    }
+
+    pub fn instrs(&self) -> impl Iterator<Item = &Instr> {
+        self.blocks.iter().flat_map(Block::instrs)
+    }
+
+    /// The blocks that may run after `block`.
+    pub fn successors(&self, block: usize) -> impl Iterator<Item = usize> + use<> {
+        let (target, falls) = match self.blocks[block].end.op {
+            Op::Jump(target) => (Some(target), false),
+            Op::Branch(.., target) => (Some(target), true),
+            Op::Return | Op::Stop(_) => (None, false),
+            _ => (None, true),
+        };
+        target.into_iter().chain((falls && block + 1 < self.blocks.len()).then_some(block + 1))
+    }
+
+    /// How many instructions read each register.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.classes.len()];
+        self.instrs().flat_map(|instr| instr.args).for_each(|reg| counts[reg.index()] += 1);
+        counts
+    }
+
+    /// How many instructions write each register.
+    pub fn write_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.classes.len()];
+        self.instrs().for_each(|instr| counts[instr.d.index()] += 1);
+        counts
+    }
+
+    /// How many levels of loops a loop holds; `None` if it calls a subroutine or the host.
+    pub fn levels_within(&self, blocks: &Range<usize>) -> Option<u32> {
+        let own = self.blocks[blocks.start].depth;
+        self.blocks[blocks.clone()].iter().try_fold(0, |levels, block| match block.end.op {
+            Op::Call(_) | Op::Trap(_) => None,
+            _ => Some(levels.max(block.depth - own)),
+        })
+    }
+}
+
+/// The innermost loop of each block.
+pub struct Nesting(Vec<Option<Range<usize>>>);
+
+impl Nesting {
+    pub fn of(function: &Function) -> Self {
+        let mut innermost = vec![None; function.blocks.len()];
+        for blocks in function.loops.iter().rev() {
+            innermost[blocks.clone()].fill(Some(blocks.clone()));
+        }
+        Self(innermost)
+    }
+
+    /// If a value from block `first` is read in block `last` by a loop that `first` is not in, the
+    /// last block of the outermost such loop: the value has to last that long.
+    pub fn held_until(&self, first: usize, last: usize) -> Option<usize> {
+        let around =
+            std::iter::successors(self.0[last].as_ref(), |it| self.0[it.start - 1].as_ref());
+        around.take_while(|blocks| blocks.start > first).last().map(|blocks| blocks.end - 1)
+    }
+}
+
+/// A whole program.
+#[derive(Clone, Debug, Default)]
+pub struct Unit {
+    /// The main program, and then the subroutines that were not inlined.
+    pub functions: Vec<Function>,
+    pub areas: Vec<Area>,
+    /// Each with the areas that the addresses of its values count from.
+    pub services: Vec<(Service, Vec<AreaId>)>,
+    pub checks: Vec<Check>,
+}
+
+impl Unit {
+    /// Runs a pass on each function.
+    pub fn map(self, mut pass: impl FnMut(Function, &[Area]) -> Function) -> Self {
+        let functions = self.functions.into_iter().map(|it| pass(it, &self.areas)).collect();
+        Self { functions, ..self }
+    }
+}
+
+/// Enters one more area.
+pub fn add_area(areas: &mut Vec<Area>, area: Area) -> AreaId {
+    areas.push(area);
+    AreaId(areas.len() as u32 - 1)
+}

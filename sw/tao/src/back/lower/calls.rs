@@ -1,0 +1,97 @@
+//! Subroutines: inlined, or called with their arguments in data memory.
+
+use super::{
+    Lower, Lowered,
+    linear::Linear,
+    places::Pointer,
+    survey::{each_statement, is_scalar_integer},
+};
+use crate::{
+    back::ir::{AreaId, Class, Op, Reg},
+    tree::*,
+};
+
+enum Passed {
+    Value(Linear),
+    Reference(Pointer),
+}
+
+/// Whether any statement disables nodes.
+pub fn has_where(tree: &Tree) -> bool {
+    let mut found = false;
+    each_statement(tree, |action| found |= matches!(action, Action::Where { .. }));
+    found
+}
+
+impl Lower<'_> {
+    pub(super) fn call(&mut self, callee: SubroutineId, arguments: &[Argument]) -> Lowered {
+        let subroutine = &self.tree[callee];
+        let mut passed = Vec::new();
+        for (&parameter, argument) in subroutine.parameters.iter().zip(arguments) {
+            passed.push(match argument {
+                Argument::Value(value) => (parameter, Passed::Value(self.int(*value)?)),
+                Argument::Reference(place) => (parameter, Passed::Reference(self.pointer(place)?)),
+            });
+        }
+        if self.survey.is_inlined(callee) {
+            return self.inline(callee, passed);
+        }
+        for (parameter, argument) in passed {
+            let value = match argument {
+                Passed::Value(value) => value,
+                Passed::Reference(pointer) => {
+                    if let Some(area) = pointer.area {
+                        self.unit.areas[area.0 as usize].escapes = true;
+                    }
+                    self.address_of(&pointer).into()
+                }
+            };
+            self.store_integer(parameter, &value);
+        }
+        let function = *self.functions.entry(callee).or_insert_with(|| {
+            self.called.push(callee);
+            self.called.len()
+        });
+        self.code.end(Op::Call(function), []);
+        self.forget_integers();
+        Ok(())
+    }
+
+    fn inline(&mut self, callee: SubroutineId, passed: Vec<(VariableId, Passed)>) -> Lowered {
+        for (parameter, argument) in passed {
+            match argument {
+                Passed::Value(value) => self.set_integer(parameter, value),
+                Passed::Reference(pointer) => drop(self.bound.insert(parameter, pointer)),
+            }
+        }
+        self.enter(callee)?;
+        let subroutine = &self.tree[callee];
+        for own in subroutine.parameters.iter().chain(&subroutine.locals) {
+            self.integers.remove(own);
+        }
+        Ok(())
+    }
+
+    /// Lowers a subroutine as a function of its own.
+    pub(super) fn subroutine(&mut self, callee: SubroutineId) -> Lowered {
+        self.code.at = self.tree[callee].body.first().map(|first| first.at).unwrap_or_default();
+        let link = self.code.value(Class::Z, Op::Copy, [Reg::LINK]);
+        self.enter(callee)?;
+        self.finish(Op::Return, link);
+        Ok(())
+    }
+
+    fn enter(&mut self, callee: SubroutineId) -> Lowered {
+        let subroutine = &self.tree[callee];
+        for &local in &subroutine.locals {
+            let variable = &self.tree[local];
+            if is_scalar_integer(variable) {
+                self.set_integer(local, 0.into());
+            } else {
+                let start = Pointer::to(AreaId(local.0), variable.element.on_nodes());
+                self.copy_words(&start, None, variable.words().min(1 << 30) as u32, false)?;
+            }
+        }
+        self.body(&subroutine.body)
+    }
+}

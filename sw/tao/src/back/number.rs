@@ -1,0 +1,146 @@
+//! Value numbering: within a block, nothing is computed or loaded twice. Constants fold, negations
+//! become the signs of normals, and a load after a store is the stored value.
+
+use rustc_hash::FxHashMap;
+use troop_spec::isa::{MadOp, Transfer};
+
+use super::{
+    Care,
+    fold::fold,
+    ir::{Area, Function, Instr, Op, Reg},
+    memory::{Access, Words},
+};
+
+const ONE: u32 = 1f32.to_bits();
+
+pub fn number(mut function: Function, areas: &[Area], care: Care) -> Function {
+    let mut values = Values {
+        same: (0..function.classes.len() as u32).map(Reg).collect(),
+        bits: [(Reg::ZERO, 0), (Reg::ONE, ONE)].into_iter().collect(),
+        negates: FxHashMap::default(),
+        care,
+    };
+    for block in &mut function.blocks {
+        let mut known = Known::new();
+        block.body.retain_mut(|instr| {
+            instr.args = instr.args.map(|arg| values.same[arg.index()]);
+            let same = values.simplify(instr).or_else(|| known.find(instr, areas));
+            same.inspect(|&same| values.same[instr.d.index()] = same).is_none()
+        });
+        block.end.args = block.end.args.map(|arg| values.same[arg.index()]);
+    }
+    function
+}
+
+/// What holds throughout the function.
+struct Values {
+    /// The register that stands for each.
+    same: Vec<Reg>,
+    bits: FxHashMap<Reg, u32>,
+    /// For the result of a negation, its operand.
+    negates: FxHashMap<Reg, Reg>,
+    care: Care,
+}
+
+impl Values {
+    /// Rewrites `instr` in its simplest form, and gives its result if that is at hand.
+    fn simplify(&mut self, instr: &mut Instr) -> Option<Reg> {
+        self.absorb_signs(instr);
+        let [a, b, c] = instr.args.map(|arg| self.bits.get(&arg).copied());
+        let operands = a.zip(b).zip(c).map(|((a, b), c)| [a, b, c]);
+        if let Some(bits) = operands.and_then(|operands| fold(instr.op, operands, self.care)) {
+            *instr = Instr::new(Op::Constant(bits), instr.d, [], instr.at);
+        }
+        match (instr.op, instr.args) {
+            (Op::Constant(0), _) => return Some(Reg::ZERO),
+            (Op::Constant(ONE), _) => return Some(Reg::ONE),
+            (Op::Constant(bits), _) => drop(self.bits.insert(instr.d, bits)),
+            (Op::Loose(MadOp::QuietNegSub), [x, ..]) => drop(self.negates.insert(instr.d, x)),
+            (Op::Loose(MadOp::QuietMulSub), [x, ..]) => return Some(x),
+            (Op::Loose(MadOp::MulSub), [x, Reg::ONE, Reg::ZERO]) if !self.care.every_flag => {
+                return Some(x);
+            }
+            (Op::Mad(MadOp::Select), [_, Reg::ZERO, otherwise]) => return Some(otherwise),
+            (Op::Mad(MadOp::Select), [chosen, ..]) if b == Some(!0) => return Some(chosen),
+            (Op::Relate(MadOp::Raise, relation, _), _) => {
+                return operands.filter(|&[a, b, _]| !relation.holds(a, b)).map(|_| Reg::ZERO);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn absorb_signs(&self, instr: &mut Instr) {
+        let (Op::Mad(op) | Op::Loose(op)) = &mut instr.op else { return };
+        if op.is_normal() {
+            let [a, b, c] = instr
+                .args
+                .each_mut()
+                .map(|arg| self.negates.get(arg).map(|&plain| *arg = plain).is_some());
+            *op = MadOp::normal(op.negates_b() ^ a ^ b, op.negates_c() ^ c, !op.signals());
+            let [a, b, _] = &mut instr.args;
+            if *a == Reg::ONE || *b != Reg::ONE && a > b {
+                std::mem::swap(a, b);
+            }
+        }
+    }
+}
+
+/// A register, and the mask within which it may be used instead; 0 for any.
+type Held = (Reg, usize);
+
+/// What holds within one block.
+struct Known {
+    computed: FxHashMap<(Op, [Reg; 3]), Held>,
+    words: Words<Held>,
+    /// The masks in force, outermost first, each with a number of its own.
+    masks: Vec<usize>,
+    latest_mask: usize,
+}
+
+impl Known {
+    fn new() -> Self {
+        Self { computed: FxHashMap::default(), words: Words::new(), masks: vec![1], latest_mask: 1 }
+    }
+
+    /// The register that already holds the result of `instr`; if none does, takes note of it.
+    fn find(&mut self, instr: &Instr, areas: &[Area]) -> Option<Reg> {
+        let mask = if instr.reads_mask() { self.masks[self.masks.len() - 1] } else { 0 };
+        let usable = |held: Option<&Held>| {
+            held.filter(|held| held.1 == 0 || self.masks.contains(&held.1)).map(|held| held.0)
+        };
+        if let Some(access) = Access::of(instr, areas) {
+            if instr.stored().is_some() {
+                self.words.forget(&access);
+            } else if let Some(value) = usable(self.words.get(&access)) {
+                return Some(value);
+            }
+            // After a masked store this is the word on the enabled nodes, and only those matter.
+            self.words.insert(&access, (instr.stored().unwrap_or(instr.d), mask));
+        } else if instr.sets_mask() {
+            self.change_mask(instr.mad_op());
+        } else if is_repeatable(instr) {
+            if let Some(value) = usable(self.computed.get(&(instr.op, instr.args))) {
+                return Some(value);
+            }
+            self.computed.insert((instr.op, instr.args), (instr.d, mask));
+        }
+        None
+    }
+
+    fn change_mask(&mut self, op: Option<MadOp>) {
+        if op != Some(MadOp::Where) {
+            self.masks.pop();
+        }
+        if op != Some(MadOp::Endwhere) || self.masks.is_empty() {
+            self.latest_mask += 1;
+            self.masks.push(self.latest_mask);
+        }
+    }
+}
+
+/// Whether doing it again, with no more nodes enabled, would change nothing.
+fn is_repeatable(instr: &Instr) -> bool {
+    matches!(instr.op, Op::Constant(_) | Op::Transfer(Transfer::Send, _))
+        || instr.mad_op().is_some_and(|op| !matches!(op, MadOp::Merge | MadOp::Test))
+}

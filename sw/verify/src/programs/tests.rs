@@ -1,0 +1,73 @@
+use super::{syntax::*, *};
+use crate::suite::assert_passes;
+
+#[test]
+fn the_reference_the_model_and_verilator_agree() {
+    assert_passes("tao", 1..=6);
+}
+
+#[test]
+fn the_reference_and_the_model_agree_on_more() {
+    assert_passes("compiler", 7..=60);
+}
+
+#[test]
+fn the_programs_use_the_whole_core() {
+    let text: String = (1..=60).map(|seed| generate(seed).to_string()).collect();
+    let words = "constant distributed register matrix record subroutine call extract replace do while \
+        if elseif else where elsewhere write assert pause any all none right left up down front back \
+        node_x node_y node_z node_id nx nodes fma abs floor min max mod sqrt random complex re im \
+        global_sum global_min global_max";
+    let used: std::collections::HashSet<_> =
+        text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+    let unused: Vec<_> = words.split(' ').filter(|word| !used.contains(word)).collect();
+    assert_eq!(unused, [""; 0]);
+}
+
+#[test]
+fn the_programs_results_can_tell_right_from_wrong() {
+    let (mut reals, mut lost, mut failed, mut whole, mut exact) = (0, 0, 0, 0, 0);
+    for program in (1..=120).map(generate) {
+        let (trace, largest) = interpret(&program, Mesh::new([3, 2, 1]).unwrap());
+        let text = trace.lines.concat();
+        reals += text.matches('.').count();
+        lost += text.matches("NaN").count() + text.matches("inf").count();
+        failed += usize::from(text.ends_with(host::FAILURE));
+        whole += usize::from(program.whole);
+        exact += usize::from(program.whole && largest <= EXACT);
+    }
+    assert!(0 < lost && lost < reals / 50, "{lost} of {reals} results are not finite");
+    assert!((1..12).contains(&failed), "{failed} programs fail");
+    assert!(4 * exact > 3 * whole, "{exact} of {whole} programs of whole numbers are exact");
+}
+
+#[test]
+fn the_reference_gives_a_result_worked_by_hand() {
+    let real = |name: &str, ty| Variable { name: name.into(), ty, role: Role::Register };
+    let at = |index: Expr| Place { variable: "v".into(), path: vec![Step::Index(vec![index])] };
+    let remote = |way| Expr::from(1).with("+", Expr::Name(way));
+    let then = vec![
+        Statement::assign(at(remote("right")), Expr::call("global_sum", [Expr::Name("node_id")])),
+        Statement::assign("x", Expr::Read(at(remote("up"))).with("-", Expr::Name("node_y"))),
+    ];
+    let body = vec![
+        Statement::Where {
+            condition: Expr::Name("node_x").with(">", 0),
+            then,
+            otherwise: vec![Statement::assign("x", 1)],
+        },
+        Statement::Write(vec![Expr::Read(at(1.into())), "x".into()]),
+    ];
+    let globals = vec![real("v", Type::Array(Type::Real.into(), vec![2])), real("x", Type::Real)];
+    let program = Program { globals, body, ..Program::default() };
+    let (trace, _) = interpret(&program, Mesh::new([3, 2, 1]).unwrap());
+    let seen = "seen {14.0, 14.0, 0.0, 0.0, 14.0, 14.0} {1.0, 1.0, 0.0, -1.0, 14.0, 13.0}";
+    assert_eq!(trace.lines, [seen, "exit"]);
+}
+
+#[test]
+fn a_failing_program_shrinks_to_its_cause() {
+    let pauses = |program: &Program| program.body.iter().any(|it| matches!(it, Statement::Pause));
+    let program = (1..).map(generate).find(pauses).unwrap();
+    assert_eq!(shrink(program, pauses).to_string(), "pause\n");
+}
