@@ -5,6 +5,8 @@
 //! 3. The next request may stand on the clock after.
 //! 4. Every request is acknowledged, within 32 clocks.
 
+#![expect(missing_docs, reason = "`LogicInterface` derives public methods without any")]
+
 use rust_hdl::prelude::*;
 
 use crate::parts::Parameter;
@@ -32,7 +34,6 @@ pub struct Initiator {
 /// The side that answers: the signals of an [`Initiator`], turned round.
 #[derive(Clone, Debug, Default, LogicInterface)]
 #[join = "Initiator"]
-#[allow(missing_docs)]
 pub struct Responder {
     pub cyc: Signal<In, Bit>,
     pub stb: Signal<In, Bit>,

@@ -5,7 +5,7 @@ use troop_spec::{ecc::CHECK_BITS, map::ape::control::*};
 
 use super::request::{Numbers, Request};
 use crate::{
-    mad::{Commands, FlagBits, REGISTER_BITS, WordBits, WordLayout},
+    mad::{Commands, FLAG_BITS, FlagBits, REGISTER_BITS, WordBits, WordLayout},
     mesh::{HostTransfer, NODE_BITS, STORED_BITS},
     parts::{Stage, bundle, constants},
     zcpu::Orders,
@@ -85,7 +85,7 @@ impl Logic for Effects {
         self.sets.next = self.writes.val() & self.request.register.val();
         if self.sets.val() {
             if self.request.number.val() == self.of.trap_flags.val() {
-                self.trap_flags.d.next = self.request.value.val().get_bits::<{ FlagBits::BITS }>(0);
+                self.trap_flags.d.next = self.request.value.val().get_bits::<FLAG_BITS>(0);
             }
             if self.request.number.val() == self.of.node.val() {
                 self.node.d.next = self.request.value.val().get_bits::<NODE_BITS>(0);
@@ -118,8 +118,10 @@ impl Logic for Effects {
             self.controls.next = self.controls.val() & !self.command.when_halted.val();
         }
         self.pulses.d.reset.next = (self.controls.val() & self.command.reset.val()) != 0;
-        self.pulses.d.clear_flags.next = (self.controls.val() & self.command.clear_flags.val()) != 0;
-        self.pulses.d.acknowledge.next = (self.controls.val() & self.command.acknowledge.val()) != 0;
+        self.pulses.d.clear_flags.next =
+            (self.controls.val() & self.command.clear_flags.val()) != 0;
+        self.pulses.d.acknowledge.next =
+            (self.controls.val() & self.command.acknowledge.val()) != 0;
         self.commands.reset.next = self.pulses.q.reset.val();
         self.commands.clear_flags.next = self.pulses.q.clear_flags.val();
         self.commands.trap_flags.next = self.trap_flags.q.val();
@@ -128,7 +130,8 @@ impl Logic for Effects {
         self.order.d.reset.next = (self.controls.val() & self.command.reset.val()) != 0;
         self.order.d.start.next = (self.controls.val() & self.command.start.val()) != 0;
         self.order.d.halt.next = (self.controls.val() & self.command.halt.val()) != 0;
-        self.order.d.set_pc.next = self.sets.val() & (self.request.number.val() == self.of.pc.val());
+        self.order.d.set_pc.next =
+            self.sets.val() & (self.request.number.val() == self.of.pc.val());
         self.order.d.set_budget.next =
             self.sets.val() & (self.request.number.val() == self.of.budget.val());
         self.order.d.write_register.next = self.writes.val() & self.request.z_register.val();
@@ -147,7 +150,8 @@ impl Logic for Effects {
         self.host.d.write_all.next = self.writes.val() & self.request.broadcast.val();
         self.host.d.address.next = self.request.index.val();
         self.host.d.data.next = self.request.value.val();
-        self.host.d.flip.next = (bit_cast::<STORED_BITS, CHECK_BITS>(self.flip_check.q.val()) << 32)
+        self.host.d.flip.next = (bit_cast::<STORED_BITS, CHECK_BITS>(self.flip_check.q.val())
+            << 32)
             | bit_cast::<STORED_BITS, 32>(self.flip_data.q.val());
         self.host.d.word.next = 0.into();
         if self.waiting.val() & self.request.mad_register.val() {

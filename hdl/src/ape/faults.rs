@@ -1,7 +1,10 @@
 //! Why the core stopped: the trap, or the oldest fault with its word, value and node.
 
 use rust_hdl::prelude::*;
-use troop_spec::{isa::timing, map::ape::{Fault, status}};
+use troop_spec::{
+    isa::timing,
+    map::ape::{Fault, status},
+};
 
 use crate::{
     mesh::{Mishaps, NODE_BITS},

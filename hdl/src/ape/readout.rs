@@ -9,7 +9,7 @@ use super::{
     request::{Numbers, Request},
 };
 use crate::{
-    mad::FlagBits,
+    mad::FLAG_BITS,
     mesh::NODE_BITS,
     parts::constants,
     zcpu::{PC_BITS, View},
@@ -45,7 +45,8 @@ impl Logic for Readout {
     fn update(&mut self) {
         self.register.next = 0.into();
         if self.request.number.val() == self.of.status.val() {
-            self.register.next = (bit_cast::<32, 1>(self.view.halted.val().into()) << self.at.halted.val())
+            self.register.next = (bit_cast::<32, 1>(self.view.halted.val().into())
+                << self.at.halted.val())
                 | (bit_cast::<32, 1>(self.cause.trapped.val().into()) << self.at.trapped.val())
                 | (bit_cast::<32, 1>(self.refused.val().into()) << self.at.refused.val())
                 | (bit_cast::<32, CODE_BITS>(self.cause.fault.val()) << self.at.fault.val());
@@ -72,7 +73,7 @@ impl Logic for Readout {
         } else if self.request.number.val() == self.of.flops_high.val() {
             self.register.next = self.view.flops.val().get_bits::<32>(32);
         } else if self.request.number.val() == self.of.trap_flags.val() {
-            self.register.next = bit_cast::<32, { FlagBits::BITS }>(self.settings.trap_flags.val());
+            self.register.next = bit_cast::<32, FLAG_BITS>(self.settings.trap_flags.val());
         } else if self.request.number.val() == self.of.node.val() {
             self.register.next = bit_cast::<32, NODE_BITS>(self.settings.node.val());
         } else if self.request.number.val() == self.of.flip_data.val() {
@@ -81,7 +82,10 @@ impl Logic for Readout {
             self.register.next = bit_cast::<32, CHECK_BITS>(self.settings.flip_check.val());
         }
 
-        if self.request.node_status.val() | self.request.mad_register.val() | self.request.node_memory.val() {
+        if self.request.node_status.val()
+            | self.request.mad_register.val()
+            | self.request.node_memory.val()
+        {
             self.word.next = self.from_node.val();
         } else if self.request.z_register.val() {
             self.word.next = self.view.register.val();

@@ -6,10 +6,7 @@
 use rust_hdl::prelude::*;
 use troop_spec::isa::{MadOp, MadReg, Transfer, timing};
 
-use super::{
-    Addresses, FlagBits, Tap, WordBits,
-    fma::Pipeline,
-};
+use super::{Addresses, FLAG_BITS, FlagBits, Tap, WordBits, fma::Pipeline};
 use crate::parts::{Stage, bundle, constants, mad_ops};
 
 // A result is written in the clock whose number is its latency; see the taps named below.
@@ -182,7 +179,7 @@ impl Logic for Decoder {
         self.steer.d.signals.next = self.set.signals.val().get_bit(self.at[2].op.val().index());
 
         self.steer.d.normal.next = self.set.normal.val().get_bit(self.at[10].op.val().index());
-        self.steer.d.raised.next = self.at[10].d.val().get_bits::<{ FlagBits::BITS }>(0);
+        self.steer.d.raised.next = self.at[10].d.val().get_bits::<FLAG_BITS>(0);
 
         self.steer.d.reset.next = self.commands.reset.val();
         self.steer.d.clear_flags.next = self.commands.clear_flags.val();

@@ -31,7 +31,8 @@ struct Table {
 
 impl Table {
     fn new(entries: [u8; 1 << INDEX]) -> Self {
-        let plane = |bit| entries.iter().rev().fold(0, |all, it| all << 1 | u64::from(it >> bit & 1));
+        let plane =
+            |bit| entries.iter().rev().fold(0, |all, it| all << 1 | u64::from(it >> bit & 1));
         Self {
             index: Signal::default(),
             entry: Signal::default(),
@@ -90,13 +91,15 @@ impl Logic for Lookup {
         self.negated.next = self.recipe.reciprocal_bias.val() - self.x.val().get_bits::<8>(23);
         self.reciprocal.next = ((self.x.val() >> 31) << 31)
             | (bit_cast::<32, 8>(self.negated.val()) << 23)
-            | (bit_cast::<32, FRACTION>(self.reciprocals.entry.val()) << self.recipe.fraction.val());
+            | (bit_cast::<32, FRACTION>(self.reciprocals.entry.val())
+                << self.recipe.fraction.val());
 
         self.inverse_roots.index.next =
             self.x.val().get_bits::<INDEX>(self.recipe.inverse_root_index.val().index());
         self.doubled.next =
             self.recipe.inverse_root_bias.val() - bit_cast::<9, 8>(self.x.val().get_bits::<8>(23));
         self.inverse_root.next = (bit_cast::<32, 8>(self.doubled.val().get_bits::<8>(1)) << 23)
-            | (bit_cast::<32, FRACTION>(self.inverse_roots.entry.val()) << self.recipe.fraction.val());
+            | (bit_cast::<32, FRACTION>(self.inverse_roots.entry.val())
+                << self.recipe.fraction.val());
     }
 }

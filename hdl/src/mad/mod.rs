@@ -36,10 +36,12 @@ pub(crate) use self::{
 };
 
 /// A set of exception flags.
-pub type FlagBits = Bits<{ raised::ALL.len() }>;
+pub type FlagBits = Bits<FLAG_BITS>;
 /// An encoded MAD word.
 pub type WordBits = Bits<{ MadWord::BITS as usize }>;
 
+/// How many exception flags there are.
+pub(crate) const FLAG_BITS: usize = raised::ALL.len();
 /// The bits of a register's number.
 pub(crate) const REGISTER_BITS: usize = mad_fields::D.width as usize;
 

@@ -49,7 +49,8 @@ impl Default for Port {
             number: Signal::default(),
             loaded: Signal::default(),
             value: Signal::default(),
-            results: Ram::new(MadReg::COUNT).holding(MadReg::ONE.0.into(), ToBits::to_bits(1f32.to_bits())),
+            results: Ram::new(MadReg::COUNT)
+                .holding(MadReg::ONE.0.into(), ToBits::to_bits(1f32.to_bits())),
             loads: Ram::new(MadReg::COUNT),
             latest: DFF::default(),
         }

@@ -8,6 +8,7 @@ use crate::parts::{MadCode, constants};
 
 /// The bits of a transfer's offset.
 pub const OFFSET_BITS: usize = OFFSET.width as usize;
+const OP_BITS: usize = OP.width as usize;
 
 constants! {
     /// Where each field of a MAD word begins, and the codes of the transfers.
@@ -50,7 +51,7 @@ impl Logic for Tap {
         clock!(self, clock, held);
         self.held.d.next = self.coming.val();
         self.word.next = self.held.q.val();
-        self.op.next = self.held.q.val().get_bits::<{ MadCode::BITS }>(self.at.op.val().index()).into();
+        self.op.next = self.held.q.val().get_bits::<OP_BITS>(self.at.op.val().index()).into();
         self.d.next = self.held.q.val().get_bits::<REGISTER_BITS>(self.at.d.val().index());
         self.a.next = self.held.q.val().get_bits::<REGISTER_BITS>(self.at.a.val().index());
         self.b.next = self.held.q.val().get_bits::<REGISTER_BITS>(self.at.b.val().index());

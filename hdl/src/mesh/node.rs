@@ -19,7 +19,7 @@ use super::{
     commuter::{Commuter, SLICE_BITS},
 };
 use crate::{
-    mad::{Addresses, Datapath, FlagBits, Steering},
+    mad::{Addresses, Datapath, FLAG_BITS, Steering},
     parts::{ADDRESS_BITS, Ram, Relay, Stage, bundle, constants},
 };
 
@@ -161,7 +161,8 @@ impl Logic for Node {
             self.commuters[i].storing.next = self.route.q.storing.val();
             self.commuters[i].source.next = self.route.q.source.val();
             self.commuters[i].from_mad.next = self.from_mad.val().get_bits::<SLICE_BITS>(4 * i);
-            self.commuters[i].from_memory.next = self.from_memory.val().get_bits::<SLICE_BITS>(4 * i);
+            self.commuters[i].from_memory.next =
+                self.from_memory.val().get_bits::<SLICE_BITS>(4 * i);
             self.commuters[i].from_host.next = self.from_host.val().get_bits::<SLICE_BITS>(4 * i);
             self.commuters[i].right.next = self.right.val().get_bits::<SLICE_BITS>(4 * i);
             self.commuters[i].left.next = self.left.val().get_bits::<SLICE_BITS>(4 * i);
@@ -179,7 +180,8 @@ impl Logic for Node {
         self.link.next = self.offered.val();
 
         self.memory.write.next = self.received.val().get_bit(39)
-            & (self.route.q.all_write.val() | (self.route.q.chosen_writes.val() & self.chosen.val()));
+            & (self.route.q.all_write.val()
+                | (self.route.q.chosen_writes.val() & self.chosen.val()));
         self.memory.write_address.next = self.broadcast.write_address.val();
         self.memory.write_data.next = self.received.val().get_bits::<STORED_BITS>(0);
         self.corrector.stored.next = self.received.val().get_bits::<STORED_BITS>(0);
@@ -196,12 +198,13 @@ impl Logic for Node {
             self.corrections.d.next = self.corrections.q.val() + 1;
         }
         self.loss.d.lost.next = self.route.q.all_check.val() & self.corrector.checked.lost.val();
-        self.answer_lost.d.next =
-            self.route.q.chosen_checks.val() & self.chosen.val() & self.corrector.checked.lost.val();
+        self.answer_lost.d.next = self.route.q.chosen_checks.val()
+            & self.chosen.val()
+            & self.corrector.checked.lost.val();
         if !self.chosen.val() {
             self.answer.d.next = 0.into();
         } else if self.route.q.show_status.val() {
-            self.answer.d.next = (bit_cast::<32, { FlagBits::BITS }>(self.mad.flags.val())
+            self.answer.d.next = (bit_cast::<32, FLAG_BITS>(self.mad.flags.val())
                 << self.at.flags.val())
                 | (bit_cast::<32, 1>(self.mad.enabled.val().into()) << self.at.enabled.val())
                 | (bit_cast::<32, COUNT_BITS>(self.corrections.q.val()) << self.at.corrected.val());

@@ -136,15 +136,16 @@ impl Logic for Transfers {
         self.kind.d.send.next = (self.transfer.val() == self.at.send.val())
             & (self.word.val().get_bits::<REGISTER_BITS>(self.at.r.val().index()) != 0);
         self.kind.d.load.next = self.transfer.val() == self.at.load.val();
-        self.kind.d.store.next =
-            (self.transfer.val() == self.at.store.val()) | (self.transfer.val() == self.at.store_all.val());
+        self.kind.d.store.next = (self.transfer.val() == self.at.store.val())
+            | (self.transfer.val() == self.at.store_all.val());
         self.kind.d.even_if_disabled.next = self.transfer.val() == self.at.store_all.val();
 
         self.route_check.address.next = self.address.val();
         self.good.next = self.route_check.good.val()
             & (bit_cast::<32, ADDRESS_BITS>(self.address.val().get_bits::<ADDRESS_BITS>(0))
                 < self.words.val());
-        self.accepted.d.bad.next = (self.kind.q.load.val() | self.kind.q.store.val()) & !self.good.val();
+        self.accepted.d.bad.next =
+            (self.kind.q.load.val() | self.kind.q.store.val()) & !self.good.val();
         self.accepted.d.reads.next = self.kind.q.load.val() | self.host.read.val();
         self.accepted.d.even_if_disabled.next = self.kind.q.even_if_disabled.val();
         self.accepted.d.flips.next = self.host.write.val() | self.host.write_all.val();

@@ -1,8 +1,4 @@
 //! The vocabulary in which the blocks are written: bundles, registers, constants and memories.
-//!
-//! rust-hdl prints Rust operators as Verilog operators, whose precedence and widths differ. So the
-//! blocks parenthesise everything, cast only plain signals, and give each intermediate value whose
-//! width matters a `Local` of its own.
 
 mod bundle;
 mod code;

@@ -66,7 +66,10 @@ impl<T: Synth> Logic for Ram<T> {
             .map(|(address, value)| format!("    words[{address}] = {:x};\n", value.verilog()))
             .collect();
         let read = if self._transparent {
-            format!("wire [{}:0] word = words[read_address[{top}:0]];\nalways @(*) read_data = word;", width - 1)
+            format!(
+                "wire [{}:0] word = words[read_address[{top}:0]];\nalways @(*) read_data = word;",
+                width - 1
+            )
         } else {
             format!("always @(posedge clock) read_data <= words[read_address[{top}:0]];")
         };

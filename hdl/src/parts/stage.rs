@@ -49,7 +49,8 @@ impl<B: Bundle, const CLOCKS: usize, const KEPT: bool> Logic for Stage<B, CLOCKS
         for (name, width) in B::FIELDS {
             let mut from = format!("d${name}");
             for clock in 1..=CLOCKS {
-                let to = if clock == CLOCKS { format!("q${name}") } else { format!("{name}${clock}") };
+                let to =
+                    if clock == CLOCKS { format!("q${name}") } else { format!("{name}${clock}") };
                 if clock < CLOCKS {
                     declared += &format!("reg [{}:0] {to};\n", width - 1);
                 }

@@ -34,6 +34,8 @@ pub struct Identity {
     value: Signal<Local, Bits<32>>,
     /// How the scratch register differs from its value at power-up.
     scribble: DFF<Bits<32>>,
+    /// The request, which stands until it is done, is a write to the scratch register.
+    scribbling: DFF<Bit>,
     word: DFF<Bits<32>>,
     done: DFF<Bit>,
 }
@@ -53,7 +55,7 @@ impl Identity {
 impl Logic for Identity {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, scribble, word, done);
+        dff_setup!(self, clock, scribble, scribbling, word, done);
         self.registers.address.next = self.wb.adr.val();
         self.identifier.address.next = self.wb.adr.val();
         self.number.next = self.wb.adr.val().get_bits::<NUMBER_BITS>(0);
@@ -72,16 +74,18 @@ impl Logic for Identity {
 
         self.done.d.next = self.wb.cyc.val() & self.wb.stb.val() & !self.done.q.val();
         self.word.d.next = 0.into();
+        self.scribbling.d.next = false;
         if self.identifier.hit.val() {
             self.word.d.next = bit_cast::<32, 7>(self.letter.val());
         } else if self.registers.hit.val() {
             self.word.d.next = self.value.val();
             if self.number.val() == self.scratch.number.val() {
                 self.word.d.next = self.scratch.first.val() ^ self.scribble.q.val();
-                if self.wb.cyc.val() & self.wb.stb.val() & self.wb.we.val() {
-                    self.scribble.d.next = self.scratch.first.val() ^ self.wb.dat_w.val();
-                }
+                self.scribbling.d.next = self.wb.we.val();
             }
+        }
+        if self.done.q.val() & self.scribbling.q.val() {
+            self.scribble.d.next = self.scratch.first.val() ^ self.wb.dat_w.val();
         }
         if self.reset.val() {
             self.scribble.d.next = 0.into();

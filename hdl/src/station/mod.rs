@@ -17,7 +17,8 @@ use crate::{
 };
 
 /// The words of address space that belong to the APE core.
-const APE_WORDS: u32 = (map::ape::BROADCAST.at(map::ape::BROADCAST.words) - map::ape::BLOCK.base) / 4;
+const APE_WORDS: u32 =
+    (map::ape::BROADCAST.at(map::ape::BROADCAST.words) - map::ape::BLOCK.base) / 4;
 
 bundle! {
     /// A request, and the device that it stands for.
@@ -73,9 +74,15 @@ impl Station {
         Self {
             identity: Identity::new(config),
             memory: memory.map(Memory::new).into_iter().collect(),
-            memory_span: Vec::from_iter(memory.map(|words| Span::new(map::station::MEMORY.base, words))),
+            memory_span: Vec::from_iter(
+                memory.map(|words| Span::new(map::station::MEMORY.base, words)),
+            ),
             ape: config.ape.iter().map(Ape::new).collect(),
-            ape_span: config.ape.iter().map(|_| Span::new(map::ape::BLOCK.base, APE_WORDS)).collect(),
+            ape_span: config
+                .ape
+                .iter()
+                .map(|_| Span::new(map::ape::BLOCK.base, APE_WORDS))
+                .collect(),
             ..Self::default()
         }
     }
@@ -131,10 +138,8 @@ impl Logic for Station {
             self.faulted.next = self.ape[i].faulted.val();
         }
 
-        self.stands.next = self.wb.cyc.val()
-            & self.wb.stb.val()
-            & !self.answered.val()
-            & !self.reply.q.ack.val();
+        self.stands.next =
+            self.wb.cyc.val() & self.wb.stb.val() & !self.answered.val() & !self.reply.q.ack.val();
         self.routed.d.we.next = self.wb.we.val();
         self.routed.d.adr.next = self.wb.adr.val();
         self.routed.d.dat_w.next = self.wb.dat_w.val();

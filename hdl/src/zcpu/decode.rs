@@ -5,13 +5,14 @@ use troop_spec::isa::{ZOp, timing, z_fields::*};
 
 use super::{PC_BITS, REGISTER_BITS, program::WORD_BITS};
 use crate::{
-    mad::{self, WordBits, WordLayout},
+    mad::{REGISTER_BITS as MAD_REGISTER_BITS, WordBits, WordLayout},
     parts::{Stage, ZCode, bundle, constants, z_ops},
 };
 
 /// The bits of an address's displacement.
 pub const DISPLACEMENT_BITS: usize = DISPLACEMENT.width as usize;
 const SHORT_BITS: usize = SHORT.width as usize;
+const OP_BITS: usize = OP.width as usize;
 
 constants! {
     /// Where each of the Z-CPU's fields begins.
@@ -102,7 +103,7 @@ impl Logic for Decode {
     fn update(&mut self) {
         clock!(self, clock, stage, issued);
         self.z.next = self.word.val().get_bits::<48>(0);
-        self.op.next = self.z.val().get_bits::<{ ZCode::BITS }>(self.at.op.val().index()).into();
+        self.op.next = self.z.val().get_bits::<OP_BITS>(self.at.op.val().index()).into();
         self.displacement.next =
             self.z.val().get_bits::<DISPLACEMENT_BITS>(self.at.displacement.val().index());
 
@@ -111,15 +112,19 @@ impl Logic for Decode {
             self.first_register.next = self.host_register.val();
         } else if self.second.val() {
             self.issued.d.next = self.word.val().get_bits::<48>(96);
-            self.first_register.next = self.z.val().get_bits::<REGISTER_BITS>(self.at.base.val().index());
+            self.first_register.next =
+                self.z.val().get_bits::<REGISTER_BITS>(self.at.base.val().index());
         } else {
             self.issued.d.next = self.word.val().get_bits::<48>(48);
-            self.first_register.next = self.z.val().get_bits::<REGISTER_BITS>(self.at.a.val().index());
+            self.first_register.next =
+                self.z.val().get_bits::<REGISTER_BITS>(self.at.a.val().index());
         }
         if self.second.val() {
-            self.other_register.next = self.z.val().get_bits::<REGISTER_BITS>(self.at.index.val().index());
+            self.other_register.next =
+                self.z.val().get_bits::<REGISTER_BITS>(self.at.index.val().index());
         } else {
-            self.other_register.next = self.z.val().get_bits::<REGISTER_BITS>(self.at.x.val().index());
+            self.other_register.next =
+                self.z.val().get_bits::<REGISTER_BITS>(self.at.x.val().index());
         }
         self.mad_word.next = self.issued.q.val();
 
@@ -128,7 +133,7 @@ impl Logic for Decode {
             self.x.next = self.other_value.val();
         } else if !self.set.branches.val().get_bit(self.op.val().index())
             & (self.either.val().get_bits::<2>(self.mad_at.transfer.val().index()) == 0)
-            & (self.either.val().get_bits::<{ mad::REGISTER_BITS }>(self.mad_at.r.val().index()) == 0)
+            & (self.either.val().get_bits::<MAD_REGISTER_BITS>(self.mad_at.r.val().index()) == 0)
         {
             self.x.next = self.z.val().get_bits::<32>(self.at.long.val().index());
         } else {
@@ -146,8 +151,10 @@ impl Logic for Decode {
         self.stage.d.a.next = self.first_value.val();
         self.stage.d.x.next = self.x.val();
         self.stage.d.target.next = self.z.val().get_bits::<PC_BITS>(self.at.target.val().index());
-        self.stage.d.fast.next = self.live.val() & self.set.fast.val().get_bit(self.op.val().index());
-        self.stage.d.slow.next = self.live.val() & self.set.slow.val().get_bit(self.op.val().index());
+        self.stage.d.fast.next =
+            self.live.val() & self.set.fast.val().get_bit(self.op.val().index());
+        self.stage.d.slow.next =
+            self.live.val() & self.set.slow.val().get_bit(self.op.val().index());
         self.stage.d.add.next = self.live.val() & (self.op.val() == ZOp::Add);
         self.stage.d.subtract.next = self.live.val() & (self.op.val() == ZOp::Sub);
         self.stage.d.store.next = self.live.val() & (self.op.val() == ZOp::Store);

@@ -136,7 +136,23 @@ impl Zcpu {
         let (sequence, decode, registers, alu, addresses, counters, stopped) = Default::default();
         let (program, slow) = (Program::new(program_words), Slow::new(data_words));
         Self {
-            clock, orders, view, mad_word, address, votes, late_fault, stop, sequence, program, decode, registers, alu, slow, addresses, counters, stopped,
+            clock,
+            orders,
+            view,
+            mad_word,
+            address,
+            votes,
+            late_fault,
+            stop,
+            sequence,
+            program,
+            decode,
+            registers,
+            alu,
+            slow,
+            addresses,
+            counters,
+            stopped,
         }
     }
 }
@@ -151,7 +167,9 @@ impl Default for Zcpu {
 impl Logic for Zcpu {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, sequence, program, decode, registers, slow, addresses, counters, stopped);
+        clock!(
+            self, clock, sequence, program, decode, registers, slow, addresses, counters, stopped
+        );
         Orders::join(&mut self.orders, &mut self.sequence.orders);
         self.sequence.taken.next = self.alu.taken.val();
         self.sequence.target.next = self.alu.target.val();

@@ -52,7 +52,8 @@ impl Logic for Program {
         self.piece.next = 0.into();
         for i in 0..LANES {
             self.lanes[i].clock.next = self.clock.val();
-            self.lanes[i].write.next = self.orders.write_lane.val() & (self.host_lane.val().index() == i);
+            self.lanes[i].write.next =
+                self.orders.write_lane.val() & (self.host_lane.val().index() == i);
             self.lanes[i].write_address.next = self.host_word.val();
             self.lanes[i].write_data.next = self.orders.value.val().get_bits::<LANE_BITS>(0);
             self.lanes[i].read_address.next = self.wanted.val();

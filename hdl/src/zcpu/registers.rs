@@ -57,8 +57,10 @@ impl Logic for Registers {
                 bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.register.val());
             self.copies[i].write_data.next = self.value.val();
         }
-        self.copies[0].read_address.next = bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.first.val());
-        self.copies[1].read_address.next = bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.other.val());
+        self.copies[0].read_address.next =
+            bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.first.val());
+        self.copies[1].read_address.next =
+            bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.other.val());
         self.first_value.next = self.copies[0].read_data.val();
         self.other_value.next = self.copies[1].read_data.val();
     }

@@ -151,8 +151,8 @@ impl Logic for Slow {
         if self.begun.q.valid.val() {
             self.computed.d.d.next = self.begun.q.d.val();
             self.computed.d.in_memory.next = self.begun.q.op.val() == ZOp::Load;
-            self.computed.d.in_divider.next =
-                (self.begun.q.op.val() == ZOp::Quotient) | (self.begun.q.op.val() == ZOp::Remainder);
+            self.computed.d.in_divider.next = (self.begun.q.op.val() == ZOp::Quotient)
+                | (self.begun.q.op.val() == ZOp::Remainder);
         } else {
             self.computed.d.d.next = self.orders.index.val().get_bits::<REGISTER_BITS>(0);
             self.computed.d.in_memory.next = !self.orders.write_register.val();

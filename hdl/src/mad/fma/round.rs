@@ -68,7 +68,8 @@ impl Logic for Round {
 
         self.increment.next = 0.into();
         if self.leading.val() {
-            self.increment.next = bit_cast::<32, 8>(self.normal.budget.val().get_bits::<8>(0)) << 23;
+            self.increment.next =
+                bit_cast::<32, 8>(self.normal.budget.val().get_bits::<8>(0)) << 23;
         }
         if self.half.val() & (self.more.val() | self.normal.window.val().get_bit(2)) {
             self.increment.next = self.increment.val() | 1;
