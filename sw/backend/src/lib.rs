@@ -3,9 +3,9 @@
 mod name;
 mod sizes;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use troop_bus::Bus;
+use troop_bus::{Bus, serial::Serial};
 use troop_spec::{ConfigError, Mesh, StationConfig};
 
 pub use name::Backend;
@@ -33,7 +33,7 @@ pub enum Error {
     TooManyNodes(Mesh),
     #[error(
         "the program needs {needed} words of memory on each node, and a simulated {mesh} mesh has \
-         at most {most}"
+         at most {most}; use smaller arrays"
     )]
     TooBig { mesh: Mesh, needed: u32, most: u32 },
     #[error(transparent)]
@@ -86,6 +86,6 @@ fn verilator(request: &Request) -> Result<troop_sim::Station, Error> {
     Ok(station)
 }
 
-fn serial(path: &std::path::Path) -> Result<Box<dyn Bus>, Error> {
-    Err(troop_bus::Error::Link(format!("{}: no serial driver", path.display())).into())
+fn serial(path: &Path) -> Result<Box<dyn Bus>, Error> {
+    Ok(Box::new(Serial::open(path)?))
 }

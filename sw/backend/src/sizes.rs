@@ -91,7 +91,7 @@ mod tests {
         assert_eq!(
             node_words("2x2x32", 3_000_000).unwrap_err(),
             "the program needs 3000000 words of memory on each node, and a simulated 2x2x32 mesh \
-             has at most 2097152"
+             has at most 2097152; use smaller arrays"
         );
     }
 }

@@ -1,6 +1,7 @@
 //! The [`Bus`] through which software reaches a Troop station, be it a model, a simulation or a board.
 
 mod identify;
+pub mod serial;
 
 pub use identify::identify;
 use troop_spec::map::Register;

@@ -1,13 +1,21 @@
 //! The `troop` command: one file a subcommand, each of which parses, calls and prints.
 
 mod bench;
+mod build;
 mod console;
 mod doctor;
 mod emit;
 mod design;
 mod flash;
+mod probe;
+mod regress;
 mod regs;
+mod serve;
+mod run;
+mod source;
 mod synth;
+mod targets;
+mod zz;
 
 use std::process::ExitCode;
 
@@ -20,22 +28,34 @@ use console::{ClosedPipe, Usage};
 #[derive(Parser)]
 #[command(name = "troop", version)]
 enum Command {
+    Run(run::Args),
+    Build(build::Args),
+    Zz(zz::Args),
     Emit(emit::Args),
     Regs(regs::Args),
+    Regress(regress::Args),
     Doctor(doctor::Args),
     Bench(bench::Args),
     Synth(synth::Args),
     Flash(flash::Args),
+    Probe(probe::Args),
+    Serve(serve::Args),
 }
 
 fn execute(command: Command) -> Result<()> {
     match command {
+        Command::Run(args) => run::execute(args),
+        Command::Build(args) => build::execute(args),
+        Command::Zz(args) => zz::execute(args),
         Command::Emit(args) => emit::execute(args),
         Command::Regs(args) => regs::execute(args),
+        Command::Regress(args) => regress::execute(args),
         Command::Doctor(args) => doctor::execute(args),
         Command::Bench(args) => bench::execute(args),
         Command::Synth(args) => synth::execute(args),
         Command::Flash(args) => flash::execute(args),
+        Command::Probe(args) => probe::execute(args),
+        Command::Serve(args) => serve::execute(args),
     }
 }
 

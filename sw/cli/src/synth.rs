@@ -12,6 +12,8 @@ use troop_boards::{
     Chip, Choices,
     synth::{Folders, Job, Stage},
 };
+use troop_hdl::Top;
+use troop_spec::StationConfig;
 
 use crate::{console, design};
 
@@ -23,8 +25,9 @@ pub struct Args {
     #[arg(long, value_name = "NAME", group = "what")]
     board: Option<String>,
     /// A block of `troop emit`, alone on the ECP5-85F
-    #[arg(long, group = "what", conflicts_with_all = ["design", "baud", "constraints"])]
-    block: Option<String>,
+    #[arg(long, group = "what", value_parser = crate::emit::blocks(), ignore_case = true)]
+    #[arg(conflicts_with_all = ["design", "baud", "constraints"])]
+    block: Option<Top>,
     #[command(flatten)]
     design: design::Args,
     /// The clock; a board takes the nearest that its PLL gives and is no faster [default: the
@@ -50,19 +53,12 @@ fn megahertz(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let mut job = match (&args.board, &args.block) {
-        (Some(board), _) => {
-            let choices =
-                Choices { clock_mhz: args.clock, baud: args.baud, ..args.design.choices() };
-            design::plan(board, &choices)?.job()
-        }
-        (_, block) => {
-            let block = match block.as_deref() {
-                Some("fma") => troop_hdl::emit::emit(troop_hdl::Fma::default(), "fma"),
-                _ => anyhow::bail!("only fma"),
-            };
-            Job::block(block, Chip::ECP5_85F, args.clock.unwrap_or(100.0))
-        }
+    let mut job = if let Some(block) = args.block {
+        let config = StationConfig { ape: Some(Top::usual()), ..StationConfig::default() };
+        Job::block(block.emit(&config)?, Chip::ECP5_85F, args.clock.unwrap_or(100.0))
+    } else {
+        let choices = Choices { clock_mhz: args.clock, baud: args.baud, ..args.design.choices() };
+        design::plan(&args.board.unwrap_or_default(), &choices)?.job()
     };
     job.seed = args.seed.unwrap_or(job.seed);
     if let Some(path) = &args.constraints {

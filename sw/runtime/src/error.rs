@@ -10,12 +10,14 @@ use troop_spec::Mesh;
 pub enum Error {
     #[error(transparent)]
     Bus(#[from] troop_bus::Error),
+    #[error(transparent)]
+    Npy(#[from] troop_fields::npy::Error),
     #[error("this station has no mesh, so it cannot run programs")]
     NoMesh,
     #[error("the program was compiled for a {program} mesh, and the station's is {station}")]
     Mesh { program: Mesh, station: Mesh },
-    #[error("the program needs {needed} words of {memory}, and the station has {present}")]
-    TooBig { memory: &'static str, needed: u32, present: u32 },
+    #[error("the program needs {needed} words of {memory}, and the station has {present}; {hint}")]
+    TooBig { memory: &'static str, needed: u32, present: u32, hint: &'static str },
     #[error("word {word} of the program has no encoding: {cause}")]
     Encoding { word: usize, cause: troop_spec::isa::EncodeError },
     #[error("the program has no variable `{name}`; {}", known_names(.known))]

@@ -1,6 +1,8 @@
 //! How a variable that is spread over the nodes appears on the host, as one array.
 
-use troop_fields::{Kind, Shape};
+use std::io::Read;
+
+use troop_fields::{Array, Kind, Shape, npy};
 use troop_object::{Element, Program, Symbol};
 use troop_spec::Mesh;
 
@@ -66,6 +68,13 @@ impl<'a> Variable<'a> {
             false => whole.to_string(),
         };
         Err(Error::Shape { name: self.symbol.name.clone(), found: shape.into(), needed })
+    }
+
+    /// The array for it in a `.npy` file. A wrong shape is refused before any data is read.
+    pub fn read_npy(self, file: impl Read) -> Result<Array> {
+        let reader = npy::Reader::new(file)?;
+        self.accepts(reader.shape())?;
+        Ok(reader.read(self.kind())?)
     }
 
     /// The runs of words that are contiguous both on a node and on the host: their length, and

@@ -11,15 +11,14 @@ pub fn check_fit(program: &Program, core: &ApeConfig) -> Result<()> {
     if program.mesh != core.mesh {
         return Err(Error::Mesh { program: program.mesh, station: core.mesh });
     }
-    let memories = [
-        ("program memory", program.words.len() as u32, core.program_words),
-        ("memory on each node", program.sizes.node_words, core.node_words),
-        ("data memory", program.sizes.data_words, core.data_words),
-    ];
-    match memories.into_iter().find(|&(_, needed, present)| needed > present) {
-        Some((memory, needed, present)) => Err(Error::TooBig { memory, needed, present }),
-        None => Ok(()),
-    }
+    let check = |memory, needed, present, hint| {
+        if needed > present { Err(Error::TooBig { memory, needed, present, hint }) } else { Ok(()) }
+    };
+    let (words, sizes) = (program.words.len() as u32, program.sizes);
+    check("program memory", words, core.program_words, "use loops, or a station with more")?;
+    let hint = "use smaller arrays, or a station with more";
+    check("memory on each node", sizes.node_words, core.node_words, hint)?;
+    check("data memory", sizes.data_words, core.data_words, hint)
 }
 
 pub(crate) fn load(bus: &mut impl Bus, program: &Program, seed: u64) -> Result<()> {

@@ -14,6 +14,13 @@ pub struct Counters {
     pub flops: u64,
 }
 
+impl Counters {
+    /// The share of its peak that a mesh of `nodes` has reached: two operations a node and a clock.
+    pub fn efficiency(self, nodes: u32) -> f64 {
+        self.flops as f64 / (2.0 * f64::from(nodes) * self.cycles.max(1) as f64)
+    }
+}
+
 /// What one node has met with since the program was loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NodeReport {

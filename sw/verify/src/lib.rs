@@ -3,9 +3,14 @@
 //! A [`Suite`] makes one self-contained case of any seed, so a seed is all that replays a failure.
 
 pub mod arithmetic;
+mod functions;
 mod junit;
 mod machine;
+mod programs;
+mod stations;
 mod suite;
+#[cfg(test)]
+mod tube;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;

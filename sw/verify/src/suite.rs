@@ -1,11 +1,13 @@
 //! The suites of `troop regress`.
 
 use std::{
-    panic,
+    panic::{self, AssertUnwindSafe},
     time::{Duration, Instant},
 };
 
-use crate::arithmetic;
+use anyhow::{Result, bail};
+
+use crate::{arithmetic, functions, programs, stations};
 
 /// A kind of random case.
 #[derive(Debug)]
@@ -14,7 +16,7 @@ pub struct Suite {
     pub name: &'static str,
     /// What one seed compares.
     pub about: &'static str,
-    check: fn(u64) -> anyhow::Result<()>,
+    check: fn(u64) -> Result<()>,
 }
 
 /// Every suite, from the smallest block up.
@@ -33,6 +35,21 @@ pub const SUITES: &[Suite] = &[
         name: "machine",
         about: "900 random words and host traffic on a whole station, against the model",
         check: crate::machine::check,
+    },
+    Suite {
+        name: "functions",
+        about: "compiled division, sqrt, isqrt, exp, log, sin and cos, against the oracle",
+        check: functions::suite,
+    },
+    Suite {
+        name: "compiler",
+        about: "a random TAO program on three meshes: reference interpreter and model",
+        check: programs::compiler_suite,
+    },
+    Suite {
+        name: "tao",
+        about: "the same, and on Verilator",
+        check: programs::tao_suite,
     },
 ];
 
@@ -55,23 +72,24 @@ impl Suite {
     /// # Errors
     ///
     /// If no simulator can be built, which says nothing of the seed.
-    pub fn run(&self, seed: u64) -> troop_sim::Result<Verdict> {
+    pub fn run(&self, seed: u64) -> Result<Verdict> {
         let start = Instant::now();
-        let failure = match panic::catch_unwind(|| (self.check)(seed)) {
-            Ok(Ok(())) => None,
-            Ok(Err(error)) => match error.downcast() {
-                Ok(unbuilt) => return Err(unbuilt),
-                Err(error) => Some(format!("{error:#}")),
-            },
-            Err(panic) => {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                Some(format!("panic: {}", text.or(panic.downcast_ref().copied()).unwrap_or("")))
-            }
+        let failure = match catching(|| (self.check)(seed)) {
+            Err(error) if stations::is_unbuilt(&error) => return Err(error),
+            outcome => outcome.err().map(|error| format!("{error:#}")),
         };
         let replay = format!("troop regress --suite {} --seed {seed} --seeds 1", self.name);
         let failure = failure.map(|what| format!("{what}\nreplay: {replay}"));
         Ok(Verdict { suite: self.name, seed, time: start.elapsed(), failure })
     }
+}
+
+/// Turns a panic into an error.
+pub(crate) fn catching(check: impl FnOnce() -> Result<()>) -> Result<()> {
+    panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        bail!("panic: {}", text.or(panic.downcast_ref().copied()).unwrap_or_default())
+    })
 }
 
 /// Runs a suite as a test.
@@ -89,14 +107,14 @@ pub(crate) fn assert_passes(name: &str, seeds: std::ops::RangeInclusive<u64>) {
 mod tests {
     use super::*;
 
-    fn run(check: fn(u64) -> anyhow::Result<()>) -> troop_sim::Result<Option<String>> {
+    fn run(check: fn(u64) -> Result<()>) -> Result<Option<String>> {
         Ok(Suite { name: "toy", about: "", check }.run(7)?.failure)
     }
 
     #[test]
     fn a_failure_or_a_panic_ends_with_its_replay_command() {
         let replay = "replay: troop regress --suite toy --seed 7 --seeds 1";
-        let failed = run(|seed| anyhow::bail!("{seed} differs")).unwrap();
+        let failed = run(|seed| bail!("{seed} differs")).unwrap();
         assert_eq!(failed, Some(format!("7 differs\n{replay}")));
         let panicked = run(|seed| panic!("{seed} is odd")).unwrap();
         assert_eq!(panicked, Some(format!("panic: 7 is odd\n{replay}")));

@@ -1,0 +1,105 @@
+//! Runs a program in which every node multiplies and adds, and reads its six neighbours.
+
+use troop_bus::{Burst, Bus, Step};
+use troop_spec::{
+    ApeConfig, Direction,
+    isa::{
+        Address, MadOp, MadReg, MadWord, Operand, Transfer, Word, ZInstruction, ZOp, ZReg,
+        address::towards, timing,
+    },
+    map::ape::*,
+};
+
+use super::{
+    Error, await_halt,
+    memory::{Run, transfer},
+    scramble,
+};
+
+/// Node memory holds three operands, then their result, then each neighbour's first operand. Word
+/// `n` passes through register `FIRST + n`, and direction `n` is in the Z-CPU's register `1 + n`.
+const RESULT: u8 = 3;
+const WORDS: u8 = RESULT + 1 + Direction::ALL.len() as u8;
+const FIRST: u8 = 2;
+
+fn program() -> Vec<Word> {
+    let register = |word| MadReg(FIRST + word);
+    let with = |base, mad| Word {
+        address: Address { base: ZReg(base), ..Address::default() },
+        mad: [mad, MadWord::NOP],
+        ..Word::NOP
+    };
+    let shift = |transfer, word, base, offset| {
+        with(base, MadWord { transfer, r: register(word), offset, ..MadWord::NOP })
+    };
+    let pause = |clocks: u32| vec![Word::NOP; clocks.div_ceil(timing::CLOCKS_PER_WORD) as usize];
+    let [a, b, c, d] = [0, 1, 2, RESULT].map(register);
+
+    let mut words = Vec::from_iter((0..RESULT).map(|word| shift(Transfer::Load, word, 0, word)));
+    words.extend((RESULT + 1..WORDS).map(|word| shift(Transfer::Load, word, word - RESULT, 0)));
+    words.extend(pause(timing::LOAD));
+    words.push(with(0, MadWord { op: MadOp::MulAdd, a, b, c, d, ..MadWord::NOP }));
+    words.extend(pause(timing::OPERATION));
+    words.extend((RESULT..WORDS).map(|word| shift(Transfer::Store, word, 0, word)));
+    let trap = ZInstruction::new(ZOp::Trap, ZReg::ZERO, ZReg::ZERO, Operand::Immediate(0));
+    words.push(Word { z: trap, ..Word::NOP });
+    words
+}
+
+/// Numbers from 1 to 2 in size, with all their bits in use.
+fn operands(node: u32) -> [f32; RESULT as usize] {
+    [0, 1, 2].map(|word| f32::from_bits(scramble(3 * node + word) & 0x807f_ffff | 0x3f80_0000))
+}
+
+pub(super) fn test(
+    bus: &mut impl Bus,
+    ape: &ApeConfig,
+    passed: &mut dyn FnMut(&str),
+) -> Result<(), Error> {
+    let program = program();
+    if program.len() > ape.program_words as usize {
+        return Ok(());
+    }
+    let run = |node| {
+        let mut words = operands(node).map(f32::to_bits).to_vec();
+        words.resize(WORDS.into(), 0);
+        Run { node: Some(node), address: NODE_MEMORY.base, words }
+    };
+    let mut runs = Vec::from_iter((0..ape.mesh.nodes()).map(run));
+    transfer(bus, &mut runs, true)?;
+
+    let lanes = program.iter().flat_map(|word| word.encode().expect("every field is small"));
+    let directions = Vec::from_iter(Direction::ALL.iter().copied().map(towards));
+    bus.transfer(&mut [
+        Burst::Write(CONTROL.address, Step::Next, &[control::RESET.mask()]),
+        Burst::Write(PROGRAM.base, Step::Next, &Vec::from_iter(lanes)),
+        Burst::Write(Z_REGISTERS.at(1), Step::Next, &directions),
+        Burst::Write(BUDGET.address, Step::Next, &[program.len() as u32]),
+        Burst::Write(CONTROL.address, Step::Next, &[control::START.mask()]),
+    ])?;
+    let status = await_halt(bus)?;
+    if !status::TRAPPED.is_set(status) || status::FAULT.is_set(status) {
+        return Err(Error::Faulty(format!("a program stopped early, with status {status:#x}")));
+    }
+
+    transfer(bus, &mut runs, false)?;
+    for (node, Run { words, .. }) in (0..).zip(&runs) {
+        let [a, b, c] = operands(node);
+        let (found, right) = (f32::from_bits(words[RESULT as usize]), a.mul_add(b, c));
+        if found.to_bits() != right.to_bits() {
+            let sum = format!("{a} × {b} + {c}");
+            return Err(Error::Faulty(format!("node {node} makes {sum} {found}, not {right}")));
+        }
+        for (&direction, &found) in Direction::ALL.iter().zip(&words[RESULT as usize + 1..]) {
+            let right = operands(ape.mesh.neighbour(node, direction))[0].to_bits();
+            if found != right {
+                return Err(Error::Faulty(format!(
+                    "node {node} reads {found:#010x} from its {} neighbour, not {right:#010x}",
+                    direction.name()
+                )));
+            }
+        }
+    }
+    passed("arithmetic and neighbours");
+    Ok(())
+}

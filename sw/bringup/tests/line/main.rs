@@ -1,0 +1,7 @@
+//! The serial `Bus` and the bridge's Verilog, at the two ends of a line that misbehaves.
+
+mod dead;
+mod noise;
+mod plain;
+mod rig;
+mod sound;

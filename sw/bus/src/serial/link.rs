@@ -1,0 +1,260 @@
+//! Keeps frames flowing, and finds its way back when one is lost.
+
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
+use troop_spec::line::{ASK, BAUD_RATES, CLAIM, FLAG, NUMBERS, SEAL, SILENCE};
+
+use super::{
+    Failure,
+    cut::{MOST_WORDS, Place, Share, choice_before},
+    frame::{self, SEAL_BYTES},
+    port::Port,
+};
+use crate::Burst;
+
+/// The frames in flight at most: under half of all numbers, and 25 ms of writes at 3 Mbaud.
+const WINDOW_FRAMES: usize = 60;
+/// The frames in flight move this many times the words of a full frame at most.
+const WINDOW_SHARES: usize = 12;
+/// The flags that follow a pause, in which the bridge may have turned plain. If the first is changed
+/// into a command, the others make a request that it refuses.
+const PREAMBLE: usize = 8;
+
+/// How long the line may be quiet before the bridge is asked, at least and at most.
+const PATIENCE: [Duration; 2] = [Duration::from_millis(50), Duration::from_secs(1)];
+/// When to give up on a line that is quiet, and on one that is not.
+const DEAD: Duration = Duration::from_secs(4);
+const HOPELESS: Duration = Duration::from_secs(10);
+
+/// A frame that has been sent and not confirmed.
+struct Flying {
+    tag: u8,
+    share: Share,
+}
+
+/// How far a transfer has come.
+struct Progress {
+    /// All before this is done.
+    done: Place,
+    /// The node to choose again before going on.
+    choice: Option<u32>,
+    flying: VecDeque<Flying>,
+}
+
+pub(super) struct Link {
+    pub baud: u32,
+    pub repairs: u64,
+    port: Port,
+    received: Vec<u8>,
+    /// The number of the next frame; unknown after a failure.
+    number: Option<u8>,
+    tag: u8,
+    /// The words in a full frame. Noise shrinks it, so that some frames still get through.
+    words: usize,
+    patience: Duration,
+    /// The bytes of replies that the bridge may yet have to send. It has no room to hold more than a
+    /// frame meanwhile, so the next frame waits behind as many flags.
+    owed: usize,
+    last_sent: Instant,
+    last_heard: Instant,
+    last_advance: Instant,
+    /// The questions asked since then.
+    questions: u32,
+}
+
+impl Link {
+    /// Finds the bridge's rate, and starts the numbering of frames.
+    pub fn claim(mut port: Port) -> Result<Self, Failure> {
+        // Only silence ends a request that an earlier program left unfinished.
+        let (start, mut stale) = (Instant::now(), Vec::new());
+        while port.receive(&mut stale, SILENCE.mul_f32(1.2))? && start.elapsed() < DEAD {
+            stale.clear();
+        }
+        let now = Instant::now();
+        let mut link = Self {
+            baud: 0,
+            repairs: 0,
+            port,
+            received: Vec::new(),
+            number: Some(0),
+            tag: std::process::id() as u8,
+            words: MOST_WORDS,
+            patience: PATIENCE[0],
+            owed: 0,
+            last_sent: start,
+            last_heard: now,
+            last_advance: now,
+            questions: 0,
+        };
+        for patience in [1, 1, 1, 1, 2, 2, 4, 8].map(|times| times * PATIENCE[0]) {
+            for baud in BAUD_RATES {
+                if link.port.set_baud(baud) && link.answers_claim(patience)? {
+                    return Ok(Self { baud, received: Vec::new(), ..link });
+                }
+            }
+        }
+        // A slow simulation may still be working through all that.
+        link.baud = BAUD_RATES[BAUD_RATES.len() - 1];
+        match (link.answers_claim(PATIENCE[1])?, link.last_heard == now) {
+            (true, _) => Ok(Self { received: Vec::new(), ..link }),
+            (false, true) => Err(Failure::Nobody),
+            (false, false) => Err(Failure::Babble),
+        }
+    }
+
+    fn answers_claim(&mut self, patience: Duration) -> Result<bool, Failure> {
+        let tag = self.ask(CLAIM)?;
+        self.received.clear();
+        while self.hear(patience)? && self.last_sent.elapsed() < 2 * patience {
+            if frame::answer(&self.received, tag).is_some() {
+                break;
+            }
+        }
+        Ok(frame::answer(&self.received, tag) == Some(0))
+    }
+
+    pub fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<(), Failure> {
+        let done = Place::default().settled(bursts);
+        let mut progress = Progress { done, choice: None, flying: VecDeque::new() };
+        self.last_heard = Instant::now();
+        self.advanced();
+        let mut number = match self.number.take() {
+            Some(number) => number,
+            None => self.settle(&mut progress, bursts)?,
+        };
+        while progress.done.burst < bursts.len() {
+            let sent = self.launch(number, &mut progress, bursts)?;
+            number = (number + u8::from(sent)) % NUMBERS;
+            let heard = self.hear(if sent { Duration::ZERO } else { self.patience })?;
+            if !self.confirm(&mut progress, bursts) || !(sent || heard) {
+                let expected = self.settle(&mut progress, bursts)?;
+                let refused = usize::from(number.wrapping_sub(expected) % NUMBERS);
+                self.rewind(refused, &mut progress, bursts)?;
+                number = expected;
+            }
+        }
+        self.number = Some(number);
+        Ok(())
+    }
+
+    fn send(&mut self, head: u8, requests: &[u8]) -> Result<(), Failure> {
+        let paused = head >= NUMBERS || self.last_sent.elapsed() > SILENCE / 10;
+        // The two ends' rates may differ a little.
+        let flags = self.owed + self.owed.div_ceil(32);
+        let mut wire = vec![FLAG; if paused { flags.max(PREAMBLE) } else { flags }];
+        frame::encode(head, requests, &mut wire);
+        (self.owed, self.last_sent) = (0, Instant::now());
+        self.port.send(&wire)
+    }
+
+    fn hear(&mut self, patience: Duration) -> Result<bool, Failure> {
+        let heard = self.port.receive(&mut self.received, patience)?;
+        if heard {
+            self.last_heard = Instant::now();
+        }
+        Ok(heard)
+    }
+
+    fn advanced(&mut self) {
+        (self.last_advance, self.questions) = (Instant::now(), 0);
+    }
+
+    fn ask(&mut self, head: u8) -> Result<u8, Failure> {
+        // The time alone proves nothing, since this process may have been suspended.
+        self.questions += u32::from(head == ASK);
+        if self.questions > 4 && self.last_heard.elapsed() > DEAD {
+            return Err(Failure::Silent);
+        }
+        if self.questions > 4 && self.last_advance.elapsed() > HOPELESS {
+            return Err(Failure::Noisy(HOPELESS.as_secs()));
+        }
+        self.tag = self.tag.wrapping_add(1);
+        self.send(head, &frame::question(self.tag)).map(|()| self.tag)
+    }
+
+    /// Sends one more frame, if there is one that may go now.
+    fn launch(&mut self, number: u8, at: &mut Progress, bursts: &[Burst]) -> Result<bool, Failure> {
+        let shares = || at.flying.iter().map(|frame| &frame.share);
+        let bytes: usize = shares().map(|share| share.requests.len() + share.read_bytes()).sum();
+        if at.flying.len() >= WINDOW_FRAMES || bytes >= WINDOW_SHARES * 4 * self.words {
+            return Ok(false);
+        }
+        let mut share = match shares().next_back() {
+            Some(last) => Share::new(last.end, None),
+            None => Share::new(at.done, at.choice),
+        };
+        share.fill(bursts, self.words, shares().find_map(|share| Some(share.reads.first()?.0)));
+        if share.requests.is_empty() {
+            return Ok(false);
+        }
+        self.tag = self.tag.wrapping_add(1);
+        self.send(number, &[&share.requests[..], &[SEAL, self.tag]].concat())?;
+        self.owed = share.read_bytes();
+        at.flying.push_back(Flying { tag: self.tag, share });
+        Ok(true)
+    }
+
+    /// Takes the replies that have come whole. False if one is damaged.
+    fn confirm(&mut self, at: &mut Progress, bursts: &mut [Burst<'_>]) -> bool {
+        while let Some(Flying { tag, share }) = at.flying.front() {
+            let length = share.read_bytes() + SEAL_BYTES;
+            let Some(reply) = self.received.get(..length) else { return true };
+            let Some(words) = frame::unseal(reply, *tag) else { return false };
+            share.deliver(words, bursts);
+            (at.done, at.choice) = (share.end, None);
+            at.flying.pop_front();
+            self.received.drain(..length);
+            self.advanced();
+            self.words = (self.words + 1 + self.words / 16).min(MOST_WORDS);
+            self.patience = self.patience.mul_f32(0.99).max(PATIENCE[0]);
+        }
+        self.owed = 0;
+        true
+    }
+
+    /// Asks until the bridge says which number it expects. The line keeps order, so by then nothing
+    /// is in flight either way. Replies that were only late are confirmed meanwhile.
+    fn settle(&mut self, at: &mut Progress, bursts: &mut [Burst<'_>]) -> Result<u8, Failure> {
+        let (mut tag, mut patience) = (self.ask(ASK)?, self.patience);
+        loop {
+            let heard = self.hear(patience)?;
+            self.confirm(at, bursts);
+            if let Some(expected) = frame::answer(&self.received, tag) {
+                self.received.clear();
+                return if expected < NUMBERS { Ok(expected) } else { Err(Failure::Reset) };
+            }
+            if !heard || self.last_sent.elapsed() > 2 * PATIENCE[1] {
+                tag = self.ask(ASK)?;
+                patience = patience.mul_f32(1.25).min(PATIENCE[1]);
+            }
+        }
+    }
+
+    /// Goes back to the first word that is not done, given that the last frames were `refused`.
+    fn rewind(&mut self, refused: usize, at: &mut Progress, bursts: &[Burst]) -> Result<(), Failure> {
+        let taken = at.flying.len().checked_sub(refused).ok_or(Failure::Reset)?;
+        if at.flying.is_empty() {
+            self.patience = (2 * self.patience).min(PATIENCE[1]);
+            return Ok(());
+        }
+        let shares = Vec::from_iter(at.flying.drain(..).take(taken).map(|frame| frame.share));
+        if let Some(address) = shares.iter().find_map(|share| share.fifo(bursts)) {
+            return Err(Failure::Unrepeatable(address));
+        }
+        let before = at.done;
+        if let Some(&(read, _)) = shares.iter().find_map(|share| share.reads.first()) {
+            let displaced = shares.iter().any(|share| share.choice > Some(read.burst));
+            (at.done, at.choice) = (read, choice_before(bursts, read).filter(|_| displaced));
+        } else if let Some(last) = shares.last() {
+            (at.done, at.choice) = (last.end, None);
+        }
+        (self.repairs, self.words) = (self.repairs + 1, self.words.div_ceil(3));
+        if at.done > before {
+            self.advanced();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! From source text to a loaded machine, the way `troop run` goes.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use troop_backend::{Backend, Request};
+use troop_bus::Bus;
+use troop_object::Program;
+use troop_runtime::Machine;
+use troop_spec::isa::Flags;
+
+/// The flags that a run warns of.
+pub const WARNED: Flags = Flags(Flags::INVALID.0 | Flags::DIVIDE_BY_ZERO.0 | Flags::OVERFLOW.0);
+
+pub fn compile(source: &str, options: &troop_tao::Options) -> Result<Program> {
+    let compiled = troop_tao::compile(source, Path::new("case.tao"), options);
+    Ok(compiled.map_err(|failure| anyhow!("the compiler refuses it\n{failure}"))?.program)
+}
+
+pub fn load(backend: &Backend, program: &Program, seed: u64) -> Result<Machine<Box<dyn Bus>>> {
+    let request = Request::new(troop_backend::config_for(program)?);
+    let station = troop_backend::open(backend, &request)?.remove(0);
+    Ok(Machine::load(station, program.clone(), seed)?)
+}
+
+/// Whether the trouble is with the tools that build a simulator, and so says nothing of a seed.
+pub fn is_unbuilt(error: &anyhow::Error) -> bool {
+    error.is::<troop_sim::Error>()
+        || matches!(error.downcast_ref(), Some(troop_backend::Error::Simulator(_)))
+}
