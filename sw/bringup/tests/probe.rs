@@ -15,10 +15,12 @@ impl Bus for Faulty {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
         bursts.iter_mut().try_for_each(|burst| match burst {
             Burst::Read(address, _, words) => self.0.read(*address, words),
-            Burst::Write(base, step, words) => words.iter().enumerate().try_for_each(|(at, &word)| {
-                let (address, word) = self.1(step.address(*base, at), word);
-                self.0.write(address, &[word])
-            }),
+            Burst::Write(base, step, words) => {
+                words.iter().enumerate().try_for_each(|(at, &word)| {
+                    let (address, word) = self.1(step.address(*base, at), word);
+                    self.0.write(address, &[word])
+                })
+            }
         })
     }
 
@@ -31,7 +33,8 @@ fn probe(depth: Depth, fault: fn(u32, u32) -> (u32, u32)) -> String {
     let mesh = "3x3x3".parse().unwrap();
     let ape = Some(ApeConfig { mesh, node_words: 100, program_words: 64, data_words: 16 });
     let config = StationConfig { ape, memory_words: 48, clock_hz: 0 };
-    let (mut bus, mut passed) = (Faulty(troop_model::Station::new(&config).unwrap(), fault), vec![]);
+    let (mut bus, mut passed) =
+        (Faulty(troop_model::Station::new(&config).unwrap(), fault), vec![]);
     match self_test(&mut bus, depth, &mut |part| passed.push(part.to_owned())) {
         Ok(()) => passed.join(", "),
         Err(error) => error.to_string(),
@@ -61,7 +64,11 @@ fn a_sound_station_passes_every_part(#[values(Depth::Sample, Depth::Whole)] dept
 #[case::no_start(Depth::Sample, "a program stopped early", |at, word| {
     (at, if at == BUDGET.address { 1 } else { word })
 })]
-fn a_fault_is_named(#[case] depth: Depth, #[case] said: &str, #[case] fault: fn(u32, u32) -> (u32, u32)) {
+fn a_fault_is_named(
+    #[case] depth: Depth,
+    #[case] said: &str,
+    #[case] fault: fn(u32, u32) -> (u32, u32),
+) {
     let message = probe(depth, fault);
     assert!(message.starts_with("the self-test failed: ") && message.contains(said), "{message}");
 }

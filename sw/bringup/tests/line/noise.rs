@@ -45,7 +45,8 @@ fn noise_changes_no_result(#[case] rate: f64, #[case] count: usize, #[case] long
 #[rstest]
 fn whichever_byte_is_hit_each_write_is_made_once(
     #[values(Way::ToBoard, Way::ToHost)] way: Way,
-    #[values(|_| vec![], |byte| vec![byte ^ 0x10], |byte| vec![byte, line::FLAG])] change: fn(u8) -> Vec<u8>,
+    #[values(|_| vec![], |byte| vec![byte ^ 0x10], |byte| vec![byte, line::FLAG])]
+    change: fn(u8) -> Vec<u8>,
 ) {
     let (rig, mut model) = (Rig::new(), model());
     let (mut line, halted) = (rig.open(), status::HALTED.mask());

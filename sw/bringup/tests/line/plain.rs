@@ -80,5 +80,9 @@ fn plain_and_framed_hosts_take_turns() {
 #[test]
 fn a_frame_worked_by_hand() {
     let rig = Rig::new();
-    exchange(&mut open_raw(&rig.port), "f0 f0 e1 62 61 60 60 60 61 65 67 da 67 c4 f1 91 f0", "12 34 56 78 07 00 24 e3 b8 50");
+    exchange(
+        &mut open_raw(&rig.port),
+        "f0 f0 e1 62 61 60 60 60 61 65 67 da 67 c4 f1 91 f0",
+        "12 34 56 78 07 00 24 e3 b8 50",
+    );
 }

@@ -234,7 +234,12 @@ impl Link {
     }
 
     /// Goes back to the first word that is not done, given that the last frames were `refused`.
-    fn rewind(&mut self, refused: usize, at: &mut Progress, bursts: &[Burst]) -> Result<(), Failure> {
+    fn rewind(
+        &mut self,
+        refused: usize,
+        at: &mut Progress,
+        bursts: &[Burst],
+    ) -> Result<(), Failure> {
         let taken = at.flying.len().checked_sub(refused).ok_or(Failure::Reset)?;
         if at.flying.is_empty() {
             self.patience = (2 * self.patience).min(PATIENCE[1]);
