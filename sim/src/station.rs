@@ -23,14 +23,14 @@ impl Station {
     pub fn new(config: &StationConfig, options: &Options) -> Result<Self> {
         config.check()?;
         let known_by = [env!("TROOP_HARDWARE"), include_str!("station.rs"), &format!("{config:?}")];
-        let folder = build::entry("index", options, &known_by)?.get("station", |scratch| {
+        let entry = build::entry("index", options, &known_by)?;
+        let folder = entry.get(&[LIBRARY, PORTS], |scratch| {
             let design = emit(troop_hdl::Station::new(config), "station");
-            let (library, folder) = (build::library(&design, options)?, scratch.join("station"));
-            fs::create_dir(&folder).map_err(at(&folder))?;
-            fs::copy(&library, folder.join(LIBRARY)).map_err(at(&library))?;
-            write(&folder.join(PORTS), &design.ports.iter().map(spell).collect::<String>())
+            let library = build::library(&design, options)?;
+            fs::copy(&library, scratch.join(LIBRARY)).map_err(at(&library))?;
+            write(&scratch.join(PORTS), &design.ports.iter().map(spell).collect::<String>())
         })?;
-        let ports = fs::read_to_string(folder.join(PORTS)).map_err(at(&folder))?;
+        let ports = fs::read_to_string(folder.join(PORTS)).map_err(at(folder))?;
         let ports = ports.lines().map_while(parse).collect();
         Wishbone::new(Simulator::load(&folder.join(LIBRARY), ports, options)?).map(Self)
     }

@@ -104,7 +104,7 @@ impl Tool {
                 word.trim_start_matches('v').split(['.', '-', '+']).map(str::parse::<u32>);
             Some([parts.next()?.ok()?, parts.next()?.ok()?])
         };
-        match banner.split_whitespace().find_map(|word| Some((word, number(word)?))) {
+        match banner.split([' ', ')', '\n']).find_map(|word| Some((word, number(word)?))) {
             Some((word, number)) if number >= self.least => Ok(word.into()),
             Some((word, _)) => Err(Error::TooOld { tool: self, version: word.into() }),
             None => Err(Error::Failed { tool: self, said: format!("no version in {banner:?}") }),

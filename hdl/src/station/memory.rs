@@ -11,26 +11,26 @@ use crate::{
 pub struct Memory {
     pub clock: Signal<In, Clock>,
     pub wb: Responder,
-    words: Ram<Bits<32>>,
+    cells: Ram<Bits<32>>,
     done: DFF<Bit>,
 }
 
 impl Memory {
     pub fn new(words: u32) -> Self {
-        Self { words: Ram::new(words.max(2) as usize), ..Self::default() }
+        Self { cells: Ram::new(words.max(2) as usize), ..Self::default() }
     }
 }
 
 impl Logic for Memory {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, words, done);
-        self.words.read_address.next = self.wb.adr.val().get_bits::<ADDRESS_BITS>(0);
-        self.words.write_address.next = self.wb.adr.val().get_bits::<ADDRESS_BITS>(0);
-        self.words.write_data.next = self.wb.dat_w.val();
-        self.words.write.next = self.wb.cyc.val() & self.wb.stb.val() & self.wb.we.val();
+        clock!(self, clock, cells, done);
+        self.cells.read_address.next = self.wb.adr.val().get_bits::<ADDRESS_BITS>(0);
+        self.cells.write_address.next = self.wb.adr.val().get_bits::<ADDRESS_BITS>(0);
+        self.cells.write_data.next = self.wb.dat_w.val();
+        self.cells.write.next = self.wb.cyc.val() & self.wb.stb.val() & self.wb.we.val();
         self.done.d.next = self.wb.cyc.val() & self.wb.stb.val() & !self.done.q.val();
-        self.wb.dat_r.next = self.words.read_data.val();
+        self.wb.dat_r.next = self.cells.read_data.val();
         self.wb.ack.next = self.done.q.val();
     }
 }

@@ -3,11 +3,7 @@
 mod compile;
 mod runtime;
 
-use std::{
-    env,
-    path::{Path, PathBuf},
-    thread,
-};
+use std::{env, path::PathBuf, thread};
 
 use troop_hdl::emit::Design;
 
@@ -44,7 +40,8 @@ pub fn library(design: &Design, options: &Options) -> Result<PathBuf> {
     let name = format!("simulation{}", env::consts::DLL_SUFFIX);
     let ports = design.ports.iter().map(|port| format!("&top.{},", port.name));
     let ports = format!("#define PORTS {}\n", ports.collect::<String>());
-    entry(&design.top, options, &[&design.verilog, &ports])?.get(&name, |scratch| {
+    let entry = entry(&design.top, options, &[&design.verilog, &ports])?;
+    let folder = entry.get(&[&name], |scratch| {
         let compiler = Compiler::new(scratch, options.waves)?;
         let runtime = Runtime::new(&compiler.verilator_root)?;
         if let Some(notify) = options.notify {
@@ -57,24 +54,21 @@ pub fn library(design: &Design, options: &Options) -> Result<PathBuf> {
             prepared.join().expect("running Cargo does not panic").and(compiled)
         })?;
         runtime.link(scratch, &name)
-    })
+    })?;
+    Ok(folder.join(name))
 }
 
 /// Builds the C++ program `main` around the class `Vtop` that Verilator makes of `design`, with the
 /// options that a [`Simulator`](crate::Simulator) gets and no Rust at all.
 pub fn build_program(design: &Design, main: &str) -> Result<PathBuf> {
     let entry = entry("program", &Options::default(), &[&design.verilog, &design.top, main])?;
-    entry.get("program", |scratch: &Path| {
+    let folder = entry.get(&["program"], |scratch| {
         let compiler = Compiler::new(scratch, false)?;
         let main = format!("#include <verilated.cpp>\n#include <verilated_threads.cpp>\n{main}");
         compiler.compile(design, &main)?;
         let mut link = Tool::CXX.command()?;
-        Tool::CXX.run(link.current_dir(scratch).args([
-            "libdesign.a",
-            "-pthread",
-            "-o",
-            "program",
-        ]))?;
-        Ok(())
-    })
+        link.current_dir(scratch).args(["libdesign.a", "-pthread", "-o", "program"]);
+        Tool::CXX.run(&mut link).map(drop)
+    })?;
+    Ok(folder.join("program"))
 }

@@ -1,7 +1,7 @@
 //! The Rust half of a simulation's library, with the `verilated` crate and Verilator's runtime.
 //!
 //! All designs share one copy of the crate and its target folder, so that only the first waits for
-//! the runtime to compile. Cargo's own lock keeps them apart.
+//! the runtime to compile.
 
 use std::{
     env,
@@ -34,6 +34,7 @@ pub fn sources() -> [&'static str; 4] {
 }
 
 pub struct Runtime<'a> {
+    entry: Entry,
     folder: PathBuf,
     verilator_root: &'a Path,
 }
@@ -43,12 +44,25 @@ impl<'a> Runtime<'a> {
         Tool::CARGO.version()?;
         let tools = [Tool::VERILATOR.stamp()?, Tool::CXX.stamp()?].join("\n");
         let inputs = [&sources()[..], &[&tools, CXX_FLAGS]].concat();
-        let folder = Entry::new("runtime", &inputs)?.get("crate", |scratch| {
-            let folder = scratch.join("crate");
-            fs::create_dir(&folder).map_err(at(&folder))?;
-            FILES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))
+        let entry = Entry::new("runtime", &inputs)?;
+        let folder = entry.get(&FILES.map(|(name, _)| name), |scratch| {
+            FILES.iter().try_for_each(|(name, text)| write(&scratch.join(name), text))
         })?;
-        Ok(Self { folder, verilator_root })
+        Ok(Self { folder: folder.into(), entry, verilator_root })
+    }
+
+    /// Cargo trusts its target folder, which a crash can leave damaged. So a failure in a used one is
+    /// tried again in a new one.
+    fn run(&self, cargo: &mut Command) -> Result<()> {
+        let _lock = self.entry.lock()?;
+        let target = self.folder.join("target");
+        let was_used = target.exists();
+        let mut outcome = Tool::CARGO.run(cargo);
+        if outcome.is_err() && was_used {
+            fs::remove_dir_all(&target).map_err(at(&target))?;
+            outcome = Tool::CARGO.run(cargo);
+        }
+        outcome.map(drop)
     }
 
     fn cargo(&self, action: &str) -> Result<Command> {
@@ -70,7 +84,7 @@ impl<'a> Runtime<'a> {
 
     /// Does all the work that needs no design. Cargo runs build scripts even to check a crate.
     pub fn prepare(&self) -> Result<()> {
-        Tool::CARGO.run(&mut self.cargo("check")?).map(drop)
+        self.run(&mut self.cargo("check")?)
     }
 
     /// Links the archive `libdesign.a` in `folder` into the library `name` there. The file does not
@@ -82,6 +96,6 @@ impl<'a> Runtime<'a> {
         output.push(folder.join(name));
         let mut cargo = self.cargo("rustc")?;
         cargo.args(["--", "-l", "static=design", "-L"]).arg(search).arg(output);
-        Tool::CARGO.run(&mut cargo).map(drop)
+        self.run(&mut cargo)
     }
 }

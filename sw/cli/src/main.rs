@@ -3,15 +3,15 @@
 mod bench;
 mod build;
 mod console;
+mod design;
 mod doctor;
 mod emit;
-mod design;
 mod flash;
 mod probe;
 mod regress;
 mod regs;
-mod serve;
 mod run;
+mod serve;
 mod source;
 mod synth;
 mod targets;

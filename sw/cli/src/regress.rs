@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use clap::{builder::{PossibleValue, PossibleValuesParser}, value_parser};
+use clap::{
+    builder::{PossibleValue, PossibleValuesParser},
+    value_parser,
+};
 use indicatif::ProgressBar;
 use troop_fields::{check_writable, write_atomically};
 use troop_verify::{SUITES, junit};

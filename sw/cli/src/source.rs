@@ -88,7 +88,8 @@ impl Args {
             let options = "give --set, --strict and --unchecked to `troop build`";
             return Err(Usage(format!("{shown} is compiled already: {options}")).into());
         }
-        let bytes = head(&self.path, MAX_ZEX_BYTES).with_context(|| format!("cannot read {shown}"))?;
+        let bytes =
+            head(&self.path, MAX_ZEX_BYTES).with_context(|| format!("cannot read {shown}"))?;
         let program = Program::from_bytes(&bytes).with_context(|| shown.to_string())?;
         let (built, wanted) = (program.mesh, self.mesh.unwrap_or(program.mesh));
         ensure!(

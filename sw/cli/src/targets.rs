@@ -19,7 +19,9 @@ pub fn check<'a>(targets: impl IntoIterator<Item = &'a PathBuf>, program: &Path)
         let shown = target.display();
         match taken.iter().position(|other| *other == identity) {
             _ if target.exists() && !target.is_file() => {}
-            Some(0) => return Err(Usage(format!("{shown} is the program; write to another file")).into()),
+            Some(0) => {
+                return Err(Usage(format!("{shown} is the program; write to another file")).into());
+            }
             Some(_) => return Err(Usage(format!("{shown} is named for two outputs")).into()),
             None => taken.push(identity),
         }

@@ -4,7 +4,8 @@ use troop_spec::map::{self, BLOCKS, ape::Fault, identity};
 
 /// The register map as a C header of macros, whose names begin with `TROOP_`.
 pub fn c_header() -> String {
-    let define = |name: &str, value: u32| format!("#define TROOP_{} {value:#x}u", name.to_uppercase());
+    let define =
+        |name: &str, value: u32| format!("#define TROOP_{} {value:#x}u", name.to_uppercase());
     let comment = |doc: &str| format!("\n/* {doc} */");
     let mut lines = vec![
         "/* The registers of a Troop station, from `troop regs --format c`. Addresses count bytes. */".into(),

@@ -10,7 +10,8 @@ pub fn litex_csv() -> String {
     // LiteX looks for the identifier among the bases.
     let bases = blocks.map(|block| (block.name, block.base));
     let bases = bases.chain([(identity::IDENTIFIER.name, identity::IDENTIFIER.base)]);
-    let mut rows: Vec<_> = bases.map(|(name, at)| format!("csr_base,{name},{at:#010x},,")).collect();
+    let mut rows: Vec<_> =
+        bases.map(|(name, at)| format!("csr_base,{name},{at:#010x},,")).collect();
     for block in BLOCKS {
         rows.extend(block.registers.iter().map(|it| {
             let mode = if it.access == Access::ReadOnly { "ro" } else { "rw" };
@@ -24,6 +25,9 @@ pub fn litex_csv() -> String {
         ("troop_map_hash", map::hash()),
     ];
     rows.extend(constants.map(|(name, value)| format!("constant,{name},{value},,")));
-    rows.extend(windows.map(|it| format!("memory_region,{},{:#010x},{},io", it.name, it.base, 4 * it.words)));
+    rows.extend(
+        windows
+            .map(|it| format!("memory_region,{},{:#010x},{},io", it.name, it.base, 4 * it.words)),
+    );
     crate::text(rows)
 }

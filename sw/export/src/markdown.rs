@@ -97,7 +97,8 @@ fn code(number: impl ToString, name: &str, doc: &str) -> [String; 3] {
 }
 
 fn table<const N: usize>(heads: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let row = |cells: [String; N]| format!("| {} |", cells.map(|it| it.replace('|', "\\|")).join(" | "));
+    let row =
+        |cells: [String; N]| format!("| {} |", cells.map(|it| it.replace('|', "\\|")).join(" | "));
     let top = [row(heads.map(String::from)), format!("|{}", "---|".repeat(N))];
     top.into_iter().chain(rows.map(row)).collect::<Vec<_>>().join("\n")
 }

@@ -20,7 +20,9 @@ pub fn svd() -> String {
         element("peripherals", blocks.chain(windows)),
     ];
     let device = indent(device);
-    format!("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<device schemaVersion=\"1.3\">\n{device}</device>\n")
+    format!(
+        "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<device schemaVersion=\"1.3\">\n{device}</device>\n"
+    )
 }
 
 fn block(block: &Block) -> String {

@@ -160,7 +160,8 @@ mod tests {
             println!("{operation}: {} vectors", cases.len());
             cases.sort_by_key(|(_, outcome)| outcome.flags.0);
             for alike in cases.chunk_by(|a, b| a.1.flags == b.1.flags) {
-                let filled = alike.iter().copied().cycle().take(alike.len().next_multiple_of(nodes));
+                let filled =
+                    alike.iter().copied().cycle().take(alike.len().next_multiple_of(nodes));
                 check_rounded(formula, &filled.collect::<Vec<_>>(), &Backend::Verilator).unwrap();
             }
         }

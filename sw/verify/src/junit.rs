@@ -13,13 +13,15 @@ use crate::Verdict;
 pub fn junit(verdicts: &[Verdict], out: impl Write) -> io::Result<()> {
     let mut xml = Writer::new_with_indent(out, b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    totals(xml.create_element("testsuites"), "troop regress", verdicts).write_inner_content(|xml| {
-        for suite in verdicts.chunk_by(|a, b| a.suite == b.suite) {
-            totals(xml.create_element("testsuite"), suite[0].suite, suite)
-                .write_inner_content(|xml| suite.iter().try_for_each(|it| case(xml, it)))?;
-        }
-        Ok(())
-    })?;
+    totals(xml.create_element("testsuites"), "troop regress", verdicts).write_inner_content(
+        |xml| {
+            for suite in verdicts.chunk_by(|a, b| a.suite == b.suite) {
+                totals(xml.create_element("testsuite"), suite[0].suite, suite)
+                    .write_inner_content(|xml| suite.iter().try_for_each(|it| case(xml, it)))?;
+            }
+            Ok(())
+        },
+    )?;
     xml.into_inner().write_all(b"\n")
 }
 

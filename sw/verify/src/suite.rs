@@ -46,11 +46,7 @@ pub const SUITES: &[Suite] = &[
         about: "a random TAO program on three meshes: reference interpreter and model",
         check: programs::compiler_suite,
     },
-    Suite {
-        name: "tao",
-        about: "the same, and on Verilator",
-        check: programs::tao_suite,
-    },
+    Suite { name: "tao", about: "the same, and on Verilator", check: programs::tao_suite },
 ];
 
 /// How one seed of one suite went.
@@ -122,6 +118,8 @@ mod tests {
 
     #[test]
     fn a_missing_tool_is_no_verdict() {
-        assert!(run(|_| Err(troop_sim::Error::Missing(troop_sim::Tool::VERILATOR).into())).is_err());
+        assert!(
+            run(|_| Err(troop_sim::Error::Missing(troop_sim::Tool::VERILATOR).into())).is_err()
+        );
     }
 }

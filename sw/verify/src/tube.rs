@@ -29,7 +29,8 @@ fn the_tube_runs_heat_flow_as_the_model_and_the_host_do() {
     let mut options = troop_tao::Options::new(Mesh::new([2, 2, 32]).unwrap());
     let constants = [("n", N as f64), ("steps", STEPS as f64), ("rate", RATE)];
     options.constants = constants.map(|(name, value)| (name.into(), value.to_string())).into();
-    let program = stations::compile(troop_tao::example("heat".as_ref()).unwrap(), &options).unwrap();
+    let program =
+        stations::compile(troop_tao::example("heat".as_ref()).unwrap(), &options).unwrap();
     let mut dice = dice(1);
     let start: Vec<f32> = (0..N * N * N).map(|_| dice.random()).collect();
     let input = Array::new(Kind::Real, vec![N; 3], start.iter().map(|x| x.to_bits()).collect());
@@ -49,6 +50,10 @@ fn the_tube_runs_heat_flow_as_the_model_and_the_host_do() {
     let expected = (0..STEPS).fold(start.into_iter().map(f64::from).collect(), |u, _| diffuse(u));
     let found = rtl.0.words().iter().map(|&bits| f64::from(f32::from_bits(bits)));
     let errors: Vec<_> = found.zip(expected).map(|(a, b)| (a - b).abs()).collect();
-    println!("{:?}, at most {:.1e} from the host", rtl.2, errors.iter().copied().fold(0.0, f64::max));
+    println!(
+        "{:?}, at most {:.1e} from the host",
+        rtl.2,
+        errors.iter().copied().fold(0.0, f64::max)
+    );
     assert!(errors.iter().all(|&error| error < 1e-6));
 }

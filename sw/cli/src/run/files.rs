@@ -48,7 +48,8 @@ impl Args {
     /// Writes the outputs, once all of them have been read from the machine.
     pub fn write(&self, machine: &mut Machine<impl Bus>) -> Result<()> {
         let arrays = self.outputs.iter().map(|(name, _)| machine.read(name));
-        for ((name, path), array) in self.outputs.iter().zip(arrays.collect::<Result<Vec<_>, _>>()?) {
+        for ((name, path), array) in self.outputs.iter().zip(arrays.collect::<Result<Vec<_>, _>>()?)
+        {
             if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
                 let picture = Picture::of(&array).context("there is nothing to draw")?;
                 targets::write(path, &picture.png()?)?;

@@ -83,7 +83,8 @@ impl Watch<'_> {
         let text = self.text.clone().and_then(|text| {
             if file == self.path { Some(text) } else { troop_tao::read_source(file).ok() }
         });
-        let line = text.as_deref().and_then(|it| it.lines().nth(place.line.checked_sub(1)? as usize));
+        let line =
+            text.as_deref().and_then(|it| it.lines().nth(place.line.checked_sub(1)? as usize));
         let excerpt = line.map(|line| {
             let shown = line.trim_start_matches('\u{feff}').trim().chars().take(EXCERPT);
             let shown: String = shown.map(|it| if it.is_control() { ' ' } else { it }).collect();

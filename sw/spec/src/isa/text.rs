@@ -80,7 +80,7 @@ impl Display for Word {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::*, *};
+    use super::super::*;
 
     #[test]
     fn a_word_shows_only_the_fields_that_matter() {

@@ -13,10 +13,12 @@ const LEAST_NORMAL: u32 = 0x0080_0000;
 pub fn vectors(operation: &str) -> Vec<(Vec<u32>, Outcome)> {
     let data = env::var_os("TROOP_DATA").expect("TROOP_DATA names the folder of public data");
     let files = fs::read_dir(Path::new(&data).join("fpgen")).unwrap();
-    let text: String = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let text: String =
+        files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     let prefix = format!("b32{operation} =0 ");
     let lines = text.lines().filter_map(|line| line.strip_prefix(&prefix));
-    let vectors: Vec<_> = lines.filter(|it| !it.starts_with(char::is_lowercase)).map(parse).collect();
+    let vectors: Vec<_> =
+        lines.filter(|it| !it.starts_with(char::is_lowercase)).map(parse).collect();
     assert!(!vectors.is_empty(), "there is no vector of {operation}");
     vectors
 }
@@ -61,7 +63,8 @@ fn number(text: &str) -> u32 {
         "Zero" => 0,
         "Inf" => f32::INFINITY.to_bits(),
         finite => {
-            let [leading, fraction, exponent] = finite.split(['.', 'P']).collect::<Vec<_>>()[..] else {
+            let [leading, fraction, exponent] = finite.split(['.', 'P']).collect::<Vec<_>>()[..]
+            else {
                 panic!("{text} is no number")
             };
             let exponent = if leading == "1" { exponent.parse::<i32>().unwrap() + 127 } else { 0 };

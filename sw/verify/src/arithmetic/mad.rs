@@ -73,7 +73,8 @@ impl Burst {
             }
         }
         for (index, &(case, outcome)) in cases.iter().enumerate() {
-            let store = MadWord { transfer: Transfer::Store, r: registers(index)[3], ..MadWord::NOP };
+            let store =
+                MadWord { transfer: Transfer::Store, r: registers(index)[3], ..MadWord::NOP };
             burst.push(store).stored = Some((case, outcome.bits));
         }
         burst

@@ -48,7 +48,11 @@ impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [a, b, c] = self.operands;
         let b_sign = if self.negate_b { "-" } else { "" };
-        write!(f, "{a:#010x} * {b_sign}{b:#010x} {} {c:#010x}", if self.negate_c { '-' } else { '+' })
+        write!(
+            f,
+            "{a:#010x} * {b_sign}{b:#010x} {} {c:#010x}",
+            if self.negate_c { '-' } else { '+' }
+        )
     }
 }
 

@@ -43,7 +43,11 @@ pub fn sqrt(bits: u32) -> Outcome {
 }
 
 /// The library's own `invalid` and `underflow` are not x86's, so both are worked out here.
-fn outcome(operands: &[Single], result: StatusAnd<Single>, unbounded: impl Fn() -> Wide) -> Outcome {
+fn outcome(
+    operands: &[Single],
+    result: StatusAnd<Single>,
+    unbounded: impl Fn() -> Wide,
+) -> Outcome {
     let StatusAnd { status, value } = result;
     if value.is_nan() {
         let passed_on = operands.iter().any(|x| x.is_nan());

@@ -86,7 +86,10 @@ fn the_cases_reach_every_corner_and_the_oracle_agrees_with_the_host() {
             ("inexact subnormal", host.is_subnormal() && flags != Flags::NONE),
             ("rounded to zero", host == 0.0 && flags != Flags::NONE),
             ("tiny but normal", least && flags.intersects(Flags::UNDERFLOW)),
-            ("tiny only before rounding", least && flags == Flags::INEXACT && sum.abs() < host.abs().into()),
+            (
+                "tiny only before rounding",
+                least && flags == Flags::INEXACT && sum.abs() < host.abs().into(),
+            ),
             ("cancelled to zero", c != 0.0 && sum == 0.0),
             ("cancelled by 24 bits", sum != 0.0 && sum.abs() * 16_777_216.0 < product.abs()),
             ("tie", halfway && exact),

@@ -9,7 +9,7 @@ use troop_runtime::{Machine, Stop};
 use troop_spec::isa::Flags;
 
 use super::syntax::{Program, Role, Variable};
-use crate::{dice, stations, pick};
+use crate::{dice, pick, stations};
 
 /// The last line of a program that has failed. How much it had stored by then is left open.
 pub const FAILURE: &str = "failure";
@@ -53,25 +53,36 @@ impl Variable {
 /// The variables that the host reads, on each node that has one of its own.
 pub fn outputs(program: &Program, nodes: usize) -> impl Iterator<Item = (&Variable, usize)> {
     let seen = program.globals.iter().filter(|variable| variable.role != Role::Register);
-    seen.flat_map(move |it| (0..if it.is_integers() { 1 } else { nodes }).map(move |node| (it, node)))
+    seen.flat_map(move |it| {
+        (0..if it.is_integers() { 1 } else { nodes }).map(move |node| (it, node))
+    })
 }
 
 /// The words that it writes at the start and at every pause. A variable's depend on its name alone,
 /// so they stay the same while a program shrinks; some get none, and start at zero.
-pub fn inputs(program: &Program, nodes: usize) -> impl Iterator<Item = (&Variable, usize, Vec<u32>)> {
+pub fn inputs(
+    program: &Program,
+    nodes: usize,
+) -> impl Iterator<Item = (&Variable, usize, Vec<u32>)> {
     let free = |(it, _): &(&Variable, _)| matches!(it.role, Role::Plain | Role::Distributed);
     outputs(program, nodes).filter(free).filter_map(|(variable, node)| {
-        let key = variable.name.bytes().fold(program.seed, |key, byte| key.rotate_left(8) ^ u64::from(byte));
+        let key = variable
+            .name
+            .bytes()
+            .fold(program.seed, |key, byte| key.rotate_left(8) ^ u64::from(byte));
         let (skipped, mut dice) = (dice(key).random_ratio(1, 8), dice(key));
         dice.set_stream(1 + node as u64);
         let mut word = || match variable.is_integers() {
             true if dice.random_ratio(1, 8) => dice.random(),
             true => dice.random_range(-3..=9i32).cast_unsigned(),
             false if program.whole => (dice.random_range(-4..=4) as f32).to_bits(),
-            false if dice.random_ratio(1, 16) => pick(&mut dice, &[0.0, -0.0, 1.0, -1f32]).to_bits(),
+            false if dice.random_ratio(1, 16) => {
+                pick(&mut dice, &[0.0, -0.0, 1.0, -1f32]).to_bits()
+            }
             false => dice.random_range(-2.0..2f32).to_bits(),
         };
-        (!skipped).then(|| (variable, node, (0..variable.visible_words()).map(|_| word()).collect()))
+        (!skipped)
+            .then(|| (variable, node, (0..variable.visible_words()).map(|_| word()).collect()))
     })
 }
 
@@ -85,7 +96,11 @@ pub fn line(variable: &Variable, node: usize, words: &[u32]) -> String {
 }
 
 /// Runs `compiled`, which is `program`, to its end.
-pub fn run(program: &Program, compiled: &troop_object::Program, backend: &Backend) -> Result<Trace> {
+pub fn run(
+    program: &Program,
+    compiled: &troop_object::Program,
+    backend: &Backend,
+) -> Result<Trace> {
     let mut machine = stations::load(backend, compiled, program.seed)?;
     let (mut lines, nodes) = (Vec::new(), compiled.mesh.nodes() as usize);
     give_inputs(&mut machine, program, nodes)?;

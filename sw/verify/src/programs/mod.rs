@@ -70,7 +70,11 @@ impl Trial {
             return Err(error);
         }
         let kind = |error: &anyhow::Error| {
-            error.to_string().chars().take_while(|it| it.is_alphabetic() || *it == ' ').collect::<String>()
+            error
+                .to_string()
+                .chars()
+                .take_while(|it| it.is_alphabetic() || *it == ' ')
+                .collect::<String>()
         };
         let fails = |smaller: &Program| attempt(smaller).is_err_and(|it| kind(&it) == kind(&error));
         let least = shrink(program.clone(), fails);

@@ -101,7 +101,8 @@ impl Display for Statement {
                 write!(f, "  {counter} = {counter} + 1\nendwhile")
             }
             Self::If { arms, otherwise, braces } => {
-                let [open, close, end] = if *braces { [" {", "} ", "}"] } else { ["", "", "endif"] };
+                let [open, close, end] =
+                    if *braces { [" {", "} ", "}"] } else { ["", "", "endif"] };
                 for (index, (condition, body)) in arms.iter().enumerate() {
                     let [close, keyword] = if index == 0 { ["", "if"] } else { [close, "elseif"] };
                     write!(f, "{close}{keyword} ({condition}){open}\n{}", indented(body))?;

@@ -99,7 +99,11 @@ impl Expr {
 
 impl From<i32> for Expr {
     fn from(value: i32) -> Self {
-        if value < 0 { Self::Prefix("-", Self::Integer(-value).into()) } else { Self::Integer(value) }
+        if value < 0 {
+            Self::Prefix("-", Self::Integer(-value).into())
+        } else {
+            Self::Integer(value)
+        }
     }
 }
 
@@ -118,12 +122,33 @@ impl From<&str> for Expr {
 #[derive(Clone, Debug)]
 pub enum Statement {
     /// `=`, or the same spelt `extract` or `replace`.
-    Assign { to: Place, from: Expr, spelling: &'static str },
-    Do { counter: String, bounds: [Expr; 3], body: Vec<Statement> },
+    Assign {
+        to: Place,
+        from: Expr,
+        spelling: &'static str,
+    },
+    Do {
+        counter: String,
+        bounds: [Expr; 3],
+        body: Vec<Statement>,
+    },
     /// A `while` that also counts its passes, and so ends.
-    While { counter: String, most: i32, condition: Expr, body: Vec<Statement> },
-    If { arms: Vec<(Expr, Vec<Statement>)>, otherwise: Vec<Statement>, braces: bool },
-    Where { condition: Expr, then: Vec<Statement>, otherwise: Vec<Statement> },
+    While {
+        counter: String,
+        most: i32,
+        condition: Expr,
+        body: Vec<Statement>,
+    },
+    If {
+        arms: Vec<(Expr, Vec<Statement>)>,
+        otherwise: Vec<Statement>,
+        braces: bool,
+    },
+    Where {
+        condition: Expr,
+        then: Vec<Statement>,
+        otherwise: Vec<Statement>,
+    },
     Call(String, Vec<Expr>),
     Write(Vec<Expr>),
     Assert(Expr),

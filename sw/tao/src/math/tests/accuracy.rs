@@ -6,8 +6,9 @@ use super::*;
 
 type Function = fn(&mut Scalar, u32) -> u32;
 
-/// The largest error in units of the last place, which must be below `bound` and is printed.
-fn measure(name: &str, stride: usize) {
+/// Prints the largest error, in units of the last place.
+#[rstest]
+fn a_function_keeps_its_bound(#[values("sqrt", "isqrt", "exp", "log", "sin", "cos")] name: &str) {
     fn angle(x: f64) -> f64 {
         if x.abs() <= 1_048_576.0 { x } else { f64::NAN }
     }
@@ -20,12 +21,12 @@ fn measure(name: &str, stride: usize) {
         _ => (cos, |x| angle(x).cos(), 2.0),
     };
     // The reals nearest to multiples of π/2 leave the least of an angle once it is reduced.
-    let turns = (1..667_544).step_by(stride / 1000 + 1);
+    let turns = (1..667_544).step_by(stride().div_ceil(1000));
     let turns = turns.map(|k| ((f64::from(k) * std::f64::consts::FRAC_PI_2) as f32).to_bits());
     let limits = [88.72284f32, -87.33655, -103.97208].map(f32::to_bits);
     let limits = limits.into_iter().flat_map(|bits| bits - 8..bits + 8);
     let mut worst = (0.0, 0.0);
-    for x in sweep(stride).chain(turns).chain(limits).map(real) {
+    for x in sweep().chain(turns).chain(limits).map(real) {
         let error = error(&[x], evaluate(|b| function(b, x.to_bits())), exact(x.into()));
         if error > worst.0 {
             worst = (error, x);
@@ -33,17 +34,6 @@ fn measure(name: &str, stride: usize) {
     }
     println!("{name}: {:.3} ulp at {:e}", worst.0, worst.1);
     assert!(worst.0 < bound);
-}
-
-#[rstest]
-fn a_function_keeps_its_bound(#[values("sqrt", "isqrt", "exp", "log", "sin", "cos")] name: &str) {
-    measure(name, 8191);
-}
-
-#[rstest]
-#[ignore = "tries all 2³² operands"]
-fn every_real_keeps_the_bound(#[values("sqrt", "isqrt", "exp", "log", "sin", "cos")] name: &str) {
-    measure(name, 1);
 }
 
 #[test]

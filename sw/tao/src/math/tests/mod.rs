@@ -1,6 +1,6 @@
 //! The functions on a [`Scalar`], against the host's own arithmetic.
 //!
-//! Each sweep runs with a wide stride. The ignored tests called `every_…` run it with none.
+//! A sweep takes one in [`stride`] of all 2³² operands. `TROOP_STRIDE=1` takes them all.
 
 mod accuracy;
 mod costs;
@@ -33,9 +33,13 @@ fn landmarks() -> impl Iterator<Item = u32> + Clone {
     (0..512).flat_map(move |top| fractions.map(|fraction| top << 23 | fraction))
 }
 
-/// The landmarks, and every `stride`th word.
-fn sweep(stride: usize) -> impl Iterator<Item = u32> {
-    landmarks().chain((0..=u32::MAX).step_by(stride))
+fn stride() -> usize {
+    std::env::var("TROOP_STRIDE").map_or(8191, |text| text.parse().expect("a positive number"))
+}
+
+/// The landmarks, and one word in each stride.
+fn sweep() -> impl Iterator<Item = u32> {
+    landmarks().chain((0..=u32::MAX).step_by(stride()))
 }
 
 /// The [`WARNED`] flags of a function whose value at `operands` is `exact`.

@@ -62,7 +62,9 @@ fn a_draw_says_nothing_of_later_ones() {
 
 #[test]
 fn nodes_and_seeds_have_independent_streams() {
-    for [(a, s), (b, t)] in [[(0, 0), (1, 0)], [(0, 0), (0, 1)], [(1, 0), (0, 1)], [(0, 7), (64, 7)]] {
+    for [(a, s), (b, t)] in
+        [[(0, 0), (1, 0)], [(0, 0), (0, 1)], [(1, 0), (0, 1)], [(0, 7), (64, 7)]]
+    {
         assert_independent(stream(a, s).zip(stream(b, t)));
     }
 }

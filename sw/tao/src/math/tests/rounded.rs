@@ -40,15 +40,16 @@ fn near_ties(y: u64, precision: u32) -> impl Iterator<Item = u64> {
     let inverse = (0..5).fold(y, |it, _| it.wrapping_mul(2u64.wrapping_sub(y.wrapping_mul(it))));
     [-3i64, -1, 1, 3].into_iter().flat_map(move |k| {
         [precision, precision + 1].into_iter().filter_map(move |n| {
-            let m = (inverse.wrapping_mul(k.cast_unsigned()) % (1 << (precision + 1))) | 1 << precision;
+            let m =
+                (inverse.wrapping_mul(k.cast_unsigned()) % (1 << (precision + 1))) | 1 << precision;
             let scaled = (y * m).wrapping_add_signed(-k);
             (scaled % (1 << n) == 0 && scaled >> n < 1 << 24).then_some(scaled >> n)
         })
     })
 }
 
-fn hard_quotients(stride: usize) -> impl Iterator<Item = (f32, f32)> {
-    (1 << 23..1 << 24).rev().step_by(2 * stride).flat_map(|y: u64| {
+fn hard_quotients() -> impl Iterator<Item = (f32, f32)> {
+    (1 << 23..1 << 24).rev().step_by(2 * stride().div_ceil(85)).flat_map(|y: u64| {
         // Fewer bits are those of a subnormal quotient.
         let precision = 1 + (y / 2 % 23) as u32;
         let low = f64::from(steps::power(-125)) / f64::from(1 << (24 - precision));
@@ -60,27 +61,27 @@ fn hard_quotients(stride: usize) -> impl Iterator<Item = (f32, f32)> {
     })
 }
 
-fn scattered_pairs(count: u64) -> impl Iterator<Item = (f32, f32)> {
-    let words = (0..count).map(|n| n.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+fn scattered_pairs() -> impl Iterator<Item = (f32, f32)> {
+    let words = (0..(1 << 30) / stride() as u64).map(|n| n.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     words.map(|both| (real(both as u32), real((both >> 32) as u32)))
 }
 
-fn landmark_pairs(stride: usize) -> impl Iterator<Item = (f32, f32)> {
+fn landmark_pairs() -> impl Iterator<Item = (f32, f32)> {
     let at_an_end = |bits: &u32| !(3..253).contains(&(bits >> 23 & 0xff));
     let ends = landmarks().filter(at_an_end);
     let with_an_end = ends.flat_map(|x| landmarks().flat_map(move |y| [(x, y), (y, x)]));
     let all = landmarks().flat_map(|x| landmarks().map(move |y| (x, y)));
-    with_an_end.chain(all.step_by(stride)).map(|(x, y)| (real(x), real(y)))
+    with_an_end.chain(all.step_by(stride().div_ceil(265))).map(|(x, y)| (real(x), real(y)))
 }
 
 #[test]
 fn division_is_right_at_the_ends_of_the_range() {
-    check_quotients(landmark_pairs(31).chain(scattered_pairs(200_000)));
+    check_quotients(landmark_pairs().chain(scattered_pairs()));
 }
 
 #[test]
 fn division_is_right_next_to_a_tie() {
-    check_quotients(hard_quotients(97));
+    check_quotients(hard_quotients());
 }
 
 #[test]
@@ -89,17 +90,14 @@ fn division_rounds_a_subnormal_tie_to_even() {
     check_quotients(odd().flat_map(|m| odd().map(move |y| (real(m * y), 2.0 * y as f32))));
 }
 
-#[test]
-#[ignore = "tries 300 million quotients"]
-fn every_hard_quotient_is_right() {
-    check_quotients(hard_quotients(1).chain(landmark_pairs(1)).chain(scattered_pairs(1 << 28)));
-}
-
 fn check_unary(words: impl Iterator<Item = u32>) {
     for bits in words {
         let x = real(bits);
         let check = |name, (found, flags): (f32, Flags), expected: f32, raised| {
-            assert!(same(found, expected) && flags == raised, "{name}({x:e}): {found:e}, {flags:?}");
+            assert!(
+                same(found, expected) && flags == raised,
+                "{name}({x:e}): {found:e}, {flags:?}"
+            );
         };
         check("sqrt", evaluate(|b| sqrt(b, bits, true)), x.sqrt(), ieee(&[x], f64::from(x).sqrt()));
         check("floor", evaluate(|b| floor(b, bits)), x.floor(), Flags::NONE);
@@ -113,18 +111,12 @@ fn check_unary(words: impl Iterator<Item = u32>) {
 fn root_floor_abs_and_promotion_are_right() {
     // Roots come nearest to a tie beside the powers of two.
     let beside_powers = [1f32, 2.0, 4.0].map(|x| x.to_bits() - 5000..x.to_bits() + 5000);
-    check_unary(sweep(8191).chain(beside_powers.into_iter().flatten()));
-}
-
-#[test]
-#[ignore = "tries all 2³² operands"]
-fn every_root_floor_abs_and_promotion_is_right() {
-    check_unary(sweep(1));
+    check_unary(sweep().chain(beside_powers.into_iter().flatten()));
 }
 
 #[test]
 fn min_and_max_order_the_zeros_and_keep_a_nan() {
-    for (x, y) in landmark_pairs(31).chain(landmarks().map(|x| (real(x), real(x)))) {
+    for (x, y) in landmark_pairs().chain(landmarks().map(|x| (real(x), real(x)))) {
         let mut sorted = [x, y];
         sorted.sort_by(f32::total_cmp);
         let expected = if x.is_nan() || y.is_nan() { [f32::NAN; 2] } else { sorted };

@@ -48,7 +48,11 @@ impl Generator {
     /// An integer to meet a real.
     fn promoted(&mut self, depth: u32) -> Expr {
         let value = self.integer(depth.min(1));
-        if self.program.whole || !self.chance(4) { Expr::call("mod", [value, 5.into()]) } else { value }
+        if self.program.whole || !self.chance(4) {
+            Expr::call("mod", [value, 5.into()])
+        } else {
+            value
+        }
     }
 
     /// `random` is called only if `draws`: where every call is made, and from left to right.

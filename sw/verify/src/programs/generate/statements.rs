@@ -1,6 +1,9 @@
 //! Statements and blocks.
 
-use super::{places::{Access, DIRECTIONS}, *};
+use super::{
+    places::{Access, DIRECTIONS},
+    *,
+};
 
 /// Once a body runs about this many statements, it gets no more loops or calls.
 const BUDGET: u32 = 150;
@@ -39,10 +42,13 @@ impl Generator {
             18 if self.passes < 3 && self.chance(2) => Statement::Pause,
             19 | 20 if mem::take(&mut self.risk) => self.risk(),
             19 | 20 => Statement::assign(&self.hop()[..], self.hop_value()),
-            21..24 => Statement::assign(self.place(&Type::Integer, Access::Write, 2), self.integer(3)),
+            21..24 => {
+                Statement::assign(self.place(&Type::Integer, Access::Write, 2), self.integer(3))
+            }
             24 | 25 => self.copy(),
             _ => {
-                let (ty, depth) = (self.pick(&[Type::Real, Type::Real, Type::Complex]), self.roll(1..=3));
+                let (ty, depth) =
+                    (self.pick(&[Type::Real, Type::Real, Type::Complex]), self.roll(1..=3));
                 let depth = if ty == Type::Complex { depth.min(2) } else { depth };
                 Statement::assign(self.place(&ty, Access::Write, 2), self.number(&ty, depth as u32))
             }
@@ -50,7 +56,12 @@ impl Generator {
     }
 
     /// A free counter, and a block that may rely on its `range`.
-    fn counted(&mut self, range: RangeInclusive<i32>, passes: u32, depth: usize) -> (String, Vec<Statement>) {
+    fn counted(
+        &mut self,
+        range: RangeInclusive<i32>,
+        passes: u32,
+        depth: usize,
+    ) -> (String, Vec<Statement>) {
         let mut own = self.scope.iter().rev().filter(|variable| variable.role == Role::Counter);
         let counter = own.nth(self.ranges.len()).expect("each depth has a counter").name.clone();
         self.ranges.push((counter.clone(), range));
@@ -100,7 +111,8 @@ impl Generator {
         let [to, from] = [Access::Write, Access::Read].map(|access| self.place(&ty, access, 2));
         let is_complex = matches!(&ty, Type::Array(item, _) | Type::Matrix(_, item, _) if **item == Type::Complex);
         let from = Expr::Read(from);
-        let from = if is_complex && self.chance(2) { Expr::Postfix(from.into(), "~") } else { from };
+        let from =
+            if is_complex && self.chance(2) { Expr::Postfix(from.into(), "~") } else { from };
         Statement::Assign { to, from, spelling: self.pick(&["=", "=", "extract", "replace"]) }
     }
 
@@ -142,20 +154,25 @@ impl Generator {
 
     /// More live values than there are registers.
     pub(super) fn crowd(&mut self) -> Vec<Statement> {
-        let [real, integer] = [Type::Real, Type::Integer].map(|ty| self.place(&ty, Access::Write, 0));
+        let [real, integer] =
+            [Type::Real, Type::Integer].map(|ty| self.place(&ty, Access::Write, 0));
         if !self.program.whole && self.chance(3) {
             // The draws are made from the outside in, and used from the inside out.
             let outer = |inner, _| Expr::call("random", []).with("-", inner);
             return vec![Statement::assign(real, (0..CROWD[0]).fold(Expr::from(0), outer))];
         }
         let (mut statements, mut sums) = (Vec::new(), Vec::new());
-        for ((ty, total), size) in [(Type::Real, real), (Type::Integer, integer)].into_iter().zip(CROWD) {
+        for ((ty, total), size) in
+            [(Type::Real, real), (Type::Integer, integer)].into_iter().zip(CROWD)
+        {
             let is_real = ty == Type::Real;
-            let mut value = || if is_real { self.real(0, false).with("+", 1) } else { self.integer(1) };
+            let mut value =
+                || if is_real { self.real(0, false).with("+", 1) } else { self.integer(1) };
             let values: Vec<_> = (0..size).map(|_| value()).collect();
             let mut sum = Expr::from(0);
             for value in values {
-                let name = self.declare(ty.clone(), if is_real { Role::Register } else { Role::Plain });
+                let name =
+                    self.declare(ty.clone(), if is_real { Role::Register } else { Role::Plain });
                 statements.push(Statement::assign(&name[..], value));
                 sum = sum.with(self.pick(&["+", "-"]), &name[..]);
             }

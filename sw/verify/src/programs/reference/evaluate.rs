@@ -134,7 +134,9 @@ impl Interpreter<'_> {
         Ok(match (name, axis) {
             ("nodes", _) => Value::Integer(nodes.len() as i32),
             ("nx" | "ny" | "nz", Some(axis)) => Value::Integer(self.nodes.extents[axis]),
-            (_, Some(axis)) => Value::Real(nodes.map(|it| self.nodes.place(it)[axis] as f32).collect()),
+            (_, Some(axis)) => {
+                Value::Real(nodes.map(|it| self.nodes.place(it)[axis] as f32).collect())
+            }
             (_, None) => Value::Real(nodes.map(|node| node as f32).collect()),
         })
     }

@@ -110,7 +110,8 @@ impl<'a> Interpreter<'a> {
             Statement::Where { condition, then, otherwise } => {
                 let holds = self.truth(condition)?;
                 for (body, side) in [(then, true), (otherwise, false)] {
-                    let inner = self.nodes.enabled.iter().zip(&holds).map(|(&on, &it)| on && it == side);
+                    let inner =
+                        self.nodes.enabled.iter().zip(&holds).map(|(&on, &it)| on && it == side);
                     let inner = inner.collect();
                     let outer = mem::replace(&mut self.nodes.enabled, inner);
                     self.block(body)?;
@@ -161,13 +162,16 @@ impl<'a> Interpreter<'a> {
             }
             (_, Expr::Postfix(whole, "~")) => {
                 let mut words = self.whole(whole)?;
-                let imaginary = words.iter_mut().skip(1).step_by(2).flat_map(|word| &mut word.reals);
+                let imaginary =
+                    words.iter_mut().skip(1).step_by(2).flat_map(|word| &mut word.reals);
                 imaginary.for_each(|part| *part = -*part);
                 words
             }
             _ => self.whole(from)?,
         };
-        for ((target, is_integer), word) in self.memory[to.word..].iter_mut().zip(to.ty.words()).zip(words) {
+        for ((target, is_integer), word) in
+            self.memory[to.word..].iter_mut().zip(to.ty.words()).zip(words)
+        {
             if is_integer {
                 target.integer = word.integer;
                 continue;
@@ -180,14 +184,17 @@ impl<'a> Interpreter<'a> {
     }
 
     fn whole(&mut self, expression: &Expr) -> Result<Vec<Word>, Failed> {
-        let Expr::Read(place) = expression else { unreachable!("only a variable is assigned whole") };
+        let Expr::Read(place) = expression else {
+            unreachable!("only a variable is assigned whole")
+        };
         let from = self.locate(place)?;
         Ok(self.load(&from))
     }
 
     fn load(&self, from: &Reference) -> Vec<Word> {
         let fetch = |word: &Word| {
-            let reals = (0..self.nodes.count()).map(|node| word.reals[self.nodes.beside(node, from.way)]);
+            let reals =
+                (0..self.nodes.count()).map(|node| word.reals[self.nodes.beside(node, from.way)]);
             Word { integer: word.integer, reals: reals.collect() }
         };
         self.memory[self.span(from)].iter().map(fetch).collect()

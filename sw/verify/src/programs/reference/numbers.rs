@@ -54,7 +54,8 @@ impl Nodes {
 
     pub fn beside(&self, node: usize, way: [i32; 3]) -> usize {
         let (here, [_, ny, nz]) = (self.place(node), self.extents);
-        let [x, y, z] = array::from_fn(|axis| (here[axis] + way[axis]).rem_euclid(self.extents[axis]));
+        let [x, y, z] =
+            array::from_fn(|axis| (here[axis] + way[axis]).rem_euclid(self.extents[axis]));
         ((x * ny + y) * nz + z) as usize
     }
 
@@ -82,7 +83,9 @@ impl Nodes {
             return vec![holds(a, relation, b); self.count()];
         }
         let ([a, b], [c, d]) = (self.complex(a), self.complex(b));
-        (0..self.count()).map(|node| holds((a[node], b[node]), relation, (c[node], d[node]))).collect()
+        (0..self.count())
+            .map(|node| holds((a[node], b[node]), relation, (c[node], d[node])))
+            .collect()
     }
 
     /// Any operator or function but `random`.
@@ -175,7 +178,11 @@ impl Nodes {
         let raised = if result.is_nan() && !operands.iter().any(|x| x.is_nan()) {
             Flags::INVALID
         } else if result.is_infinite() && operands.iter().all(|x| x.is_finite()) {
-            if matches!((name, operands), ("/", [_, 0.0])) { Flags::DIVIDE_BY_ZERO } else { Flags::OVERFLOW }
+            if matches!((name, operands), ("/", [_, 0.0])) {
+                Flags::DIVIDE_BY_ZERO
+            } else {
+                Flags::OVERFLOW
+            }
         } else {
             Flags::NONE
         };

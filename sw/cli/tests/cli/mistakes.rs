@@ -1,0 +1,72 @@
+//! Bad input: a message that names the cause, the right exit status, and no output file.
+
+use rstest::rstest;
+
+use crate::user::User;
+
+#[rstest]
+#[case::syntax("real x\nx = 1 +", "syntax error: the statement ends too soon\n --> p.tao:2:8")]
+#[case::types("real x; integer i\ni = x", "cannot assign a real to an integer\n --> p.tao:2:5")]
+#[case::mesh("real x[7 / nx]", "7 is not a multiple of nx = 2\n --> p.tao:1:8")]
+#[case::data("real x[100000000]", "`x` is too big for node memory")]
+#[case::cut_off("real x; integer i\ndo i = 1, 2\n", "this `do` is never closed\n --> p.tao:2:1")]
+fn a_bad_source_gets_its_place_and_a_hint(#[case] source: &str, #[case] saying: &str) {
+    let user = User::new();
+    user.save("p.tao", source);
+    for line in ["run p.tao --out x=x.npy --stats stats.json", "build p.tao -o p.zex"] {
+        let outcome = user.troop(line);
+        outcome.assert_fails(1, saying);
+        outcome.assert_fails(1, "hint: ");
+        assert_eq!(user.files(), 1);
+    }
+}
+
+#[rstest]
+fn a_fault_gets_its_line_and_spares_the_old_output(#[values("verilator", "model")] on: &str) {
+    let user = User::new();
+    user.save("p.tao", "real v[4]; integer i\nwhile (i < 9)\n  v[i] = 1\n  i = i + 1\nendwhile");
+    user.save("v.npy", "yesterday's");
+    let said = "p.tao:3:5: index 1 of `v` is out of range: 4 is not from 0 to 3\n    3 | v[i] = 1";
+    user.troop(&format!("run p.tao --on {on} --out v=v.npy")).assert_fails(1, said);
+    assert_eq!(user.open("v.npy"), b"yesterday's");
+}
+
+#[rstest]
+#[case(
+    "run heat --in u=u.npy",
+    1,
+    "u.npy: the array has the shape (8, 8, 8), and `u` needs (16, 16, 16)"
+)]
+#[case("run heat --set n=8 --in u=cut.npy", 1, "cut.npy: the file is cut off")]
+#[case("run heat --in u=heat.zex", 1, "heat.zex: ")]
+#[case("run heat --in v=u.npy", 1, "the program has no variable `v`")]
+#[case("run heat --set m=3", 1, "the program has no constant `m`")]
+#[case("run heat --out u=nowhere/u.npy", 1, "cannot write nowhere/u.npy")]
+#[case("run heat --on model --max-cycles 100", 1, "still running after 100 cycles")]
+#[case("run heat --on serial:nowhere", 1, "nowhere: cannot open the line")]
+#[case("run cut.zex", 1, "cut.zex: this .zex file is cut off")]
+#[case("run absent.tao", 1, "cannot read absent.tao")]
+#[case("run heat.zex --out u=heat.zex", 2, "heat.zex is the program")]
+#[case("run heat --mesh 1000x1000x1000", 2, "a mesh has at most 65536 nodes")]
+#[case("run heat --on model --vcd waves.vcd", 2, "--vcd needs --on verilator")]
+#[case("synth --board ulx3s -o out", 2, "there is no board `ulx3s`, only ulx3s-85f")]
+#[case("synth --board icebreaker --mesh 2x2x2 -o out", 2, "has no APE core")]
+#[case("synth --board colorlight-i9 --mesh 4x4x4 -o out", 1, "block RAMs")]
+#[case("flash .", 1, "holds no report.json")]
+fn a_bad_file_or_option_is_named(#[case] line: &str, #[case] status: i32, #[case] saying: &str) {
+    let user = User::new();
+    user.troop("run heat --on model --set n=8 --set steps=0 --out u=u.npy").ok();
+    user.troop("build heat -o heat.zex").ok();
+    user.save("cut.npy", &user.open("u.npy")[..300]);
+    user.save("cut.zex", &user.open("heat.zex")[..300]);
+    user.troop(line).assert_fails(status, saying);
+    assert_eq!(user.files(), 4);
+}
+
+#[test]
+fn a_pin_without_a_constraint_stops_synthesis() {
+    let (user, pins) = (User::new(), include_str!("../../../../constraints/icebreaker.pcf"));
+    user.save("mine.pcf", pins.replace("uart_tx", "uart_out"));
+    let outcome = user.troop("synth --board icebreaker --constraints mine.pcf -o out");
+    outcome.assert_fails(1, "the constraints give no pin to uart_tx");
+}

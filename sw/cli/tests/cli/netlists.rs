@@ -1,0 +1,57 @@
+//! What Yosys makes of the Verilog, simulated gate by gate with its own models of the iCE40's cells.
+
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+};
+
+use troop_boards::{
+    Chip, Choices, Plan,
+    synth::{Folders, Job},
+};
+use troop_bringup::serve::{Board, Terminal};
+use troop_hdl::{
+    Fma,
+    emit::{Design, emit},
+};
+use troop_sim::Options;
+use troop_verify::arithmetic::{cases, check_fma};
+
+use crate::user::User;
+
+fn netlist(job: &Job, user: &User) -> Design {
+    let folders = Folders { output: &user.path(""), cache: &troop_sim::cache_folder().unwrap() };
+    let netlist = job.netlist(folders, &mut |_, _| {}).unwrap();
+    assert!(netlist.verilog.matches("SB_LUT4 #(").count() > 500);
+    netlist
+}
+
+/// The line runs at its real rate here, since nothing of a netlist can be shortened.
+#[test]
+#[ignore = "fetches Yosys from PyPI"]
+fn the_icebreakers_netlist_passes_the_probe() {
+    let (user, board) = (User::new(), troop_boards::Board::named("icebreaker").unwrap());
+    let plan = Plan::new(board, &Choices::default()).unwrap();
+    let mut gates = netlist(&plan.job(), &user);
+    gates.verilog += &plan.pll_stand_in();
+    let mut board = Board::of_design(&gates, &plan, plan.pace(), &Options::default()).unwrap();
+    let (terminal, stop) = (Terminal::new(&user.path("board")).unwrap(), AtomicBool::new(false));
+    terminal.publish().unwrap();
+
+    let probe = thread::scope(|threads| {
+        threads.spawn(|| board.serve(&terminal, &stop).unwrap());
+        let probe = user.troop("probe --on serial:board");
+        stop.store(true, Ordering::Relaxed);
+        probe
+    });
+    assert!(probe.ok().ends_with("The self-test passed.\n"));
+}
+
+#[test]
+#[ignore = "fetches Yosys from PyPI"]
+fn the_multiply_adds_netlist_matches_the_oracle() {
+    let job = Job::block(emit(Fma::default(), "fma"), Chip::ICE40_UP5K, 1.0);
+    let gates = netlist(&job, &User::new());
+    assert!(gates.verilog.contains("SB_MAC16 #("));
+    assert_eq!(check_fma(&gates, cases(1).take(200_000)).unwrap(), 200_000);
+}

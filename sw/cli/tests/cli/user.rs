@@ -1,0 +1,120 @@
+//! A user with an empty folder.
+
+use std::{
+    env, fs,
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    thread,
+    time::Duration,
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct User(TempDir);
+
+/// What a command gave.
+#[derive(Debug)]
+pub struct Outcome {
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.stdin(Stdio::null()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    /// Its standard output, since it must have succeeded.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.status, Some(0), "{}{}", self.out, self.err);
+        self.out
+    }
+
+    #[track_caller]
+    pub fn assert_fails(&self, status: i32, saying: &str) {
+        assert!(self.status == Some(status) && self.err.contains(saying), "{self:#?}");
+    }
+}
+
+/// A process that ends with the test.
+pub struct Server(pub Child);
+
+impl Server {
+    /// Starts `command`, and waits until it is `ready`.
+    pub fn start(command: &mut Command, ready: impl Fn() -> bool) -> Self {
+        let mut server = Self(command.stdout(Stdio::null()).spawn().unwrap());
+        while !ready() {
+            assert_eq!(server.0.try_wait().unwrap(), None, "{command:?} has ended");
+            thread::sleep(Duration::from_millis(20));
+        }
+        server
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+impl User {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn save(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn open(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.open(name)).unwrap()
+    }
+
+    pub fn files(&self) -> usize {
+        fs::read_dir(&self.0).unwrap().count()
+    }
+
+    /// Copies the published gauge field to `l4444.npy`.
+    pub fn fetch_gauge_field(&self) {
+        let data = PathBuf::from(env::var_os("TROOP_DATA").unwrap());
+        self.save("l4444.npy", fs::read(data.join("gauge/l4444.npy")).unwrap());
+    }
+
+    /// `troop` with the words of `line`.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_troop"));
+        command.args(line.split_whitespace()).current_dir(&self.0);
+        command
+    }
+
+    pub fn troop(&self, line: &str) -> Outcome {
+        Outcome::of(&mut self.command(line))
+    }
+
+    /// Serves a board at the link `board`.
+    pub fn serve(&self, options: &str) -> Server {
+        let mut command = self.command(&format!("serve --pty board {options}"));
+        Server::start(&mut command, || self.path("board").exists())
+    }
+}
+
+/// Checks what the example printed against the values that were published with the field.
+#[track_caller]
+pub fn assert_published_plaquettes(printed: &str) {
+    let found: Vec<f64> = printed.split_whitespace().flat_map(str::parse).collect();
+    let errors = found.iter().zip([1.794675, 1.774426]).map(|(a, b)| (a - b).abs());
+    assert_eq!(errors.filter(|&error| error <= 2e-6).count(), 2, "{printed}");
+}
