@@ -2,9 +2,11 @@
 
 mod ape;
 mod bridge;
+mod cluster;
 pub mod emit;
 mod mad;
 mod mesh;
+mod net;
 mod parts;
 mod station;
 mod top;
@@ -13,8 +15,10 @@ pub mod wishbone;
 mod zcpu;
 
 pub use bridge::{Bridge, Pace};
+pub use cluster::Cluster;
 pub use mad::{Fma, Mad};
 pub use mesh::Commuter;
+pub use net::{Fifo, NetIn, NetOut, Router};
 pub use station::Station;
 pub use top::{Top, TopError};
 pub use zcpu::Zcpu;

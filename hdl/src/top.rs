@@ -3,7 +3,7 @@
 use troop_spec::{ApeConfig, ConfigError, Mesh, StationConfig};
 
 use crate::{
-    Commuter, Fma, Mad, Station, Zcpu,
+    Commuter, Fifo, Fma, Mad, NetIn, NetOut, Router, Station, Zcpu,
     emit::{Design, emit},
 };
 
@@ -54,6 +54,22 @@ impl Top {
                 emit(Zcpu::new(ape.program_words, ape.data_words), name)
             },
         },
+        Self {
+            name: "fifo",
+            about: "Net-out's FIFO, with its flags and retransmit",
+            emit: |_, name| emit(Fifo::default(), name),
+        },
+        Self {
+            name: "net_out",
+            about: "Net-out and that FIFO, behind a Wishbone port",
+            emit: |_, name| emit(NetOut::default(), name),
+        },
+        Self {
+            name: "net_in",
+            about: "Net-in, with a Wishbone port and one to station memory",
+            emit: |_, name| emit(NetIn::default(), name),
+        },
+        Self { name: "rn1", about: "One router", emit: |_, name| emit(Router::default(), name) },
         Self {
             name: "station",
             about: "A Z-CPU and its mesh behind a Wishbone port",

@@ -3,7 +3,8 @@
 //! 1. The initiator raises `cyc` and `stb`, and holds them and `we`, `adr` and `dat_w` until `ack`.
 //! 2. `ack` lasts one clock, and a read's `dat_r` is valid only then.
 //! 3. The next request may stand on the clock after.
-//! 4. Every request is acknowledged, within 32 clocks.
+//! 4. Every request is acknowledged, within 32 clocks; but station memory first lets net-in finish
+//!    writing a message, which takes up to 256 more.
 
 #![expect(missing_docs, reason = "`LogicInterface` derives public methods without any")]
 

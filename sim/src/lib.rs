@@ -6,7 +6,9 @@
 mod build;
 mod cache;
 mod checkup;
+mod cluster;
 mod error;
+mod known;
 mod library;
 mod simulator;
 mod station;
@@ -16,6 +18,7 @@ mod wishbone;
 pub use build::{Options, build_program};
 pub use cache::cache_folder;
 pub use checkup::{Finding, checkup};
+pub use cluster::Cluster;
 pub use error::{Error, Result};
 pub use simulator::{Pin, Simulator};
 pub use station::Station;

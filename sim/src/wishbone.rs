@@ -5,14 +5,13 @@ use troop_bus::{Burst, Bus, Error};
 use crate::{Pin, Result, Simulator};
 
 /// Far more clocks than any responder takes; past them the design is taken to be stuck.
-const PATIENCE: u32 = 1024;
+pub(crate) const PATIENCE: u32 = 1024;
 
 /// A wait reads ever more rarely, up to once in this many clocks.
 const LONGEST_PAUSE: u64 = 256;
 
-/// The initiator for a design whose top has a Wishbone responder called `wb`.
-pub struct Wishbone {
-    simulator: Simulator,
+/// The pins of one Wishbone responder.
+pub(crate) struct Pins {
     cyc: Pin,
     stb: Pin,
     we: Pin,
@@ -22,13 +21,65 @@ pub struct Wishbone {
     ack: Pin,
 }
 
+impl Pins {
+    pub fn of(simulator: &Simulator, port: &str) -> Result<Self> {
+        let pin = |name| simulator.pin(&format!("{port}_{name}"));
+        let [cyc, stb, we, adr] = [pin("cyc")?, pin("stb")?, pin("we")?, pin("adr")?];
+        let [dat_w, dat_r, ack] = [pin("dat_w")?, pin("dat_r")?, pin("ack")?];
+        Ok(Self { cyc, stb, we, adr, dat_w, dat_r, ack })
+    }
+
+    /// Makes a request stand, or none: an address, with the word if it is to be written.
+    pub fn present(&self, simulator: &mut Simulator, request: Option<(u32, Option<u32>)>) {
+        simulator.poke(self.cyc, request.is_some().into());
+        simulator.poke(self.stb, request.is_some().into());
+        if let Some((address, written)) = request {
+            simulator.poke(self.we, written.is_some().into());
+            simulator.poke(self.adr, (address / 4).into());
+            simulator.poke(self.dat_w, written.unwrap_or(0).into());
+        }
+    }
+
+    /// The word read, in the clock that ends the request.
+    pub fn answer(&self, simulator: &Simulator) -> Option<u32> {
+        (simulator.peek(self.ack) != 0).then(|| simulator.peek(self.dat_r) as u32)
+    }
+}
+
+pub(crate) fn no_answer(address: u32) -> Error {
+    Error::Link(format!("the design did not answer at {address:#010x} in {PATIENCE} clocks"))
+}
+
+/// [`Bus::wait`]. `read` lets some clocks pass, reads, and gives the word and the clocks that both took.
+pub(crate) fn poll(
+    mask: u32,
+    value: u32,
+    clocks: u64,
+    mut read: impl FnMut(u64) -> troop_bus::Result<(u32, u64)>,
+) -> troop_bus::Result<Option<u32>> {
+    let mut waited = 0;
+    loop {
+        let (word, took) = read((waited / 8).min(LONGEST_PAUSE).min(clocks - waited))?;
+        waited += took;
+        if word & mask == value {
+            return Ok(Some(word));
+        }
+        if waited >= clocks {
+            return Ok(None);
+        }
+    }
+}
+
+/// The initiator for a design whose top has a Wishbone responder called `wb`.
+pub struct Wishbone {
+    simulator: Simulator,
+    pins: Pins,
+}
+
 impl Wishbone {
     /// Takes over the simulator's `wb_*` pins and its clock.
     pub fn new(simulator: Simulator) -> Result<Self> {
-        let pin = |name| simulator.pin(&format!("wb_{name}"));
-        let [cyc, stb, we, adr] = [pin("cyc")?, pin("stb")?, pin("we")?, pin("adr")?];
-        let [dat_w, dat_r, ack] = [pin("dat_w")?, pin("dat_r")?, pin("ack")?];
-        Ok(Self { simulator, cyc, stb, we, adr, dat_w, dat_r, ack })
+        Ok(Self { pins: Pins::of(&simulator, "wb")?, simulator })
     }
 
     /// The simulator, for its other pins, its clock count and its waveform.
@@ -36,28 +87,16 @@ impl Wishbone {
         &mut self.simulator
     }
 
-    fn request(&mut self, standing: bool) {
-        self.simulator.poke(self.cyc, standing.into());
-        self.simulator.poke(self.stb, standing.into());
-    }
-
     fn access(&mut self, address: u32, written: Option<u32>) -> troop_bus::Result<u32> {
-        self.request(true);
-        self.simulator.poke(self.we, written.is_some().into());
-        self.simulator.poke(self.adr, (address / 4).into());
-        self.simulator.poke(self.dat_w, written.unwrap_or(0).into());
+        self.pins.present(&mut self.simulator, Some((address, written)));
         self.simulator.settle();
         let answer = (0..PATIENCE).find_map(|_| {
-            let (ack, word) = (self.simulator.peek(self.ack), self.simulator.peek(self.dat_r));
+            let answer = self.pins.answer(&self.simulator);
             self.simulator.tick(1);
-            (ack != 0).then_some(word as u32)
+            answer
         });
-        self.request(false);
-        answer.ok_or_else(|| {
-            Error::Link(format!(
-                "the design did not answer at {address:#010x} in {PATIENCE} clocks"
-            ))
-        })
+        self.pins.present(&mut self.simulator, None);
+        answer.ok_or_else(|| no_answer(address))
     }
 }
 
@@ -87,17 +126,10 @@ impl Bus for Wishbone {
         value: u32,
         clocks: u64,
     ) -> troop_bus::Result<Option<u32>> {
-        let start = self.simulator.clocks();
-        loop {
-            let word = self.access(address, None)?;
-            if word & mask == value {
-                return Ok(Some(word));
-            }
-            let waited = self.simulator.clocks() - start;
-            if waited >= clocks {
-                return Ok(None);
-            }
-            self.simulator.tick((waited / 8).min(LONGEST_PAUSE).min(clocks - waited));
-        }
+        poll(mask, value, clocks, |pause| {
+            let start = self.simulator.clocks();
+            self.simulator.tick(pause);
+            Ok((self.access(address, None)?, self.simulator.clocks() - start))
+        })
     }
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 const LAYERS: [&[&str]; 8] = [
     &["spec"],
     &["bus", "object", "zz", "fields", "export"],
-    &["hdl", "tao"],
+    &["hdl", "tao", "net", "wave"],
     &["runtime"],
     &["sim", "boards", "model"],
     &["backend", "bringup"],
@@ -49,7 +49,7 @@ fn a_crate_uses_only_the_layers_below_it() {
 #[test]
 fn a_driver_or_a_model_builds_without_the_hardware() {
     let needs = needs();
-    for root in ["bus", "tao", "runtime", "model"] {
+    for root in ["bus", "tao", "net", "runtime", "model"] {
         let (mut reached, mut waiting) = (BTreeSet::new(), vec![root]);
         while let Some(name) = waiting.pop() {
             if reached.insert(name) {

@@ -1,6 +1,7 @@
 //! From Verilog to a bitstream: Yosys, nextpnr and the packer.
 
 mod area;
+mod floorplan;
 mod harness;
 mod pins;
 mod recipe;
@@ -11,6 +12,7 @@ mod tools;
 use std::{collections::BTreeMap, fs, io, path::Path};
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use troop_hdl::emit::Design;
 
 use self::{
@@ -99,6 +101,7 @@ impl Job {
         let least = area::of(&cells);
         check_fit(&least, &self.chip)?;
 
+        self.lay_out(output)?;
         let routed = self.place_and_route(&nextpnr, output, progress)?;
         let fmax_mhz = routed.fmax_mhz().ok_or_else(|| {
             Error::Design("nextpnr found no path from one register to another".into())
@@ -150,7 +153,10 @@ impl Job {
             let path = folders.output.join(name);
             fs::read_to_string(&path).map_err(on(&path))
         };
-        Ok(Design { verilog: read(file::GATES)? + &read(file::MODELS)?, ..self.design.clone() })
+        // Verilator has no default values for ports, and a netlist leaves none open.
+        let plain = "`define NO_ICE40_DEFAULT_ASSIGNMENTS\n";
+        let verilog = read(file::GATES)? + plain + &read(file::MODELS)?;
+        Ok(Design { verilog, ..self.design.clone() })
     }
 
     /// Writes the sources, and removes an earlier run's results lest they pass for this one's.
@@ -183,6 +189,14 @@ impl Job {
                 progress(Stage::Synthesis, pass.split(' ').next().unwrap_or(pass));
             }
         })
+    }
+
+    fn lay_out(&self, output: &Path) -> Result<()> {
+        let mut netlist: Value = read_json(&output.join(file::NETLIST))?;
+        if let Some(cells) = netlist["modules"][&self.design.top]["cells"].as_object_mut() {
+            floorplan::apply(&self.chip, cells);
+        }
+        write(output, file::NETLIST, &netlist.to_string())
     }
 
     fn place_and_route(&self, nextpnr: &Tool, output: &Path, progress: Progress) -> Result<Routed> {

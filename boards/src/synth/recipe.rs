@@ -23,6 +23,8 @@ pub(super) struct Recipe {
     /// The cell types of flip-flops, as a Yosys pattern.
     pub flip_flops: &'static str,
     pub nextpnr: &'static str,
+    /// Its options beyond those that all families take.
+    tuning: &'static [&'static str],
     pub constraints_flag: &'static str,
     pub constraints: &'static str,
     pub routed_flag: &'static str,
@@ -40,6 +42,8 @@ const ECP5: Recipe = Recipe {
     models: "+/ecp5/cells_sim.v",
     flip_flops: "TRELLIS_FF",
     nextpnr: "nextpnr-ecp5",
+    // Packed as tightly as the placer would like, a mesh cannot be routed.
+    tuning: &["--placer-heap-beta", "0.7"],
     constraints_flag: "--lpf",
     constraints: "design.lpf",
     routed_flag: "--textcfg",
@@ -54,6 +58,7 @@ const ICE40: Recipe = Recipe {
     models: "+/ice40/cells_sim.v",
     flip_flops: "SB_DFF*",
     nextpnr: "nextpnr-ice40",
+    tuning: &[],
     constraints_flag: "--pcf",
     constraints: "design.pcf",
     routed_flag: "--asc",
@@ -73,14 +78,19 @@ impl Recipe {
         }
     }
 
-    /// The Yosys script. It stops short of the family's last step, whose `autoname` is slow and
-    /// names cells after mere neighbours, and names each flip-flop after its own register instead.
+    /// The Yosys script. It synthesises a node once, however many there are. It stops short of the
+    /// family's last step, whose `autoname` is slow and names cells after mere neighbours, and names
+    /// each flip-flop after its own register instead.
     pub fn script(&self, top: &str) -> String {
         use file::*;
         let Self { synthesis, flip_flops, .. } = self;
         format!(
             "read_verilog {VERILOG}\n\
+             setattr -mod -set keep_hierarchy 1 *_node\n\
              {synthesis} -top {top} -run :check\n\
+             setattr -mod -unset keep_hierarchy *_node\n\
+             flatten -noscopeinfo\n\
+             opt_clean\n\
              rename -wire t:{flip_flops}\n\
              hierarchy -check\n\
              check -noinit\n\
@@ -102,7 +112,7 @@ impl Recipe {
     /// nextpnr's arguments. It always finishes, so that a design which fails timing is reported too.
     pub fn placement(&self, chip: &Chip, clock_mhz: f64, seed: u32, pinned: bool) -> Vec<String> {
         let (clock, seed) = (clock_mhz.to_string(), seed.to_string());
-        let mut arguments = chip.nextpnr.to_vec();
+        let mut arguments = [chip.nextpnr, self.tuning].concat();
         arguments.extend(["--json", file::NETLIST, self.routed_flag, file::ROUTED]);
         arguments.extend(["--freq", &clock, "--seed", &seed, "--timing-allow-fail"]);
         arguments.extend(["--report", file::TIMING, "--detailed-timing-report"]);

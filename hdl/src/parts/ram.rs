@@ -8,9 +8,9 @@ pub const ADDRESS_BITS: usize = troop_spec::isa::address::LOCAL_BITS as usize;
 /// A memory with one read port and one write port, zero at power-up.
 ///
 /// `read_data` follows `read_address` by one clock. Reading a word on the clock that writes it, or a
-/// word past the end, gives no defined value.
-#[derive(LogicBlock, Default)]
-pub struct Ram<T: Synth> {
+/// word past the end, gives no defined value. Its default has `DEPTH` words.
+#[derive(LogicBlock)]
+pub struct Ram<T: Synth, const DEPTH: usize = 0> {
     pub clock: Signal<In, Clock>,
     pub read_address: Signal<In, Bits<ADDRESS_BITS>>,
     pub read_data: Signal<Out, T>,
@@ -22,10 +22,26 @@ pub struct Ram<T: Synth> {
     _transparent: bool,
 }
 
-impl<T: Synth> Ram<T> {
+impl<T: Synth, const DEPTH: usize> Default for Ram<T, DEPTH> {
+    fn default() -> Self {
+        Self::new(DEPTH)
+    }
+}
+
+impl<T: Synth, const DEPTH: usize> Ram<T, DEPTH> {
     /// A memory of `depth` words, at least two.
     pub fn new(depth: usize) -> Self {
-        Self { _depth: depth, ..Self::default() }
+        Self {
+            clock: Signal::default(),
+            read_address: Signal::default(),
+            read_data: Signal::default(),
+            write: Signal::default(),
+            write_address: Signal::default(),
+            write_data: Signal::default(),
+            _depth: depth,
+            _words: Default::default(),
+            _transparent: false,
+        }
     }
 
     /// A small memory whose `read_data` follows `read_address` at once.
@@ -44,7 +60,7 @@ impl<T: Synth> Ram<T> {
     }
 }
 
-impl<T: Synth> Logic for Ram<T> {
+impl<T: Synth, const DEPTH: usize> Logic for Ram<T, DEPTH> {
     fn update(&mut self) {
         let span = 1 << self.address_bits();
         if self._transparent || self.clock.pos_edge() {

@@ -7,11 +7,12 @@ mod identity;
 mod memory;
 
 use rust_hdl::prelude::*;
-use troop_spec::{StationConfig, map};
+use troop_spec::{StationConfig, map, net::PORTS};
 
 use self::{identity::Identity, memory::Memory};
 use crate::{
     ape::Ape,
+    net::{Access, Interface, LinkEnd, LinkStart},
     parts::{Stage, bundle},
     wishbone::{Responder, Span},
 };
@@ -29,6 +30,7 @@ bundle! {
         to_identity: Bit,
         to_memory: Bit,
         to_ape: Bit,
+        to_net: Bit,
     }
 }
 
@@ -53,14 +55,25 @@ pub struct Station {
     pub running: Signal<Out, Bit>,
     /// A fault stands.
     pub faulted: Signal<Out, Bit>,
+    /// The links into the network. This and the next three are empty without one.
+    pub net_out: Vec<LinkStart>,
+    /// The links out of it.
+    pub net_in: Vec<LinkEnd>,
+    /// Net-out's error line.
+    pub net_error: Vec<Signal<Out, Bit>>,
+    /// Net-out is at work.
+    pub net_busy: Vec<Signal<Out, Bit>>,
     identity: Identity,
     /// A device that may be absent is a list of one or none, as is its span of addresses.
     memory: Vec<Memory>,
     memory_span: Vec<Span>,
     ape: Vec<Ape>,
     ape_span: Vec<Span>,
+    net: Vec<Interface>,
+    net_span: Vec<Span>,
     for_memory: Signal<Local, Bit>,
     for_ape: Signal<Local, Bit>,
+    for_net: Signal<Local, Bit>,
     answered: Signal<Local, Bit>,
     stands: Signal<Local, Bit>,
     routed: Stage<Routed>,
@@ -84,6 +97,20 @@ impl Station {
                 .map(|_| Span::new(map::ape::BLOCK.base, APE_WORDS))
                 .collect(),
             ..Self::default()
+        }
+    }
+
+    /// The same, with net-out and net-in. It must have station memory.
+    pub fn networked(config: &StationConfig) -> Self {
+        assert!(config.memory_words > 0, "net-in needs station memory");
+        Self {
+            net_out: vec![LinkStart::default(); PORTS],
+            net_in: vec![LinkEnd::default(); PORTS],
+            net_error: vec![Signal::default()],
+            net_busy: vec![Signal::default()],
+            net: vec![Interface::new(config.memory_words)],
+            net_span: vec![Span::new(map::net::BLOCK.base, map::net::WORDS)],
+            ..Self::new(config)
         }
     }
 }
@@ -111,6 +138,10 @@ impl Logic for Station {
             self.memory[i].wb.we.next = self.routed.q.we.val();
             self.memory[i].wb.adr.next = self.routed.q.adr.val();
             self.memory[i].wb.dat_w.next = self.routed.q.dat_w.val();
+            self.memory[i].direct.read.next = false;
+            self.memory[i].direct.write.next = false;
+            self.memory[i].direct.address.next = 0.into();
+            self.memory[i].direct.word.next = 0.into();
             if self.memory[i].wb.ack.val() {
                 self.answered.next = true;
                 self.reply.d.dat_r.next = self.memory[i].wb.dat_r.val();
@@ -138,6 +169,31 @@ impl Logic for Station {
             self.faulted.next = self.ape[i].faulted.val();
         }
 
+        self.for_net.next = false;
+        for i in 0..self.net.len() {
+            self.net_span[i].address.next = self.wb.adr.val();
+            self.for_net.next = self.net_span[i].hit.val();
+            self.net[i].clock.next = self.clock.val();
+            self.net[i].reset.next = self.reset.val();
+            self.net[i].wb.cyc.next = self.routed.q.to_net.val();
+            self.net[i].wb.stb.next = self.routed.q.to_net.val();
+            self.net[i].wb.we.next = self.routed.q.we.val();
+            self.net[i].wb.adr.next = self.routed.q.adr.val();
+            self.net[i].wb.dat_w.next = self.routed.q.dat_w.val();
+            if self.net[i].wb.ack.val() {
+                self.answered.next = true;
+                self.reply.d.dat_r.next = self.net[i].wb.dat_r.val();
+            }
+            Access::join(&mut self.net[i].memory, &mut self.memory[i].direct);
+            self.net[i].memory_word.next = self.memory[i].wb.dat_r.val();
+            self.net_error[i].next = self.net[i].error.val();
+            self.net_busy[i].next = self.net[i].busy.val();
+            for k in 0..2 {
+                LinkStart::link(&mut self.net_out[k], &mut self.net[i].outgoing[k]);
+                LinkEnd::link(&mut self.net_in[k], &mut self.net[i].incoming[k]);
+            }
+        }
+
         self.stands.next =
             self.wb.cyc.val() & self.wb.stb.val() & !self.answered.val() & !self.reply.q.ack.val();
         self.routed.d.we.next = self.wb.we.val();
@@ -145,8 +201,9 @@ impl Logic for Station {
         self.routed.d.dat_w.next = self.wb.dat_w.val();
         self.routed.d.to_memory.next = self.stands.val() & self.for_memory.val();
         self.routed.d.to_ape.next = self.stands.val() & self.for_ape.val();
+        self.routed.d.to_net.next = self.stands.val() & self.for_net.val();
         self.routed.d.to_identity.next =
-            self.stands.val() & !self.for_memory.val() & !self.for_ape.val();
+            self.stands.val() & !self.for_memory.val() & !self.for_ape.val() & !self.for_net.val();
         self.reply.d.ack.next = self.answered.val();
         self.wb.ack.next = self.reply.q.ack.val();
         self.wb.dat_r.next = self.reply.q.dat_r.val();

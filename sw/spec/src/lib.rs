@@ -9,6 +9,7 @@ pub mod isa;
 pub mod line;
 pub mod map;
 mod mesh;
+pub mod net;
 
 pub use config::{ApeConfig, ConfigError, StationConfig};
 pub use field::Field;

@@ -82,7 +82,7 @@ fn a_bad_cable_changes_no_result_and_a_hopeless_one_is_named() {
         assert_eq!(outcome.ok(), expected);
         assert!(user.open("board.npy") == user.open("model.npy"));
     }
-    over_a_bad_cable(&user, HEAT, 4).assert_fails(1, "too noisy");
+    over_a_bad_cable(&user, HEAT, 4).assert_fails(1, "cable: nothing answers");
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 pub mod ape;
 pub mod identity;
+pub mod net;
 pub mod station;
 
 use std::sync::LazyLock;
@@ -24,7 +25,7 @@ pub enum Access {
     ReadWrite,
 }
 
-/// One word of the map. No read has a side effect.
+/// One word of the map. No read has a side effect, but for those of net-out's data port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Register {
     /// Its name within its block.
@@ -81,36 +82,54 @@ pub struct Block {
 }
 
 /// Every block.
-pub const BLOCKS: &[Block] = &[identity::BLOCK, station::BLOCK, ape::BLOCK];
+pub const BLOCKS: &[Block] = &[
+    identity::BLOCK,
+    station::BLOCK,
+    ape::BLOCK,
+    net::BLOCK,
+    net::net_out::BLOCK,
+    net::fifo::BLOCK,
+    net::net_in::BLOCK,
+];
 
 /// A CRC-32 of the map, the encodings and the latencies: equal in host and hardware only if they
-/// were built from the same description.
+/// were built from the same description. The network interface has [its own](net::hash).
 pub fn hash() -> u32 {
     static HASH: LazyLock<u32> = LazyLock::new(|| {
-        let crc = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
-        let mut digest = crc.digest();
-        let mut note = |name: &str, numbers: &[u32]| {
-            digest.update(name.as_bytes());
-            numbers.iter().for_each(|number| digest.update(&number.to_le_bytes()));
-        };
-        let registers = BLOCKS.iter().flat_map(|block| block.registers);
-        registers.clone().for_each(|it| note(it.name, &[it.address, it.access as u32]));
-        let windows = BLOCKS.iter().flat_map(|block| block.windows);
-        windows.for_each(|it| note(it.name, &[it.base, it.words, it.access as u32]));
-        let fields = registers.flat_map(|register| register.fields);
-        let fields = fields.chain(isa::z_fields::ALL).chain(isa::mad_fields::ALL);
-        fields.for_each(|it| note(it.name, &[it.offset, it.width]));
-        ZOp::ALL.iter().for_each(|it| note(it.name(), &[it.code(), it.latency().unwrap_or(0)]));
-        MadOp::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-        Transfer::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-        note("clocks", &[timing::OPERATION, timing::LOAD, timing::STORE_TO_LOAD]);
-        note("words", &[timing::DIVIDE, timing::VOTE, timing::DELAY_SLOTS, timing::FAULT_DELAY]);
-        note("check bits", &ecc::ROWS);
-        note("seeds", &lookup::RECIPROCALS.map(u32::from));
-        note("seeds", &lookup::INVERSE_ROOTS.map(u32::from));
-        digest.finalize()
+        let blocks = [identity::BLOCK, station::BLOCK, ape::BLOCK];
+        hash_of(&blocks, &[isa::z_fields::ALL, isa::mad_fields::ALL], |note| {
+            ZOp::ALL.iter().for_each(|it| note(it.name(), &[it.code(), it.latency().unwrap_or(0)]));
+            MadOp::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
+            Transfer::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
+            note("clocks", &[timing::OPERATION, timing::LOAD, timing::STORE_TO_LOAD]);
+            note("words", &[timing::DIVIDE, timing::VOTE, timing::DELAY_SLOTS, timing::FAULT_DELAY]);
+            note("check bits", &ecc::ROWS);
+            note("seeds", &lookup::RECIPROCALS.map(u32::from));
+            note("seeds", &lookup::INVERSE_ROOTS.map(u32::from));
+        })
     });
     *HASH
+}
+
+/// Adds a name and its numbers to a hash.
+type Note<'a> = &'a mut dyn FnMut(&str, &[u32]);
+
+/// A CRC-32 of `blocks`, of the fields of other `words`, and of whatever `more` notes.
+fn hash_of(blocks: &[Block], words: &[&[Field]], more: impl FnOnce(Note<'_>)) -> u32 {
+    let crc = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+    let mut digest = crc.digest();
+    let mut note = |name: &str, numbers: &[u32]| {
+        digest.update(name.as_bytes());
+        numbers.iter().for_each(|number| digest.update(&number.to_le_bytes()));
+    };
+    let registers = blocks.iter().flat_map(|block| block.registers);
+    registers.clone().for_each(|it| note(it.name, &[it.address, it.access as u32]));
+    let windows = blocks.iter().flat_map(|block| block.windows);
+    windows.for_each(|it| note(it.name, &[it.base, it.words, it.access as u32]));
+    let fields = registers.map(|register| register.fields).chain(words.iter().copied());
+    fields.flatten().for_each(|it| note(it.name, &[it.offset, it.width]));
+    more(&mut note);
+    digest.finalize()
 }
 
 /// Declares a block's [`Register`] and [`Window`] constants, and `BLOCK` listing them. A register

@@ -1,0 +1,61 @@
+//! Stations joined by an RN1 network, each with its own host's bus.
+
+use rust_hdl::prelude::*;
+use troop_spec::{StationConfig, net::Topology};
+
+use crate::{
+    Station,
+    net::{Fabric, Faults, LinkStart},
+    wishbone::Responder,
+};
+
+/// A cluster. Its stations are alike, so each host must give its own the number of its place.
+#[derive(LogicBlock, Default)]
+pub struct Cluster {
+    /// The clock.
+    pub clock: Signal<In, Clock>,
+    /// The faults to put into the network; tied to zero they cost nothing.
+    pub faults: Faults<In>,
+    /// Each station's bus.
+    pub wb: Vec<Responder>,
+    /// Each net-out's error line.
+    pub error: Vec<Signal<Out, Bit>>,
+    /// Each net-out is at work.
+    pub busy: Vec<Signal<Out, Bit>>,
+    stations: Vec<Station>,
+    network: Fabric,
+}
+
+impl Cluster {
+    /// Builds one. `config` must pass [`StationConfig::check`], and have station memory.
+    pub fn new(topology: Topology, config: &StationConfig) -> Self {
+        let count = topology.stations() as usize;
+        Self {
+            wb: vec![Responder::default(); count],
+            error: vec![Signal::default(); count],
+            busy: vec![Signal::default(); count],
+            stations: (0..count).map(|_| Station::networked(config)).collect(),
+            network: Fabric::new(topology),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Cluster {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, network);
+        Faults::join(&mut self.faults, &mut self.network.faults);
+        for i in 0..self.stations.len() {
+            self.stations[i].clock.next = self.clock.val();
+            self.stations[i].reset.next = false;
+            Responder::link(&mut self.wb[i], &mut self.stations[i].wb);
+            self.error[i].next = self.stations[i].net_error[0].val();
+            self.busy[i].next = self.stations[i].net_busy[0].val();
+            for k in 0..2 {
+                LinkStart::join(&mut self.stations[i].net_out[k], &mut self.network.entries[2 * i + k]);
+                LinkStart::join(&mut self.network.exits[2 * i + k], &mut self.stations[i].net_in[k]);
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! A link. The original's nine wires change direction at a turn; an FPGA has no such wires, so here
+//! each direction has nine of its own.
+
+use rust_hdl::prelude::*;
+use troop_spec::net::{DATA, Mark, SYMBOL_BITS};
+
+use crate::parts::constants;
+
+/// What a link carries each way in one clock.
+pub type Symbol = Bits<SYMBOL_BITS>;
+
+// An output that selects nothing is idle, and `hdl_gen` takes no named constant for a bit's number.
+const _: () = assert!(Mark::Idle.code() == 0 && DATA == 1 << 8);
+
+/// The end of a link at which circuits start.
+#[derive(Clone, Debug, Default, LogicInterface)]
+#[join = "LinkEnd"]
+pub struct LinkStart {
+    /// Towards net-in.
+    pub forward: Signal<Out, Symbol>,
+    /// Towards net-out.
+    pub backward: Signal<In, Symbol>,
+}
+
+/// The other end.
+#[derive(Clone, Debug, Default, LogicInterface)]
+#[join = "LinkStart"]
+pub struct LinkEnd {
+    pub forward: Signal<In, Symbol>,
+    pub backward: Signal<Out, Symbol>,
+}
+
+constants! {
+    /// The marks, and the bit that makes a byte data.
+    pub(super) struct Marks {
+        data: Symbol = DATA,
+        idle: Symbol = Mark::Idle.code(),
+        start: Symbol = Mark::Start.code(),
+        done: Symbol = Mark::Done.code(),
+        hold: Symbol = Mark::Hold.code(),
+        corrupt: Symbol = Mark::Corrupt.code(),
+        busy: Symbol = Mark::Busy.code(),
+        end: Symbol = Mark::End.code(),
+        turn: Symbol = Mark::Turn.code(),
+    }
+}

@@ -1,0 +1,24 @@
+//! The RN1 network, and a station's interface to it. [`troop_spec::net`] describes what travels.
+//!
+//! ```text
+//!  wb ─ FIFO ─ net-out ═ router ═ … ═ router ═ net-in ─ station memory
+//!                                                 └──── mailbox ─ wb
+//! ```
+
+mod crc;
+mod dice;
+mod ear;
+mod fabric;
+mod fifo;
+mod interface;
+mod link;
+mod net_in;
+mod net_out;
+mod patience;
+mod receiver;
+mod router;
+mod sender;
+mod words;
+
+pub(crate) use self::{fabric::{Fabric, Faults}, interface::Interface, link::*, net_in::Access};
+pub use self::{fifo::Fifo, net_in::NetIn, net_out::NetOut, router::Router};

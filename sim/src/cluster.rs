@@ -1,0 +1,197 @@
+//! A cluster under Verilator. Each station's bus has a queue of accesses, and whichever call makes the
+//! clock run moves them all on.
+
+use std::{collections::VecDeque, path::Path, sync::Arc};
+
+use parking_lot::FairMutex;
+use troop_bus::{Burst, Bus};
+use troop_hdl::emit::emit;
+use troop_net::Faults;
+use troop_spec::{StationConfig, net::Topology};
+
+use crate::{
+    Error, Options, Pin, Result, Simulator, known,
+    wishbone::{PATIENCE, Pins, no_answer, poll},
+};
+
+/// Stations and their network, as Verilog running under Verilator.
+pub struct Cluster {
+    topology: Topology,
+    engine: Arc<FairMutex<Engine>>,
+}
+
+struct Engine {
+    simulator: Simulator,
+    hosts: Vec<Host>,
+    /// The dead routers, the noise and the seed.
+    faults: [Pin; 3],
+}
+
+struct Host {
+    pins: Pins,
+    /// Each address, with the word if it is to be written. The first stands on the bus.
+    queue: VecDeque<(u32, Option<u32>)>,
+    acknowledged: bool,
+    /// The clocks for which the first has stood.
+    waited: u32,
+    words: Vec<u32>,
+}
+
+impl Engine {
+    fn ask(&mut self, number: usize, accesses: impl Iterator<Item = (u32, Option<u32>)>) {
+        let host = &mut self.hosts[number];
+        host.queue.extend(accesses);
+        host.pins.present(&mut self.simulator, host.queue.front().copied());
+    }
+
+    fn tick(&mut self) {
+        for host in self.hosts.iter_mut().filter(|host| !host.queue.is_empty()) {
+            let answer = host.pins.answer(&self.simulator);
+            host.words.extend(answer.filter(|_| host.queue[0].1.is_none()));
+            (host.acknowledged, host.waited) = (answer.is_some(), host.waited + 1);
+        }
+        self.simulator.tick(1);
+        for host in self.hosts.iter_mut().filter(|host| host.acknowledged) {
+            (host.acknowledged, host.waited) = (false, 0);
+            host.queue.pop_front();
+            host.pins.present(&mut self.simulator, host.queue.front().copied());
+        }
+    }
+
+    /// Runs until a station's queue is empty, and gives the words that it has read.
+    fn drain(&mut self, number: usize) -> troop_bus::Result<Vec<u32>> {
+        while let Some(&(address, _)) = self.hosts[number].queue.front() {
+            if self.hosts[number].waited > PATIENCE {
+                return Err(no_answer(address));
+            }
+            self.tick();
+        }
+        Ok(std::mem::take(&mut self.hosts[number].words))
+    }
+
+    fn run(&mut self, mut clocks: u64) {
+        while clocks > 0 && self.hosts.iter().any(|host| !host.queue.is_empty()) {
+            self.tick();
+            clocks -= 1;
+        }
+        self.simulator.tick(clocks);
+    }
+}
+
+impl Cluster {
+    /// Powers a cluster up, after building it if it is not in the cache.
+    pub fn new(topology: Topology, config: &StationConfig, options: &Options) -> Result<Self> {
+        config.check()?;
+        if config.memory_words == 0 {
+            return Err(Error::Design("a station on a network needs station memory".into()));
+        }
+        let design = || emit(troop_hdl::Cluster::new(topology, config), "cluster");
+        let simulator = known::simulator(&format!("{topology:?} {config:?}"), design, options)?;
+        let host = |number| {
+            let pins = Pins::of(&simulator, &format!("wb_{number}"))?;
+            Ok(Host { pins, queue: VecDeque::new(), acknowledged: false, waited: 0, words: vec![] })
+        };
+        let hosts = (0..topology.stations()).map(host).collect::<Result<_>>()?;
+        let pin = |name| simulator.pin(&format!("faults_{name}"));
+        let faults = [pin("dead")?, pin("noise")?, pin("seed")?];
+        Ok(Self { topology, engine: Arc::new(FairMutex::new(Engine { simulator, hosts, faults })) })
+    }
+
+    /// Begins a waveform, which is complete when the cluster and its stations have been dropped.
+    pub fn record(&self, path: &Path) -> Result<()> {
+        self.engine.lock().simulator.record(path)
+    }
+
+    /// The level of a pin, such as `error_0` or `busy_3`.
+    pub fn peek(&self, name: &str) -> Result<u64> {
+        let simulator = &self.engine.lock().simulator;
+        Ok(simulator.peek(simulator.pin(name)?))
+    }
+
+    fn bus(&self, number: u32, eager: bool) -> Box<dyn Bus> {
+        assert!(number < self.topology.stations(), "the cluster has no station {number}");
+        Box::new(Station { engine: self.engine.clone(), number: number as usize, eager })
+    }
+}
+
+impl troop_net::Cluster for Cluster {
+    fn topology(&self) -> Topology {
+        self.topology
+    }
+
+    fn station(&self, number: u32) -> Box<dyn Bus> {
+        self.bus(number, false)
+    }
+
+    fn eager_station(&self, number: u32) -> Box<dyn Bus> {
+        self.bus(number, true)
+    }
+
+    fn read_all(&self, address: u32, words: usize) -> troop_bus::Result<Vec<Vec<u32>>> {
+        let (mut engine, stations) = (self.engine.lock(), 0..self.topology.stations() as usize);
+        let addresses = (0..words).map(|index| troop_bus::Step::Next.address(address, index));
+        for number in stations.clone() {
+            engine.ask(number, addresses.clone().map(|address| (address, None)));
+        }
+        stations.map(|number| engine.drain(number)).collect()
+    }
+
+    fn inject(&self, faults: Faults) {
+        let noise = (faults.noise * f64::from(1 << 24)).ceil() as u64;
+        let seed = faults.seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let mut engine = self.engine.lock();
+        for (pin, value) in engine.faults.into_iter().zip([faults.dead, noise, seed]) {
+            engine.simulator.poke(pin, value);
+        }
+    }
+
+    fn clocks(&self) -> u64 {
+        self.engine.lock().simulator.clocks()
+    }
+
+    fn run(&self, clocks: u64) {
+        self.engine.lock().run(clocks);
+    }
+}
+
+struct Station {
+    engine: Arc<FairMutex<Engine>>,
+    number: usize,
+    eager: bool,
+}
+
+impl Bus for Station {
+    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> troop_bus::Result<()> {
+        let mut engine = self.engine.lock();
+        for burst in bursts {
+            match burst {
+                Burst::Read(address, step, words) => {
+                    let addresses = (0..words.len()).map(|index| step.address(*address, index));
+                    engine.ask(self.number, addresses.map(|address| (address, None)));
+                    words.copy_from_slice(&engine.drain(self.number)?);
+                }
+                Burst::Write(address, step, words) => {
+                    let access = |(index, &word)| (step.address(*address, index), Some(word));
+                    engine.ask(self.number, words.iter().enumerate().map(access));
+                }
+            }
+        }
+        if self.eager { Ok(()) } else { engine.drain(self.number).map(drop) }
+    }
+
+    fn wait(
+        &mut self,
+        address: u32,
+        mask: u32,
+        value: u32,
+        clocks: u64,
+    ) -> troop_bus::Result<Option<u32>> {
+        poll(mask, value, clocks, |pause| {
+            let mut engine = self.engine.lock();
+            let start = engine.simulator.clocks();
+            engine.run(pause);
+            engine.ask(self.number, [(address, None)].into_iter());
+            Ok((engine.drain(self.number)?[0], engine.simulator.clocks() - start))
+        })
+    }
+}

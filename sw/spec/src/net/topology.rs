@@ -1,0 +1,182 @@
+//! Which port is wired to which.
+//!
+//! Each stage settles two bits of the destination, from the top. The stations that agree in the bits
+//! so far are a *class*. Whatever feeds a class does so through two links, which lead to different
+//! routers; and in the last stage a class has one crossbar in each of two routers.
+
+use std::{fmt, str::FromStr};
+
+use super::PORTS;
+
+/// A network of 4, 16 or 64 stations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Topology {
+    stages: u32,
+}
+
+/// Why there is no such network.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a network has 4, 16 or 64 stations, in 1, 2 or 3 stages")]
+pub struct TopologyError;
+
+/// One router. It prints as `STAGE.INDEX`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Router {
+    /// From 0, which is nearest to net-out.
+    pub stage: u32,
+    /// From 0, within its stage.
+    pub index: u32,
+}
+
+/// One end of a link, with the number of its port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Socket {
+    /// Net-out at a link's start, and net-in at its end.
+    Station(u32, u32),
+    /// An output at a link's start, and an input at its end. Outputs 2d and 2d + 1 go in direction d.
+    Router(Router, u32),
+}
+
+impl Topology {
+    /// The network with this many stages.
+    pub fn of_stages(stages: u32) -> Result<Self, TopologyError> {
+        if (1..=3).contains(&stages) { Ok(Self { stages }) } else { Err(TopologyError) }
+    }
+
+    /// The network of this many stations.
+    pub fn new(stations: u32) -> Result<Self, TopologyError> {
+        let topology = Self::of_stages(stations.trailing_zeros() / 2)?;
+        if topology.stations() == stations { Ok(topology) } else { Err(TopologyError) }
+    }
+
+    /// The routers on a circuit.
+    pub const fn stages(self) -> u32 {
+        self.stages
+    }
+
+    /// Its stations, which are numbered from 0.
+    pub const fn stations(self) -> u32 {
+        1 << (2 * self.stages)
+    }
+
+    /// The routers in each stage.
+    pub fn width(self) -> u32 {
+        (self.stations() / 4).max(2)
+    }
+
+    /// Every router, stage by stage.
+    pub fn routers(self) -> impl Iterator<Item = Router> {
+        let stage = move |stage| (0..self.width()).map(move |index| Router { stage, index });
+        (0..self.stages).flat_map(stage)
+    }
+
+    /// A router's place in [`routers`](Self::routers), if there is such a router.
+    pub fn number_of(self, Router { stage, index }: Router) -> Option<u32> {
+        (stage < self.stages && index < self.width()).then(|| stage * self.width() + index)
+    }
+
+    /// Whether a router works as two crossbars: inputs 0 to 3 reach only the even outputs, and the
+    /// others only the odd ones.
+    pub fn is_last(self, router: Router) -> bool {
+        router.stage + 1 == self.stages
+    }
+
+    /// The direction in which `stage` sends a circuit to `destination`.
+    pub fn direction(self, stage: u32, destination: u32) -> u32 {
+        destination >> (2 * (self.stages - 1 - stage)) & 3
+    }
+
+    /// Where the link from `start` ends. Four stations leave half of each router unused.
+    pub fn follow(self, start: Socket) -> Option<Socket> {
+        match start {
+            Socket::Station(station, port) => Some(self.enter(0, 0, station, port)),
+            Socket::Router(router, output) if self.is_last(router) => {
+                let (direction, choice) = (output / 2, output % 2);
+                let station = 4 * ((router.index + self.width() - choice) % self.width()) + direction;
+                (station < self.stations()).then_some(Socket::Station(station, choice))
+            }
+            Socket::Router(Router { stage, index }, output) => {
+                let (class, feeder) = (index / self.share(stage), index % self.share(stage));
+                Some(self.enter(stage + 1, 4 * class + output / 2, feeder, output % 2))
+            }
+        }
+    }
+
+    /// Every link, from its start to its end.
+    pub fn links(self) -> impl Iterator<Item = (Socket, Socket)> {
+        let ports = |station| (0..PORTS as u32).map(move |port| Socket::Station(station, port));
+        let outputs = |router| (0..8).map(move |output| Socket::Router(router, output));
+        let starts = (0..self.stations()).flat_map(ports).chain(self.routers().flat_map(outputs));
+        starts.filter_map(move |start| Some((start, self.follow(start)?)))
+    }
+
+    /// The routers of one class, in a stage before the last.
+    fn share(self, stage: u32) -> u32 {
+        self.width() >> (2 * stage)
+    }
+
+    /// The input that link `choice` of a class's `feeder` leads to.
+    fn enter(self, stage: u32, class: u32, feeder: u32, choice: u32) -> Socket {
+        let index = if stage + 1 == self.stages {
+            (class + choice) % self.width()
+        } else {
+            // Four feeders that share one router are spread over the others for their second links.
+            let share = self.share(stage);
+            class * share + (feeder / 4 + choice * (1 + feeder % 4 % (share - 1))) % share
+        };
+        Socket::Router(Router { stage, index }, 4 * choice + feeder % 4)
+    }
+}
+
+impl FromStr for Topology {
+    type Err = TopologyError;
+
+    fn from_str(stations: &str) -> Result<Self, TopologyError> {
+        Self::new(stations.trim().parse().map_err(|_| TopologyError)?)
+    }
+}
+
+impl fmt::Display for Router {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{}.{}", self.stage, self.index))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// The routers on every way from `start` to `to`.
+    fn ways(net: Topology, start: Socket, to: u32) -> Vec<Vec<Router>> {
+        let Socket::Router(router, input) = net.follow(start).unwrap() else {
+            assert!(matches!(net.follow(start), Some(Socket::Station(reached, _)) if reached == to));
+            return vec![vec![]];
+        };
+        let choices = (0..2).filter(|&choice| !net.is_last(router) || choice == input / 4);
+        let outputs = choices.map(|choice| 2 * net.direction(router.stage, to) + choice);
+        let onward = outputs.flat_map(|output| ways(net, Socket::Router(router, output), to));
+        onward.map(|rest| [vec![router], rest].concat()).collect()
+    }
+
+    #[test]
+    fn every_way_arrives_and_no_router_lies_on_them_all() {
+        for net in [4, 16, 64].map(|stations| Topology::new(stations).unwrap()) {
+            let ends: HashSet<_> = net.links().map(|(_, end)| end).collect();
+            assert_eq!(ends.len() as u32, 2 * net.stations() * (net.stages() + 1));
+            for (from, to) in (0..net.stations().pow(2)).map(|n| (n >> (2 * net.stages), n)) {
+                let from_port = |port| ways(net, Socket::Station(from, port), to % net.stations());
+                let ways = [from_port(0), from_port(1)].concat();
+                assert_eq!(ways.len(), 1 << net.stages());
+                assert!(ways[0].iter().all(|router| ways.iter().any(|way| !way.contains(router))));
+            }
+        }
+    }
+
+    #[test]
+    fn the_sizes_are_three() {
+        let routers = |stations| Some((stations, Topology::new(stations).ok()?.routers().count()));
+        assert_eq!(Vec::from_iter((0..2000).filter_map(routers)), [(4, 2), (16, 8), (64, 48)]);
+    }
+}
