@@ -53,8 +53,14 @@ impl Logic for Cluster {
             self.error[i].next = self.stations[i].net_error[0].val();
             self.busy[i].next = self.stations[i].net_busy[0].val();
             for k in 0..2 {
-                LinkStart::join(&mut self.stations[i].net_out[k], &mut self.network.entries[2 * i + k]);
-                LinkStart::join(&mut self.network.exits[2 * i + k], &mut self.stations[i].net_in[k]);
+                LinkStart::join(
+                    &mut self.stations[i].net_out[k],
+                    &mut self.network.entries[2 * i + k],
+                );
+                LinkStart::join(
+                    &mut self.network.exits[2 * i + k],
+                    &mut self.stations[i].net_in[k],
+                );
             }
         }
     }

@@ -73,7 +73,9 @@ pub(super) fn apply(chip: &Chip, cells: &mut serde_json::Map<String, Value>) {
         return;
     };
     let mut free = BTreeMap::from([((None, "DP16KD"), plan.rest.map(rams).concat())]);
-    for (node, own) in plan.patches.chunks(plan.patches.len() / nodes.next_power_of_two()).enumerate() {
+    for (node, own) in
+        plan.patches.chunks(plan.patches.len() / nodes.next_power_of_two()).enumerate()
+    {
         let sites = own.iter().flat_map(|patch| patch.rams).flat_map(rams);
         free.insert((Some(node), "DP16KD"), sites.collect());
         free.insert((Some(node), "MULT18X18D"), multipliers(own[0].multipliers).into());
@@ -110,7 +112,10 @@ mod tests {
             }
         }
         apply(&chip, &mut cells);
-        cells.values().filter_map(|cell| cell["attributes"]["BEL"].as_str().map(String::from)).collect()
+        cells
+            .values()
+            .filter_map(|cell| cell["attributes"]["BEL"].as_str().map(String::from))
+            .collect()
     }
 
     #[test]

@@ -41,7 +41,7 @@ pub struct Interface {
     pub error: Signal<Out, Bit>,
     pub busy: Signal<Out, Bit>,
     pub memory: Access<Out>,
-    pub memory_word: Signal<In, Bits<32>>,
+    pub memory_answer: Signal<In, Bits<32>>,
     shared: Shared,
     memory_words: Parameter<ADDRESS_BITS>,
     net_out: NetOut,
@@ -76,7 +76,7 @@ impl Logic for Interface {
         self.error.next = self.net_out.error.val();
         self.busy.next = self.net_out.busy.val();
         Access::join(&mut self.net_in.memory, &mut self.memory);
-        self.net_in.memory_word.next = self.memory_word.val();
+        self.net_in.memory_answer.next = self.memory_answer.val();
         self.net_in.memory_words.next = self.memory_words.val();
         for i in 0..2 {
             LinkStart::link(&mut self.outgoing[i], &mut self.net_out.ports[i]);

@@ -20,5 +20,10 @@ mod router;
 mod sender;
 mod words;
 
-pub(crate) use self::{fabric::{Fabric, Faults}, interface::Interface, link::*, net_in::Access};
+pub(crate) use self::{
+    fabric::{Fabric, Faults},
+    interface::Interface,
+    link::*,
+    net_in::Access,
+};
 pub use self::{fifo::Fifo, net_in::NetIn, net_out::NetOut, router::Router};

@@ -185,7 +185,7 @@ impl Logic for Station {
                 self.reply.d.dat_r.next = self.net[i].wb.dat_r.val();
             }
             Access::join(&mut self.net[i].memory, &mut self.memory[i].direct);
-            self.net[i].memory_word.next = self.memory[i].wb.dat_r.val();
+            self.net[i].memory_answer.next = self.memory[i].wb.dat_r.val();
             self.net_error[i].next = self.net[i].error.val();
             self.net_busy[i].next = self.net[i].busy.val();
             for k in 0..2 {

@@ -6,10 +6,11 @@ mod sizes;
 use std::path::{Path, PathBuf};
 
 use troop_bus::{Bus, serial::Serial};
-use troop_spec::{ConfigError, Mesh, StationConfig};
+use troop_net::Cluster;
+use troop_spec::{ConfigError, Mesh, StationConfig, net::Topology};
 
 pub use name::Backend;
-pub use sizes::{config, config_for};
+pub use sizes::{NETWORKED, config, config_for};
 
 /// Verilator's build grows with the nodes, and past four Tubes outlasts anyone's patience.
 const MAX_VERILATOR_NODES: u32 = 512;
@@ -25,6 +26,8 @@ pub enum Error {
     NoPath,
     #[error("only the `verilator` back end can record a waveform")]
     NoWaveform,
+    #[error("no board has a network yet; use --on verilator or --on model")]
+    NoNetwork,
     #[error(
         "Verilator is given at most {MAX_VERILATOR_NODES} nodes, and a {0} mesh has {nodes}; \
          use --on model",
@@ -61,6 +64,10 @@ impl Request {
     pub fn new(config: StationConfig) -> Self {
         Self { config, ..Self::default() }
     }
+
+    fn options(&self) -> troop_sim::Options {
+        troop_sim::Options { waves: self.vcd.is_some(), notify: self.notify }
+    }
 }
 
 /// The stations of `backend`, in order: at least one, and just powered up if they are simulated.
@@ -74,12 +81,29 @@ pub fn open(backend: &Backend, request: &Request) -> Result<Vec<Box<dyn Bus>>, E
     }
 }
 
+/// A whole network of the stations of `request`, just powered up.
+pub fn cluster(
+    backend: &Backend,
+    topology: Topology,
+    request: &Request,
+) -> Result<Box<dyn Cluster>, Error> {
+    match backend {
+        Backend::Verilator => {
+            let cluster = troop_sim::Cluster::new(topology, &request.config, &request.options())?;
+            request.vcd.iter().try_for_each(|path| cluster.record(path))?;
+            Ok(Box::new(cluster))
+        }
+        _ if request.vcd.is_some() => Err(Error::NoWaveform),
+        Backend::Model => Ok(Box::new(troop_model::Cluster::new(topology, &request.config)?)),
+        Backend::Serial(_) => Err(Error::NoNetwork),
+    }
+}
+
 fn verilator(request: &Request) -> Result<troop_sim::Station, Error> {
     if let Some(ape) = request.config.ape.filter(|ape| ape.mesh.nodes() > MAX_VERILATOR_NODES) {
         return Err(Error::TooManyNodes(ape.mesh));
     }
-    let options = troop_sim::Options { waves: request.vcd.is_some(), notify: request.notify };
-    let mut station = troop_sim::Station::new(&request.config, &options)?;
+    let mut station = troop_sim::Station::new(&request.config, &request.options())?;
     if let Some(path) = &request.vcd {
         station.simulator().record(path)?;
     }

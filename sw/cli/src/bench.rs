@@ -1,8 +1,8 @@
 //! `troop bench`.
 
 use anyhow::Result;
-use serde_json::json;
-use troop_bench::Cosim;
+use serde_json::{Value, json};
+use troop_bench::{Cosim, Network};
 use troop_spec::Mesh;
 
 use crate::console;
@@ -13,7 +13,7 @@ pub struct Args {
     /// Which one [default: all]
     #[arg(ignore_case = true)]
     name: Option<Name>,
-    /// A mesh to measure; may be repeated
+    /// A mesh for cosim to measure; may be repeated
     #[arg(long, default_values = ["1x1x1", "2x2x2"])]
     mesh: Vec<Mesh>,
     /// Prints one JSON object, with a key for each benchmark
@@ -25,10 +25,23 @@ pub struct Args {
 enum Name {
     /// Simulation driven from Rust, beside a bare C++ loop and Icarus Verilog
     Cosim,
+    /// A write and a read on the idle network, beside the limit of a link
+    Net,
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let (None | Some(Name::Cosim)) = args.name;
-    let cosim = Cosim::measure(&args.mesh, |line| console::note(line))?;
-    if args.json { console::println(json!({ "cosim": cosim })) } else { console::print(cosim) }
+    let (notify, mut all) = (|line: &str| console::note(line), json!({}));
+    let mut show = |key: &str, figures: Value, table: String| {
+        all[key] = figures;
+        if args.json { Ok(()) } else { console::print(table) }
+    };
+    if matches!(args.name, None | Some(Name::Cosim)) {
+        let cosim = Cosim::measure(&args.mesh, notify)?;
+        show("cosim", json!(cosim), cosim.to_string())?;
+    }
+    if matches!(args.name, None | Some(Name::Net)) {
+        let net = Network::measure(notify)?;
+        show("net", json!(net), net.to_string())?;
+    }
+    if args.json { console::println(all) } else { Ok(()) }
 }

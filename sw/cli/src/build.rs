@@ -27,7 +27,7 @@ pub fn execute(Args { source, output, listing }: Args) -> Result<()> {
         let shown = source.path.display();
         return Err(Usage(format!("{shown} is compiled already; give its .tao source")).into());
     }
-    targets::check(&output, &source.path)?;
+    targets::check(&output, Some(&source.path))?;
     let (compiled, _) = source.compile()?;
     if let Some(output) = output {
         targets::write(&output, &compiled.program.to_bytes())?;

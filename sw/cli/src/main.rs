@@ -7,6 +7,7 @@ mod design;
 mod doctor;
 mod emit;
 mod flash;
+mod net;
 mod probe;
 mod regress;
 mod regs;
@@ -15,6 +16,7 @@ mod serve;
 mod source;
 mod synth;
 mod targets;
+mod wave;
 mod zz;
 
 use std::process::ExitCode;
@@ -40,6 +42,9 @@ enum Command {
     Flash(flash::Args),
     Probe(probe::Args),
     Serve(serve::Args),
+    #[command(subcommand)]
+    Net(net::Command),
+    Wave(wave::Args),
 }
 
 fn execute(command: Command) -> Result<()> {
@@ -56,6 +61,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Flash(args) => flash::execute(args),
         Command::Probe(args) => probe::execute(args),
         Command::Serve(args) => serve::execute(args),
+        Command::Net(command) => net::execute(command),
+        Command::Wave(args) => wave::execute(args),
     }
 }
 

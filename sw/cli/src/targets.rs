@@ -10,9 +10,12 @@ use anyhow::{Context, Result};
 use crate::console::Usage;
 
 /// Finds out before a long job that each of `targets` can be written, and would replace neither
-/// another of them nor `program`.
-pub fn check<'a>(targets: impl IntoIterator<Item = &'a PathBuf>, program: &Path) -> Result<()> {
-    let mut taken = vec![identity(program)];
+/// another of them nor the command's `input`.
+pub fn check<'a>(
+    targets: impl IntoIterator<Item = &'a PathBuf>,
+    input: Option<&Path>,
+) -> Result<()> {
+    let mut taken = vec![input.and_then(identity)];
     for target in targets {
         troop_fields::check_writable(target).with_context(|| cannot_write(target))?;
         let identity = identity(target);
@@ -20,7 +23,7 @@ pub fn check<'a>(targets: impl IntoIterator<Item = &'a PathBuf>, program: &Path)
         match taken.iter().position(|other| *other == identity) {
             _ if target.exists() && !target.is_file() => {}
             Some(0) => {
-                return Err(Usage(format!("{shown} is the program; write to another file")).into());
+                return Err(Usage(format!("{shown} is the input; write to another file")).into());
             }
             Some(_) => return Err(Usage(format!("{shown} is named for two outputs")).into()),
             None => taken.push(identity),

@@ -4,6 +4,7 @@
 //! [`Error::Undefined`] whatever a pipeline would make differ, such as a result read too early.
 
 mod ape;
+mod net;
 
 use troop_bus::{Burst, Bus, Error, Result};
 use troop_spec::{
@@ -13,6 +14,7 @@ use troop_spec::{
 };
 
 use ape::Ape;
+pub use net::Cluster;
 
 /// A model of one station. Its clock runs for a word with every access, and inside [`Bus::wait`].
 #[derive(Clone)]

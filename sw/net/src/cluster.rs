@@ -55,7 +55,8 @@ impl Faults {
                 Fault::Noise(rate) => all.noise = (all.noise + rate).clamp(0.0, 1.0),
                 Fault::Dead(router) => {
                     let last = Router { stage: topology.stages() - 1, index: topology.width() - 1 };
-                    all.dead |= 1 << topology.number_of(router).ok_or(Error::NoRouter { router, last })?;
+                    all.dead |=
+                        1 << topology.number_of(router).ok_or(Error::NoRouter { router, last })?;
                 }
             }
         }

@@ -46,7 +46,8 @@ impl Settings {
     /// The hardware's own defaults, for this station of this network.
     pub fn new(number: u32, stages: u32) -> Self {
         let [dummy_cycles, retries, patience] =
-            [config::DUMMY_CYCLES, config::RETRIES, config::PATIENCE].map(|it| it.get(CONFIG_VALUE));
+            [config::DUMMY_CYCLES, config::RETRIES, config::PATIENCE]
+                .map(|it| it.get(CONFIG_VALUE));
         Self { number, stages, dummy_cycles, retries, patience, every_status: true }
     }
 
@@ -56,7 +57,8 @@ impl Settings {
 
     fn word(&self) -> Result<u32> {
         let field = |field: Field, value: u32, least, most: u32| {
-            within(field.name, value as usize, least, most.min(field.get(!0))).map(|it| field.put(it))
+            within(field.name, value as usize, least, most.min(field.get(!0)))
+                .map(|it| field.put(it))
         };
         Ok(field(config::STAGES, self.stages, 1, MAX_STAGES)?
             | field(config::DUMMY_CYCLES, self.dummy_cycles, 0, !0)?

@@ -160,7 +160,8 @@ fn collect(claim: &Claim, turned: bool) -> Result<(Reply, bool, bool)> {
         Burst::Read(NO_CLOCKS.address, Step::Next, &mut clocks),
     ])?;
     let ([last, now, ack], [clocks]) = (findings, clocks);
-    let (attempts, mut words) = (state::ATTEMPTS.get(now), vec![0; state::WAITING.get(now) as usize]);
+    let (attempts, mut words) =
+        (state::ATTEMPTS.get(now), vec![0; state::WAITING.get(now) as usize]);
     if !words.is_empty() {
         shared.bus.transfer(&mut [Burst::Read(NO_DATA.address, Step::Fixed, &mut words)])?;
     }
@@ -174,7 +175,11 @@ fn collect(claim: &Claim, turned: bool) -> Result<(Reply, bool, bool)> {
         Cause::None => shared.in_step[claim.station as usize] |= turned,
         Cause::Timeout => return Err(Error::Timeout(claim.station)),
         Cause::Unreachable => {
-            return Err(Error::Unreachable { attempts, last: Status(last), stages: settings.stages });
+            return Err(Error::Unreachable {
+                attempts,
+                last: Status(last),
+                stages: settings.stages,
+            });
         }
         other => return Err(Error::Misuse(other)),
     }

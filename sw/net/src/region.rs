@@ -18,7 +18,8 @@ impl Net {
         let (mut state, last) = (self.state(), self.0.memory_words);
         let starts = [0].into_iter().chain(state.regions.values().copied());
         let mut gaps = starts.zip(state.regions.keys().copied().chain([last]));
-        let (first, _) = gaps.find(|(start, end)| end - start >= words).ok_or(Error::NoRoom(words))?;
+        let (first, _) =
+            gaps.find(|(start, end)| end - start >= words).ok_or(Error::NoRoom(words))?;
         drop(gaps);
         state.bus.write(MEMORY.at(first), &vec![0; words as usize])?;
         state.regions.insert(first, first + words);

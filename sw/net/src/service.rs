@@ -65,7 +65,9 @@ impl Net {
     ) -> Result<Service> {
         let handler: Handler = Arc::new(Mutex::new(handler));
         let mut state = self.state();
-        let Entry::Vacant(entry) = state.handlers.entry(tag) else { return Err(Error::TagTaken(tag)) };
+        let Entry::Vacant(entry) = state.handlers.entry(tag) else {
+            return Err(Error::TagTaken(tag));
+        };
         entry.insert(handler);
         Ok(Service(self.clone(), tag))
     }

@@ -6,6 +6,7 @@ pub mod arithmetic;
 mod functions;
 mod junit;
 mod machine;
+pub mod network;
 mod programs;
 mod stations;
 mod suite;

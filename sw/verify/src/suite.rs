@@ -47,6 +47,11 @@ pub const SUITES: &[Suite] = &[
         check: programs::compiler_suite,
     },
     Suite { name: "tao", about: "the same, and on Verilator", check: programs::tao_suite },
+    Suite {
+        name: "network",
+        about: "300 messages among 16 stations, with noise or a dead router, against their memories",
+        check: crate::network::suite,
+    },
 ];
 
 /// How one seed of one suite went.

@@ -79,7 +79,8 @@ impl Logic for Fabric {
                 self.router_wires[16 * r + w].cut.next = self.faults.dead.val().get_bit(r);
             }
             for p in 0..8 {
-                self.router_wires[16 * r + 2 * p].sent.next = self.routers[r].outputs[p].forward.val();
+                self.router_wires[16 * r + 2 * p].sent.next =
+                    self.routers[r].outputs[p].forward.val();
                 self.forward.from_routers[8 * r + p].next =
                     self.router_wires[16 * r + 2 * p].received.val();
                 self.routers[r].inputs[p].forward.next = self.forward.to_routers[8 * r + p].val();
@@ -87,7 +88,8 @@ impl Logic for Fabric {
                     self.routers[r].inputs[p].backward.val();
                 self.backward.from_routers[8 * r + p].next =
                     self.router_wires[16 * r + 2 * p + 1].received.val();
-                self.routers[r].outputs[p].backward.next = self.backward.to_routers[8 * r + p].val();
+                self.routers[r].outputs[p].backward.next =
+                    self.backward.to_routers[8 * r + p].val();
             }
         }
     }

@@ -46,8 +46,8 @@ impl Logic for Wire {
         self.byte.next = bit_cast::<12, 8>(self.state.q.val().get_bits::<8>(0));
         self.flip.d.next = 0.into();
         if self.noise.val() != 0 {
-            self.state.d.next = self.mixed.val()
-                + (self.seed.val() ^ (bit_cast::<32, 16>(!self.name.val()) << 12));
+            self.state.d.next =
+                self.mixed.val() + (self.seed.val() ^ (bit_cast::<32, 16>(!self.name.val()) << 12));
             if bit_cast::<25, 24>(self.state.q.val().get_bits::<24>(8)) < self.noise.val() {
                 self.flip.d.next =
                     bits::<9>(1) << ((self.byte.val() << 3) + self.byte.val()).get_bits::<4>(8);

@@ -59,11 +59,12 @@ impl Logic for Wiring {
             ast::VerilogExpression::Signal(format!("{side}_{kind}${index}"))
         };
         let stations = (0..self.to_stations.len()).map(|index| (false, index));
-        let wires = stations.chain((0..self.to_routers.len()).map(|index| (true, index))).map(|to| {
-            let idle = ast::VerilogExpression::Literal(Symbol::default().verilog());
-            let source = self._sources.get(&to).map_or(idle, |&from| signal("from", from));
-            ast::VerilogStatement::Assignment(signal("to", to), source)
-        });
+        let wires =
+            stations.chain((0..self.to_routers.len()).map(|index| (true, index))).map(|to| {
+                let idle = ast::VerilogExpression::Literal(Symbol::default().verilog());
+                let source = self._sources.get(&to).map_or(idle, |&from| signal("from", from));
+                ast::VerilogStatement::Assignment(signal("to", to), source)
+            });
         Verilog::Combinatorial(wires.collect())
     }
 }

@@ -43,8 +43,8 @@ impl Logic for Judge {
     fn update(&mut self) {
         self.from_caller.next = self.header.source.val() == self.dialogue.caller.val();
         // A caller that begins anew has given up on its last dialogue.
-        self.may_begin.next = self.kept.val()
-            & ((self.dialogue.phase.val() == Move::Free) | self.from_caller.val());
+        self.may_begin.next =
+            self.kept.val() & ((self.dialogue.phase.val() == Move::Free) | self.from_caller.val());
         self.may_go_on.next =
             self.kept.val() & (self.dialogue.phase.val() == Move::Open) & self.from_caller.val();
 

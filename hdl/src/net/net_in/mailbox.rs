@@ -154,7 +154,8 @@ impl Logic for Mailbox {
 
         if self.delivery.deliver.val() {
             self.phase.d.next = Move::Told.into();
-            if (self.delivery.kind.val() == Kind::Rop) | (self.delivery.kind.val() == Kind::Respond) {
+            if (self.delivery.kind.val() == Kind::Rop) | (self.delivery.kind.val() == Kind::Respond)
+            {
                 self.phase.d.next = Move::Asked.into();
             }
             self.first.d.next =

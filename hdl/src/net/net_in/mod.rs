@@ -40,7 +40,7 @@ pub struct NetIn {
     /// Its way into station memory, which may not make it wait.
     pub memory: Access<Out>,
     /// What it has read, a clock later.
-    pub memory_word: Signal<In, Bits<32>>,
+    pub memory_answer: Signal<In, Bits<32>>,
     /// The size of that memory.
     pub memory_words: Signal<In, Bits<ADDRESS_BITS>>,
     /// It holds words for the host.
@@ -72,7 +72,7 @@ impl Logic for NetIn {
         self.server.writing.next = self.window.writing.val();
         self.server.fetched.next = self.window.word.val();
         Access::join(&mut self.window.memory, &mut self.memory);
-        self.window.memory_word.next = self.memory_word.val();
+        self.window.memory_answer.next = self.memory_answer.val();
 
         Body::join(&mut self.server.body, &mut self.mailbox.body);
         Delivery::join(&mut self.server.to_mailbox, &mut self.mailbox.delivery);

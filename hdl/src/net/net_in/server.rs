@@ -118,7 +118,8 @@ impl Logic for Server {
                 & !self.decides.val());
         Body::join(&mut self.receiver.body, &mut self.body);
         self.leg.next = bit_cast::<5, 4>(self.receiver.header.sequence.val());
-        self.legs.read_address.next = bit_cast::<ADDRESS_BITS, 8>(self.receiver.header.source.val());
+        self.legs.read_address.next =
+            bit_cast::<ADDRESS_BITS, 8>(self.receiver.header.source.val());
         self.repeat.d.next = self.legs.read_data.val() == (self.leg.val() | 0x10);
         if self.knocked.val() {
             self.kept.d.next = !self.dialogue.unread.val();
@@ -179,7 +180,8 @@ impl Logic for Server {
             }
         }
         self.sender.frame.start.next = self.answers.val()
-            | (self.acts.val() & (self.judge.verdict.accept.val() | self.judge.verdict.refuse.val()));
+            | (self.acts.val()
+                & (self.judge.verdict.accept.val() | self.judge.verdict.refuse.val()));
         self.sender.frame.header.next = self.reply.word.val();
         self.sender.frame.route.next = self.reply.field.destination.val();
         self.sender.frame.turns.next = self.reply.field.kind.val() == Kind::Answer;

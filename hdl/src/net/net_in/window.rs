@@ -56,7 +56,7 @@ pub struct Window {
     /// From three clocks after `fetch` or `take`.
     pub word: Signal<Out, Bits<32>>,
     pub memory: Access<Out>,
-    pub memory_word: Signal<In, Bits<32>>,
+    pub memory_answer: Signal<In, Bits<32>>,
     aside: Ram<Bits<32>, { FIFO_WORDS as usize }>,
     address: DFF<Bits<32>>,
     within: DFF<Bit>,
@@ -123,7 +123,7 @@ impl Logic for Window {
             self.place.d.next = 1.into();
         }
         if self.fetching.q.val().get_bit(1) {
-            self.fetched.d.next = self.memory_word.val();
+            self.fetched.d.next = self.memory_answer.val();
         }
         self.word.next = self.fetched.q.val();
     }

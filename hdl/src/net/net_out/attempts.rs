@@ -30,7 +30,7 @@ use crate::{
         sender::Sender,
         words::{Count, Header, KindCode, Settings},
     },
-    parts::{ADDRESS_BITS, Ram, Pack, Stage, bundle, code},
+    parts::{ADDRESS_BITS, Pack, Ram, Stage, bundle, code},
 };
 
 const QUIET_BITS: usize = clog2(SILENCE as usize);
@@ -311,7 +311,8 @@ impl Logic for Attempts {
             self.attempt.d.kind.next = self.current.q.kind.val();
             self.attempt.d.stages.next = self.stages.val();
             self.tried.d.next = self.tried.q.val() + 1;
-            self.ack.d.next = self.succeeds.val() & (self.receiver.header.kind.val() != Kind::Refused);
+            self.ack.d.next =
+                self.succeeds.val() & (self.receiver.header.kind.val() != Kind::Refused);
         }
         if self.leg.start.val() {
             self.tried.d.next = 0.into();

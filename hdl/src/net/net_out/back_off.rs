@@ -1,21 +1,12 @@
-//! The random rest between attempts.
-//!
-//! Its range doubles after each attempt that met other traffic. Damage and silence say nothing of
-//! the load, so they leave the range as it is.
+//! The random rest between attempts. See [`back_off_bits`].
 
 use rust_hdl::prelude::*;
-use troop_spec::net::{BACK_OFF_BITS, FIRST_BACK_OFF_BITS};
+use troop_spec::net::back_off_bits;
 
-use crate::{net::dice::Dice, parts::constants};
+use crate::net::dice::Dice;
 
-const BITS: usize = BACK_OFF_BITS as usize;
-
-constants! {
-    /// The bits of the first rest.
-    struct Least {
-        mask: Bits<BITS> = (1_u32 << FIRST_BACK_OFF_BITS) - 1,
-    }
-}
+const BITS: usize = back_off_bits(255) as usize;
+const _: () = assert!(back_off_bits(0) == 2 && back_off_bits(3) == 6);
 
 #[derive(LogicBlock, Default)]
 pub struct BackOff {
@@ -25,30 +16,42 @@ pub struct BackOff {
     pub clear: Signal<In, Bit>,
     /// A rest begins.
     pub failed: Signal<In, Bit>,
+    /// The attempt has met other traffic.
     pub crowded: Signal<In, Bit>,
     pub rested: Signal<Out, Bit>,
     pub coin: Signal<Out, Bit>,
-    least: Least,
     dice: Dice,
-    mask: DFF<Bits<BITS>>,
+    /// The number that the next such attempt will have.
+    crowding: DFF<Bits<8>>,
     left: DFF<Bits<BITS>>,
+    mask: Signal<Local, Bits<BITS>>,
+    rest: Signal<Local, Bits<8>>,
 }
 
 impl Logic for BackOff {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, dice);
-        dff_setup!(self, clock, mask, left);
+        dff_setup!(self, clock, crowding, left);
         self.dice.seed.next = self.seed.val();
         self.coin.next = self.dice.value.val().get_bit(30);
         self.rested.next = self.left.q.val() == 0;
         if self.clear.val() {
-            self.mask.d.next = self.least.mask.val();
+            self.crowding.d.next = 1.into();
         } else if self.failed.val() & self.crowded.val() {
-            self.mask.d.next = (self.mask.q.val() << 1) | 1;
+            self.crowding.d.next = self.crowding.q.val() + 1;
+        }
+
+        self.mask.next = 3.into();
+        self.rest.next = self.crowding.q.val();
+        for _bit in 0..8 {
+            if self.crowded.val() & self.rest.val().any() {
+                self.mask.next = (self.mask.val() << 2) | 3;
+            }
+            self.rest.next = self.rest.val() >> 1;
         }
         if self.failed.val() {
-            self.left.d.next = self.dice.value.val().get_bits::<BITS>(12) & self.mask.q.val();
+            self.left.d.next = self.dice.value.val().get_bits::<BITS>(10) & self.mask.val();
         } else if !self.rested.val() {
             self.left.d.next = self.left.q.val() - 1;
         }

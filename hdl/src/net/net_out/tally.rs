@@ -87,7 +87,8 @@ impl Logic for Tally {
         if self.sent.val().get_bit(8) {
             self.routing.d.next = false;
             if !self.routing.q.val() {
-                self.checksum.d.next = ((self.checksum.q.val() << 1) | (self.checksum.q.val() >> 7))
+                self.checksum.d.next = ((self.checksum.q.val() << 1)
+                    | (self.checksum.q.val() >> 7))
                     ^ self.sent.val().get_bits::<8>(0);
             }
         }

@@ -63,7 +63,8 @@ impl Logic for Direction {
 
             self.owner[k].clock.next = self.clock.val();
             self.taken[k].clock.next = self.clock.val();
-            self.owner[k].d.next = (self.owner[k].q.val() & !self.leaving.val()) | self.granted.val();
+            self.owner[k].d.next =
+                (self.owner[k].q.val() & !self.leaving.val()) | self.granted.val();
             self.taken[k].d.next =
                 (self.owner[k].q.val() & !self.leaving.val()).any() | self.granted.val().any();
         }

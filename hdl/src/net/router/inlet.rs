@@ -44,7 +44,8 @@ impl Logic for Inlet {
         self.coming.next = self.link.forward.val().get_bits::<8>(0);
         self.in_use.next = self.open.q.val() & !self.dropped.q.val();
         self.idle.d.next = self.link.forward.val() == self.marks.idle.val();
-        self.dropped.d.next = (self.link.forward.val() == self.marks.idle.val()) & self.idle.q.val();
+        self.dropped.d.next =
+            (self.link.forward.val() == self.marks.idle.val()) & self.idle.q.val();
         self.open.d.next = self.in_use.val() | self.link.forward.val().get_bit(8);
 
         self.held.d.next = self.link.forward.val();
@@ -73,9 +74,11 @@ impl Logic for Inlet {
         self.report.field.direction.next = self.direction.q.val();
         self.report.field.blocked.next = self.holds.val() == 0;
         if self.answering.q.val().get_bit(0) {
-            self.link.backward.next = self.marks.data.val() | self.report.word.val().get_bits::<9>(0);
+            self.link.backward.next =
+                self.marks.data.val() | self.report.word.val().get_bits::<9>(0);
         } else if self.answering.q.val().get_bit(1) {
-            self.link.backward.next = self.marks.data.val() | bit_cast::<9, 8>(self.checksum.q.val());
+            self.link.backward.next =
+                self.marks.data.val() | bit_cast::<9, 8>(self.checksum.q.val());
         } else {
             self.link.backward.next = self.returned.val();
         }

@@ -72,7 +72,9 @@ enum Failure {
     Busy,
     #[error("the line has gone, as if unplugged ({0})")]
     Gone(std::io::Error),
-    #[error("nothing answers: is this the board's port, is the cable sound, and has `troop flash` run?")]
+    #[error(
+        "nothing answers: is this the board's port, is the cable sound, and has `troop flash` run?"
+    )]
     Nobody,
     #[error("what answers is not a Troop bridge, or the line is too noisy to tell")]
     Babble,

@@ -46,7 +46,7 @@ pub fn execute(args: Args) -> Result<()> {
     if vcd.is_some() && backend != Backend::Verilator {
         return Err(Usage("--vcd needs --on verilator".into()).into());
     }
-    targets::check(files.targets().chain(&stats).chain(&vcd), &source.path)?;
+    targets::check(files.targets().chain(&stats).chain(&vcd), Some(&source.path))?;
     let mut request = Request::default();
     request.vcd = vcd;
     request.notify = Some(|line| console::note(line));

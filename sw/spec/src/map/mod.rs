@@ -102,7 +102,10 @@ pub fn hash() -> u32 {
             MadOp::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
             Transfer::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
             note("clocks", &[timing::OPERATION, timing::LOAD, timing::STORE_TO_LOAD]);
-            note("words", &[timing::DIVIDE, timing::VOTE, timing::DELAY_SLOTS, timing::FAULT_DELAY]);
+            note(
+                "words",
+                &[timing::DIVIDE, timing::VOTE, timing::DELAY_SLOTS, timing::FAULT_DELAY],
+            );
             note("check bits", &ecc::ROWS);
             note("seeds", &lookup::RECIPROCALS.map(u32::from));
             note("seeds", &lookup::INVERSE_ROOTS.map(u32::from));

@@ -35,10 +35,6 @@ pub const ROUTER_PORTS: usize = 8;
 pub const FIFO_WORDS: u32 = 256;
 /// The clocks without a sign of life after which either end gives up on a frame.
 pub const SILENCE: u32 = 32;
-/// The longest back-off is below two to this power, in clocks.
-pub const BACK_OFF_BITS: u32 = 14;
-/// The same for the first.
-pub const FIRST_BACK_OFF_BITS: u32 = 3;
 
 codes! {
     /// The symbols that are not data. Any two differ in four bits or more.
@@ -155,6 +151,15 @@ fields! {
         /// No output was free.
         BLOCKED "blocked" = 3..4;
     }
+}
+
+/// The bits of the random rest after a failed attempt, if it was the leg's `crowdings`th to meet
+/// other traffic; 0 stands for one that met none.
+///
+/// The range grows with the square of that count. Doubling each time would leave an unlucky message
+/// asleep long after the crowd had gone, and yet the last retries must outlast a slow host.
+pub const fn back_off_bits(crowdings: u32) -> u32 {
+    2 + 2 * (u32::BITS - crowdings.leading_zeros())
 }
 
 /// A router's checksum.

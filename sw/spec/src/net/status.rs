@@ -93,7 +93,8 @@ impl Status {
 
     /// What happened, in words. It names the routers if the network is one of the usual three.
     pub fn explain(self, stages: u32) -> String {
-        let path = Topology::of_stages(stages).map(|topology| self.path(topology)).unwrap_or_default();
+        let path =
+            Topology::of_stages(stages).map(|topology| self.path(topology)).unwrap_or_default();
         let place = |place: u32| match path.get(place as usize) {
             Some((router, _)) => format!("router {router}"),
             None if place == stages => "net-in".into(),

@@ -92,7 +92,8 @@ impl Topology {
             Socket::Station(station, port) => Some(self.enter(0, 0, station, port)),
             Socket::Router(router, output) if self.is_last(router) => {
                 let (direction, choice) = (output / 2, output % 2);
-                let station = 4 * ((router.index + self.width() - choice) % self.width()) + direction;
+                let station =
+                    4 * ((router.index + self.width() - choice) % self.width()) + direction;
                 (station < self.stations()).then_some(Socket::Station(station, choice))
             }
             Socket::Router(Router { stage, index }, output) => {
@@ -151,7 +152,9 @@ mod tests {
     /// The routers on every way from `start` to `to`.
     fn ways(net: Topology, start: Socket, to: u32) -> Vec<Vec<Router>> {
         let Socket::Router(router, input) = net.follow(start).unwrap() else {
-            assert!(matches!(net.follow(start), Some(Socket::Station(reached, _)) if reached == to));
+            assert!(
+                matches!(net.follow(start), Some(Socket::Station(reached, _)) if reached == to)
+            );
             return vec![vec![]];
         };
         let choices = (0..2).filter(|&choice| !net.is_last(router) || choice == input / 4);

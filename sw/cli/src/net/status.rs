@@ -1,0 +1,41 @@
+//! `troop net status`.
+
+use anyhow::Result;
+use clap::value_parser;
+use troop_spec::net::{MAX_STAGES, Status, Topology, status_fields};
+
+use crate::console;
+
+/// Explains one status word
+#[derive(clap::Args)]
+pub struct Args {
+    /// In decimal, or after 0x, 0b or Verilog's 32'h
+    #[arg(value_parser = word)]
+    word: Status,
+    /// The stages of the network
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_STAGES)))]
+    stages: u32,
+}
+
+fn word(text: &str) -> Result<Status, &'static str> {
+    let text = text.trim().to_lowercase().replace('_', "");
+    let prefixes = [("0x", 16), ("32'h", 16), ("0b", 2), ("32'b", 2), ("", 10)];
+    let parse = |&(prefix, radix)| u32::from_str_radix(text.strip_prefix(prefix)?, radix).ok();
+    prefixes.iter().find_map(parse).map(Status).ok_or("give 32 bits, in decimal or as 0x…")
+}
+
+pub fn execute(Args { word, stages }: Args) -> Result<()> {
+    let verdict = if word.failed() { "FAIL" } else { "success" };
+    console::println(format_args!("{word}: {verdict}, {}", word.explain(stages)))?;
+    let (from, to, port) = (word.source(), word.destination(), status_fields::PORT.get(word.0));
+    console::println(format_args!("  from station {from} by its port {port}, to station {to}"))?;
+
+    let path = Topology::of_stages(stages).map(|topology| word.path(topology)).unwrap_or_default();
+    let last = word.trouble(stages).map_or(stages, |(place, _)| place);
+    (0..=stages).try_for_each(|place| {
+        let name = if place == stages { "net-in".into() } else { format!("stage {place}") };
+        let outcome = if place <= last { word.outcome(place).name() } else { "not reached" };
+        let router = path.get(place as usize).map(|(router, _)| format!(", router {router}"));
+        console::println(format_args!("  {name:<9}{outcome}{}", router.unwrap_or_default()))
+    })
+}

@@ -1,0 +1,157 @@
+//! `troop net traffic`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{
+    builder::{PossibleValuesParser, TypedValueParser},
+    value_parser,
+};
+use indicatif::ProgressBar;
+use serde_json::{Value, json};
+use troop_backend::{Backend, NETWORKED, Request};
+use troop_net::{Cluster, Diagnosis, Fault, Faults};
+use troop_spec::net::Topology;
+use troop_verify::network::{Curve, Mix, Pattern, Report, Traffic};
+
+use crate::{
+    console::{self, Usage},
+    targets,
+};
+
+/// Sends random messages of 1 to 64 words, and checks them against the stations' memories
+#[derive(clap::Args)]
+pub struct Args {
+    /// The back end: verilator or model
+    #[arg(long = "on", value_name = "B", default_value_t)]
+    backend: Backend,
+    /// 4, 16 or 64
+    #[arg(long, value_name = "N", default_value = "16")]
+    stations: Topology,
+    /// How many to send, in all
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u64).range(..=1_000_000_000))]
+    messages: u64,
+    /// To any other station; half of them to station 0; or each to the next
+    #[arg(long, default_value = "uniform", ignore_case = true, value_parser = one_of(PATTERNS))]
+    pattern: Pattern,
+    /// Mixed is half writes, a quarter reads and a quarter ROPs
+    #[arg(long, default_value = "mixed", ignore_case = true, value_parser = one_of(MIXES))]
+    operation: Mix,
+    /// The bytes a clock that each station offers [default: all that it can]
+    #[arg(long, value_name = "L", value_parser = load, conflicts_with = "curve")]
+    load: Option<f64>,
+    /// router:STAGE.INDEX is dead; noise:RATE flips bits on every link; may be repeated
+    #[arg(long = "fault", value_name = "F")]
+    faults: Vec<Fault>,
+    /// Chooses the messages and the noise
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Records a waveform, on verilator
+    #[arg(long, value_name = "FILE")]
+    vcd: Option<PathBuf>,
+    /// Repeats the traffic at rising loads, and draws latency against throughput
+    #[arg(long, value_name = "FILE.svg")]
+    curve: Option<PathBuf>,
+    /// Prints one JSON object; with --curve, a list of them
+    #[arg(long)]
+    json: bool,
+}
+
+const PATTERNS: &[(&str, Pattern)] =
+    &[("uniform", Pattern::Uniform), ("hotspot", Pattern::Hotspot), ("shift", Pattern::Shift)];
+const MIXES: &[(&str, Mix)] =
+    &[("mixed", Mix::Mixed), ("write", Mix::Writes), ("read", Mix::Reads), ("rop", Mix::Rops)];
+
+fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(move |given| {
+        let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given));
+        choice.map(|&(_, value)| value).ok_or("no such choice")
+    })
+}
+
+fn load(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|load| (0.001..=1.0).contains(load)).ok_or("give 0.001 to 1")
+}
+
+pub fn execute(args: Args) -> Result<()> {
+    let Args { backend, stations, messages, pattern, operation, load, faults, seed, .. } = args;
+    Faults::new(stations, &faults, seed).map_err(|why| Usage(why.to_string()))?;
+    if args.vcd.is_some() && backend != Backend::Verilator {
+        return Err(Usage("--vcd needs --on verilator".into()).into());
+    }
+    if args
+        .curve
+        .as_ref()
+        .is_some_and(|it| !it.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg")))
+    {
+        return Err(Usage(
+            "the curve is drawn as SVG: give --curve a name that ends in .svg".into(),
+        )
+        .into());
+    }
+    targets::check(args.vcd.iter().chain(&args.curve), None)?;
+    let mut request = Request::new(NETWORKED);
+    request.vcd = args.vcd;
+    request.notify = Some(|line| console::note(line));
+    let cluster = troop_backend::cluster(&backend, stations, &request)?;
+
+    let traffic = Traffic { messages, pattern, mix: operation, load, faults, seed };
+    let sound = match args.curve {
+        Some(path) => curve(&*cluster, &traffic, path, args.json)?,
+        None => once(&*cluster, &traffic, args.json)?,
+    };
+    ensure!(sound, "not every message has arrived whole and once");
+    Ok(())
+}
+
+fn once(cluster: &dyn Cluster, traffic: &Traffic, json: bool) -> Result<bool> {
+    let (bar, mut diagnosis) =
+        (ProgressBar::new(traffic.messages), Diagnosis::new(cluster.topology()));
+    let report = traffic.run(cluster, |done, statuses| {
+        bar.set_position(done);
+        diagnosis.extend(statuses.iter().copied());
+    })?;
+    bar.finish_and_clear();
+    if json {
+        let mut figures = figures(&report);
+        figures["suspects"] = diagnosis.suspects().iter().map(ToString::to_string).collect();
+        console::println(figures)?;
+    } else {
+        console::println(format_args!("{report}\n{diagnosis}"))?;
+    }
+    Ok(report.is_sound())
+}
+
+fn curve(cluster: &dyn Cluster, traffic: &Traffic, path: PathBuf, json: bool) -> Result<bool> {
+    let bar = ProgressBar::new(traffic.messages * Curve::RUNS as u64);
+    let curve = Curve::measure(cluster, traffic, || bar.inc(1))?;
+    bar.finish_and_clear();
+    targets::write(&path, curve.svg()?.as_bytes())?;
+    if json {
+        let points = curve.points.iter().map(|(load, report)| {
+            let mut figures = figures(report);
+            figures["load"] = json!(load);
+            figures
+        });
+        console::println(Value::from_iter(points))?;
+    } else {
+        console::println(&curve)?;
+    }
+    Ok(curve.points.iter().all(|(_, report)| report.is_sound()))
+}
+
+fn figures(report: &Report) -> Value {
+    json!({
+        "sent": report.sent,
+        "delivered": report.delivered,
+        "lost": report.lost,
+        "corrupted": report.corrupted,
+        "duplicated": report.duplicated,
+        "attempts": report.attempts,
+        "cycles": report.cycles,
+        "bytes_per_clock": report.throughput(),
+        "latency": {"median": report.latency(0.5), "p99": report.latency(0.99), "max": report.latency(1.0)},
+    })
+}

@@ -1,0 +1,101 @@
+//! Random messages, and their places in station memory.
+
+use std::iter::Peekable;
+
+use rand::Rng;
+use troop_spec::net::{Operation, Topology};
+
+use super::Traffic;
+use crate::{dice, pick};
+
+const MOST_WORDS: usize = 64;
+
+/// Who sends to whom. The stations send in turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// To any other station.
+    Uniform,
+    /// Half of the messages go to station 0, and the rest to any other.
+    Hotspot,
+    /// To the station with the next number.
+    Shift,
+}
+
+/// Which operations are sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mix {
+    /// Half writes, a quarter reads and a quarter ROPs.
+    Mixed,
+    /// Only writes.
+    Writes,
+    /// Only reads.
+    Reads,
+    /// Only ROPs.
+    Rops,
+}
+
+pub struct Message {
+    pub from: u32,
+    pub to: u32,
+    pub operation: Operation,
+    /// None is zero, so that each can be told from a word that never came.
+    pub words: Vec<u32>,
+    /// The clocks after its sender's last message at which it is ready.
+    pub gap: u64,
+    /// Its *slot* at `to`: a word in which that host counts a ROP's runs, then room for the words.
+    pub slot: u32,
+}
+
+impl Message {
+    pub fn address(&self) -> u32 {
+        self.slot + 1
+    }
+
+    pub fn end(&self) -> u32 {
+        self.address() + self.words.len() as u32
+    }
+}
+
+pub fn messages(traffic: &Traffic, topology: Topology) -> impl Iterator<Item = Message> {
+    let (mut dice, stations) = (dice(traffic.seed), topology.stations());
+    let operations: &[_] = match traffic.mix {
+        Mix::Mixed => &[Operation::Write, Operation::Write, Operation::Read, Operation::Rop],
+        Mix::Writes => &[Operation::Write],
+        Mix::Reads => &[Operation::Read],
+        Mix::Rops => &[Operation::Rop],
+    };
+    let mean_gap = traffic.load.map_or(0.0, |load| 2.0 * (MOST_WORDS + 1) as f64 / load);
+    (0..traffic.messages).map(move |number| {
+        let from = (number % u64::from(stations)) as u32;
+        let to = match traffic.pattern {
+            Pattern::Shift => (from + 1) % stations,
+            Pattern::Hotspot if from != 0 && dice.random() => 0,
+            _ => (from + dice.random_range(1..stations)) % stations,
+        };
+        let length = dice.random_range(1..=MOST_WORDS);
+        // Among these are the bytes that one flipped control bit would make marks of.
+        let word = |_| {
+            let any = dice.random_range(1..=u32::MAX);
+            pick(&mut dice, &[any, any, 1, 0xffff_ffff, 0x0ff0_33cc])
+        };
+        let words = (0..length).map(word).collect();
+        let gap = (-mean_gap * (1.0 - dice.random::<f64>()).ln()) as u64;
+        Message { from, to, operation: pick(&mut dice, operations), words, gap, slot: 0 }
+    })
+}
+
+/// Takes messages, and gives each a slot, until some station's memory is full.
+pub fn round(
+    messages: &mut Peekable<impl Iterator<Item = Message>>,
+    topology: Topology,
+    memory_words: u32,
+) -> Vec<Message> {
+    let (mut used, mut round) = (vec![0; topology.stations() as usize], Vec::new());
+    while let Some(message) = messages.next_if(|it| used[it.to as usize] + it.end() <= memory_words)
+    {
+        let message = Message { slot: used[message.to as usize], ..message };
+        used[message.to as usize] = message.end();
+        round.push(message);
+    }
+    round
+}

@@ -1,0 +1,161 @@
+//! Net-out and net-in at their links, against frames that are built here with the `crc` crate.
+
+use troop_bus::Bus;
+use troop_hdl::{NetIn, NetOut, emit::emit};
+use troop_sim::{Options, Simulator, Wishbone};
+use troop_spec::{
+    map::net::{fifo::FIFO_DATA, net_in::*, net_out, net_out::*},
+    net::{DATA, Kind, Mark, Outcome, Status, checksum},
+};
+
+fn frame(header: [u8; 4], body: &[u32], ending: Mark) -> Vec<u32> {
+    let mut bytes =
+        Vec::from_iter(header.into_iter().chain(body.iter().flat_map(|it| it.to_be_bytes())));
+    bytes.extend(crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&bytes).to_le_bytes());
+    bytes.into_iter().map(|byte| DATA | u32::from(byte)).chain([ending.code()]).collect()
+}
+
+fn header(to: u8, from: u8, kind: Kind, sequence: u8) -> [u8; 4] {
+    [to, from, (kind.code() as u8) << 4 | sequence, 0]
+}
+
+fn poke(simulator: &mut Simulator, name: &str, value: u32) {
+    simulator.poke(simulator.pin(name).unwrap(), value.into());
+}
+
+fn peek(simulator: &Simulator, name: &str) -> u32 {
+    simulator.peek(simulator.pin(name).unwrap()) as u32
+}
+
+/// Each copy of `symbols` with one of its bits flipped.
+fn flips(symbols: &[u32]) -> impl Iterator<Item = Vec<u32>> {
+    (0..9 * symbols.len()).map(|bit| {
+        let mut damaged = symbols.to_vec();
+        damaged[bit / 9] ^= 1 << (bit % 9);
+        damaged
+    })
+}
+
+/// Net-in as station 5, with a window of 16 words.
+fn net_in() -> Wishbone {
+    let mut simulator =
+        Simulator::new(&emit(NetIn::default(), "net_in"), &Options::default()).unwrap();
+    for (name, value) in [("settings_number", 5), ("settings_patience", 24), ("memory_words", 16)] {
+        poke(&mut simulator, name, value);
+    }
+    let mut bus = Wishbone::new(simulator).unwrap();
+    bus.set(NI_END, 16).unwrap();
+    bus
+}
+
+/// Sends `symbols` on a circuit of their own. Gives what came back, and the writes to memory.
+fn offer(net_in: &mut Wishbone, port: usize, symbols: &[u32]) -> (Vec<u32>, Vec<[u32; 2]>) {
+    let (simulator, mut back, mut writes) = (net_in.simulator(), vec![], vec![]);
+    for symbol in [symbols, &[Mark::Hold.code(); 24], &[Mark::Idle.code(); 6]].concat() {
+        poke(simulator, &format!("ports_{port}_forward"), symbol);
+        simulator.tick(1);
+        back.push(peek(simulator, &format!("ports_{port}_backward")));
+        if peek(simulator, "memory_write") == 1 {
+            writes.push([peek(simulator, "memory_address"), peek(simulator, "memory_word")]);
+        }
+    }
+    back.retain(|&symbol| ![Mark::Idle.code(), Mark::Hold.code()].contains(&symbol));
+    (back, writes)
+}
+
+#[test]
+fn a_write_with_any_bit_flipped_changes_nothing_and_its_repeat_neither() {
+    let (mut net_in, write) =
+        (net_in(), frame(header(5, 9, Kind::Write, 3), &[7, 0xff, 0], Mark::Turn));
+    for damaged in flips(&write) {
+        let (back, writes) = offer(&mut net_in, 0, &damaged);
+        assert!(
+            writes.is_empty() && back.iter().all(|&it| it == Mark::Corrupt.code()),
+            "{damaged:x?}"
+        );
+    }
+    let astray = frame(header(4, 9, Kind::Write, 3), &[7, 0xff, 0], Mark::Turn);
+    assert!(offer(&mut net_in, 0, &astray).1.is_empty());
+
+    let ack =
+        [vec![Mark::Start.code()], frame(header(9, 5, Kind::Accepted, 3), &[], Mark::End)].concat();
+    assert_eq!(offer(&mut net_in, 0, &write), (ack.clone(), vec![[7, 0xff], [8, 0]]));
+    assert_eq!(offer(&mut net_in, 1, &write), (ack, vec![]));
+}
+
+#[test]
+fn a_frame_that_stalls_or_never_ends_frees_net_in() {
+    let mut net_in = net_in();
+    for filler in [Mark::Hold.code(), DATA] {
+        poke(net_in.simulator(), "ports_0_forward", DATA | 5);
+        net_in.simulator().tick(1);
+        poke(net_in.simulator(), "ports_0_forward", filler);
+        net_in.simulator().tick(1100);
+        let noop = frame(header(5, 9, Kind::Noop, 0), &[], Mark::Turn);
+        assert_eq!(offer(&mut net_in, 1, &noop).0[0], Mark::Start.code());
+        offer(&mut net_in, 0, &[]);
+    }
+}
+
+/// Has a lone net-out make one attempt at a write, and plays the router and net-in with `reply`.
+fn attempt(net_out: &mut Wishbone, sequence: u8, reply: &[u32]) -> Status {
+    net_out.set(NO_OPERATION, 0x07).unwrap();
+    [7, 0xdead_beef].iter().for_each(|&word| net_out.set(FIFO_DATA, word).unwrap());
+    net_out.set(NO_OPERATION, 0x0200_0301).unwrap();
+
+    // With one stage the destination's two bits go to the top of the route.
+    let mut expected = frame(header(2, 1, Kind::Write, sequence), &[7, 0xdead_beef], Mark::Turn);
+    expected[0] = DATA | 2 << 6;
+    let (simulator, mut sent) = (net_out.simulator(), vec![]);
+    while sent.len() < expected.len() {
+        sent.push(peek(simulator, "ports_0_forward") | peek(simulator, "ports_1_forward"));
+        sent.retain(|&symbol| symbol != 0);
+        simulator.tick(1);
+    }
+    assert_eq!(sent, expected);
+
+    let bytes = Vec::from_iter(sent[1..sent.len() - 1].iter().map(|&symbol| symbol as u8));
+    let report = [DATA | 2 << 1, DATA | u32::from(checksum(&bytes))];
+    for symbol in [&report, reply, &[0; 40]].concat() {
+        ["ports_0_backward", "ports_1_backward"]
+            .iter()
+            .for_each(|pin| poke(simulator, pin, symbol));
+        simulator.tick(1);
+    }
+    assert!(!net_out::state::BUSY.is_set(net_out.get(NO_STATE).unwrap()));
+    Status(net_out.get(NO_STATUS).unwrap())
+}
+
+#[test]
+fn net_out_takes_only_an_intact_acknowledgement_of_that_very_leg() {
+    let simulator = Simulator::new(&emit(NetOut::default(), "net_out"), &Options::default());
+    let mut net_out = Wishbone::new(simulator.unwrap()).unwrap();
+    net_out.set(NO_STATION, 1).unwrap();
+    net_out.set(NO_CONFIG, config::STAGES.put(1) | config::PATIENCE.put(10)).unwrap();
+    let ack = |to, from, sequence| {
+        [
+            vec![Mark::Start.code()],
+            frame(header(to, from, Kind::Accepted, sequence), &[], Mark::End),
+        ]
+        .concat()
+    };
+    let mut sequences = (0..16).cycle();
+    let mut play = |reply: &dyn Fn(u8) -> Vec<u32>| {
+        let sequence = sequences.next().unwrap();
+        attempt(&mut net_out, sequence, &reply(sequence)).trouble(1)
+    };
+
+    assert_eq!(play(&|sequence| ack(1, 2, sequence)), None);
+    for bit in 0..9 * ack(1, 2, 0).len() {
+        assert!(
+            play(&|sequence| flips(&ack(1, 2, sequence)).nth(bit).unwrap()).is_some(),
+            "bit {bit}"
+        );
+    }
+    let at_net_in = |outcome| Some((1, outcome));
+    assert_eq!(play(&|sequence| ack(1, 2, sequence ^ 1)), at_net_in(Outcome::Corrupt));
+    assert_eq!(play(&|sequence| ack(1, 3, sequence)), at_net_in(Outcome::Corrupt));
+    assert_eq!(play(&|sequence| ack(0, 2, sequence)), at_net_in(Outcome::Corrupt));
+    assert_eq!(play(&|_| vec![Mark::Busy.code()]), at_net_in(Outcome::Blocked));
+    assert_eq!(play(&|_| vec![]), at_net_in(Outcome::Silent));
+}
