@@ -143,7 +143,7 @@ impl Job {
     }
 
     /// Runs Yosys alone, and gives the netlist that the flow would place. Its text has Yosys's model
-    /// of each cell after it, but none of a PLL.
+    /// of each cell after it, and that of a PLL is empty.
     pub fn netlist(&self, folders: Folders, progress: Progress) -> Result<Design> {
         self.prepare(folders.output)?;
         let yosys = Tool::yosys(folders.cache, progress)?;

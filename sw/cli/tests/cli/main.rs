@@ -6,3 +6,4 @@ mod mistakes;
 mod netlists;
 mod run;
 mod user;
+mod waves;

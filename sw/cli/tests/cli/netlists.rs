@@ -33,7 +33,8 @@ fn the_icebreakers_netlist_passes_the_probe() {
     let (user, board) = (User::new(), troop_boards::Board::named("icebreaker").unwrap());
     let plan = Plan::new(board, &Choices::default()).unwrap();
     let mut gates = netlist(&plan.job(), &user);
-    gates.verilog += &plan.pll_stand_in();
+    // Of two modules with one name Verilator takes the first.
+    gates.verilog.insert_str(0, &plan.pll_stand_in());
     let mut board = Board::of_design(&gates, &plan, plan.pace(), &Options::default()).unwrap();
     let (terminal, stop) = (Terminal::new(&user.path("board")).unwrap(), AtomicBool::new(false));
     terminal.publish().unwrap();

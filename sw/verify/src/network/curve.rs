@@ -44,9 +44,9 @@ impl Curve {
     /// The picture, as SVG.
     pub fn svg(&self) -> Result<String> {
         let place =
-            |report: &Report, share| (report.throughput() / self.stations, report.latency(share));
+            |report: &Report, share| (report.throughput() / self.stations, f64::from(report.latency(share)));
         let highest = self.points.iter().map(|(_, report)| place(report, 0.9));
-        let (right, top) = highest.fold((0.01, 100), |(x, y), (a, b)| (a.max(x), b.max(y)));
+        let (right, top) = highest.fold((0.01, 100.0), |(x, y), (a, b)| (a.max(x), b.max(y)));
 
         let mut svg = String::new();
         let area = SVGBackend::with_string(&mut svg, (720, 440)).into_drawing_area();
@@ -56,10 +56,11 @@ impl Curve {
             .margin(16)
             .x_label_area_size(44)
             .y_label_area_size(64)
-            .build_cartesian_2d(0.0..1.05 * right, 0..top + top / 10)?;
+            .build_cartesian_2d(0.0..1.05 * right, 0.0..1.1 * top)?;
         chart
             .configure_mesh()
-            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
+            .y_label_formatter(&|clocks| format!("{clocks:.0}"))
             .label_style(("sans-serif", 15))
             .x_desc("bytes delivered a clock, for each station")
             .y_desc("clocks to the acknowledgement")

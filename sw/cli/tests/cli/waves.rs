@@ -1,0 +1,159 @@
+//! `troop net` and `troop wave`.
+
+use std::collections::BTreeMap;
+
+use rstest::rstest;
+use serde_json::{Value, json};
+use troop_backend::{Backend, NETWORKED, Request};
+use troop_hdl::{Cluster, emit::emit};
+use troop_sim::Tool;
+use troop_spec::net::Topology;
+use troop_verify::network::Traffic;
+
+use crate::user::User;
+
+fn json(user: &User, line: &str) -> Value {
+    serde_json::from_str(&user.troop(&format!("{line} --json")).ok()).unwrap()
+}
+
+#[test]
+fn the_waveform_has_exactly_the_attempts_that_the_drivers_saw() {
+    let (user, mut request) = (User::new(), Request::new(NETWORKED));
+    request.vcd = Some(user.path("net.vcd"));
+    let cluster = troop_backend::cluster(&Backend::Verilator, Topology::new(4).unwrap(), &request);
+    let faults = ["router:0.1", "noise:0.001"].map(|it| it.parse().unwrap()).into();
+    let mut seen = BTreeMap::<u32, Vec<u32>>::new();
+    let report = Traffic { faults, ..Traffic::new(24, 1) }.run(&*cluster.unwrap(), |_, statuses| {
+        statuses.iter().for_each(|it| seen.entry(it.source()).or_default().push(it.0));
+    });
+
+    let all = json(&user, "wave net.vcd");
+    let all = all.as_array().unwrap();
+    let mut listed = BTreeMap::<u32, Vec<u32>>::new();
+    for attempt in all {
+        let [station, status] = ["station", "status"].map(|key| attempt[key].as_u64().unwrap() as u32);
+        listed.entry(station).or_default().push(status);
+        assert_eq!(attempt["fail"], status & 1 == 1);
+    }
+    assert_eq!((listed, all.len() as u64), (seen, report.unwrap().attempts));
+    assert!(all.is_sorted_by_key(|attempt| attempt["time"].as_u64()));
+
+    let chosen = all.iter().filter(|it| it["station"] == 2 && it["fail"] == true).cloned();
+    assert_eq!(json(&user, "wave net.vcd --failed --station 2"), Value::from_iter(chosen));
+    let text = user.troop("wave net.vcd --station 2 --gtkw net.gtkw").ok();
+    assert!(text.contains("no answer from router 0.1\n") && text.contains("router 0.1 is dead"), "{text}");
+
+    // Every signal that the save file names is in the waveform.
+    let [vcd, save] = ["net.vcd", "net.gtkw"].map(|name| String::from_utf8(user.open(name)).unwrap());
+    let signals = save.split_whitespace().filter_map(|word| word.split_once("stations_2.net_0.net_out.attempts."));
+    let declared = |(_, name): (_, &str)| vcd.contains(&format!(" {} $end", name.replace('[', " [")));
+    assert!(signals.clone().count() > 10 && signals.clone().all(declared) && !save.contains("stations_1"));
+    assert!(user.open("net.phase.txt").starts_with(b"0 idle\n1 open\n"));
+}
+
+/// Station 1 sends a noop to station 2 and another to station 3, which has not been given its number.
+const BENCH: &str = r#"
+module bench;
+  reg clock = 0;
+  always #5 clock = !clock;
+  reg [2:1] request = 0;
+  reg [31:0] address = 0, word = 0;
+  wire [2:1] ack;
+  cluster cluster(.clock(clock), .faults_dead(64'd0), .faults_noise(25'd0), .faults_seed(32'd0),
+    .wb_0_cyc(1'b0), .wb_0_stb(1'b0), .wb_0_we(1'b0), .wb_0_adr(30'd0), .wb_0_dat_w(32'd0),
+    .wb_3_cyc(1'b0), .wb_3_stb(1'b0), .wb_3_we(1'b0), .wb_3_adr(30'd0), .wb_3_dat_w(32'd0),
+    .wb_1_cyc(request[1]), .wb_1_stb(1'b1), .wb_1_we(1'b1), .wb_1_adr(address[31:2]), .wb_1_dat_w(word), .wb_1_ack(ack[1]),
+    .wb_2_cyc(request[2]), .wb_2_stb(1'b1), .wb_2_we(1'b1), .wb_2_adr(address[31:2]), .wb_2_dat_w(word), .wb_2_ack(ack[2]));
+  task write(input integer station, input [31:0] at, input [31:0] value);
+    begin
+      @(negedge clock) {address, word, request[station]} = {at, value, 1'b1};
+      @(negedge ack[station]) request = 0;
+      repeat (100) @(posedge clock);
+    end
+  endtask
+  initial begin
+    $dumpfile("icarus.vcd");
+    $dumpvars;
+    write(1, 32'hfe000118, 1);
+    write(2, 32'hfe000118, 2);
+    write(1, 32'hfe000114, 32'h18010100);
+    write(1, 32'hfe000100, 32'h02000001);
+    write(1, 32'hfe000100, 32'h03000001);
+    $finish;
+  end
+endmodule
+"#;
+
+#[test]
+fn it_reads_what_icarus_writes() {
+    let user = User::new();
+    let design = emit(Cluster::new(Topology::new(4).unwrap(), &NETWORKED), "cluster");
+    user.save("bench.v", design.verilog + BENCH);
+    for (tool, argument) in [(Tool::ICARUS, "bench.v"), (Tool::VVP, "a.out")] {
+        tool.run(tool.command().unwrap().current_dir(user.path("")).arg(argument)).unwrap();
+    }
+    let attempts = json(&user, "wave icarus.vcd");
+    let brief = |it: &Value| json!([it["station"], it["dst"], it["op"], it["stages"], it["net_in"], it["fail"]]);
+    let failure = json!([1, 3, "noop", ["ok"], "corrupt", true]);
+    let expected = [json!([1, 2, "noop", ["ok"], "ok", false]), failure.clone(), failure];
+    assert_eq!(Vec::from_iter(attempts.as_array().unwrap().iter().map(brief)), expected);
+}
+
+const SMALL: &str = "$timescale 10ps $end\n$scope module top $end\n$var reg 1 ! attempt_ended $end\n\
+    $var reg 32 \" attempt_status [31:0] $end\n$var reg 4 # attempt_kind[3:0] $end\n\
+    $var reg 3 % attempt_stages [2:0] $end\n$upscope $end\n$enddefinitions $end\n\
+    #0\nx!\nbx \"\n#7\n1!\nb11 #\nb10 %\nb10000000000001000001101000001 \"\n#8\n0!\n";
+
+#[rstest]
+#[case::as_it_is(SMALL.into())]
+#[case::crlf(SMALL.replace('\n', "\r\n"))]
+#[case::on_one_line(SMALL.replace('\n', " "))]
+#[case::cut_off(SMALL.to_owned() + "#9\n1!\nb1010")]
+fn a_waveform_from_elsewhere(#[case] text: String) {
+    let user = User::new();
+    user.save("small.vcd", text);
+    let line = "       70 ps     2   13  write      0x10008341  blocked at router 1.3\n";
+    let listed = user.troop("wave small.vcd").ok();
+    assert!(listed.contains(line) && listed.contains("1 attempts, of which 1 failed"), "{listed}");
+}
+
+#[rstest]
+#[case(SMALL[..60].into(), "the file is cut off within its header")]
+#[case(SMALL.replace("attempt_kind", "kind"), "the waveform has no net-out")]
+#[case(SMALL.replace("#8", "?8"), "this is not a VCD file, or it is damaged")]
+#[case("\u{89}PNG".into(), "this is not a VCD file")]
+fn a_bad_waveform_is_named(#[case] text: String, #[case] saying: &str) {
+    let user = User::new();
+    user.save("bad.vcd", text);
+    user.troop("wave bad.vcd --gtkw bad.gtkw").assert_fails(1, &format!("bad.vcd: {saying}"));
+    assert_eq!(user.files(), 1);
+}
+
+#[test]
+fn a_status_word_is_explained() {
+    let user = User::new();
+    let expected = "0x30008341: FAIL, no answer from router 1.3\n  \
+                    from station 2 by its port 0, to station 13\n  \
+                    stage 0  ok, router 0.0\n  stage 1  silent, router 1.3\n  net-in   not reached\n";
+    for word in ["0x30008341", "805339969", "32'H3000_8341"] {
+        assert_eq!(user.troop(&format!("net status {word} --stages 2")).ok(), expected);
+    }
+    user.troop("net status 0x130008341 --stages 2").assert_fails(2, "give 32 bits");
+}
+
+#[test]
+fn traffic_reports_its_figures_its_suspect_and_its_losses() {
+    let (user, line) = (User::new(), "net traffic --on model --stations 16 --messages 200");
+    let report = json(&user, &format!("{line} --fault router:1.2 --fault noise:0.001"));
+    let keys = ["sent", "delivered", "lost", "corrupted", "duplicated", "suspects"];
+    assert_eq!(json!(keys.map(|key| &report[key])), json!([200, 200, 0, 0, 0, ["1.2"]]));
+
+    let cut_off = user.troop(&format!("{line} --fault router:1.2 --fault router:1.3"));
+    cut_off.assert_fails(1, "not every message has arrived");
+    assert!(cut_off.out.contains("is unreachable after 256 attempts"), "{cut_off:?}");
+    user.troop(&format!("{line} --fault router:2.0")).assert_fails(2, "no router 2.0: the last is 1.3");
+
+    let points = json(&user, &format!("{line} --curve load.svg"));
+    let rate = |at: usize| points[at]["bytes_per_clock"].as_f64().unwrap();
+    assert!(rate(0) < rate(2) && user.open("load.svg").starts_with(b"<svg"));
+}
