@@ -14,7 +14,7 @@ pub const BOARD: Board = Board {
     loader: "ulx3s",
     profiles: &[Profile {
         name: "mesh",
-        clock_mhz: 80.0,
+        clock_mhz: 100.0,
         seed: 1,
         core: Some(Core {
             mesh: [2, 2, 4],

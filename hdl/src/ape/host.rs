@@ -105,6 +105,9 @@ impl Logic for Host {
 
         self.done.d.next = false;
         self.word.d.next = self.readout.word.val();
+        if self.distant.val() & !self.view.halted.val() {
+            self.word.d.next = 0.into();
+        }
         self.clocks.d.next = self.clocks.q.val() - 1;
         if self.begins.q.val() {
             self.clocks.d.next = self.patience.other.val();
@@ -113,7 +116,6 @@ impl Logic for Host {
             }
             if !self.view.halted.val() & !self.harmless.val() {
                 self.refused.d.next = true;
-                self.word.d.next = 0.into();
                 self.done.d.next = true;
             } else if self.distant.val() & !self.decoder.request.write.val() {
                 self.waiting.d.next = true;

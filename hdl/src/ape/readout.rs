@@ -37,66 +37,81 @@ pub struct Readout {
     pub word: Signal<Out, Bits<32>>,
     of: Numbers,
     at: StatusLayout,
-    register: Signal<Local, Bits<32>>,
 }
 
 impl Logic for Readout {
     #[hdl_gen]
     fn update(&mut self) {
-        self.register.next = 0.into();
-        if self.request.number.val() == self.of.status.val() {
-            self.register.next = (bit_cast::<32, 1>(self.view.halted.val().into())
-                << self.at.halted.val())
+        // At most one choice is made, so an OR of them all serves, and is shallower than a chain.
+        self.word.next = 0.into();
+        if self.request.chosen.val().get_bit(self.of.status.val().index()) {
+            self.word.next = self.word.val()
+                | (bit_cast::<32, 1>(self.view.halted.val().into()) << self.at.halted.val())
                 | (bit_cast::<32, 1>(self.cause.trapped.val().into()) << self.at.trapped.val())
                 | (bit_cast::<32, 1>(self.refused.val().into()) << self.at.refused.val())
                 | (bit_cast::<32, CODE_BITS>(self.cause.fault.val()) << self.at.fault.val());
-        } else if self.request.number.val() == self.of.budget.val() {
-            self.register.next = self.view.budget.val();
-        } else if self.request.number.val() == self.of.pc.val() {
-            self.register.next = bit_cast::<32, PC_BITS>(self.view.pc.val());
-        } else if self.request.number.val() == self.of.next_pc.val() {
-            self.register.next = bit_cast::<32, PC_BITS>(self.view.next_pc.val());
-        } else if self.request.number.val() == self.of.trap_code.val() {
-            self.register.next = self.cause.trap_code.val();
-        } else if self.request.number.val() == self.of.fault_pc.val() {
-            self.register.next = bit_cast::<32, PC_BITS>(self.cause.pc.val());
-        } else if self.request.number.val() == self.of.fault_value.val() {
-            self.register.next = self.cause.value.val();
-        } else if self.request.number.val() == self.of.fault_node.val() {
-            self.register.next = bit_cast::<32, NODE_BITS>(self.cause.node.val());
-        } else if self.request.number.val() == self.of.cycles_low.val() {
-            self.register.next = self.view.cycles.val().get_bits::<32>(0);
-        } else if self.request.number.val() == self.of.cycles_high.val() {
-            self.register.next = self.view.cycles.val().get_bits::<32>(32);
-        } else if self.request.number.val() == self.of.flops_low.val() {
-            self.register.next = self.view.flops.val().get_bits::<32>(0);
-        } else if self.request.number.val() == self.of.flops_high.val() {
-            self.register.next = self.view.flops.val().get_bits::<32>(32);
-        } else if self.request.number.val() == self.of.trap_flags.val() {
-            self.register.next = bit_cast::<32, FLAG_BITS>(self.settings.trap_flags.val());
-        } else if self.request.number.val() == self.of.node.val() {
-            self.register.next = bit_cast::<32, NODE_BITS>(self.settings.node.val());
-        } else if self.request.number.val() == self.of.flip_data.val() {
-            self.register.next = self.settings.flip_data.val();
-        } else if self.request.number.val() == self.of.flip_check.val() {
-            self.register.next = bit_cast::<32, CHECK_BITS>(self.settings.flip_check.val());
         }
-
+        if self.request.chosen.val().get_bit(self.of.budget.val().index()) {
+            self.word.next = self.word.val() | self.view.budget.val();
+        }
+        if self.request.chosen.val().get_bit(self.of.pc.val().index()) {
+            self.word.next = self.word.val() | bit_cast::<32, PC_BITS>(self.view.pc.val());
+        }
+        if self.request.chosen.val().get_bit(self.of.next_pc.val().index()) {
+            self.word.next = self.word.val() | bit_cast::<32, PC_BITS>(self.view.next_pc.val());
+        }
+        if self.request.chosen.val().get_bit(self.of.trap_code.val().index()) {
+            self.word.next = self.word.val() | self.cause.trap_code.val();
+        }
+        if self.request.chosen.val().get_bit(self.of.fault_pc.val().index()) {
+            self.word.next = self.word.val() | bit_cast::<32, PC_BITS>(self.cause.pc.val());
+        }
+        if self.request.chosen.val().get_bit(self.of.fault_value.val().index()) {
+            self.word.next = self.word.val() | self.cause.value.val();
+        }
+        if self.request.chosen.val().get_bit(self.of.fault_node.val().index()) {
+            self.word.next = self.word.val() | bit_cast::<32, NODE_BITS>(self.cause.node.val());
+        }
+        if self.request.chosen.val().get_bit(self.of.cycles_low.val().index()) {
+            self.word.next = self.word.val() | self.view.cycles.val().get_bits::<32>(0);
+        }
+        if self.request.chosen.val().get_bit(self.of.cycles_high.val().index()) {
+            self.word.next = self.word.val() | self.view.cycles.val().get_bits::<32>(32);
+        }
+        if self.request.chosen.val().get_bit(self.of.flops_low.val().index()) {
+            self.word.next = self.word.val() | self.view.flops.val().get_bits::<32>(0);
+        }
+        if self.request.chosen.val().get_bit(self.of.flops_high.val().index()) {
+            self.word.next = self.word.val() | self.view.flops.val().get_bits::<32>(32);
+        }
+        if self.request.chosen.val().get_bit(self.of.trap_flags.val().index()) {
+            self.word.next =
+                self.word.val() | bit_cast::<32, FLAG_BITS>(self.settings.trap_flags.val());
+        }
+        if self.request.chosen.val().get_bit(self.of.node.val().index()) {
+            self.word.next = self.word.val() | bit_cast::<32, NODE_BITS>(self.settings.node.val());
+        }
+        if self.request.chosen.val().get_bit(self.of.flip_data.val().index()) {
+            self.word.next = self.word.val() | self.settings.flip_data.val();
+        }
+        if self.request.chosen.val().get_bit(self.of.flip_check.val().index()) {
+            self.word.next =
+                self.word.val() | bit_cast::<32, CHECK_BITS>(self.settings.flip_check.val());
+        }
         if self.request.node_status.val()
             | self.request.mad_register.val()
             | self.request.node_memory.val()
         {
-            self.word.next = self.from_node.val();
-        } else if self.request.z_register.val() {
-            self.word.next = self.view.register.val();
-        } else if self.request.data.val() {
-            self.word.next = self.view.data.val();
-        } else if self.request.program.val() {
-            self.word.next = bit_cast::<32, LANE_BITS>(self.view.lane.val());
-        } else if self.request.register.val() {
-            self.word.next = self.register.val();
-        } else {
-            self.word.next = 0.into();
+            self.word.next = self.word.val() | self.from_node.val();
+        }
+        if self.request.z_register.val() {
+            self.word.next = self.word.val() | self.view.register.val();
+        }
+        if self.request.data.val() {
+            self.word.next = self.word.val() | self.view.data.val();
+        }
+        if self.request.program.val() {
+            self.word.next = self.word.val() | bit_cast::<32, LANE_BITS>(self.view.lane.val());
         }
     }
 }

@@ -46,6 +46,8 @@ bundle! {
         /// The number of the word within its place.
         index: Bits<ADDRESS_BITS>,
         number: Bits<NUMBER_BITS>,
+        /// A bit for each register, of which that one is set.
+        chosen: Bits<{ 1 << NUMBER_BITS }>,
         value: Bits<32>,
         register: Bit,
         z_register: Bit,
@@ -98,6 +100,8 @@ impl Logic for RequestDecoder {
         self.stage.d.write.next = self.write.val();
         self.stage.d.index.next = self.address.val().get_bits::<ADDRESS_BITS>(0);
         self.stage.d.number.next = self.address.val().get_bits::<NUMBER_BITS>(0);
+        self.stage.d.chosen.next = bit_cast::<32, 1>(self.spans[0].hit.val().into())
+            << self.address.val().get_bits::<NUMBER_BITS>(0);
         self.stage.d.value.next = self.value.val();
         self.stage.d.register.next = self.spans[0].hit.val();
         self.stage.d.z_register.next = self.spans[1].hit.val();

@@ -29,6 +29,7 @@ bundle! {
         truth: Bit,
         link: Bits<PC_BITS>,
         divide: Bit,
+        remainder: Bit,
         store: Bit,
         address: Bits<ADDRESS_BITS>,
         a: Bits<32>,
@@ -107,6 +108,7 @@ impl Logic for Slow {
         self.begun.d.truth.next = self.findings.truth.val();
         self.begun.d.link.next = self.next_pc.val() + 1;
         self.begun.d.divide.next = self.decoded.divide.val();
+        self.begun.d.remainder.next = self.decoded.op.val() == ZOp::Remainder;
         self.begun.d.store.next = self.decoded.store.val() | self.orders.write_data.val();
         self.begun.d.x.next = self.decoded.x.val();
         if self.decoded.live.val() {
@@ -127,7 +129,7 @@ impl Logic for Slow {
         self.divider.start.next = self.begun.q.divide.val();
         self.divider.dividend.next = self.begun.q.a.val();
         self.divider.divisor.next = self.begun.q.x.val();
-        self.divider.want_remainder.next = self.begun.q.op.val() == ZOp::Remainder;
+        self.divider.want_remainder.next = self.begun.q.remainder.val();
         self.upper.next = self.begun.q.low_low.val().get_bits::<16>(16)
             + self.begun.q.low_high.val()
             + self.begun.q.high_low.val();

@@ -23,15 +23,17 @@ fn the_waveform_has_exactly_the_attempts_that_the_drivers_saw() {
     let cluster = troop_backend::cluster(&Backend::Verilator, Topology::new(4).unwrap(), &request);
     let faults = ["router:0.1", "noise:0.001"].map(|it| it.parse().unwrap()).into();
     let mut seen = BTreeMap::<u32, Vec<u32>>::new();
-    let report = Traffic { faults, ..Traffic::new(24, 1) }.run(&*cluster.unwrap(), |_, statuses| {
-        statuses.iter().for_each(|it| seen.entry(it.source()).or_default().push(it.0));
-    });
+    let report =
+        Traffic { faults, ..Traffic::new(24, 1) }.run(&*cluster.unwrap(), |_, statuses| {
+            statuses.iter().for_each(|it| seen.entry(it.source()).or_default().push(it.0));
+        });
 
     let all = json(&user, "wave net.vcd");
     let all = all.as_array().unwrap();
     let mut listed = BTreeMap::<u32, Vec<u32>>::new();
     for attempt in all {
-        let [station, status] = ["station", "status"].map(|key| attempt[key].as_u64().unwrap() as u32);
+        let [station, status] =
+            ["station", "status"].map(|key| attempt[key].as_u64().unwrap() as u32);
         listed.entry(station).or_default().push(status);
         assert_eq!(attempt["fail"], status & 1 == 1);
     }
@@ -41,13 +43,24 @@ fn the_waveform_has_exactly_the_attempts_that_the_drivers_saw() {
     let chosen = all.iter().filter(|it| it["station"] == 2 && it["fail"] == true).cloned();
     assert_eq!(json(&user, "wave net.vcd --failed --station 2"), Value::from_iter(chosen));
     let text = user.troop("wave net.vcd --station 2 --gtkw net.gtkw").ok();
-    assert!(text.contains("no answer from router 0.1\n") && text.contains("router 0.1 is dead"), "{text}");
+    assert!(
+        text.contains("no answer from router 0.1\n") && text.contains("router 0.1 is dead"),
+        "{text}"
+    );
 
     // Every signal that the save file names is in the waveform.
-    let [vcd, save] = ["net.vcd", "net.gtkw"].map(|name| String::from_utf8(user.open(name)).unwrap());
-    let signals = save.split_whitespace().filter_map(|word| word.split_once("stations_2.net_0.net_out.attempts."));
-    let declared = |(_, name): (_, &str)| vcd.contains(&format!(" {} $end", name.replace('[', " [")));
-    assert!(signals.clone().count() > 10 && signals.clone().all(declared) && !save.contains("stations_1"));
+    let [vcd, save] =
+        ["net.vcd", "net.gtkw"].map(|name| String::from_utf8(user.open(name)).unwrap());
+    let signals = save
+        .split_whitespace()
+        .filter_map(|word| word.split_once("stations_2.net_0.net_out.attempts."));
+    let declared =
+        |(_, name): (_, &str)| vcd.contains(&format!(" {} $end", name.replace('[', " [")));
+    assert!(
+        signals.clone().count() > 10
+            && signals.clone().all(declared)
+            && !save.contains("stations_1")
+    );
     assert!(user.open("net.phase.txt").starts_with(b"0 idle\n1 open\n"));
 }
 
@@ -93,7 +106,9 @@ fn it_reads_what_icarus_writes() {
         tool.run(tool.command().unwrap().current_dir(user.path("")).arg(argument)).unwrap();
     }
     let attempts = json(&user, "wave icarus.vcd");
-    let brief = |it: &Value| json!([it["station"], it["dst"], it["op"], it["stages"], it["net_in"], it["fail"]]);
+    let brief = |it: &Value| {
+        json!([it["station"], it["dst"], it["op"], it["stages"], it["net_in"], it["fail"]])
+    };
     let failure = json!([1, 3, "noop", ["ok"], "corrupt", true]);
     let expected = [json!([1, 2, "noop", ["ok"], "ok", false]), failure.clone(), failure];
     assert_eq!(Vec::from_iter(attempts.as_array().unwrap().iter().map(brief)), expected);
@@ -151,7 +166,8 @@ fn traffic_reports_its_figures_its_suspect_and_its_losses() {
     let cut_off = user.troop(&format!("{line} --fault router:1.2 --fault router:1.3"));
     cut_off.assert_fails(1, "not every message has arrived");
     assert!(cut_off.out.contains("is unreachable after 256 attempts"), "{cut_off:?}");
-    user.troop(&format!("{line} --fault router:2.0")).assert_fails(2, "no router 2.0: the last is 1.3");
+    user.troop(&format!("{line} --fault router:2.0"))
+        .assert_fails(2, "no router 2.0: the last is 1.3");
 
     let points = json(&user, &format!("{line} --curve load.svg"));
     let rate = |at: usize| points[at]["bytes_per_clock"].as_f64().unwrap();

@@ -43,8 +43,9 @@ impl Curve {
 
     /// The picture, as SVG.
     pub fn svg(&self) -> Result<String> {
-        let place =
-            |report: &Report, share| (report.throughput() / self.stations, f64::from(report.latency(share)));
+        let place = |report: &Report, share| {
+            (report.throughput() / self.stations, f64::from(report.latency(share)))
+        };
         let highest = self.points.iter().map(|(_, report)| place(report, 0.9));
         let (right, top) = highest.fold((0.01, 100.0), |(x, y), (a, b)| (a.max(x), b.max(y)));
 
