@@ -20,5 +20,5 @@ pub use mad::{Fma, Mad};
 pub use mesh::Commuter;
 pub use net::{Fifo, NetIn, NetOut, Router};
 pub use station::Station;
-pub use top::{Top, TopError};
+pub use top::{Sizes, Top, TopError};
 pub use zcpu::Zcpu;

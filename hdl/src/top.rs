@@ -1,9 +1,9 @@
 //! The blocks that stand alone, by name.
 
-use troop_spec::{ApeConfig, ConfigError, Mesh, StationConfig};
+use troop_spec::{ApeConfig, ConfigError, Mesh, StationConfig, net::Topology};
 
 use crate::{
-    Commuter, Fifo, Fma, Mad, NetIn, NetOut, Router, Station, Zcpu,
+    Cluster, Commuter, Fifo, Fma, Mad, NetIn, NetOut, Router, Station, Zcpu,
     emit::{Design, emit},
 };
 
@@ -14,7 +14,25 @@ pub struct Top {
     pub name: &'static str,
     /// What it is, in a few words.
     pub about: &'static str,
-    emit: fn(&StationConfig, &str) -> Design,
+    emit: fn(&Sizes, &str) -> Design,
+}
+
+/// What a [`Top`] is built with. Each takes what concerns it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sizes {
+    /// A station, or each of a cluster's.
+    pub station: StationConfig,
+    /// A cluster's network.
+    pub network: Topology,
+}
+
+impl Default for Sizes {
+    /// Eight nodes with [`Top::usual`] memories, and four such stations.
+    fn default() -> Self {
+        let station = StationConfig { ape: Some(Top::usual()), ..StationConfig::default() };
+        Self { station, network: Topology::of_stages(1).expect("one stage is a network") }
+    }
 }
 
 /// Why a [`Top`] cannot be emitted with the sizes asked for.
@@ -23,9 +41,12 @@ pub enum TopError {
     /// No station has them.
     #[error(transparent)]
     Config(#[from] ConfigError),
-    /// The mesh has more than [`Top::MAX_NODES`].
-    #[error("a {0} mesh has {n} nodes, and at most {most} can be emitted", most = Top::MAX_NODES, n = .0.nodes())]
-    TooManyNodes(Mesh),
+    /// There are more than [`Top::MAX_NODES`].
+    #[error("that makes {0} nodes, and at most {most} can be emitted", most = Top::MAX_NODES)]
+    TooManyNodes(u32),
+    /// A cluster's stations have no station memory.
+    #[error("a station on a network needs station memory")]
+    NoMemory,
 }
 
 impl Top {
@@ -49,8 +70,8 @@ impl Top {
         Self {
             name: "zcpu",
             about: "The Z-CPU, with its program and data memories",
-            emit: |config, name| {
-                let ape = config.ape.unwrap_or_else(Self::usual);
+            emit: |sizes, name| {
+                let ape = sizes.station.ape.unwrap_or_else(Self::usual);
                 emit(Zcpu::new(ape.program_words, ape.data_words), name)
             },
         },
@@ -73,9 +94,17 @@ impl Top {
         Self {
             name: "station",
             about: "A Z-CPU and its mesh behind a Wishbone port",
-            emit: |config, name| emit(Station::new(config), name),
+            emit: |sizes, name| emit(Station::new(&sizes.station), name),
+        },
+        Self {
+            name: Self::CLUSTER,
+            about: "Stations on an RN1 network, with a Wishbone port each",
+            emit: |sizes, name| emit(Cluster::new(sizes.network, &sizes.station), name),
         },
     ];
+
+    /// The name of the one that has several stations.
+    pub const CLUSTER: &str = "cluster";
 
     /// The most nodes in one file. The largest APE100 had 2,048.
     pub const MAX_NODES: u32 = 4096;
@@ -91,12 +120,14 @@ impl Top {
         Self::ALL.iter().copied().find(|top| top.name.eq_ignore_ascii_case(name))
     }
 
-    /// Its Verilog, with those of `config`'s sizes that concern it.
-    pub fn emit(self, config: &StationConfig) -> Result<Design, TopError> {
-        config.check()?;
-        match config.ape.map(|ape| ape.mesh) {
-            Some(mesh) if mesh.nodes() > Self::MAX_NODES => Err(TopError::TooManyNodes(mesh)),
-            _ => Ok((self.emit)(config, self.name)),
+    /// Its Verilog.
+    pub fn emit(self, sizes: &Sizes) -> Result<Design, TopError> {
+        sizes.station.check()?;
+        let stations = if self.name == Self::CLUSTER { sizes.network.stations() } else { 1 };
+        match stations * sizes.station.ape.map_or(0, |ape| ape.mesh.nodes()) {
+            nodes if nodes > Self::MAX_NODES => Err(TopError::TooManyNodes(nodes)),
+            _ if stations > 1 && sizes.station.memory_words == 0 => Err(TopError::NoMemory),
+            _ => Ok((self.emit)(sizes, self.name)),
         }
     }
 }

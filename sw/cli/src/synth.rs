@@ -13,7 +13,6 @@ use troop_boards::{
     synth::{Folders, Job, Stage},
 };
 use troop_hdl::Top;
-use troop_spec::StationConfig;
 
 use crate::{console, design};
 
@@ -54,8 +53,11 @@ fn megahertz(text: &str) -> Result<f64, &'static str> {
 
 pub fn execute(args: Args) -> Result<()> {
     let mut job = if let Some(block) = args.block {
-        let config = StationConfig { ape: Some(Top::usual()), ..StationConfig::default() };
-        Job::block(block.emit(&config)?, Chip::ECP5_85F, args.clock.unwrap_or(100.0))
+        Job::block(
+            block.emit(&crate::emit::usual_sizes(block))?,
+            Chip::ECP5_85F,
+            args.clock.unwrap_or(100.0),
+        )
     } else {
         let choices = Choices { clock_mhz: args.clock, baud: args.baud, ..args.design.choices() };
         design::plan(&args.board.unwrap_or_default(), &choices)?.job()

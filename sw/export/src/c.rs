@@ -1,6 +1,14 @@
 //! A C header.
 
-use troop_spec::map::{self, BLOCKS, ape::Fault, identity};
+use troop_spec::{
+    map::{
+        self, BLOCKS,
+        ape::Fault,
+        identity,
+        net::{net_in, net_out},
+    },
+    net::{Function, Operation, Outcome},
+};
 
 /// The register map as a C header of macros, whose names begin with `TROOP_`.
 pub fn c_header() -> String {
@@ -29,8 +37,20 @@ pub fn c_header() -> String {
             lines.push(define(&format!("{}_words", window.name), window.words));
         }
     }
-    lines.push(comment("The codes of the faults."));
-    lines.extend(Fault::ALL.iter().map(|it| define(&format!("fault_{}", it.name()), it.code())));
+    macro_rules! codes {
+        ($prefix:literal, $kind:ty, $doc:literal) => {
+            lines.push(comment($doc));
+            let name = |name| format!("{}_{name}", $prefix);
+            lines.extend(<$kind>::ALL.iter().map(|it| define(&name(it.name()), it.code())));
+        };
+    }
+    codes!("fault", Fault, "The codes of the faults.");
+    codes!("function", Function, "Net-out's functions.");
+    codes!("op", Operation, "Its operations.");
+    codes!("outcome", Outcome, "The outcomes in its status words.");
+    codes!("phase", net_out::Phase, "Its phases.");
+    codes!("error", net_out::Cause, "Its errors.");
+    codes!("mailbox", net_in::Move, "The states of net-in's mailbox.");
     lines.push("\n#endif".into());
     crate::text(lines)
 }

@@ -6,20 +6,45 @@ use troop_spec::{
     map::{
         Access, Block,
         ape::{self, Fault},
-        identity, station,
+        identity,
+        net::{self, fifo, net_in, net_out},
+        station,
     },
+    net::{Function, Kind, Mark, Operation, Outcome, header, report},
 };
+
+/// A row for each variant of one of the description's enums.
+macro_rules! codes {
+    ($kind:ty) => {
+        <$kind>::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()))
+    };
+}
 
 /// The register map as Markdown: `docs/registers.md`.
 pub fn registers_page() -> String {
-    let faults = Fault::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()));
+    let marks =
+        Mark::ALL.iter().map(|it| code(format!("`{:#04x}`", it.code()), it.name(), it.doc()));
     format!(
         include_str!("../pages/registers.md"),
         version = identity::VERSION_VALUE,
         identity = block(&identity::BLOCK),
         station = block(&station::BLOCK),
         ape = block(&ape::BLOCK),
-        faults = table(["Code", "Fault", "Meaning"], faults),
+        faults = table(["Code", "Fault", "Meaning"], codes!(Fault)),
+        net = block(&net::BLOCK),
+        net_out = block(&net_out::BLOCK),
+        fifo = block(&fifo::BLOCK),
+        net_in = block(&net_in::BLOCK),
+        functions = table(["Code", "Function", "Meaning"], codes!(Function)),
+        operations = table(["Code", "Operation", "Meaning"], codes!(Operation)),
+        phases = table(["Code", "Phase", "Meaning"], codes!(net_out::Phase)),
+        causes = table(["Code", "Error", "Meaning"], codes!(net_out::Cause)),
+        outcomes = table(["Code", "Outcome", "Meaning"], codes!(Outcome)),
+        moves = table(["Code", "Mailbox", "Meaning"], codes!(net_in::Move)),
+        marks = table(["Byte", "Mark", "Meaning"], marks),
+        header = fields(header::ALL),
+        kinds = table(["Code", "Kind", "Meaning"], codes!(Kind)),
+        report = fields(report::ALL),
         fault_delay = timing::FAULT_DELAY,
     )
 }
@@ -30,17 +55,14 @@ pub fn instructions_page() -> String {
         let [code, name, doc] = code(it.code(), it.name(), it.doc());
         [code, name, it.latency().map_or(String::new(), |words| words.to_string()), doc]
     });
-    let mad_ops = MadOp::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()));
-    let transfers = Transfer::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()));
-    let directions = Direction::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()));
     format!(
         include_str!("../pages/instructions.md"),
         z_fields = fields(isa::z_fields::ALL),
         z_ops = table(["Code", "Instruction", "Words to D", "Meaning"], z_ops),
         mad_fields = fields(isa::mad_fields::ALL),
-        mad_ops = table(["Code", "Operation", "Meaning"], mad_ops),
-        transfers = table(["Code", "Transfer", "Meaning"], transfers),
-        directions = table(["Top byte", "Direction", "Meaning"], directions),
+        mad_ops = table(["Code", "Operation", "Meaning"], codes!(MadOp)),
+        transfers = table(["Code", "Transfer", "Meaning"], codes!(Transfer)),
+        directions = table(["Top byte", "Direction", "Meaning"], codes!(Direction)),
         flags = fields(isa::raised::ALL),
         where_depth = MadOp::MAX_WHERE_DEPTH,
         operation = timing::OPERATION,
@@ -74,7 +96,9 @@ fn block(block: &Block) -> String {
     if !block.registers.is_empty() {
         parts.push(table(["Address", "Register", "Access", "Meaning"], registers));
     }
-    parts.push(table(["Address", "Window", "Access", "Room in words", "Meaning"], windows));
+    if !block.windows.is_empty() {
+        parts.push(table(["Address", "Window", "Access", "Room in words", "Meaning"], windows));
+    }
     for register in block.registers.iter().filter(|it| !it.fields.is_empty()) {
         parts.push(format!("### `{}`\n\n{}", register.name, fields(register.fields)));
     }

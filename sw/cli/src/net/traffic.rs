@@ -34,7 +34,7 @@ pub struct Args {
     /// To any other station; half of them to station 0; or each to the next
     #[arg(long, default_value = "uniform", ignore_case = true, value_parser = one_of(PATTERNS))]
     pattern: Pattern,
-    /// Mixed is half writes, a quarter reads and a quarter ROPs
+    /// Mixed is writes, but for a read and a ROP in every eight
     #[arg(long, default_value = "mixed", ignore_case = true, value_parser = one_of(MIXES))]
     operation: Mix,
     /// The bytes a clock that each station offers [default: all that it can]

@@ -31,8 +31,6 @@ struct Host<'a> {
     /// The numbers of its messages in the round.
     waiting: VecDeque<usize>,
     sending: Option<(usize, Pending)>,
-    /// When its last message became ready.
-    ready: u64,
     /// When its FIFO will be loaded. A look at the station before then would hold up all the others.
     loaded: u64,
 }
@@ -78,8 +76,9 @@ impl<'a> Hosts<'a> {
         report: &mut Report,
         watch: &mut impl FnMut(u64, &[Status]),
     ) -> Result<Vec<Ending>> {
-        let ready = self.cluster.clocks();
-        let host = |net| Host { net, waiting: VecDeque::new(), sending: None, ready, loaded: 0 };
+        let (start, first_ready) = (self.cluster.clocks(), round.first().map_or(0, |it| it.ready));
+        let now = || self.cluster.clocks() - start + first_ready;
+        let host = |net| Host { net, waiting: VecDeque::new(), sending: None, loaded: 0 };
         let mut hosts: Vec<_> = self.nets.iter().map(host).collect();
         round.iter().enumerate().for_each(|(at, it)| hosts[it.from as usize].waiting.push_back(at));
         let has_mail = round.iter().any(|message| message.operation == Operation::Rop);
@@ -87,14 +86,14 @@ impl<'a> Hosts<'a> {
         let (mut endings, goal) = (vec![None; round.len()], report.sent + round.len() as u64);
         while report.sent < goal {
             self.cluster.run(WORD_CLOCKS);
-            for host in hosts.iter_mut().filter(|host| self.cluster.clocks() >= host.loaded) {
+            for host in hosts.iter_mut().filter(|host| now() >= host.loaded) {
                 if let Some((at, ending)) = host.attend(has_mail, report)? {
                     let statuses = host.net.take_statuses();
                     (report.sent, endings[at]) = (report.sent + 1, ending);
                     report.attempts += statuses.len() as u64;
                     watch(report.sent, &statuses);
                 }
-                host.launch(round, self.cluster.clocks())?;
+                host.launch(round, now())?;
             }
         }
         Ok(endings)
@@ -126,7 +125,7 @@ impl Host<'_> {
     }
 
     fn launch(&mut self, round: &[Message], now: u64) -> Result<()> {
-        let next = self.waiting.front().filter(|&&at| now >= self.ready + round[at].gap);
+        let next = self.waiting.front().filter(|&&at| now >= round[at].ready);
         let (None, Some(&at)) = (&self.sending, next) else { return Ok(()) };
         let message = &round[at];
         let (address, words) = (message.address(), &message.words);
@@ -138,7 +137,6 @@ impl Host<'_> {
         };
         self.sending = Some((at, self.net.start(message.to, request)?));
         self.waiting.pop_front();
-        self.ready += message.gap;
         self.loaded = now + WORD_CLOCKS * (loading as u64 + 2);
         Ok(())
     }

@@ -123,7 +123,7 @@ mod tests {
 
     /// Delivered, lost, corrupted and duplicated, for one message of the words 7 and 8.
     fn audit(operation: Operation, ending: Option<&[u32]>, memory: [u32; 4]) -> [u64; 4] {
-        let message = Message { from: 0, to: 0, operation, words: vec![7, 8], gap: 0, slot: 0 };
+        let message = Message { from: 0, to: 0, operation, words: vec![7, 8], ready: 0, slot: 0 };
         let mut report = Report::default();
         report.audit(&[message], &[ending.map(Vec::from)], vec![memory.into()]);
         [report.delivered, report.lost, report.corrupted, report.duplicated]

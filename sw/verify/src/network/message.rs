@@ -10,7 +10,7 @@ use crate::{dice, pick};
 
 const MOST_WORDS: usize = 64;
 
-/// Who sends to whom. The stations send in turn.
+/// Who sends to whom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pattern {
     /// To any other station.
@@ -24,7 +24,7 @@ pub enum Pattern {
 /// Which operations are sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mix {
-    /// Half writes, a quarter reads and a quarter ROPs.
+    /// Writes, but for a read and a ROP in every eight.
     Mixed,
     /// Only writes.
     Writes,
@@ -40,8 +40,8 @@ pub struct Message {
     pub operation: Operation,
     /// None is zero, so that each can be told from a word that never came.
     pub words: Vec<u32>,
-    /// The clocks after its sender's last message at which it is ready.
-    pub gap: u64,
+    /// The clock at which it is ready to go.
+    pub ready: u64,
     /// Its *slot* at `to`: a word in which that host counts a ROP's runs, then room for the words.
     pub slot: u32,
 }
@@ -57,16 +57,22 @@ impl Message {
 }
 
 pub fn messages(traffic: &Traffic, topology: Topology) -> impl Iterator<Item = Message> {
+    use Operation::{Read, Rop, Write};
     let (mut dice, stations) = (dice(traffic.seed), topology.stations());
     let operations: &[_] = match traffic.mix {
-        Mix::Mixed => &[Operation::Write, Operation::Write, Operation::Read, Operation::Rop],
-        Mix::Writes => &[Operation::Write],
-        Mix::Reads => &[Operation::Read],
-        Mix::Rops => &[Operation::Rop],
+        Mix::Mixed => &[Write, Write, Write, Write, Write, Write, Read, Rop],
+        Mix::Writes => &[Write],
+        Mix::Reads => &[Read],
+        Mix::Rops => &[Rop],
     };
-    let mean_gap = traffic.load.map_or(0.0, |load| 2.0 * (MOST_WORDS + 1) as f64 / load);
+    let mean_bytes = 2.0 * (MOST_WORDS + 1) as f64;
+    let mut now = 0.0;
     (0..traffic.messages).map(move |number| {
-        let from = (number % u64::from(stations)) as u32;
+        // Under a set load messages come at random; otherwise each station has its equal share at once.
+        let from = traffic.load.map_or((number % u64::from(stations)) as u32, |load| {
+            now -= mean_bytes / (load * f64::from(stations)) * (1.0 - dice.random::<f64>()).ln();
+            dice.random_range(0..stations)
+        });
         let to = match traffic.pattern {
             Pattern::Shift => (from + 1) % stations,
             Pattern::Hotspot if from != 0 && dice.random() => 0,
@@ -79,8 +85,14 @@ pub fn messages(traffic: &Traffic, topology: Topology) -> impl Iterator<Item = M
             pick(&mut dice, &[any, any, 1, 0xffff_ffff, 0x0ff0_33cc])
         };
         let words = (0..length).map(word).collect();
-        let gap = (-mean_gap * (1.0 - dice.random::<f64>()).ln()) as u64;
-        Message { from, to, operation: pick(&mut dice, operations), words, gap, slot: 0 }
+        Message {
+            from,
+            to,
+            operation: pick(&mut dice, operations),
+            words,
+            ready: now as u64,
+            slot: 0,
+        }
     })
 }
 
