@@ -167,6 +167,9 @@ impl Job {
             fs::remove_file(&path).map_err(on(&path))?;
         }
         if let Some(constraints) = &self.constraints {
+            // nextpnr knows neither a byte-order mark nor a lone carriage return.
+            let constraints = constraints.trim_start_matches('\u{feff}');
+            let constraints = &constraints.replace("\r\n", "\n").replace('\r', "\n");
             pins::check(&self.design.ports, constraints)?;
             write(output, Recipe::of(self.chip.family).constraints, constraints)?;
         }

@@ -48,7 +48,8 @@ pub fn execute(args: Args) -> Result<()> {
     let shown = args.file.display();
     targets::check(&args.gtkw, Some(&args.file))?;
     let file = File::open(&args.file).with_context(|| format!("cannot read {shown}"))?;
-    let mut waveform = Waveform::new(BufReader::new(file)).with_context(|| shown.to_string())?;
+    let mut waveform = Waveform::new(BufReader::with_capacity(1 << 16, file))
+        .with_context(|| shown.to_string())?;
     let (step, unit) =
         waveform.unit().map_or((1, "".into()), |(step, unit)| (step, unit.to_owned()));
 

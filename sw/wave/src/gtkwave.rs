@@ -19,9 +19,9 @@ const DECIMAL: u32 = 0x24;
 const TRANSLATED: u32 = 0x2000;
 const HEADING: u32 = 0x200;
 
-/// Enough to show one short attempt in a window, in clocks of 10 time steps.
-const ZOOM: i32 = -5;
-const LEAD: u64 = 700;
+/// These show an attempt from its turn to its end, if a clock is 10 time steps.
+const ZOOM: f32 = -6.3;
+const LEAD: u64 = 380;
 
 /// The lines of a file that gives values names, each of which may start with a colour.
 fn names(digits: usize, values: impl Iterator<Item = (u32, &'static str, &'static str)>) -> String {
@@ -62,13 +62,14 @@ pub fn save_files<'a>(
 
     let (time, stages) = focus.map_or((0, 2), |attempt| (attempt.time, attempt.stages));
     let mut text = format!(
-        "[dumpfile] \"{}\"\n[timestart] {}\n[signals_width] 260\n[sst_expanded] 0\n*{ZOOM} {time}\n",
+        "[dumpfile] \"{}\"\n[timestart] {}\n[signals_width] 300\n[sst_expanded] 0\n*{ZOOM} {time}\n",
         vcd.display(),
         time.saturating_sub(LEAD)
     );
     let [ended, status_name, kind_name, _] = SIGNALS;
     for scope in scopes {
         let vector = |name: &str, width: u32| format!("{scope}.{name}[{}:0]", width - 1);
+        let heading = scope.split(".net_0.").next().unwrap_or(scope);
         let status = vector(status_name, 32);
         // A slice is a list of bits, which are counted from the top.
         let slice = |name: &str, from_top: u32, width: u32| {
@@ -78,7 +79,7 @@ pub fn save_files<'a>(
         let field = |it: Field| slice(it.name, 32 - it.offset - it.width, it.width);
 
         text +=
-            &format!("@{HEADING:x}\n-{scope}\n{phase}{}\n", vector("phase", state::PHASE.width));
+            &format!("@{HEADING:x}\n-{heading}\n{phase}{}\n", vector("phase", state::PHASE.width));
         for (port, way) in (0..PORTS).flat_map(|port| [(port, "forward"), (port, "backward")]) {
             text +=
                 &format!("{mark}{}\n", vector(&format!("ports_{port}_{way}"), SYMBOL_BITS as u32));

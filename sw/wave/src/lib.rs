@@ -2,6 +2,7 @@
 
 mod gtkwave;
 mod reader;
+mod skim;
 
 pub use gtkwave::save_files;
 pub use reader::{Attempt, Error, Waveform};

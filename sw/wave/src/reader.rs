@@ -1,13 +1,15 @@
 //! Streams a waveform. It keeps four values for each net-out, however long the file is.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{BTreeMap, VecDeque},
     io::{self, BufRead},
 };
 
 use bitvec::prelude::*;
 use troop_spec::net::{Kind, MAX_STAGES, Status};
-use vcd::{Command, IdCode, Parser, Value};
+use vcd::{Command, IdCode, ParseError, Parser, Value};
+
+use crate::skim;
 
 /// The registers in which net-out shows its last attempt. A scope that has them all is a net-out.
 pub(crate) const SIGNALS: [&str; 4] =
@@ -18,8 +20,13 @@ pub(crate) const SIGNALS: [&str; 4] =
 #[non_exhaustive]
 pub enum Error {
     /// It is not a VCD file, or not from some line on.
-    #[error("this is not a VCD file, or it is damaged: {0}")]
-    Malformed(io::Error),
+    #[error("this is not a VCD file, or it is damaged: {what} in line {line}")]
+    Malformed {
+        /// What the parser met.
+        what: String,
+        /// Where, from 1.
+        line: u64,
+    },
     /// It cannot be read.
     #[error(transparent)]
     Io(io::Error),
@@ -31,12 +38,15 @@ pub enum Error {
     NoNetOut,
 }
 
-impl From<io::Error> for Error {
-    fn from(cause: io::Error) -> Self {
-        match cause.kind() {
-            io::ErrorKind::InvalidData => Self::Malformed(cause),
-            io::ErrorKind::UnexpectedEof => Self::CutOff,
-            _ => Self::Io(cause),
+impl Error {
+    /// `skimmed` lines have gone by without the parser's counting them.
+    fn of(cause: io::Error, skimmed: u64) -> Self {
+        match cause.get_ref().and_then(|cause| cause.downcast_ref::<ParseError>()) {
+            Some(bad) => {
+                Self::Malformed { what: bad.kind().to_string(), line: bad.line() + skimmed }
+            }
+            None if cause.kind() == io::ErrorKind::UnexpectedEof => Self::CutOff,
+            None => Self::Io(cause),
         }
     }
 }
@@ -63,7 +73,10 @@ pub struct Waveform<R> {
     unit: Option<(u32, String)>,
     scopes: Vec<String>,
     /// The net-out and the one of [`SIGNALS`] that each code stands for; a simulator may merge several.
-    watched: HashMap<IdCode, Vec<(usize, usize)>>,
+    watched: BTreeMap<IdCode, Vec<(usize, usize)>>,
+    /// Those codes, in order.
+    codes: Vec<IdCode>,
+    skimmed: u64,
     values: Vec<[u32; SIGNALS.len()]>,
     time: u64,
     /// The net-outs whose attempt has ended at `time`. Its other signals may yet change at that time.
@@ -78,9 +91,9 @@ impl<R: BufRead> Waveform<R> {
     pub fn new(file: R) -> Result<Self, Error> {
         let (mut parser, mut unit) = (Parser::new(file), None);
         let mut open: Vec<(String, [Option<IdCode>; SIGNALS.len()])> = Vec::new();
-        let (mut scopes, mut watched) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        let (mut scopes, mut watched) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         loop {
-            match parser.next().ok_or(Error::CutOff)?? {
+            match parser.next().ok_or(Error::CutOff)?.map_err(|cause| Error::of(cause, 0))? {
                 Command::Timescale(count, name) => unit = Some((count, name.to_string())),
                 Command::ScopeDef(_, name) => open.push((name, Default::default())),
                 Command::VarDef(_, _, code, name, _) => {
@@ -112,6 +125,8 @@ impl<R: BufRead> Waveform<R> {
             parser,
             unit,
             scopes,
+            codes: watched.keys().copied().collect(),
+            skimmed: 0,
             watched,
             values,
             time: 0,
@@ -165,6 +180,11 @@ impl<R: BufRead> Iterator for Waveform<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.is_empty() && !self.finished {
+            // If the file cannot be read, the parser will say so.
+            let text = self.parser.reader().fill_buf().unwrap_or_default();
+            let (bytes, lines) = skim::unwatched(text, &self.codes);
+            self.parser.reader().consume(bytes);
+            self.skimmed += lines;
             match self.parser.next() {
                 Some(Ok(Command::ChangeScalar(code, bit))) => self.change(code, [bit].into_iter()),
                 Some(Ok(Command::ChangeVector(code, bits))) => self.change(code, bits.iter()),
@@ -176,7 +196,7 @@ impl<R: BufRead> Iterator for Waveform<R> {
                 Some(Err(cause)) => {
                     self.finished = true;
                     self.cut_off = cause.kind() == io::ErrorKind::UnexpectedEof;
-                    return (!self.cut_off).then(|| Err(cause.into()));
+                    return (!self.cut_off).then(|| Err(Error::of(cause, self.skimmed)));
                 }
                 None => {
                     self.finished = true;

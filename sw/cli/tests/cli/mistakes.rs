@@ -66,7 +66,7 @@ fn a_bad_file_or_option_is_named(#[case] line: &str, #[case] status: i32, #[case
 #[test]
 fn a_pin_without_a_constraint_stops_synthesis() {
     let (user, pins) = (User::new(), include_str!("../../../../constraints/icebreaker.pcf"));
-    user.save("mine.pcf", pins.replace("uart_tx", "uart_out"));
+    user.save("mine.pcf", pins.replace("uart_tx", "uart_out").replace('\n', "\r"));
     let outcome = user.troop("synth --board icebreaker --constraints mine.pcf -o out");
     outcome.assert_fails(1, "the constraints give no pin to uart_tx");
 }

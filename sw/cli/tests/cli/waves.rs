@@ -135,7 +135,7 @@ fn a_waveform_from_elsewhere(#[case] text: String) {
 #[rstest]
 #[case(SMALL[..60].into(), "the file is cut off within its header")]
 #[case(SMALL.replace("attempt_kind", "kind"), "the waveform has no net-out")]
-#[case(SMALL.replace("#8", "?8"), "this is not a VCD file, or it is damaged")]
+#[case(SMALL.replace("#8", "1&\nb10 &&\n?8"), "this is not a VCD file, or it is damaged: unexpected character at start of command in line 19")]
 #[case("\u{89}PNG".into(), "this is not a VCD file")]
 fn a_bad_waveform_is_named(#[case] text: String, #[case] saying: &str) {
     let user = User::new();
