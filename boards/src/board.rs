@@ -51,8 +51,11 @@ pub enum Lamp {
 pub struct Profile {
     /// Its name on the command line.
     pub name: &'static str,
-    /// The clock; the PLL gives the nearest that is no faster.
+    /// The clock that it has met with these sizes, this seed and the pinned tools. The PLL gives the
+    /// nearest that is no faster.
     pub clock_mhz: f64,
+    /// One that leaves room for another placement.
+    pub cautious_mhz: f64,
     /// nextpnr's seed.
     pub seed: u32,
     pub(crate) core: Option<Core>,

@@ -83,6 +83,13 @@ impl Plan {
         Ok(plan)
     }
 
+    /// Whether it is its profile as that stands, and so has been placed before.
+    pub fn is_usual(&self) -> bool {
+        let usual = Choices { profile: Some(self.profile.name.into()), ..Choices::default() };
+        Self::new(self.board, &usual)
+            .is_ok_and(|it| (it.config, it.baud) == (self.config, self.baud))
+    }
+
     /// The times of the real serial line.
     pub fn pace(&self) -> Pace {
         let hz = f64::from(self.config.clock_hz);

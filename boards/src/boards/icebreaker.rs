@@ -15,6 +15,7 @@ pub const BOARD: Board = Board {
     profiles: &[Profile {
         name: "bridge",
         clock_mhz: 36.0,
+        cautious_mhz: 36.0,
         seed: 1,
         core: None,
         station_words: 2048,

@@ -15,6 +15,7 @@ pub const BOARD: Board = Board {
     profiles: &[Profile {
         name: "mesh",
         clock_mhz: 100.0,
+        cautious_mhz: 90.0,
         seed: 1,
         core: Some(Core {
             mesh: [2, 2, 4],

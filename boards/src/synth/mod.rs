@@ -72,6 +72,12 @@ pub struct Folders<'a> {
     pub cache: &'a Path,
 }
 
+/// Whether the flow for `chip` will run the pinned tools, which place a design alike everywhere.
+pub fn tools_are_pinned(chip: &Chip, cache: &Path, progress: Progress) -> Result<bool> {
+    let [nextpnr, _] = Tool::back_end(Recipe::of(chip.family), cache, progress)?;
+    Ok(nextpnr.pinned && Tool::yosys(cache, progress)?.pinned)
+}
+
 impl Job {
     /// One block by itself, between registers, to learn its area and speed.
     pub fn block(block: Design, chip: Chip, clock_mhz: f64) -> Self {

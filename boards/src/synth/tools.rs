@@ -26,6 +26,8 @@ pub(super) struct Tool {
     pub name: &'static str,
     program: PathBuf,
     pub version: String,
+    /// It is the very build that would have been installed.
+    pub pinned: bool,
 }
 
 impl Tool {
@@ -38,7 +40,7 @@ impl Tool {
         let nextpnr = Self::find(recipe.nextpnr, &NEXTPNR, cache, progress)?;
         let file = nextpnr.program.file_name().unwrap_or_default().to_string_lossy();
         let program = nextpnr.program.with_file_name(file.replace(recipe.nextpnr, recipe.packer));
-        let packer = Self { name: recipe.packer, program, version: nextpnr.version.clone() };
+        let packer = Self { name: recipe.packer, program, ..nextpnr.clone() };
         Ok([nextpnr, packer])
     }
 
@@ -48,7 +50,13 @@ impl Tool {
             let output = Command::new(&program).arg("-V").stdin(Stdio::null()).output().ok()?;
             let text = [output.stdout, output.stderr].concat();
             let (numbers, version) = version_in(&String::from_utf8_lossy(&text))?;
-            (numbers >= need.oldest).then(|| Self { name, program, version: version + origin })
+            let pinned = !origin.is_empty() && need.pinned.starts_with(&format!("{version}."));
+            (numbers >= need.oldest).then(|| Self {
+                name,
+                program,
+                version: version + origin,
+                pinned,
+            })
         };
         progress(Stage::Tools, &format!("starting {name}; YoWASP's first start takes a minute"));
         if let Some(tool) = ask(name.into(), "").or_else(|| ask((&package).into(), " (YoWASP)")) {

@@ -1,18 +1,15 @@
-//! The CRC-32 of Ethernet and zlib, a bit every clock: a serial line leaves time enough.
+//! A CRC-32, a bit every clock: a serial line leaves time enough.
 
 use rust_hdl::prelude::*;
 
-use crate::parts::constants;
+use crate::parts::{constants, crc32};
 
 constants! {
-    /// The polynomial, lowest power in the top bit.
+    /// See [`crc32`].
     struct Polynomial {
-        taps: Bits<32> = 0xedb8_8320_u32,
+        taps: Bits<32> = crc32::TAPS,
     }
 }
-
-/// What the CRC of any message followed by its own CRC comes to.
-pub const RESIDUE: u32 = 0x2144_df1c;
 
 /// `sum` is ready nine clocks after `feed`. Fed the inverse of its low byte, it only shifts down.
 #[derive(LogicBlock, Default)]

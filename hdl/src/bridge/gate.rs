@@ -5,11 +5,8 @@
 use rust_hdl::prelude::*;
 use troop_spec::line;
 
-use super::{
-    crc::{Crc, RESIDUE},
-    queue::Filling,
-};
-use crate::parts::{Stage, bundle, constants};
+use super::{crc::Crc, queue::Filling};
+use crate::parts::{Stage, bundle, constants, crc32::RESIDUE};
 
 constants! {
     /// The bytes that mean something to the gate, and the CRC of an intact frame.

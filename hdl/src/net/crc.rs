@@ -1,14 +1,14 @@
-//! The CRC-32 of Ethernet and zlib, a byte every clock.
+//! A CRC-32, a byte every clock.
 
 use rust_hdl::prelude::*;
 
-use crate::parts::constants;
+use crate::parts::{constants, crc32};
 
 constants! {
-    /// The polynomial, lowest power in the top bit; and the CRC of any message followed by its own.
+    /// See [`crc32`].
     struct Polynomial {
-        taps: Bits<32> = 0xedb8_8320_u32,
-        residue: Bits<32> = 0x2144_df1c_u32,
+        taps: Bits<32> = crc32::TAPS,
+        residue: Bits<32> = crc32::RESIDUE,
     }
 }
 

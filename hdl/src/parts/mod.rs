@@ -2,6 +2,7 @@
 
 mod bundle;
 mod code;
+pub(crate) mod crc32;
 mod layout;
 mod parameter;
 mod ram;

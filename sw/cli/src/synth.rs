@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use troop_boards::{
     Chip, Choices,
-    synth::{Folders, Job, Stage},
+    synth::{Folders, Job, Stage, tools_are_pinned},
 };
 use troop_hdl::Top;
 
@@ -30,7 +30,7 @@ pub struct Args {
     #[command(flatten)]
     design: design::Args,
     /// The clock; a board takes the nearest that its PLL gives and is no faster [default: the
-    /// profile's, or 100 for a block]
+    /// profile's, a little less with other sizes or tools, or 100 for a block]
     #[arg(long, value_name = "MHZ", value_parser = megahertz)]
     clock: Option<f64>,
     /// nextpnr's seed [default: the profile's, or 1]
@@ -52,15 +52,31 @@ fn megahertz(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn execute(args: Args) -> Result<()> {
+    let (cache, mut progress) = (troop_sim::cache_folder()?, progress()?);
     let mut job = if let Some(block) = args.block {
-        Job::block(
-            block.emit(&crate::emit::usual_sizes(block))?,
-            Chip::ECP5_85F,
-            args.clock.unwrap_or(100.0),
-        )
+        let design = block.emit(&crate::emit::usual_sizes(block))?;
+        Job::block(design, Chip::ECP5_85F, args.clock.unwrap_or(100.0))
     } else {
-        let choices = Choices { clock_mhz: args.clock, baud: args.baud, ..args.design.choices() };
-        design::plan(&args.board.unwrap_or_default(), &choices)?.job()
+        let board = args.board.unwrap_or_default();
+        let mut choices =
+            Choices { clock_mhz: args.clock, baud: args.baud, ..args.design.choices() };
+        let plan = design::plan(&board, &choices)?;
+        let (profile, chip) = (plan.profile, &plan.board.chip);
+        let usual = plan.is_usual()
+            && args.constraints.is_none()
+            && args.seed.is_none_or(|it| it == profile.seed);
+        if args.clock.is_none()
+            && profile.cautious_mhz < profile.clock_mhz
+            && !(usual && tools_are_pinned(chip, &cache, &mut progress)?)
+        {
+            let (slower, faster) = (profile.cautious_mhz, profile.clock_mhz);
+            console::note(format_args!(
+                "taking {slower} MHz: {faster} is known to be met only by the profile as it stands, \
+                 with the pinned tools; --clock chooses"
+            ));
+            choices.clock_mhz = Some(slower);
+        }
+        design::plan(&board, &choices)?.job()
     };
     job.seed = args.seed.unwrap_or(job.seed);
     if let Some(path) = &args.constraints {
@@ -68,8 +84,7 @@ pub fn execute(args: Args) -> Result<()> {
         job.constraints = Some(String::from_utf8_lossy(&text).into());
     }
 
-    let folders = Folders { output: &args.output, cache: &troop_sim::cache_folder()? };
-    let report = job.run(folders, &mut progress()?)?;
+    let report = job.run(Folders { output: &args.output, cache: &cache }, &mut progress)?;
     console::println(&report)?;
     ensure!(report.timing_met, "timing is not met: try a lower --clock, or another --seed");
     let written = args.output.join(report.bitstream.unwrap_or_default());

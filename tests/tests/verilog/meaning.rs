@@ -1,8 +1,6 @@
 //! Expressions that Verilog would regroup or widen if they were printed as they are written. Each is
 //! run as Rust, and as Verilog under Verilator.
 
-#![expect(clippy::precedence, reason = "Rust's precedence is what is tested")]
-
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use rust_hdl::prelude::*;

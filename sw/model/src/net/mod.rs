@@ -160,7 +160,8 @@ impl Bus for Port {
         value: u32,
         mut clocks: u64,
     ) -> Result<Option<u32>> {
-        if address < net::BLOCK.base && address >= troop_spec::map::ape::BLOCK.base {
+        // An APE core keeps its own time.
+        if (troop_spec::map::ape::BLOCK.base..net::BLOCK.base).contains(&address) {
             return self.0.lock().members[self.1].station.wait(address, mask, value, clocks);
         }
         loop {

@@ -92,7 +92,7 @@ fn generate_with(tree: &Tree, settings: Settings, effort: Effort) -> Result<Prog
     if !settings.strict {
         unit = unit.map(|function, _| normals::form(function));
     }
-    let unit = unit.map(|function, areas| promote::promote(function, areas));
+    let unit = unit.map(promote::promote);
     let unit = layout::reach(unit, tree)?;
     let unit = unit.map(|function, areas| hoist::hoist(function, areas, care));
     let unit = unit.map(|function, _| coalesce::coalesce(function));

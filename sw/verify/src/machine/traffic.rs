@@ -28,7 +28,7 @@ pub fn access(twins: &mut Twins, dice: &mut Dice, moment: Moment) -> Result<()> 
     let is = |registers: &[map::Register]| registers.iter().any(|it| it.address == address);
     let changing = [BUDGET, PC, NEXT_PC, CYCLES_LOW, FLOPS_LOW, STATUS, TRAP_CODE];
     let defined =
-        !is(&[FAULT_PC, FAULT_VALUE, FAULT_NODE]) && !(moment == Moment::Running && is(&changing));
+        !(is(&[FAULT_PC, FAULT_VALUE, FAULT_NODE]) || moment == Moment::Running && is(&changing));
     let leaves_path = address == PC.address || address >= Z_REGISTERS.base;
     let writable = moment != Moment::Halted || !leaves_path;
 
