@@ -20,7 +20,7 @@ pub const BOARD: Board = Board {
         seed: 1,
         core: Some(Core {
             mesh: [2, 2, 2],
-            node_words: 1024,
+            node_words: 1536,
             program_words: 1024,
             data_words: 1024,
         }),

@@ -92,8 +92,11 @@ fn the_plaquette_is_the_trace_around_each_square(#[values("1x1x1", "2x2x2", "2x2
 }
 
 #[rstest]
-fn an_example_fits_the_largest_board(#[values("heat", "plaquette")] name: &str) {
-    let run = example(name, "2x2x4", &[]);
+#[case("heat", "2x2x2")]
+#[case("heat", "2x2x4")]
+#[case("plaquette", "2x2x4")]
+fn an_example_fits_a_board(#[case] name: &str, #[case] mesh: &str) {
+    let run = example(name, mesh, &[]);
     let program = run.0.program();
     let needs = (program.words.len(), program.sizes.node_words);
     assert!(needs.0 <= 1024 && needs.1 <= 1536, "{needs:?}");

@@ -1,8 +1,15 @@
 //! `troop run` and `troop build` on the simulated back ends.
 
+use std::{
+    io::{BufRead, BufReader},
+    process::Stdio,
+    thread,
+    time::Duration,
+};
+
 use rstest::rstest;
 
-use crate::user::{User, assert_published_plaquettes};
+use crate::user::{Outcome, Server, User, assert_published_plaquettes};
 
 /// Runs `line` on Verilator and on the model, which must print the same, leave the same `u`, and count
 /// the same. Gives what they printed.
@@ -97,11 +104,6 @@ fn a_waveform_shows_the_result_on_the_bus() {
 
 #[test]
 fn ctrl_c_halts_the_machine_and_says_where() {
-    use std::{
-        io::{BufRead, BufReader},
-        process::Stdio,
-    };
-
     let user = User::new();
     user.save("forever.tao", "real x\nwrite \"begun\"\nwhile (all(x == 0))\nendwhile");
     let mut command = user.command("run forever.tao --on model --out x=x.npy");
@@ -113,4 +115,29 @@ fn ctrl_c_halts_the_machine_and_says_where() {
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(said.starts_with("error: forever.tao:") && said.contains("interrupted"), "{said}");
     assert_eq!((output.status.code(), user.files()), (Some(1), 1));
+}
+
+#[test]
+fn cold_runs_at_once_outlive_one_that_is_killed_while_it_builds() {
+    let user = User::new();
+    user.save("one.tao", "write 1.0");
+    let command = || {
+        let mut command = user.command("run one.tao --mesh 1x1x1");
+        command.env("TROOP_CACHE", user.path("cache"));
+        command
+    };
+    let mut doomed = Server(command().stderr(Stdio::piped()).spawn().unwrap());
+    let mut said = String::new();
+    BufReader::new(doomed.0.stderr.as_mut().unwrap()).read_line(&mut said).unwrap();
+    assert!(said.starts_with("building"), "{said}");
+
+    thread::scope(|threads| {
+        for _ in 0..2 {
+            threads.spawn(|| assert_eq!(Outcome::of(&mut command()).ok(), "1.0\n"));
+        }
+        thread::sleep(Duration::from_secs(2));
+        drop(doomed);
+    });
+    let next = Outcome::of(&mut command());
+    assert!(!next.err.contains("building") && next.ok() == "1.0\n");
 }
