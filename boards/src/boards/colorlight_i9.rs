@@ -15,7 +15,7 @@ pub const BOARD: Board = Board {
     loader: "colorlight-i9",
     profiles: &[Profile {
         name: "mesh",
-        clock_mhz: 110.0,
+        clock_mhz: 100.0,
         cautious_mhz: 95.0,
         seed: 1,
         core: Some(Core {

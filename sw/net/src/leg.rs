@@ -113,6 +113,15 @@ impl Pending {
         self.poll_for(0)
     }
 
+    /// The status word of the latest attempt, once there has been one and until the reply is given.
+    pub fn status(&self) -> Result<Option<Status>> {
+        let Some(claim) = &self.claim else { return Ok(None) };
+        let mut shared = claim.net.state();
+        // In this order, so that the word cannot be an earlier leg's.
+        let attempts = state::ATTEMPTS.get(shared.bus.get(NO_STATE)?);
+        Ok((attempts > 0).then(|| shared.bus.get(NO_STATUS)).transpose()?.map(Status))
+    }
+
     /// Waits for the reply, serving the mail meanwhile.
     pub fn wait(mut self) -> Result<Reply> {
         while self.claim.is_some() {

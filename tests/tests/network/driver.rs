@@ -145,6 +145,18 @@ fn no_count_of_failures_makes_a_write_pass_for_a_repeat(#[values(Verilator, Mode
 }
 
 #[rstest]
+fn a_leg_shows_its_status_while_it_is_retried(#[values(Verilator, Model)] on: Backend) {
+    let (a, _b, cluster) = pair(&on);
+    inject(&*cluster, &["router:0.0", "router:0.1"]);
+    let pending = a.start(3, Request::Noop).unwrap();
+    assert_eq!(pending.status().unwrap(), None);
+    cluster.run(200);
+    assert!(pending.status().unwrap().unwrap().explain(1).starts_with("no answer from router 0."));
+    inject(&*cluster, &[]);
+    assert!(pending.wait().unwrap().attempts > 1);
+}
+
+#[rstest]
 fn a_dropped_leg_or_dialogue_frees_the_station(#[values(Verilator, Model)] on: Backend) {
     let (a, b, cluster) = pair(&on);
     let (c, _echo) = (open(&*cluster, 1), b.serve(1, |call| Answer::Respond(call.words.into())));
