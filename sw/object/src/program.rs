@@ -124,15 +124,17 @@ impl Program {
         self.symbols.iter().find(|symbol| symbol.name.to_lowercase() == name)
     }
 
-    /// The source of the word that raised `fault`, or that holds a trap or a breakpoint.
+    /// The source of the word that raised `fault`, or that holds a trap or a breakpoint. A word that
+    /// only waits belongs to the last one before it that does something.
     pub fn location(&self, word: u32, fault: Option<Fault>) -> Option<Location> {
-        let origin = self.origins.get(word as usize)?;
-        let blamed = match fault {
-            Some(Fault::Address | Fault::Memory) => origin.transfer,
-            Some(Fault::Exception) => origin.arithmetic,
-            _ => origin.control,
-        };
-        blamed.or(origin.control).or(origin.arithmetic).or(origin.transfer)
+        self.origins.get(..=word as usize)?.iter().rev().find_map(|origin| {
+            let blamed = match fault {
+                Some(Fault::Address | Fault::Memory) => origin.transfer,
+                Some(Fault::Exception) => origin.arithmetic,
+                _ => origin.control,
+            };
+            blamed.or(origin.control).or(origin.arithmetic).or(origin.transfer)
+        })
     }
 }
 

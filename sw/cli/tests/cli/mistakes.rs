@@ -64,6 +64,16 @@ fn a_bad_file_or_option_is_named(#[case] line: &str, #[case] status: i32, #[case
 }
 
 #[test]
+fn a_run_that_is_stopped_in_any_word_of_a_loop_names_the_loop() {
+    let user = User::new();
+    user.save("p.tao", "real x\nwrite\nwhile (all(x == 0))\nendwhile");
+    for cycles in (40..80).step_by(2) {
+        user.troop(&format!("run p.tao --on model --max-cycles {cycles}"))
+            .assert_fails(1, "p.tao:3:");
+    }
+}
+
+#[test]
 fn a_pin_without_a_constraint_stops_synthesis() {
     let (user, pins) = (User::new(), include_str!("../../../../constraints/icebreaker.pcf"));
     user.save("mine.pcf", pins.replace("uart_tx", "uart_out").replace('\n', "\r"));
