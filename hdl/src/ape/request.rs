@@ -11,31 +11,27 @@ use crate::{
 /// The bits of a register's number within the block.
 pub const NUMBER_BITS: usize = clog2(BLOCK.registers.len());
 
-const fn number(register: troop_spec::map::Register) -> u32 {
-    (register.address - BLOCK.base) / 4
-}
-
 constants! {
     /// The numbers of the registers.
     pub struct Numbers {
-        control: Bits<NUMBER_BITS> = number(CONTROL),
-        status: Bits<NUMBER_BITS> = number(STATUS),
-        budget: Bits<NUMBER_BITS> = number(BUDGET),
-        pc: Bits<NUMBER_BITS> = number(PC),
-        next_pc: Bits<NUMBER_BITS> = number(NEXT_PC),
-        trap_code: Bits<NUMBER_BITS> = number(TRAP_CODE),
-        fault_pc: Bits<NUMBER_BITS> = number(FAULT_PC),
-        fault_value: Bits<NUMBER_BITS> = number(FAULT_VALUE),
-        fault_node: Bits<NUMBER_BITS> = number(FAULT_NODE),
-        cycles_low: Bits<NUMBER_BITS> = number(CYCLES_LOW),
-        cycles_high: Bits<NUMBER_BITS> = number(CYCLES_HIGH),
-        flops_low: Bits<NUMBER_BITS> = number(FLOPS_LOW),
-        flops_high: Bits<NUMBER_BITS> = number(FLOPS_HIGH),
-        trap_flags: Bits<NUMBER_BITS> = number(TRAP_FLAGS),
-        node: Bits<NUMBER_BITS> = number(NODE),
-        node_status: Bits<NUMBER_BITS> = number(NODE_STATUS),
-        flip_data: Bits<NUMBER_BITS> = number(FLIP_DATA),
-        flip_check: Bits<NUMBER_BITS> = number(FLIP_CHECK),
+        control: Bits<NUMBER_BITS> = BLOCK.number(CONTROL),
+        status: Bits<NUMBER_BITS> = BLOCK.number(STATUS),
+        budget: Bits<NUMBER_BITS> = BLOCK.number(BUDGET),
+        pc: Bits<NUMBER_BITS> = BLOCK.number(PC),
+        next_pc: Bits<NUMBER_BITS> = BLOCK.number(NEXT_PC),
+        trap_code: Bits<NUMBER_BITS> = BLOCK.number(TRAP_CODE),
+        fault_pc: Bits<NUMBER_BITS> = BLOCK.number(FAULT_PC),
+        fault_value: Bits<NUMBER_BITS> = BLOCK.number(FAULT_VALUE),
+        fault_node: Bits<NUMBER_BITS> = BLOCK.number(FAULT_NODE),
+        cycles_low: Bits<NUMBER_BITS> = BLOCK.number(CYCLES_LOW),
+        cycles_high: Bits<NUMBER_BITS> = BLOCK.number(CYCLES_HIGH),
+        flops_low: Bits<NUMBER_BITS> = BLOCK.number(FLOPS_LOW),
+        flops_high: Bits<NUMBER_BITS> = BLOCK.number(FLOPS_HIGH),
+        trap_flags: Bits<NUMBER_BITS> = BLOCK.number(TRAP_FLAGS),
+        node: Bits<NUMBER_BITS> = BLOCK.number(NODE),
+        node_status: Bits<NUMBER_BITS> = BLOCK.number(NODE_STATUS),
+        flip_data: Bits<NUMBER_BITS> = BLOCK.number(FLIP_DATA),
+        flip_check: Bits<NUMBER_BITS> = BLOCK.number(FLIP_CHECK),
     }
 }
 

@@ -14,7 +14,7 @@ const LETTER_BITS: usize = clog2(IDENTIFIER.words as usize);
 constants! {
     /// The scratch register.
     struct Scratch {
-        number: Bits<NUMBER_BITS> = (SCRATCH.address - BLOCK.base) / 4,
+        number: Bits<NUMBER_BITS> = BLOCK.number(SCRATCH),
         first: Bits<32> = SCRATCH_VALUE,
     }
 }

@@ -11,7 +11,7 @@ use crate::{Bus, Error, Result};
 pub fn identify(bus: &mut (impl Bus + ?Sized)) -> Result<StationConfig> {
     let mut words = [0; BLOCK.registers.len()];
     bus.read(BLOCK.base, &mut words)?;
-    let get = |register: Register| words[(register.address - BLOCK.base) as usize / 4];
+    let get = |register: Register| words[BLOCK.number(register) as usize];
 
     if get(MAGIC) != MAGIC_VALUE {
         return Err(Error::Stranger(format!(

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use troop_hdl::{Sizes, Top};
 use troop_spec::{ApeConfig, Mesh, net::Topology};
 
-use crate::console;
+use crate::{console, targets};
 
 /// Writes a block's Verilog to DIR/BLOCK.v, one file that needs no other
 #[derive(clap::Args)]
@@ -64,7 +64,6 @@ pub fn execute(args: Args) -> Result<()> {
     let path = output.join(format!("{}.v", design.top));
     fs::create_dir_all(&output)
         .with_context(|| format!("cannot make the folder {}", output.display()))?;
-    troop_fields::write_atomically(&path, design.verilog.as_bytes())
-        .with_context(|| format!("cannot write {}", path.display()))?;
+    targets::write(&path, design.verilog.as_bytes())?;
     console::println(path.display())
 }

@@ -11,6 +11,7 @@ mod net;
 mod probe;
 mod regress;
 mod regs;
+mod request;
 mod run;
 mod serve;
 mod source;

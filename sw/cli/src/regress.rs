@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{
     builder::{PossibleValue, PossibleValuesParser},
     value_parser,
 };
 use indicatif::ProgressBar;
-use troop_fields::{check_writable, write_atomically};
 use troop_verify::{SUITES, junit};
 
-use crate::console;
+use crate::{console, targets};
 
 /// Compares the RTL under Verilator with its models, on seeded random cases
 #[derive(clap::Args)]
@@ -35,10 +34,7 @@ fn suites() -> PossibleValuesParser {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let cannot_write = |path: &PathBuf| format!("cannot write {}", path.display());
-    if let Some(path) = &args.junit {
-        check_writable(path).with_context(|| cannot_write(path))?;
-    }
+    targets::check(&args.junit, None)?;
     let is_chosen = |name: &str| args.suite.iter().any(|it| it.eq_ignore_ascii_case(name));
     let mut verdicts = Vec::new();
     for suite in SUITES.iter().filter(|suite| args.suite.is_empty() || is_chosen(suite.name)) {
@@ -62,7 +58,7 @@ pub fn execute(args: Args) -> Result<()> {
     if let Some(path) = &args.junit {
         let mut xml = Vec::new();
         junit(&verdicts, &mut xml)?;
-        write_atomically(path, &xml).with_context(|| cannot_write(path))?;
+        targets::write(path, &xml)?;
     }
     let failures = verdicts.iter().filter(|verdict| verdict.failure.is_some()).count();
     ensure!(failures == 0, "{failures} of {} cases failed", verdicts.len());

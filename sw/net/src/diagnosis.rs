@@ -14,16 +14,15 @@ const DEVIATIONS: f64 = 5.0;
 
 /// How the attempts that reached one router have fared there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Record {
+struct Record {
     /// It passed them on.
-    pub passed: u64,
+    passed: u64,
     /// It had no free output, which is no fault.
-    pub blocked: u64,
+    blocked: u64,
     /// Its report was wrong.
-    pub corrupt: u64,
+    corrupt: u64,
     /// It gave none.
-    pub silent: u64,
+    silent: u64,
 }
 
 impl Record {
@@ -47,11 +46,6 @@ impl Diagnosis {
     /// With no evidence.
     pub fn new(topology: Topology) -> Self {
         Self { topology, records: BTreeMap::new() }
-    }
-
-    /// Each router that some attempt has reached.
-    pub fn records(&self) -> &BTreeMap<Router, Record> {
-        &self.records
     }
 
     /// The routers that fail far more often than the others of their stage.

@@ -127,11 +127,6 @@ impl Net {
         Ok(Self(Arc::new(Shared { settings, memory_words, state, desk: Mutex::new(0) })))
     }
 
-    /// What it was opened with.
-    pub fn settings(&self) -> Settings {
-        self.0.settings
-    }
-
     /// The status words fetched since the last call, oldest first; at most the last 4,096.
     pub fn take_statuses(&self) -> Vec<Status> {
         self.state().statuses.drain(..).collect()

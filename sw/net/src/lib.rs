@@ -26,7 +26,7 @@ mod request;
 mod service;
 
 pub use cluster::{Cluster, Fault, Faults};
-pub use diagnosis::{Diagnosis, Record};
+pub use diagnosis::Diagnosis;
 pub use error::{Error, Result};
 pub use handle::{Net, Settings};
 pub use leg::{Dialogue, Pending, Reply};

@@ -74,8 +74,6 @@ pub struct Waveform<R> {
     scopes: Vec<String>,
     /// The net-out and the one of [`SIGNALS`] that each code stands for; a simulator may merge several.
     watched: BTreeMap<IdCode, Vec<(usize, usize)>>,
-    /// Those codes, in order.
-    codes: Vec<IdCode>,
     skimmed: u64,
     values: Vec<[u32; SIGNALS.len()]>,
     time: u64,
@@ -125,7 +123,6 @@ impl<R: BufRead> Waveform<R> {
             parser,
             unit,
             scopes,
-            codes: watched.keys().copied().collect(),
             skimmed: 0,
             watched,
             values,
@@ -182,7 +179,7 @@ impl<R: BufRead> Iterator for Waveform<R> {
         while self.ready.is_empty() && !self.finished {
             // If the file cannot be read, the parser will say so.
             let text = self.parser.reader().fill_buf().unwrap_or_default();
-            let (bytes, lines) = skim::unwatched(text, &self.codes);
+            let (bytes, lines) = skim::unwatched(text, &self.watched);
             self.parser.reader().consume(bytes);
             self.skimmed += lines;
             match self.parser.next() {

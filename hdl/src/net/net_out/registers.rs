@@ -16,23 +16,19 @@ use crate::{
     wishbone::Responder,
 };
 
-const fn number(register: troop_spec::map::Register) -> u32 {
-    (register.address - BLOCK.base) / 4
-}
-
 constants! {
     /// The numbers of the registers.
     struct Numbers {
-        operation: Bits<4> = number(NO_OPERATION),
-        data: Bits<4> = number(NO_DATA),
-        status: Bits<4> = number(NO_STATUS),
-        state: Bits<4> = number(NO_STATE),
-        ack: Bits<4> = number(NO_ACK),
-        setting: Bits<4> = number(NO_CONFIG),
-        station: Bits<4> = number(NO_STATION),
-        clocks: Bits<4> = number(NO_CLOCKS),
-        fifo_data: Bits<4> = number(FIFO_DATA),
-        fifo_control: Bits<4> = number(FIFO_CONTROL),
+        operation: Bits<4> = BLOCK.number(NO_OPERATION),
+        data: Bits<4> = BLOCK.number(NO_DATA),
+        status: Bits<4> = BLOCK.number(NO_STATUS),
+        state: Bits<4> = BLOCK.number(NO_STATE),
+        ack: Bits<4> = BLOCK.number(NO_ACK),
+        setting: Bits<4> = BLOCK.number(NO_CONFIG),
+        station: Bits<4> = BLOCK.number(NO_STATION),
+        clocks: Bits<4> = BLOCK.number(NO_CLOCKS),
+        fifo_data: Bits<4> = BLOCK.number(FIFO_DATA),
+        fifo_control: Bits<4> = BLOCK.number(FIFO_CONTROL),
     }
 }
 

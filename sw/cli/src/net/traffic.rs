@@ -9,14 +9,14 @@ use clap::{
 };
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
-use troop_backend::{Backend, NETWORKED, Request};
+use troop_backend::{Backend, NETWORKED};
 use troop_net::{Cluster, Diagnosis, Fault, Faults};
 use troop_spec::net::Topology;
 use troop_verify::network::{Curve, Mix, Pattern, Report, Traffic};
 
 use crate::{
     console::{self, Usage},
-    targets,
+    request, targets,
 };
 
 /// Sends random messages of 1 to 64 words, and checks them against the stations' memories
@@ -78,9 +78,8 @@ fn load(text: &str) -> Result<f64, &'static str> {
 pub fn execute(args: Args) -> Result<()> {
     let Args { backend, stations, messages, pattern, operation, load, faults, seed, .. } = args;
     Faults::new(stations, &faults, seed).map_err(|why| Usage(why.to_string()))?;
-    if args.vcd.is_some() && backend != Backend::Verilator {
-        return Err(Usage("--vcd needs --on verilator".into()).into());
-    }
+    let mut request = request::new(&backend, args.vcd)?;
+    request.config = NETWORKED;
     if args
         .curve
         .as_ref()
@@ -91,10 +90,7 @@ pub fn execute(args: Args) -> Result<()> {
         )
         .into());
     }
-    targets::check(args.vcd.iter().chain(&args.curve), None)?;
-    let mut request = Request::new(NETWORKED);
-    request.vcd = args.vcd;
-    request.notify = Some(|line| console::note(line));
+    targets::check(request.vcd.iter().chain(&args.curve), None)?;
     let cluster = troop_backend::cluster(&backend, stations, &request)?;
 
     let traffic = Traffic { messages, pattern, mix: operation, load, faults, seed };

@@ -12,10 +12,7 @@ use troop_bus::Bus;
 use troop_runtime::{Error, Machine};
 use troop_spec::Mesh;
 
-use crate::{
-    console::{self, Usage},
-    source, targets,
-};
+use crate::{console, request, source, targets};
 
 /// Compiles a TAO program, or loads a .zex file, and runs it
 #[derive(clap::Args)]
@@ -43,13 +40,8 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Result<()> {
     let Args { mut source, backend, files, seed, stats, vcd, max_cycles } = args;
-    if vcd.is_some() && backend != Backend::Verilator {
-        return Err(Usage("--vcd needs --on verilator".into()).into());
-    }
-    targets::check(files.targets().chain(&stats).chain(&vcd), Some(&source.path))?;
-    let mut request = Request::default();
-    request.vcd = vcd;
-    request.notify = Some(|line| console::note(line));
+    let mut request = request::new(&backend, vcd)?;
+    targets::check(files.targets().chain(&stats).chain(&request.vcd), Some(&source.path))?;
 
     // A board says what to compile for; a simulator is built for what has been compiled.
     let mut board = (!backend.is_simulated()).then(|| open(&backend, &request)).transpose()?;

@@ -81,6 +81,13 @@ pub struct Block {
     pub windows: &'static [Window],
 }
 
+impl Block {
+    /// The words from its first register to `register`.
+    pub const fn number(&self, register: Register) -> u32 {
+        (register.address - self.base) / 4
+    }
+}
+
 /// Every block.
 pub const BLOCKS: &[Block] = &[
     identity::BLOCK,

@@ -1,0 +1,19 @@
+//! What `troop run` and `troop net traffic` ask of a back end.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use troop_backend::{Backend, Request};
+
+use crate::console::{self, Usage};
+
+/// A request that tells the user of long builds, and records to `vcd`. Its sizes are yet to be set.
+pub fn new(backend: &Backend, vcd: Option<PathBuf>) -> Result<Request> {
+    if vcd.is_some() && *backend != Backend::Verilator {
+        return Err(Usage("--vcd needs --on verilator".into()).into());
+    }
+    let mut request = Request::default();
+    request.vcd = vcd;
+    request.notify = Some(|line| console::note(line));
+    Ok(request)
+}
