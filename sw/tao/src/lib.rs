@@ -7,6 +7,7 @@ mod back;
 mod examples;
 mod front;
 pub mod math;
+mod operands;
 pub mod tree;
 
 use std::path::Path;

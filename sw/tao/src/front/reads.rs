@@ -2,15 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::tree::*;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
-    Int(IntId),
-    Real(RealId),
-    Test(TestId),
-    Local(LocalId),
-}
+use crate::{operands::Node, tree::*};
 
 struct Search<'a> {
     tree: &'a Tree,
@@ -24,8 +16,10 @@ pub fn integers(tree: &Tree, action: &Action) -> Vec<VariableId> {
     search.action(action);
     let mut seen = FxHashSet::default();
     while let Some(node) = search.waiting.pop() {
-        if seen.insert(node) {
-            search.node(node);
+        if seen.insert(node)
+            && let Some(place) = node.open(tree, &mut search.waiting)
+        {
+            search.read(place);
         }
     }
     search.found
@@ -80,38 +74,6 @@ impl Search<'_> {
                 Printed::Stored(.., place) => self.read(place),
             }),
             Action::Pause | Action::TrapOn(_) => {}
-        }
-    }
-
-    fn node(&mut self, node: Node) {
-        let (tree, waiting) = (self.tree, &mut self.waiting);
-        match node {
-            Node::Int(id) => match tree[id] {
-                Int::Constant(_) => {}
-                Int::Read(ref place) => self.read(place),
-                Int::Binary(_, a, b) => waiting.extend([a, b].map(Node::Int)),
-            },
-            Node::Real(id) => match tree[id] {
-                Real::Constant(_) | Real::Coordinate(_) | Real::NodeId | Real::Random => {}
-                Real::Read(ref place) => self.read(place),
-                Real::FromInt(a) => waiting.push(Node::Int(a)),
-                Real::Unary(_, a) => waiting.push(Node::Real(a)),
-                Real::Binary(_, a, b) => waiting.extend([a, b].map(Node::Real)),
-                Real::Fma(a, b, c) => waiting.extend([a, b, c].map(Node::Real)),
-            },
-            Node::Test(id) => match tree[id] {
-                Test::Constant(_) => {}
-                Test::Compare(_, a, b) => waiting.extend([a, b].map(Node::Int)),
-                Test::Any(a) | Test::All(a) => waiting.push(Node::Local(a)),
-                Test::Not(a) => waiting.push(Node::Test(a)),
-                Test::And(a, b) | Test::Or(a, b) => waiting.extend([a, b].map(Node::Test)),
-            },
-            Node::Local(id) => match tree[id] {
-                Local::Compare(_, a, b) => waiting.extend([a, b].map(Node::Real)),
-                Local::Uniform(a) => waiting.push(Node::Test(a)),
-                Local::Not(a) => waiting.push(Node::Local(a)),
-                Local::And(a, b) | Local::Or(a, b) => waiting.extend([a, b].map(Node::Local)),
-            },
         }
     }
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{back::deep, tree::*};
+use crate::{back::deep, operands::Node, tree::*};
 
 /// A loop that names more integers than this leaves them in memory.
 const MAX_INTEGERS: usize = 96;
@@ -57,14 +57,6 @@ impl Summary {
         self.integers.insert(variable);
         self.assigned.insert(variable);
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
-    Int(IntId),
-    Real(RealId),
-    Test(TestId),
-    Local(LocalId),
 }
 
 pub struct Survey<'t> {
@@ -273,43 +265,28 @@ impl Walk<'_> {
     /// Queues the node's operands, and returns its own operations.
     fn visit(&mut self, node: Node) -> u64 {
         let tree = self.tree;
-        let (operands, operations): (&[Node], u64) = match node {
-            Node::Int(id) => match tree[id] {
-                Int::Constant(_) => (&[], 0),
-                Int::Read(ref place) => (&[], self.read(place)),
-                Int::Binary(_, a, b) => (&[Node::Int(a), Node::Int(b)], 0),
-            },
+        if let Some(place) = node.open(tree, &mut self.pending) {
+            self.place(place);
+        }
+        match node {
+            Node::Int(_) => 0,
             Node::Real(id) => match tree[id] {
-                Real::Constant(_) | Real::Coordinate(_) | Real::NodeId => (&[], 0),
-                Real::Read(ref place) => (&[], self.read(place)),
-                Real::FromInt(value) => (&[Node::Int(value)], 2),
-                Real::Random => (&[], FUNCTION),
-                Real::Unary(Unary::Negate | Unary::Abs, a) => (&[Node::Real(a)], 1),
-                Real::Unary(_, a) => (&[Node::Real(a)], FUNCTION),
-                Real::Binary(Binary::Div, a, b) => (&[Node::Real(a), Node::Real(b)], FUNCTION),
-                Real::Binary(_, a, b) => (&[Node::Real(a), Node::Real(b)], 1),
-                Real::Fma(a, b, c) => (&[a, b, c].map(Node::Real), 1),
+                Real::Constant(_) | Real::Coordinate(_) | Real::NodeId | Real::Read(_) => 0,
+                Real::FromInt(_) => 2,
+                Real::Unary(Unary::Negate | Unary::Abs, _) => 1,
+                Real::Random | Real::Unary(..) | Real::Binary(Binary::Div, ..) => FUNCTION,
+                Real::Binary(..) | Real::Fma(..) => 1,
             },
             Node::Test(id) => match tree[id] {
-                Test::Constant(_) => (&[], 0),
-                Test::Compare(_, a, b) => (&[Node::Int(a), Node::Int(b)], 4),
-                Test::Any(local) | Test::All(local) => (&[Node::Local(local)], FUNCTION),
-                Test::Not(a) => (&[Node::Test(a)], 0),
-                Test::And(a, b) | Test::Or(a, b) => (&[Node::Test(a), Node::Test(b)], 0),
+                Test::Constant(_) | Test::Not(_) | Test::And(..) | Test::Or(..) => 0,
+                Test::Compare(..) => 4,
+                Test::Any(_) | Test::All(_) => FUNCTION,
             },
             Node::Local(id) => match tree[id] {
-                Local::Compare(_, a, b) => (&[Node::Real(a), Node::Real(b)], 1),
-                Local::Uniform(test) => (&[Node::Test(test)], 2),
-                Local::Not(a) => (&[Node::Local(a)], 0),
-                Local::And(a, b) | Local::Or(a, b) => (&[Node::Local(a), Node::Local(b)], 1),
+                Local::Not(_) => 0,
+                Local::Compare(..) | Local::And(..) | Local::Or(..) => 1,
+                Local::Uniform(_) => 2,
             },
-        };
-        self.pending.extend(operands);
-        operations
-    }
-
-    fn read(&mut self, place: &Place) -> u64 {
-        self.place(place);
-        0
+        }
     }
 }
