@@ -1,5 +1,7 @@
 //! What there is to know about a board.
 
+use troop_spec::net::Topology;
+
 use crate::{BOARDS, Chip, Error, Result};
 
 /// An FPGA, and how it is wired.
@@ -22,6 +24,8 @@ pub struct Board {
     pub high_pins: usize,
     /// Where those pins are, and `button`, `uart_rx` and `uart_tx`: an `.lpf` or `.pcf` file.
     pub constraints: &'static str,
+    /// Where the pins of [`troop_spec::wapers::HEADER`] are, for the profiles that have them.
+    pub header_constraints: &'static str,
     /// Its name in openFPGALoader.
     pub loader: &'static str,
     /// What can be built for it, the default first.
@@ -58,6 +62,8 @@ pub struct Profile {
     pub cautious_mhz: f64,
     /// nextpnr's seed.
     pub seed: u32,
+    /// Its network, whose last place is the cable's, if it has a header.
+    pub network: Option<Topology>,
     pub(crate) core: Option<Core>,
     pub(crate) station_words: u32,
 }

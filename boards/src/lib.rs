@@ -8,6 +8,7 @@ mod boards;
 mod chip;
 mod error;
 mod flash;
+mod pads;
 mod plan;
 mod pll;
 pub mod synth;

@@ -8,10 +8,12 @@ use troop_spec::{
     ApeConfig, Mesh, StationConfig,
     isa::{LANE_BITS, LANES},
     line,
+    net::cable,
 };
 
 use crate::{
     Area, Board, Error, Profile, Result,
+    pads,
     pll::Pll,
     synth::{Job, check_fit},
     top::Top,
@@ -19,6 +21,9 @@ use crate::{
 
 /// With fewer, the clock's steps would take most of the margin that a receiver has.
 const LEAST_CLOCKS_PER_BIT: u32 = 6;
+
+/// The name of the top module.
+const TOP: &str = "troop";
 
 /// What to change of a board's profile.
 #[derive(Clone, Debug, Default)]
@@ -78,6 +83,9 @@ impl Plan {
             let least = f64::from(LEAST_CLOCKS_PER_BIT * baud) / 1e6;
             return Err(Error::Choice(format!("{baud} baud needs a clock of {least} MHz or more")));
         }
+        if profile.network.is_some() {
+            check_networked(&config)?;
+        }
         let plan = Self { board, profile, config, baud, pll };
         check_fit(&plan.least_area(), &board.chip)?;
         Ok(plan)
@@ -96,13 +104,19 @@ impl Plan {
         Pace { bit: hz / f64::from(self.baud), silence: (hz * line::SILENCE.as_secs_f64()) as u32 }
     }
 
-    fn design(&self, pace: Pace) -> Design {
-        emit(Top::new(self.board, &self.config, self.pll, pace), "troop")
+    fn design(&self, pace: Pace, top: &str) -> Design {
+        emit(Top::new(self.board, self.profile.network, &self.config, self.pll, pace), top)
+    }
+
+    /// How many stations it has.
+    pub fn stations(&self) -> u32 {
+        self.profile.network.map_or(1, |network| network.stations() - 1)
     }
 
     /// The board's top with its line at `pace`, and a stand-in for the PLL. Its clock is `oscillator`.
+    /// A header has no pads, but the signals of [`troop_hdl::Header`].
     pub fn simulation(&self, pace: Pace) -> Design {
-        let mut design = self.design(pace);
+        let mut design = self.design(pace, TOP);
         design.verilog += &self.pll_stand_in();
         design
     }
@@ -115,12 +129,16 @@ impl Plan {
     /// The board's top, ready for synthesis.
     pub fn job(&self) -> Job {
         let mesh = self.config.ape.map(|ape| format!(" {}", ape.mesh)).unwrap_or_default();
+        let (design, header) = match self.profile.network {
+            Some(_) => (pads::around(self.design(self.pace(), "core"), TOP), self.board.header_constraints),
+            None => (self.design(self.pace(), TOP), ""),
+        };
         Job {
             title: format!("Profile {}{mesh} of {}", self.profile.name, self.board.name),
             board: Some(self.board.name),
             chip: self.board.chip,
-            design: self.design(self.pace()),
-            constraints: Some(self.board.constraints.into()),
+            design,
+            constraints: Some([self.board.constraints, header].concat()),
             nodes: self.config.ape.map_or(0, |ape| ape.mesh.nodes()),
             clock_mhz: f64::from(self.config.clock_hz) / 1e6,
             seed: self.profile.seed,
@@ -135,7 +153,8 @@ impl Plan {
             bits if bits < block / 2 => 0,
             bits => bits.div_ceil(block),
         };
-        let mut area = Area { bram: blocks(self.config.memory_words, 32), ..Area::default() };
+        let bram = u64::from(self.stations()) * blocks(self.config.memory_words, 32);
+        let mut area = Area { bram, ..Area::default() };
         if let Some(ape) = self.config.ape {
             let nodes = u64::from(ape.mesh.nodes());
             let (check_bits, read_ports) = (troop_spec::ecc::ROWS.len(), 4);
@@ -147,6 +166,17 @@ impl Plan {
         }
         area
     }
+}
+
+fn check_networked(config: &StationConfig) -> Result<()> {
+    if config.memory_words == 0 {
+        return Err(Error::Choice("a station on a network needs station memory".into()));
+    }
+    if !cable::CLOCKS_HZ.contains(&config.clock_hz) {
+        let [least, most] = [cable::CLOCKS_HZ.start(), cable::CLOCKS_HZ.end()].map(|hz| hz / 1_000_000);
+        return Err(Error::Choice(format!("the network's cable needs a clock of {least} to {most} MHz")));
+    }
+    Ok(())
 }
 
 fn core(profile: &Profile, choices: &Choices) -> Result<Option<ApeConfig>> {

@@ -1,8 +1,8 @@
 //! What every board has round its station: a PLL, reset, synchronisers, the bridge and LEDs.
 
 use rust_hdl::prelude::*;
-use troop_hdl::{Bridge, Pace, Station, wishbone::Initiator};
-use troop_spec::StationConfig;
+use troop_hdl::{Annex, Bridge, Header, LinkStart, Pace, Station, wishbone::Initiator};
+use troop_spec::{StationConfig, net::Topology};
 
 use crate::{Board, Lamp, pll::Pll};
 
@@ -63,6 +63,8 @@ pub(crate) struct Top {
     pub uart_tx: Signal<Out, Bit>,
     pub led: Vec<Signal<Out, Bit>>,
     pub high: Vec<Signal<Out, Bit>>,
+    /// This and `annex` are lists of one or none.
+    pub header: Vec<Header>,
     clocking: Clocking,
     clock: Signal<Local, Clock>,
     locked: Synchroniser,
@@ -71,6 +73,7 @@ pub(crate) struct Top {
     reset: DFF<Bit>,
     bridge: Bridge,
     station: Station,
+    annex: Vec<Annex>,
     /// A bit for each [`Lamp`].
     lamps: DFF<Bits<LAMP_BITS>>,
     lit: Signal<Local, Bits<LAMP_BITS>>,
@@ -80,7 +83,7 @@ pub(crate) struct Top {
 }
 
 impl Top {
-    pub fn new(board: &Board, config: &StationConfig, pll: Pll, pace: Pace) -> Self {
+    pub fn new(board: &Board, network: Option<Topology>, config: &StationConfig, pll: Pll, pace: Pace) -> Self {
         let pins = |count| (0..count).map(|_| Signal::default()).collect();
         let (oscillator, clock, locked) = Default::default();
         Self {
@@ -90,6 +93,7 @@ impl Top {
             uart_tx: Signal::default(),
             led: pins(board.leds.len()),
             high: pins(board.high_pins),
+            header: network.iter().map(|_| Header::default()).collect(),
             clocking: Clocking { oscillator, clock, locked, _pll: pll },
             clock: Signal::default(),
             locked: Synchroniser::default(),
@@ -97,7 +101,8 @@ impl Top {
             rx: Synchroniser::default(),
             reset: DFF::default(),
             bridge: Bridge::new(pace),
-            station: Station::new(config),
+            station: if network.is_some() { Station::networked(config) } else { Station::new(config) },
+ annex: network.iter().map(|&topology| Annex::new(topology, config)).collect(),
             lamps: DFF::default(),
             lit: Signal::default(),
             shows: board.leds.iter().map(|&lamp| Constant::new(bits(1 << lamp as u32))).collect(),
@@ -123,6 +128,18 @@ impl Logic for Top {
         self.bridge.rx.next = self.rx.inside.val();
         self.uart_tx.next = self.bridge.tx.val();
         Initiator::join(&mut self.bridge.wb, &mut self.station.wb);
+        for i in 0..self.annex.len() {
+            self.annex[i].clock.next = self.clock.val();
+            self.annex[i].reset.next = self.reset.q.val();
+            Header::link(&mut self.header[i], &mut self.annex[i].header);
+            // It comes between the bridge and the station.
+            Initiator::join(&mut self.bridge.wb, &mut self.annex[i].wb);
+            Initiator::join(&mut self.annex[i].first, &mut self.station.wb);
+            for k in 0..2 {
+                LinkStart::join(&mut self.station.net_out[k], &mut self.annex[i].first_out[k]);
+                LinkStart::join(&mut self.annex[i].first_in[k], &mut self.station.net_in[k]);
+            }
+        }
 
         // In the order of `Lamp`.
         self.lit.next = 0.into();

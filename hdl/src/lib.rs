@@ -1,5 +1,6 @@
 //! Troop's hardware, in rust-hdl.
 
+mod annex;
 mod ape;
 mod bridge;
 mod cluster;
@@ -11,14 +12,17 @@ mod parts;
 mod station;
 mod top;
 mod uart;
+mod wapers;
 pub mod wishbone;
 mod zcpu;
 
+pub use annex::{Annex, Header};
 pub use bridge::{Bridge, Pace};
 pub use cluster::Cluster;
 pub use mad::{Fma, Mad};
 pub use mesh::Commuter;
-pub use net::{Fifo, NetIn, NetOut, Router};
+pub use net::{Fifo, LinkStart, NetIn, NetOut, Router};
 pub use station::Station;
 pub use top::{Sizes, Top, TopError};
+pub use wapers::Wapers;
 pub use zcpu::Zcpu;

@@ -3,7 +3,7 @@
 use troop_spec::{ApeConfig, ConfigError, Mesh, StationConfig, net::Topology};
 
 use crate::{
-    Cluster, Commuter, Fifo, Fma, Mad, NetIn, NetOut, Router, Station, Zcpu,
+    Cluster, Commuter, Fifo, Fma, Mad, NetIn, NetOut, Router, Station, Wapers, Zcpu,
     emit::{Design, emit},
 };
 
@@ -91,6 +91,11 @@ impl Top {
             emit: |_, name| emit(NetIn::default(), name),
         },
         Self { name: "rn1", about: "One router", emit: |_, name| emit(Router::default(), name) },
+        Self {
+            name: "wapers",
+            about: "A WAPERS port and its engine, behind a Wishbone port",
+            emit: |_, name| emit(Wapers::usual(), name),
+        },
         Self {
             name: "station",
             about: "A Z-CPU and its mesh behind a Wishbone port",

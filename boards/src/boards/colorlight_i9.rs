@@ -12,12 +12,14 @@ pub const BOARD: Board = Board {
     leds_active_low: true,
     high_pins: 0,
     constraints: include_str!("../../../constraints/colorlight-i9.lpf"),
+    header_constraints: "",
     loader: "colorlight-i9",
     profiles: &[Profile {
         name: "mesh",
         clock_mhz: 100.0,
         cautious_mhz: 95.0,
         seed: 1,
+        network: None,
         core: Some(Core {
             mesh: [2, 2, 2],
             node_words: 1536,

@@ -1,5 +1,7 @@
 //! 1BitSquared's iCEBreaker.
 
+use troop_spec::net::Topology;
+
 use crate::{Board, Chip, Lamp::*, Profile};
 
 pub const BOARD: Board = Board {
@@ -11,12 +13,22 @@ pub const BOARD: Board = Board {
     leds_active_low: true,
     high_pins: 0,
     constraints: include_str!("../../../constraints/icebreaker.pcf"),
+    header_constraints: include_str!("../../../constraints/icebreaker-header.pcf"),
     loader: "ice40_generic",
     profiles: &[Profile {
+        name: "link",
+        clock_mhz: 24.0,
+        cautious_mhz: 24.0,
+        seed: 1,
+        network: Some(Topology::PAIR),
+        core: None,
+        station_words: 1536,
+    }, Profile {
         name: "bridge",
         clock_mhz: 36.0,
         cautious_mhz: 36.0,
         seed: 1,
+        network: None,
         core: None,
         station_words: 2048,
     }],

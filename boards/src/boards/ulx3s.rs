@@ -1,5 +1,7 @@
 //! Radiona's ULX3S with the 85F, PCB 2.x or 3.0.x.
 
+use troop_spec::net::Topology;
+
 use crate::{Board, Chip, Lamp::*, Profile, board::Core};
 
 pub const BOARD: Board = Board {
@@ -11,12 +13,14 @@ pub const BOARD: Board = Board {
     leds_active_low: false,
     high_pins: 1,
     constraints: include_str!("../../../constraints/ulx3s-85f.lpf"),
+    header_constraints: include_str!("../../../constraints/ulx3s-85f-header.lpf"),
     loader: "ulx3s",
     profiles: &[Profile {
         name: "mesh",
         clock_mhz: 100.0,
         cautious_mhz: 90.0,
         seed: 1,
+        network: None,
         core: Some(Core {
             mesh: [2, 2, 4],
             node_words: 1536,
@@ -24,5 +28,13 @@ pub const BOARD: Board = Board {
             data_words: 1024,
         }),
         station_words: 512,
+    }, Profile {
+        name: "cluster",
+        clock_mhz: 50.0,
+        cautious_mhz: 50.0,
+        seed: 1,
+        network: Some(Topology::BOARD),
+        core: None,
+        station_words: 8192,
     }],
 };

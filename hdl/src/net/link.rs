@@ -1,6 +1,8 @@
 //! A link. The original's nine wires change direction at a turn; an FPGA has no such wires, so here
 //! each direction has nine of its own.
 
+#![expect(missing_docs, reason = "`LogicInterface` derives public methods without any")]
+
 use rust_hdl::prelude::*;
 use troop_spec::net::{DATA, Mark, SYMBOL_BITS};
 

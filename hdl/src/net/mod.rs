@@ -5,7 +5,9 @@
 //!                                                 └──── mailbox ─ wb
 //! ```
 
+mod cable;
 mod crc;
+
 mod dice;
 mod ear;
 mod fabric;
@@ -18,12 +20,14 @@ mod patience;
 mod receiver;
 mod router;
 mod sender;
+mod silence;
 mod words;
 
 pub(crate) use self::{
+    cable::{Inbound, Outbound},
     fabric::{Fabric, Faults},
     interface::Interface,
     link::*,
     net_in::Access,
 };
-pub use self::{fifo::Fifo, net_in::NetIn, net_out::NetOut, router::Router};
+pub use self::{fifo::Fifo, link::LinkStart, net_in::NetIn, net_out::NetOut, router::Router};

@@ -1,16 +1,14 @@
 //! Turns a frame's symbols back into a header and words, and checks them.
 
 use rust_hdl::prelude::*;
-use troop_spec::net::SILENCE;
 
 use super::{
     crc::Crc,
     ear::Heard,
+    silence::{Quiet, Silence},
     words::{Count, Header},
 };
 use crate::parts::{Unpack, bundle};
-
-const GAP_BITS: usize = clog2(SILENCE as usize);
 
 bundle! {
     /// A frame's body, as it arrives. Nothing tells its CRC from a word, so that comes too.
@@ -28,6 +26,7 @@ bundle! {
 pub struct Receiver {
     pub clock: Signal<In, Clock>,
     pub listen: Signal<In, Bit>,
+    pub dummy_cycles: Signal<In, Bits<8>>,
     pub heard: Heard<In>,
     /// From two clocks after its last byte.
     pub header: Header<Out>,
@@ -43,7 +42,8 @@ pub struct Receiver {
     /// The words so far, the header among them.
     count: DFF<Count>,
     first: DFF<Bits<32>>,
-    gap: DFF<Bits<GAP_BITS>>,
+    gap: DFF<Quiet>,
+    silence: Silence,
     over: DFF<Bit>,
     sound: DFF<Bit>,
     closes: Signal<Local, Bit>,
@@ -59,6 +59,9 @@ impl Logic for Receiver {
         self.crc.clear.next = !self.listen.val();
         self.body.length.next = self.count.q.val() - 2;
         self.closes.next = self.heard.turn.val() | self.heard.end.val();
+
+        self.silence.dummy_cycles.next = self.dummy_cycles.val();
+        self.silence.clocks.next = self.gap.q.val();
 
         self.whole.d.next = false;
         if !self.listen.val() {
@@ -79,7 +82,7 @@ impl Logic for Receiver {
                 }
             }
             self.over.d.next =
-                self.closes.val() | self.gap.q.val().all() | (self.count.q.val() == 259);
+                self.closes.val() | self.silence.over.val() | (self.count.q.val() == 259);
             self.sound.d.next = self.closes.val()
                 & self.crc.checks.val()
                 & (self.index.q.val() == 0)

@@ -34,7 +34,7 @@ pub struct Sender {
     pub clock: Signal<In, Clock>,
     pub frame: Outgoing<In>,
     pub cancel: Signal<In, Bit>,
-    pub dummy_cycles: Signal<In, Bits<4>>,
+    pub dummy_cycles: Signal<In, Bits<8>>,
     /// The next word of the body, from four clocks after `start` or the last `take`.
     pub word: Signal<In, Bits<32>>,
     pub take: Signal<Out, Bit>,
@@ -50,7 +50,7 @@ pub struct Sender {
     shifter: DFF<Bits<32>>,
     /// Which byte of four is next.
     index: DFF<Bits<2>>,
-    pause: DFF<Bits<4>>,
+    pause: DFF<Bits<8>>,
     due: Signal<Local, Bit>,
     shown: Signal<Local, Bits<8>>,
 }

@@ -48,7 +48,7 @@ bundle! {
     pub struct Settings {
         /// The station's number.
         number: Bits<8>,
-        dummy_cycles: Bits<4>,
+        dummy_cycles: Bits<8>,
         /// The power of two for which to wait on a host.
         patience: Bits<5>,
     }

@@ -5,4 +5,5 @@ mod ticker;
 mod transmitter;
 
 pub use receiver::Receiver;
+pub use ticker::Ticker;
 pub use transmitter::Transmitter;

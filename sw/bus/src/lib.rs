@@ -1,6 +1,8 @@
 //! The [`Bus`] through which software reaches a Troop station, be it a model, a simulation or a board.
 
 mod identify;
+pub mod launcher;
+pub mod local;
 pub mod serial;
 
 pub use identify::identify;
@@ -19,13 +21,16 @@ pub enum Error {
     /// A model was made to do something whose result the hardware does not define.
     #[error("{0}")]
     Undefined(String),
+    /// `troop launch` has ended the job, and has told the user why.
+    #[error("{0}")]
+    Ended(String),
 }
 
 /// The result of using a [`Bus`].
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// How the address moves from one word of a burst to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Step {
     /// On to the next word, as through a memory.
     Next,

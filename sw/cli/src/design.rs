@@ -9,7 +9,7 @@ use crate::console::Usage;
 #[derive(clap::Args)]
 #[group(id = "design")]
 pub struct Args {
-    /// What to build for the board: mesh or bridge [default: the board's first]
+    /// What to build for the board: mesh, cluster, link or bridge [default: the board's first]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
     /// The nodes, such as 2x2x2 [default: the most that meet timing]

@@ -16,7 +16,7 @@ use troop_spec::{
         net_in::*,
         net_out::*,
     },
-    net::{Function, MAX_STAGES, Status},
+    net::{Function, MAX_STAGES, Status, last_station},
 };
 
 use crate::{Error, Result, error::within, service::Handler};
@@ -32,7 +32,7 @@ pub struct Settings {
     pub number: u32,
     /// The stages of the network.
     pub stages: u32,
-    /// The idle clocks after each byte that it sends, up to 15.
+    /// The idle clocks after each byte that it sends, up to 255.
     pub dummy_cycles: u32,
     /// How often a failed attempt is tried again, up to 255.
     pub retries: u32,
@@ -52,7 +52,7 @@ impl Settings {
     }
 
     pub(crate) fn last_station(&self) -> u32 {
-        (1 << (2 * self.stages)) - 1
+        last_station(self.stages)
     }
 
     fn word(&self) -> Result<u32> {
@@ -60,7 +60,7 @@ impl Settings {
             within(field.name, value as usize, least, most.min(field.get(!0)))
                 .map(|it| field.put(it))
         };
-        Ok(field(config::STAGES, self.stages, 1, MAX_STAGES)?
+        Ok(field(config::STAGES, self.stages, 0, MAX_STAGES)?
             | field(config::DUMMY_CYCLES, self.dummy_cycles, 0, !0)?
             | field(config::RETRIES, self.retries, 0, !0)?
             | field(config::PATIENCE, self.patience, MIN_PATIENCE, !0)?)

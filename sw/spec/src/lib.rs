@@ -10,6 +10,7 @@ pub mod line;
 pub mod map;
 mod mesh;
 pub mod net;
+pub mod wapers;
 
 pub use config::{ApeConfig, ConfigError, StationConfig};
 pub use field::Field;

@@ -165,7 +165,7 @@ impl<R: BufRead> Waveform<R> {
         self.ending.sort_unstable();
         for net_out in self.ending.drain(..) {
             let [ended, status, kind, stages] = self.values[net_out];
-            let (time, status, stages) = (self.time, Status(status), stages.clamp(1, MAX_STAGES));
+            let (time, status, stages) = (self.time, Status(status), stages.min(MAX_STAGES));
             let kind = Kind::from_code(kind).filter(|_| ended == 1);
             self.ready.extend(kind.map(|kind| Attempt { time, net_out, kind, status, stages }));
         }

@@ -197,7 +197,7 @@ fn what_cannot_work_is_refused_before_it_is_sent(#[values(Verilator, Model)] on:
     assert_eq!(message(a.run(3, Request::Write(0, &[0; 256]))), too_long);
     assert_eq!(
         message(Net::open(cluster.station(1), Settings::new(1, 5))),
-        "stages must be from 1 to 4, not 5"
+        "stages must be from 0 to 4, not 5"
     );
     assert_eq!(a.take_statuses(), []);
 

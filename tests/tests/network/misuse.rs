@@ -94,7 +94,6 @@ const MISUSES: &[(Cause, Misuse)] = &[
     (Cause::NoDialogue, |a, _| a.order(EndNow)),
     (Cause::Overflow, |a, _| a.load(&[0; 257])),
     (Cause::Underflow, |a, _| assert_eq!(a.get(NO_DATA), 0)),
-    (Cause::Setting, |a, _| a.configure(config::STAGES, 0)),
     (Cause::Setting, |a, _| a.configure(config::STAGES, 5)),
     (Cause::Setting, |a, _| a.configure(config::PATIENCE, 9)),
     (Cause::Timeout, |a, b| {

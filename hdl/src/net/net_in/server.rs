@@ -116,6 +116,7 @@ impl Logic for Server {
             | ((self.work.q.val() == Work::Receiving)
                 & !self.receiver.heard.dropped.val()
                 & !self.decides.val());
+        self.receiver.dummy_cycles.next = self.settings.dummy_cycles.val();
         Body::join(&mut self.receiver.body, &mut self.body);
         self.leg.next = bit_cast::<5, 4>(self.receiver.header.sequence.val());
         self.legs.read_address.next =

@@ -12,7 +12,7 @@
 use rust_hdl::prelude::*;
 use troop_spec::{
     map::net::net_out::{Phase, state},
-    net::{Kind, PORTS, SILENCE},
+    net::{Kind, PORTS},
 };
 
 use super::{
@@ -28,12 +28,11 @@ use crate::{
         patience::Patience,
         receiver::Receiver,
         sender::Sender,
+        silence::{Quiet, Silence},
         words::{Count, Header, KindCode, Settings},
     },
     parts::{ADDRESS_BITS, Pack, Ram, Stage, bundle, code},
 };
-
-const QUIET_BITS: usize = clog2(SILENCE as usize);
 
 code! {
     /// A signal that can be compared with a [`Phase`].
@@ -114,7 +113,8 @@ pub struct Attempts {
     opening: DFF<Bit>,
     tried: DFF<Bits<9>>,
     /// The clocks since a sign of life; or while closing, since that began.
-    quiet: DFF<Bits<QUIET_BITS>>,
+    quiet: DFF<Quiet>,
+    silence: Silence,
     ack: DFF<Bit>,
     clocks: DFF<Bits<32>>,
     attempt: Stage<Attempt>,
@@ -153,7 +153,8 @@ impl Logic for Attempts {
         self.header.field.kind.next = self.current.q.kind.val();
         self.header.field.sequence.next = self.sequences.read_data.val();
         self.header.field.len.next = self.current.q.len.val();
-        self.route.next = ((bit_cast::<16, 8>(self.current.q.destination.val()) << 8)
+        self.route.next = (((bit_cast::<16, 8>(self.current.q.destination.val()) << 8)
+            | bit_cast::<16, 8>(self.current.q.destination.val()))
             >> (bit_cast::<4, 3>(self.stages.val()) << 1))
             .get_bits::<8>(0);
         self.sender.frame.start.next = self.phase.q.val() == Phase::Launching;
@@ -193,6 +194,9 @@ impl Logic for Attempts {
         Heard::join(&mut self.ear.heard, &mut self.receiver.heard);
         Heard::join(&mut self.ear.heard, &mut self.tally.heard);
         self.receiver.listen.next = self.phase.q.val() == Phase::Receiving;
+        self.receiver.dummy_cycles.next = self.settings.dummy_cycles.val();
+        self.silence.dummy_cycles.next = self.settings.dummy_cycles.val();
+        self.silence.clocks.next = self.quiet.q.val();
         self.tally.clear.next = self.phase.q.val() == Phase::Launching;
         self.tally.listening.next = self.phase.q.val() == Phase::Listening;
         self.tally.opening.next = self.opening.q.val();
@@ -218,7 +222,7 @@ impl Logic for Attempts {
             }
             self.ends.next = (self.net_in.val() != self.is.silent.val())
                 | self.tally.blocked.val()
-                | self.quiet.q.val().all()
+                | self.silence.over.val()
                 | self.patience.spent.val();
         } else if self.phase.q.val() == Phase::Receiving {
             self.ends.next = self.receiver.ended.val();

@@ -104,7 +104,8 @@ impl Logic for Orders {
                 self.misuse.next = Cause::Busy.into();
             } else if !self.known.val() {
                 self.misuse.next = Cause::Operation.into();
-            } else if ((self.order.field.dst.val() >> self.stages.val()) >> self.stages.val()) != 0
+            } else if (self.stages.val() != 0)
+                & (((self.order.field.dst.val() >> self.stages.val()) >> self.stages.val()) != 0)
             {
                 self.misuse.next = Cause::Destination.into();
             } else if self.too_short.val() {

@@ -45,7 +45,7 @@ constants! {
 layout! {
     /// `NO_CONFIG`.
     struct Config {
-        dummy_cycles: Bits<4> = config::DUMMY_CYCLES,
+        dummy_cycles: Bits<8> = config::DUMMY_CYCLES,
         stages: Bits<3> = config::STAGES,
         retries: Bits<8> = config::RETRIES,
         patience: Bits<5> = config::PATIENCE,
@@ -180,8 +180,7 @@ impl Logic for Registers {
             } else if self.index.val() == self.is.station.val() {
                 self.station_change.d.next =
                     self.wb.dat_w.val().get_bits::<8>(0) ^ self.given.station.val();
-            } else if (self.wished.field.stages.val() == 0)
-                | (self.wished.field.stages.val() > self.given.most_stages.val())
+            } else if (self.wished.field.stages.val() > self.given.most_stages.val())
                 | (self.wished.field.patience.val() < self.given.least_patience.val())
             {
                 self.misuse.next = Cause::Setting.into();

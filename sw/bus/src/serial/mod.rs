@@ -13,6 +13,7 @@ mod cut;
 mod frame;
 mod link;
 mod port;
+mod station;
 
 use std::{
     path::Path,
@@ -20,6 +21,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use self::station::Station;
 use self::{link::Link, port::Port};
 use crate::{Burst, Bus, Error, Result, identify};
 
@@ -98,10 +100,15 @@ impl Bus for Serial {
     }
 
     fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {
-        let (start, seconds) = (Instant::now(), clocks as f64 / f64::from(self.clock_hz.max(1)));
+        poll(self, self.clock_hz, address, mask, value, clocks)
+    }
+}
+
+fn poll(bus: &mut impl Bus, clock_hz: u32, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {
+        let (start, seconds) = (Instant::now(), clocks as f64 / f64::from(clock_hz.max(1)));
         loop {
             let (waited, mut word) = (start.elapsed(), [0]);
-            self.read(address, &mut word)?;
+            bus.read(address, &mut word)?;
             if word[0] & mask == value {
                 return Ok(Some(word[0]));
             }
@@ -111,4 +118,3 @@ impl Bus for Serial {
             thread::sleep((waited / 8).min(LONGEST_PAUSE));
         }
     }
-}

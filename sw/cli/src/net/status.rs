@@ -13,7 +13,7 @@ pub struct Args {
     #[arg(value_parser = word)]
     word: Status,
     /// The stages of the network
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_STAGES)))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_STAGES)))]
     stages: u32,
 }
 

@@ -8,7 +8,7 @@ use troop_spec::{
         net_out::*,
     },
     net::{
-        FIFO_WORDS, Function, Kind, MAX_STAGES, Operation, Outcome, Status, header, status_fields,
+        FIFO_WORDS, Function, Kind, MAX_STAGES, Operation, Outcome, Status, header, last_station, status_fields,
     },
 };
 
@@ -165,7 +165,7 @@ impl NetOut {
         if address == NO_STATION.address {
             self.number = word & 0xff;
         } else {
-            require((1..=MAX_STAGES).contains(&config::STAGES.get(word)), Cause::Setting)?;
+            require(config::STAGES.get(word) <= MAX_STAGES, Cause::Setting)?;
             require(config::PATIENCE.get(word) >= MIN_PATIENCE, Cause::Setting)?;
             self.config = config::ALL.iter().map(|field| word & field.mask()).sum();
         }
@@ -222,7 +222,7 @@ impl NetOut {
             Some(Operation::Rop) => (Kind::Rop, loaded, loaded > 0),
             None => return Err(Cause::Operation),
         };
-        require(operation::DST.get(word) >> (2 * self.stages()) == 0, Cause::Destination)?;
+        require(operation::DST.get(word) <= last_station(self.stages()), Cause::Destination)?;
         require(enough, Cause::Length)?;
         (self.leg.destination, self.leg.len) = (operation::DST.get(word), len);
         self.with_status = function == Function::NetOpStat;

@@ -3,9 +3,11 @@
 //! The bus answers every request. An address that leads nowhere reads as zero and ignores writes.
 
 pub mod ape;
+pub mod header;
 pub mod identity;
 pub mod net;
 pub mod station;
+pub mod wapers;
 
 use std::sync::LazyLock;
 
@@ -93,6 +95,8 @@ pub const BLOCKS: &[Block] = &[
     identity::BLOCK,
     station::BLOCK,
     ape::BLOCK,
+    header::BLOCK,
+    wapers::BLOCK,
     net::BLOCK,
     net::net_out::BLOCK,
     net::fifo::BLOCK,
@@ -100,7 +104,8 @@ pub const BLOCKS: &[Block] = &[
 ];
 
 /// A CRC-32 of the map, the encodings and the latencies: equal in host and hardware only if they
-/// were built from the same description. The network interface has [its own](net::hash).
+/// were built from the same description. The [network interface](net::hash) and the
+/// [WAPERS port](wapers::hash) have their own.
 pub fn hash() -> u32 {
     static HASH: LazyLock<u32> = LazyLock::new(|| {
         let blocks = [identity::BLOCK, station::BLOCK, ape::BLOCK];

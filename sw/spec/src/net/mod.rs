@@ -12,6 +12,7 @@
 //! Words travel top byte first, so the first byte of a circuit is its destination, which routes it.
 //! The CRC is zlib's, over header and body, low byte first.
 
+pub mod cable;
 mod status;
 mod topology;
 
@@ -35,6 +36,10 @@ pub const ROUTER_PORTS: usize = 8;
 pub const FIFO_WORDS: u32 = 256;
 /// The clocks without a sign of life after which either end gives up on a frame.
 pub const SILENCE: u32 = 32;
+/// What takes its place from [`SLOW_DUMMY_CYCLES`].
+pub const SLOW_SILENCE: u32 = 2048;
+/// The fewest dummy cycles that stand for a slow link.
+pub const SLOW_DUMMY_CYCLES: u32 = 16;
 
 codes! {
     /// The symbols that are not data. Any two differ in four bits or more.
@@ -160,6 +165,11 @@ fields! {
 /// asleep long after the crowd had gone, and yet the last retries must outlast a slow host.
 pub const fn back_off_bits(crowdings: u32) -> u32 {
     2 + 2 * (u32::BITS - crowdings.leading_zeros())
+}
+
+/// The highest destination that `stages` can route. With no router in the way, that is any.
+pub const fn last_station(stages: u32) -> u32 {
+    if stages == 0 { u8::MAX as u32 } else { (1 << (2 * stages)) - 1 }
 }
 
 /// A router's checksum.

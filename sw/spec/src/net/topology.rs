@@ -8,10 +8,11 @@ use std::{fmt, str::FromStr};
 
 use super::PORTS;
 
-/// A network of 4, 16 or 64 stations.
+/// A network of 4, 16 or 64 stations, or one of the two that boards make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Topology {
     stages: u32,
+    stations: u32,
 }
 
 /// Why there is no such network.
@@ -38,9 +39,14 @@ pub enum Socket {
 }
 
 impl Topology {
+    /// Two `link` boards, back to back with no router.
+    pub const PAIR: Self = Self { stages: 0, stations: 2 };
+    /// A `cluster` board's four stations, and as the fifth whatever is at the end of its cable.
+    pub const BOARD: Self = Self { stages: 2, stations: 5 };
+
     /// The network with this many stages.
     pub fn of_stages(stages: u32) -> Result<Self, TopologyError> {
-        if (1..=3).contains(&stages) { Ok(Self { stages }) } else { Err(TopologyError) }
+        (1..=3).contains(&stages).then(|| Self { stages, stations: 1 << (2 * stages) }).ok_or(TopologyError)
     }
 
     /// The network of this many stations.
@@ -56,7 +62,7 @@ impl Topology {
 
     /// Its stations, which are numbered from 0.
     pub const fn stations(self) -> u32 {
-        1 << (2 * self.stages)
+        self.stations
     }
 
     /// The routers in each stage.
@@ -89,6 +95,10 @@ impl Topology {
     /// Where the link from `start` ends. Four stations leave half of each router unused.
     pub fn follow(self, start: Socket) -> Option<Socket> {
         match start {
+            Socket::Station(station, port) if self == Self::PAIR => {
+                Some(Socket::Station(1 - station, port))
+            }
+            _ if self == Self::BOARD => follow_on_board(start),
             Socket::Station(station, port) => Some(self.enter(0, 0, station, port)),
             Socket::Router(router, output) if self.is_last(router) => {
                 let (direction, choice) = (output / 2, output % 2);
@@ -108,6 +118,8 @@ impl Topology {
         let ports = |station| (0..PORTS as u32).map(move |port| Socket::Station(station, port));
         let outputs = |router| (0..8).map(move |output| Socket::Router(router, output));
         let starts = (0..self.stations()).flat_map(ports).chain(self.routers().flat_map(outputs));
+        // Both ports of the station beyond a board's cable come in as its first.
+        let starts = starts.filter(move |&it| self != Self::BOARD || it != Socket::Station(CABLED, 1));
         starts.filter_map(move |start| Some((start, self.follow(start)?)))
     }
 
@@ -126,6 +138,26 @@ impl Topology {
             class * share + (feeder / 4 + choice * (1 + feeder % 4 % (share - 1))) % share
         };
         Socket::Router(Router { stage, index }, 4 * choice + feeder % 4)
+    }
+}
+
+/// The station at the end of a `cluster` board's cable.
+const CABLED: u32 = 4;
+
+/// [`Topology::follow`] for [`Topology::BOARD`]. Every way to the cable ends in the second crossbar of
+/// router 1.0, which is how they come to share it.
+fn follow_on_board(start: Socket) -> Option<Socket> {
+    let input = |stage, index, port| Some(Socket::Router(Router { stage, index }, port));
+    match start {
+        Socket::Station(CABLED, _) => input(0, 0, CABLED),
+        Socket::Station(station, port) => input(0, port, station),
+        Socket::Router(Router { stage: 0, index }, output @ 0..2) => input(1, output, index),
+        Socket::Router(Router { stage: 0, index }, output @ 2..4) => input(1, 0, 2 + 2 * index + output),
+        Socket::Router(Router { stage: 1, index: 0 }, 1) => Some(Socket::Station(CABLED, 0)),
+        Socket::Router(Router { stage: 1, index }, output) if output % 2 == 0 => {
+            Some(Socket::Station(output / 2, index))
+        }
+        Socket::Router(..) => None,
     }
 }
 
@@ -174,6 +206,15 @@ mod tests {
                 assert_eq!(ways.len(), 1 << net.stages());
                 assert!(ways[0].iter().all(|router| ways.iter().any(|way| !way.contains(router))));
             }
+        }
+    }
+
+    #[test]
+    fn on_a_board_every_way_arrives_and_no_two_links_end_alike() {
+        let net = Topology::BOARD;
+        assert_eq!(net.links().map(|(_, end)| end).collect::<HashSet<_>>().len(), net.links().count());
+        for (from, to, port) in (0..50).map(|n| (n / 10, n % 5, n % 2)) {
+            assert_eq!(ways(net, Socket::Station(from, port), to).len(), 2);
         }
     }
 

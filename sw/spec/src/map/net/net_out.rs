@@ -47,9 +47,11 @@ fields! {
 fields! {
     /// The fields of [`NO_CONFIG`].
     config {
-        /// The dummy cycles after each byte that this station sends. The next four bits are spare.
-        DUMMY_CYCLES "dummy_cycles" = 0..4;
-        /// The stages of the network, 1 to 4; 2 at power-up.
+        /// The dummy cycles after each byte that this station sends.
+        /// From 16, it also waits longer for a sign of life.
+        DUMMY_CYCLES "dummy_cycles" = 0..8;
+        /// The stages of the network, up to 4; 0 if a cable leads straight to the other
+        /// station; 2 at power-up.
         STAGES "stages" = 8..11;
         /// How often a failed attempt is tried again; 255 at power-up.
         RETRIES "retries" = 16..24;

@@ -1,0 +1,116 @@
+//! Every order in which stations can come, write and look, and in which lines can rise.
+
+use std::collections::HashMap;
+
+use rstest::rstest;
+use troop_spec::wapers::LINES;
+
+use super::*;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Station {
+    muster: Muster,
+    come: bool,
+    /// What its port pulls, which lags behind what it means to.
+    pulls: u32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct World {
+    stations: Vec<Station>,
+    /// A line falls at once, and rises at any time after it is let go.
+    high: u32,
+}
+
+impl World {
+    fn free(&self) -> u32 {
+        self.stations.iter().fold(LINES, |free, station| free & !station.pulls)
+    }
+
+    fn after(&self, at: usize) -> Option<Self> {
+        let mut next = self.clone();
+        let station = &mut next.stations[at];
+        if !station.come || station.pulls != station.muster.pulls() {
+            (station.come, station.pulls) = (true, station.muster.pulls());
+        } else {
+            let high = match station.muster.look()? {
+                Look::Until(lines, levels) => (self.high & lines == levels).then_some(true)?,
+                Look::Door => self.high & DOOR == DOOR,
+                // Data has had its time to settle.
+                Look::Data => self.free() & DATA_LINE != 0,
+            };
+            station.muster.advance(high);
+        }
+        next.high &= next.free();
+        Some(next)
+    }
+
+    fn successors(&self) -> Vec<Self> {
+        let rising = [DATA_LINE, A, B, C].into_iter().filter(|line| self.free() & !self.high & line != 0);
+        let risen = rising.map(|line| Self { high: self.high | line, ..self.clone() });
+        (0..self.stations.len()).filter_map(|at| self.after(at)).chain(risen).collect()
+    }
+
+    /// Once one is through, each of the others is through or at the last barrier of the last turn.
+    fn is_safe(&self) -> bool {
+        let musters = || self.stations.iter().map(|station| station.muster);
+        let ending = |it: Muster| {
+            matches!(it.stage, Stage::At(C) | Stage::Mustered) && it.answered && !it.goes_on()
+        };
+        musters().all(|it| it.stage != Stage::Mustered) || musters().all(ending)
+    }
+}
+
+/// `stale` is what each port pulls until its process comes.
+fn check(stale: &[u32]) -> usize {
+    let station = |(at, &pulls)| Station { muster: Muster::new(at, stale.len()), come: false, pulls };
+    let mut first = World { stations: stale.iter().enumerate().map(station).collect(), high: 0 };
+    first.high = first.free();
+    let (mut worlds, mut numbers) = (vec![first.clone()], HashMap::from([(first, 0)]));
+    let (mut sources, mut ends) = (vec![vec![]], Vec::new());
+    for at in 0.. {
+        let Some(world) = worlds.get(at) else { break };
+        assert!(world.is_safe(), "{stale:?}");
+        if world.stations.iter().all(|it| it.muster.stage == Stage::Mustered && it.pulls == A) {
+            ends.push(at);
+        }
+        for next in world.successors() {
+            let number = *numbers.entry(next).or_insert_with_key(|next| {
+                worlds.push(next.clone());
+                sources.push(Vec::new());
+                worlds.len() - 1
+            });
+            sources[number].push(at);
+        }
+    }
+    // The end can be reached from everywhere.
+    let mut reaches = vec![false; worlds.len()];
+    while let Some(at) = ends.pop() {
+        if !std::mem::replace(&mut reaches[at], true) {
+            ends.extend(&sources[at]);
+        }
+    }
+    assert!(reaches.iter().all(|&it| it), "{stale:?} can get stuck");
+    worlds.len()
+}
+
+#[rstest]
+fn nobody_is_through_before_all_have_come_and_all_get_through(#[values(1, 2, 3, 4)] nproc: usize) {
+    assert!(check(&vec![0; nproc]) > nproc);
+}
+
+#[test]
+#[ignore = "five stations have millions of states"]
+fn the_muster_of_five() {
+    println!("{} states", check(&[0; 5]));
+}
+
+#[test]
+fn whatever_a_port_was_left_holding() {
+    for stale in 0..=0xff {
+        check(&[stale & 15, stale >> 4]);
+    }
+    for left in [A, B, C, A | DATA_LINE] {
+        (0..3).for_each(|at| drop(check(&[0, 1, 2].map(|it| if it == at { left } else { 0 }))));
+    }
+}

@@ -1,0 +1,103 @@
+//! A process's line to the `troop launch` that started it, which is also its station's [`Bus`].
+
+use std::{env, io};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Burst, Bus, Error, Result, Step, local::Channel};
+
+/// The variable that holds the name of the launcher's socket.
+pub const VARIABLE: &str = "TROOP_LAUNCHER";
+/// The version of the messages. [`Request::Hello`] and [`Reply::Failed`] are the same in all.
+pub const VERSION: u32 = 1;
+
+/// A [`Burst`] that owns its words.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Part {
+    /// Reads this many.
+    Read(u32, Step, u32),
+    /// Writes these.
+    Write(u32, Step, Vec<u32>),
+}
+
+/// What a process says. All but [`Request::Call`] are answered.
+#[derive(Debug, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the fields are the arguments of the calls that they stand for")]
+pub enum Request {
+    /// The first message.
+    Hello { version: u32, process: u32 },
+    /// [`Bus::transfer`].
+    Transfer(Vec<Part>),
+    /// [`Bus::wait`].
+    Wait { address: u32, mask: u32, value: u32, clocks: u64 },
+    /// It begins the collective call with this code, as must every other process.
+    Call(u16),
+    /// Which processes have exited?
+    Exited,
+    /// It has left its group in good order, so nobody waits for it.
+    Left,
+    /// The job cannot go on, for this reason.
+    Fault(String),
+}
+
+/// What the launcher answers.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// The request has failed, for this reason.
+    Failed(String),
+    /// The words read, or the processes asked for.
+    Words(Vec<u32>),
+    /// The job is over, for this reason.
+    Ended(String),
+}
+
+/// The process's end.
+pub struct Launcher(Channel);
+
+fn gone(cause: io::Error) -> Error {
+    Error::Link(format!("`troop launch` has gone ({cause})"))
+}
+
+impl Launcher {
+    /// Connects as `process`, if a launcher has started this one.
+    pub fn find(process: u32) -> Result<Option<Self>> {
+        let Ok(name) = env::var(VARIABLE) else { return Ok(None) };
+        let mut launcher = Self(Channel::connect(&name).map_err(gone)?);
+        launcher.ask(&Request::Hello { version: VERSION, process })?;
+        Ok(Some(launcher))
+    }
+
+    /// Sends a request, and gives the words of its reply.
+    pub fn ask(&mut self, request: &Request) -> Result<Vec<u32>> {
+        match self.0.send(request).and_then(|()| self.0.receive()).map_err(gone)? {
+            Reply::Words(words) => Ok(words),
+            Reply::Failed(why) => Err(Error::Link(why)),
+            Reply::Ended(why) => Err(Error::Ended(why)),
+        }
+    }
+
+    /// Has [`Request::Call`] go before the next request.
+    pub fn announce(&mut self, call: u16) -> Result<()> {
+        self.0.queue(&Request::Call(call)).map_err(gone)
+    }
+}
+
+impl Bus for Launcher {
+    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
+        let parts = bursts.iter().map(|burst| match burst {
+            Burst::Read(address, step, words) => Part::Read(*address, *step, words.len() as u32),
+            Burst::Write(address, step, words) => Part::Write(*address, *step, words.to_vec()),
+        });
+        let mut found = self.ask(&Request::Transfer(parts.collect()))?.into_iter();
+        for burst in bursts {
+            if let Burst::Read(_, _, words) = burst {
+                words.iter_mut().zip(&mut found).for_each(|(word, found)| *word = found);
+            }
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {
+        Ok(self.ask(&Request::Wait { address, mask, value, clocks })?.pop())
+    }
+}

@@ -1,0 +1,96 @@
+//! Messages between processes of one user on one machine.
+//!
+//! The sockets have names in Linux's abstract space, so nothing is left behind however a process ends.
+//! Such a name has no permissions; instead each end refuses another user at the other.
+
+use std::{
+    io::{self, BufReader, ErrorKind, Read, Write},
+    os::{
+        linux::net::SocketAddrExt,
+        unix::net::{SocketAddr, UnixListener, UnixStream},
+    },
+};
+
+use rustix::{net::sockopt::socket_peercred, process::geteuid};
+use serde::{Serialize, de::DeserializeOwned};
+
+/// The bytes of a message at most: more than all of a station's memory.
+const MOST_BYTES: usize = 1 << 28;
+
+fn address(name: &str) -> io::Result<SocketAddr> {
+    SocketAddr::from_abstract_name(format!("troop/{}/{name}", geteuid().as_raw()))
+}
+
+fn is_own(stream: &UnixStream) -> io::Result<bool> {
+    Ok(socket_peercred(stream)?.uid == geteuid())
+}
+
+/// A name to which this user's processes can connect.
+pub struct Listener(UnixListener);
+
+impl Listener {
+    /// Takes `name`, or fails with [`ErrorKind::AddrInUse`].
+    pub fn bind(name: &str) -> io::Result<Self> {
+        let listener = UnixListener::bind_addr(&address(name)?)?;
+        listener.set_nonblocking(true).map(|()| Self(listener))
+    }
+
+    /// A process that has connected, if there is one.
+    pub fn accept(&self) -> io::Result<Option<Channel>> {
+        match self.0.accept() {
+            Ok((stream, _)) => Ok(is_own(&stream)?.then(|| Channel::new(stream))),
+            Err(cause) if cause.kind() == ErrorKind::WouldBlock => Ok(None),
+            Err(cause) => Err(cause),
+        }
+    }
+}
+
+/// One end of a connection.
+pub struct Channel {
+    stream: BufReader<UnixStream>,
+    queued: Vec<u8>,
+}
+
+impl Channel {
+    fn new(stream: UnixStream) -> Self {
+        Self { stream: BufReader::new(stream), queued: Vec::new() }
+    }
+
+    /// Connects to a [`Listener`], or fails with [`ErrorKind::ConnectionRefused`].
+    pub fn connect(name: &str) -> io::Result<Self> {
+        let stream = UnixStream::connect_addr(&address(name)?)?;
+        if is_own(&stream)? { Ok(Self::new(stream)) } else { Err(ErrorKind::PermissionDenied.into()) }
+    }
+
+    /// Keeps `message` to go before the next that is sent.
+    pub fn queue(&mut self, message: &impl Serialize) -> io::Result<()> {
+        let bytes = postcard::to_allocvec(message).map_err(io::Error::other)?;
+        self.queued.extend((within_limit(bytes.len())? as u32).to_le_bytes().iter().chain(&bytes));
+        Ok(())
+    }
+
+    /// Sends `message`. A peer that has gone is an error, and no signal.
+    pub fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
+        self.queue(message)?;
+        self.stream.get_mut().write_all(&std::mem::take(&mut self.queued))
+    }
+
+    /// Waits for the next message.
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        let mut length = [0; 4];
+        self.stream.read_exact(&mut length)?;
+        let mut bytes = vec![0; within_limit(u32::from_le_bytes(length) as usize)?];
+        self.stream.read_exact(&mut bytes)?;
+        postcard::from_bytes(&bytes).map_err(io::Error::other)
+    }
+
+    /// The socket, to pass a file through.
+    pub fn socket(&self) -> &UnixStream {
+        self.stream.get_ref()
+    }
+}
+
+fn within_limit(bytes: usize) -> io::Result<usize> {
+    let too_long = || io::Error::other(format!("a message may have at most {MOST_BYTES} bytes"));
+    Some(bytes).filter(|&bytes| bytes <= MOST_BYTES).ok_or_else(too_long)
+}

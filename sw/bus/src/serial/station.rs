@@ -1,0 +1,43 @@
+//! One of the stations that share a board's line.
+
+use std::sync::Arc;
+
+use parking_lot::FairMutex;
+use troop_spec::map::header::{MAX_STATIONS, STATIONS, STRIDE};
+
+use super::{Serial, poll};
+use crate::{Burst, Bus, Result};
+
+/// A [`Bus`] to one station of a board. A wait leaves the line to the others between its reads.
+#[derive(Clone)]
+pub struct Station {
+    line: Arc<FairMutex<Serial>>,
+    offset: u32,
+    clock_hz: u32,
+}
+
+impl Serial {
+    /// The board's stations, in order.
+    pub fn stations(mut self) -> Result<Vec<Station>> {
+        let (count, clock_hz) = (self.get(STATIONS)?.clamp(1, MAX_STATIONS), self.clock_hz);
+        let line = Arc::new(FairMutex::new(self));
+        let station = |number| Station { line: line.clone(), offset: number * STRIDE, clock_hz };
+        Ok((0..count).map(station).collect())
+    }
+}
+
+impl Bus for Station {
+    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
+        let at = |address: &u32| address.wrapping_add(self.offset);
+        let moved = bursts.iter_mut().map(|burst| match burst {
+            Burst::Read(address, step, words) => Burst::Read(at(address), *step, words),
+            Burst::Write(address, step, words) => Burst::Write(at(address), *step, words),
+        });
+        self.line.lock().transfer(&mut Vec::from_iter(moved))
+    }
+
+    fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {
+        let clock_hz = self.clock_hz;
+        poll(self, clock_hz, address, mask, value, clocks)
+    }
+}
