@@ -12,8 +12,7 @@ use troop_spec::{
 };
 
 use crate::{
-    Area, Board, Error, Profile, Result,
-    pads,
+    Area, Board, Error, Profile, Result, pads,
     pll::Pll,
     synth::{Job, check_fit},
     top::Top,
@@ -130,7 +129,9 @@ impl Plan {
     pub fn job(&self) -> Job {
         let mesh = self.config.ape.map(|ape| format!(" {}", ape.mesh)).unwrap_or_default();
         let (design, header) = match self.profile.network {
-            Some(_) => (pads::around(self.design(self.pace(), "core"), TOP), self.board.header_constraints),
+            Some(_) => {
+                (pads::around(self.design(self.pace(), "core"), TOP), self.board.header_constraints)
+            }
             None => (self.design(self.pace(), TOP), ""),
         };
         Job {
@@ -173,8 +174,11 @@ fn check_networked(config: &StationConfig) -> Result<()> {
         return Err(Error::Choice("a station on a network needs station memory".into()));
     }
     if !cable::CLOCKS_HZ.contains(&config.clock_hz) {
-        let [least, most] = [cable::CLOCKS_HZ.start(), cable::CLOCKS_HZ.end()].map(|hz| hz / 1_000_000);
-        return Err(Error::Choice(format!("the network's cable needs a clock of {least} to {most} MHz")));
+        let [least, most] =
+            [cable::CLOCKS_HZ.start(), cable::CLOCKS_HZ.end()].map(|hz| hz / 1_000_000);
+        return Err(Error::Choice(format!(
+            "the network's cable needs a clock of {least} to {most} MHz"
+        )));
     }
     Ok(())
 }

@@ -83,7 +83,13 @@ pub(crate) struct Top {
 }
 
 impl Top {
-    pub fn new(board: &Board, network: Option<Topology>, config: &StationConfig, pll: Pll, pace: Pace) -> Self {
+    pub fn new(
+        board: &Board,
+        network: Option<Topology>,
+        config: &StationConfig,
+        pll: Pll,
+        pace: Pace,
+    ) -> Self {
         let pins = |count| (0..count).map(|_| Signal::default()).collect();
         let (oscillator, clock, locked) = Default::default();
         Self {
@@ -101,8 +107,12 @@ impl Top {
             rx: Synchroniser::default(),
             reset: DFF::default(),
             bridge: Bridge::new(pace),
-            station: if network.is_some() { Station::networked(config) } else { Station::new(config) },
- annex: network.iter().map(|&topology| Annex::new(topology, config)).collect(),
+            station: if network.is_some() {
+                Station::networked(config)
+            } else {
+                Station::new(config)
+            },
+            annex: network.iter().map(|&topology| Annex::new(topology, config)).collect(),
             lamps: DFF::default(),
             lit: Signal::default(),
             shows: board.leds.iter().map(|&lamp| Constant::new(bits(1 << lamp as u32))).collect(),

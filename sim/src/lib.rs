@@ -4,8 +4,10 @@
 //! library around the `verilated` crate, which is kept in the [cache](cache_folder) and loaded.
 
 mod build;
+mod cable;
 mod cache;
 mod checkup;
+mod clocks;
 mod cluster;
 mod error;
 mod known;
@@ -13,14 +15,18 @@ mod library;
 mod simulator;
 mod station;
 mod tools;
+mod wire;
 mod wishbone;
 
 pub use build::{Options, build_program};
+pub use cable::Cable;
 pub use cache::cache_folder;
 pub use checkup::{Finding, checkup};
+pub use clocks::Clocks;
 pub use cluster::Cluster;
 pub use error::{Error, Result};
 pub use simulator::{Pin, Simulator};
 pub use station::Station;
 pub use tools::Tool;
+pub use wire::{Clash, Wire, WireFault, Wiring};
 pub use wishbone::Wishbone;

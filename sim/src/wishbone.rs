@@ -102,21 +102,7 @@ impl Wishbone {
 
 impl Bus for Wishbone {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> troop_bus::Result<()> {
-        for burst in bursts {
-            match burst {
-                Burst::Read(address, step, words) => {
-                    for (index, word) in words.iter_mut().enumerate() {
-                        *word = self.access(step.address(*address, index), None)?;
-                    }
-                }
-                Burst::Write(address, step, words) => {
-                    for (index, word) in words.iter().enumerate() {
-                        self.access(step.address(*address, index), Some(*word))?;
-                    }
-                }
-            }
-        }
-        Ok(())
+        troop_bus::word_by_word(bursts, |address, written| self.access(address, written))
     }
 
     fn wait(

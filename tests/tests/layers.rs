@@ -8,15 +8,16 @@ use std::{
 use serde_json::Value;
 
 /// From the bottom up.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 9] = [
     &["spec"],
     &["bus", "object", "zz", "fields", "export"],
     &["hdl", "tao", "net", "wave"],
-    &["runtime"],
+    &["runtime", "afapi"],
     &["sim", "boards", "model"],
     &["backend", "bringup"],
+    &["launch"],
     &["verify", "bench"],
-    &["troop", "tests"],
+    &["troop", "capi", "tests"],
 ];
 
 /// What each crate of the workspace needs in order to build, leaving its tests aside.

@@ -77,7 +77,8 @@ impl Logic for Cable {
             self.inbound[i].line.next = self.seen.q.levels.val().get_bit(i);
             self.leaving[i].backward.next = self.inbound[1].symbol.val();
         }
-        self.outbound[0].symbol.next = self.leaving[0].forward.val() | self.leaving[1].forward.val();
+        self.outbound[0].symbol.next =
+            self.leaving[0].forward.val() | self.leaving[1].forward.val();
         self.arriving.forward.next = self.inbound[0].symbol.val();
         self.outbound[1].symbol.next = self.arriving.backward.val();
 

@@ -32,8 +32,8 @@ impl Logic for Speaker {
     fn update(&mut self) {
         dff_setup!(self, clock, speaking, latch, grace, tripped);
         self.clash.next = self.speaking.q.val()
-                & (self.grace.q.val() == 0)
-                & (self.bus.val() != self.latch.q.val());
+            & (self.grace.q.val() == 0)
+            & (self.bus.val() != self.latch.q.val());
         if self.grace.q.val() != 0 {
             self.grace.d.next = self.grace.q.val() - 1;
         }

@@ -145,7 +145,9 @@ impl Group {
         self.meet(call, Need::Of(self.everyone()), self.nproc() as u32, mask)?;
         if self.words.iter().any(|&other| other != mask) {
             let masks = self.words.iter().enumerate();
-            return Err(self.fault(dissent(masks, |mask| format!("gave {call} the mask {mask:#x}"))));
+            return Err(
+                self.fault(dissent(masks, |mask| format!("gave {call} the mask {mask:#x}")))
+            );
         }
         if mask == 0 {
             return Err(self.fault(format!("{call} was given an empty mask")));

@@ -52,11 +52,18 @@ impl Settings {
         let (iproc, nproc) = match (count(variable::IPROC)?, count(variable::NPROC)?) {
             (Some(iproc), Some(nproc)) => (iproc, nproc),
             (None | Some(0), None) | (None, Some(1)) => (0, 1),
-            _ => return Err(Error::Setup(format!("set both {} and {}", variable::IPROC, variable::NPROC))),
+            _ => {
+                return Err(Error::Setup(format!(
+                    "set both {} and {}",
+                    variable::IPROC,
+                    variable::NPROC
+                )));
+            }
         };
         Ok(Self {
             timeout: read(variable::TIMEOUT, "a number of seconds above 0", seconds)?,
-            toggles: read(variable::TOGGLE, "0 or 1", |it: u8| (it < 2).then_some(it == 1))? == Some(true),
+            toggles: read(variable::TOGGLE, "0 or 1", |it: u8| (it < 2).then_some(it == 1))?
+                == Some(true),
             ..Self::new(iproc, nproc)
         })
     }
@@ -64,17 +71,26 @@ impl Settings {
     fn watch(&self, launcher: Option<Launcher>) -> Result<Watch> {
         let Self { iproc, nproc, timeout, .. } = *self;
         if !(1..=MAX_PROCESSES).contains(&nproc) {
-            return Err(Error::Setup(format!("a group has 1 to {MAX_PROCESSES} processes, not {nproc}")));
+            return Err(Error::Setup(format!(
+                "a group has 1 to {MAX_PROCESSES} processes, not {nproc}"
+            )));
         }
         if iproc >= nproc {
-            return Err(Error::Setup(format!("the last of {nproc} processes is {}, not {iproc}", nproc - 1)));
+            return Err(Error::Setup(format!(
+                "the last of {nproc} processes is {}, not {iproc}",
+                nproc - 1
+            )));
         }
         Ok(Watch { launcher, timeout })
     }
 }
 
 /// A variable's value, unless it is unset or blank.
-fn read<T: FromStr, U>(name: &str, what: &str, check: impl Fn(T) -> Option<U>) -> Result<Option<U>> {
+fn read<T: FromStr, U>(
+    name: &str,
+    what: &str,
+    check: impl Fn(T) -> Option<U>,
+) -> Result<Option<U>> {
     let text = env::var_os(name).unwrap_or_default();
     match text.to_string_lossy().trim() {
         "" => Ok(None),
@@ -101,10 +117,12 @@ impl Group {
             ("verilator" | "model" | "serial", _) if launcher.is_some() => {
                 Wire::join(Reach::Launcher, &settings, settings.watch(launcher)?)
             }
-            ("verilator" | "model", "") => {
-                Err(Error::Setup(format!("{on} is shared by `troop launch`: start the program with it")))
+            ("verilator" | "model", "") => Err(Error::Setup(format!(
+                "{on} is shared by `troop launch`: start the program with it"
+            ))),
+            ("serial", paths) if !paths.is_empty() => {
+                Self::on_station(own_board(paths, &settings)?, &settings)
             }
-            ("serial", paths) if !paths.is_empty() => Self::on_station(own_board(paths, &settings)?, &settings),
             ("port", address) => {
                 let port = DevPort::open(pc::address(address)?)?;
                 eprintln!("afapi: {}", pc::CAUTION);
@@ -146,6 +164,8 @@ fn own_board(paths: &str, settings: &Settings) -> Result<Serial> {
         all if all.len() == settings.nproc && settings.iproc < all.len() => {
             Ok(Serial::open(Path::new(all[settings.iproc]))?)
         }
-        _ => Err(Error::Setup("give one board, or one for each process; `troop launch` can share them".into())),
+        _ => Err(Error::Setup(
+            "give one board, or one for each process; `troop launch` can share them".into(),
+        )),
     }
 }

@@ -35,7 +35,9 @@ pub fn join(timeout: Option<Duration>) -> Result<Group> {
     let world = SimpleCommunicator::world();
     let (iproc, nproc) = (world.rank() as usize, world.size() as usize);
     if nproc > MAX_PROCESSES {
-        return Err(Error::Setup(format!("a group has at most {MAX_PROCESSES} processes, not {nproc}")));
+        return Err(Error::Setup(format!(
+            "a group has at most {MAX_PROCESSES} processes, not {nproc}"
+        )));
     }
     let (watch, heard) = (Watch { launcher: None, timeout }, vec![0; 2 * nproc]);
     Ok(Group::new(Mpi { _universe, watch, heard, done: false }, iproc, nproc))

@@ -1,10 +1,6 @@
 //! The operations of reductions and scans.
 
-use crate::{
-    Integer, Value,
-    medium::Need,
-    value::ones,
-};
+use crate::{Integer, Value, medium::Need, value::ones};
 
 /// [`Add`], [`Mul`], [`Min`] or [`Max`]; for integers also [`And`] or [`Or`].
 pub trait Op<T: Value>: Fold<T> {}

@@ -5,7 +5,7 @@
 
 use std::{fmt, fs::File, io, os::unix::fs::FileExt};
 
-use troop_bus::{Burst, Bus};
+use troop_bus::{Burst, Bus, word_by_word};
 use troop_spec::map::wapers::{BLOCK, control};
 
 use crate::{Error, IDLE, Result, wire::Reach};
@@ -44,18 +44,25 @@ pub struct DevPort {
 
 /// Reads a base address, such as `0x378`.
 pub fn address(text: &str) -> Result<u16> {
-    let digits = text.trim().to_lowercase().strip_prefix("0x").map(|it| u16::from_str_radix(it, 16));
+    let digits =
+        text.trim().to_lowercase().strip_prefix("0x").map(|it| u16::from_str_radix(it, 16));
     // The first 256 addresses are the main board's own.
-    digits.and_then(|it| it.ok()).filter(|base| base % 4 == 0 && (0x100..=!ECP_CONTROL).contains(base)).ok_or_else(|| {
-        Error::Setup(format!("`{text}` is no parallel port's base address; the usual are 0x378, 0x278 and 0x3bc"))
-    })
+    digits
+        .and_then(|it| it.ok())
+        .filter(|base| base % 4 == 0 && (0x100..=!ECP_CONTROL).contains(base))
+        .ok_or_else(|| {
+            Error::Setup(format!(
+                "`{text}` is no parallel port's base address; the usual are 0x378, 0x278 and 0x3bc"
+            ))
+        })
 }
 
 impl DevPort {
     /// Opens the device, which needs root. It touches no register yet.
     pub fn open(base: u16) -> Result<Self> {
         let file = File::options().read(true).write(true).open("/dev/port");
-        let cannot = |cause| Error::Setup(format!("cannot open /dev/port, which needs root: {cause}"));
+        let cannot =
+            |cause| Error::Setup(format!("cannot open /dev/port, which needs root: {cause}"));
         Ok(Self { file: file.map_err(cannot)?, base })
     }
 }
@@ -67,7 +74,9 @@ impl Io for DevPort {
 
     fn read(&mut self, offset: u16) -> io::Result<u8> {
         let mut byte = [0];
-        self.file.read_exact_at(&mut byte, u64::from(self.base) + u64::from(offset)).map(|()| byte[0])
+        self.file
+            .read_exact_at(&mut byte, u64::from(self.base) + u64::from(offset))
+            .map(|()| byte[0])
     }
 
     fn write(&mut self, offset: u16, byte: u8) -> io::Result<()> {
@@ -112,7 +121,9 @@ fn wake(io: &mut impl Io) -> Result<bool> {
         let risen = (0..RISE_READS).map(|_| io.read(DATA)).find(|byte| !matches!(byte, Ok(0)));
         Ok(present.then_some(risen.transpose()?.is_some()))
     };
-    test().map_err(failed)?.ok_or_else(|| Error::Setup(format!("there is no parallel port at {:#x}", io.base())))
+    test()
+        .map_err(failed)?
+        .ok_or_else(|| Error::Setup(format!("there is no parallel port at {:#x}", io.base())))
 }
 
 /// Finds out what a port is. An enhanced port pulses its lines meanwhile, so no group may be on the cable.
@@ -140,13 +151,20 @@ pub fn survey(io: &mut impl Io) -> Result<Survey> {
 
 impl fmt::Display for Survey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = ["a standard (SPP)", "a bidirectional (PS/2)", "an EPP", "an ECP"][self.kind as usize];
+        let name =
+            ["a standard (SPP)", "a bidirectional (PS/2)", "an EPP", "an ECP"][self.kind as usize];
         writeln!(f, "{name} port")?;
         if !self.can_release {
-            writeln!(f, "Warning: it, or another on its cable, cannot let the data lines go. They are held low; prefer five wires.")?;
+            writeln!(
+                f,
+                "Warning: it, or another on its cable, cannot let the data lines go. They are held low; prefer five wires."
+            )?;
         }
         if matches!(self.kind, Kind::Epp | Kind::Ecp) {
-            writeln!(f, "Warning: such a port often drives its control lines both ways. Set it to SPP or PS/2 in the firmware.")?;
+            writeln!(
+                f,
+                "Warning: such a port often drives its control lines both ways. Set it to SPP or PS/2 in the firmware."
+            )?;
         }
         write!(f, "Warning: {CAUTION}")
     }
@@ -161,17 +179,24 @@ struct Registers<I>(I);
 
 impl<I: Io> Bus for Registers<I> {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> troop_bus::Result<()> {
-        let offset = |address: u32| ((address - BLOCK.base) / 4) as u16;
-        let done = bursts.iter_mut().try_for_each(|burst| match burst {
-            Burst::Read(address, _, [word]) => self.0.read(offset(*address)).map(|it| *word = it.into()),
-            Burst::Write(address, _, [word]) => self.0.write(offset(*address), *word as u8),
-            _ => Err(io::ErrorKind::Unsupported.into()),
-        });
-        done.map_err(failed)
+        word_by_word(bursts, |address, written| {
+            let offset = ((address - BLOCK.base) / 4) as u16;
+            let byte = match written {
+                Some(word) => self.0.write(offset, word as u8).map(|()| 0),
+                None => self.0.read(offset),
+            };
+            byte.map(u32::from).map_err(failed)
+        })
     }
 
     /// A read takes longer than any settling.
-    fn wait(&mut self, address: u32, mask: u32, value: u32, _: u64) -> troop_bus::Result<Option<u32>> {
+    fn wait(
+        &mut self,
+        address: u32,
+        mask: u32,
+        value: u32,
+        _: u64,
+    ) -> troop_bus::Result<Option<u32>> {
         let mut word = [0];
         self.read(address, &mut word)?;
         Ok(Some(word[0]).filter(|word| word & mask == value))

@@ -53,7 +53,11 @@ impl Vigil {
         if let Some(launcher) = watch.launcher.as_mut().filter(|_| waited > self.round) {
             (self.exited, self.round) = (launcher.ask(&Request::Exited)?, waited + ROUND);
         }
-        if waited < WAKEFUL { thread::yield_now() } else { thread::sleep((waited / 16).min(LONGEST_NAP)) }
+        if waited < WAKEFUL {
+            thread::yield_now()
+        } else {
+            thread::sleep((waited / 16).min(LONGEST_NAP))
+        }
         Ok(())
     }
 }
@@ -70,6 +74,8 @@ impl Watch {
     }
 
     pub fn leave(&mut self) -> Result<()> {
-        self.launcher.iter_mut().try_for_each(|launcher| Ok(launcher.ask(&Request::Left).map(drop)?))
+        self.launcher
+            .iter_mut()
+            .try_for_each(|launcher| Ok(launcher.ask(&Request::Left).map(drop)?))
     }
 }

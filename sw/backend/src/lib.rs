@@ -1,16 +1,20 @@
 //! From the name of a back end to its stations.
 
+mod boards;
+mod crew;
 mod name;
 mod sizes;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use troop_bus::{Bus, serial::Serial};
+use troop_bus::Bus;
 use troop_net::Cluster;
 use troop_spec::{ConfigError, Mesh, StationConfig, net::Topology};
 
+pub use crew::{Crew, crew};
 pub use name::Backend;
 pub use sizes::{NETWORKED, config, config_for};
+pub use troop_sim::Wiring;
 
 /// Verilator's build grows with the nodes, and past four Tubes outlasts anyone's patience.
 const MAX_VERILATOR_NODES: u32 = 512;
@@ -26,8 +30,10 @@ pub enum Error {
     NoPath,
     #[error("only the `verilator` back end can record a waveform")]
     NoWaveform,
-    #[error("no board has a network yet; use --on verilator or --on model")]
+    #[error("a network is a `cluster` board, two `link` boards, or one of each")]
     NoNetwork,
+    #[error("there can be {least} to {most} stations here, not {wanted}")]
+    Stations { wanted: u32, least: u32, most: u32 },
     #[error(
         "Verilator is given at most {MAX_VERILATOR_NODES} nodes, and a {0} mesh has {nodes}; \
          use --on model",
@@ -76,12 +82,13 @@ pub fn open(backend: &Backend, request: &Request) -> Result<Vec<Box<dyn Bus>>, E
         Backend::Verilator => Ok(vec![Box::new(verilator(request)?)]),
         _ if request.vcd.is_some() => Err(Error::NoWaveform),
         Backend::Model => Ok(vec![Box::new(troop_model::Station::new(&request.config)?)]),
-        Backend::Serial(paths) if paths.is_empty() => Err(Error::NoPath),
-        Backend::Serial(paths) => paths.iter().map(|path| serial(path)).collect(),
+        Backend::Serial(paths) => {
+            Ok(boards::stations(paths)?.into_iter().map(|it| Box::new(it) as _).collect())
+        }
     }
 }
 
-/// A whole network of the stations of `request`, just powered up.
+/// A whole network of the stations of `request`, just powered up; or as many stations of boards.
 pub fn cluster(
     backend: &Backend,
     topology: Topology,
@@ -95,8 +102,14 @@ pub fn cluster(
         }
         _ if request.vcd.is_some() => Err(Error::NoWaveform),
         Backend::Model => Ok(Box::new(troop_model::Cluster::new(topology, &request.config)?)),
-        Backend::Serial(_) => Err(Error::NoNetwork),
+        Backend::Serial(paths) => cabled(paths, Some(topology.stations())),
     }
+}
+
+/// The network of the boards on these lines, with all their stations or only the first so many. A
+/// `cluster`'s four come first, whatever the order of the lines.
+pub fn cabled(paths: &[PathBuf], stations: Option<u32>) -> Result<Box<dyn Cluster>, Error> {
+    Ok(Box::new(boards::Network::open(paths, stations)?))
 }
 
 fn verilator(request: &Request) -> Result<troop_sim::Station, Error> {
@@ -108,8 +121,4 @@ fn verilator(request: &Request) -> Result<troop_sim::Station, Error> {
         station.simulator().record(path)?;
     }
     Ok(station)
-}
-
-fn serial(path: &Path) -> Result<Box<dyn Bus>, Error> {
-    Ok(Box::new(Serial::open(path)?))
 }

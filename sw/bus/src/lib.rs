@@ -57,6 +57,23 @@ pub enum Burst<'a> {
     Write(u32, Step, &'a [u32]),
 }
 
+/// Carries out bursts through `access`, which is given an address, with the word if it is to be
+/// written, and gives the word if it is to be read.
+pub fn word_by_word(
+    bursts: &mut [Burst<'_>],
+    mut access: impl FnMut(u32, Option<u32>) -> Result<u32>,
+) -> Result<()> {
+    bursts.iter_mut().try_for_each(|burst| match burst {
+        Burst::Read(address, step, words) => {
+            (words.iter_mut().enumerate()).try_for_each(|(at, word)| {
+                access(step.address(*address, at), None).map(|it| *word = it)
+            })
+        }
+        Burst::Write(address, step, words) => (words.iter().enumerate())
+            .try_for_each(|(at, &word)| access(step.address(*address, at), Some(word)).map(drop)),
+    })
+}
+
 /// One station's registers.
 ///
 /// A call may cost a round trip of many milliseconds however little it moves, so put into one

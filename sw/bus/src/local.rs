@@ -4,14 +4,18 @@
 //! Such a name has no permissions; instead each end refuses another user at the other.
 
 use std::{
-    io::{self, BufReader, ErrorKind, Read, Write},
+    io::{self, BufReader, ErrorKind, Read},
     os::{
         linux::net::SocketAddrExt,
         unix::net::{SocketAddr, UnixListener, UnixStream},
     },
 };
 
-use rustix::{net::sockopt::socket_peercred, process::geteuid};
+use rustix::{
+    io::retry_on_intr,
+    net::{SendFlags, send, sockopt::socket_peercred},
+    process::geteuid,
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// The bytes of a message at most: more than all of a station's memory.
@@ -59,7 +63,11 @@ impl Channel {
     /// Connects to a [`Listener`], or fails with [`ErrorKind::ConnectionRefused`].
     pub fn connect(name: &str) -> io::Result<Self> {
         let stream = UnixStream::connect_addr(&address(name)?)?;
-        if is_own(&stream)? { Ok(Self::new(stream)) } else { Err(ErrorKind::PermissionDenied.into()) }
+        if is_own(&stream)? {
+            Ok(Self::new(stream))
+        } else {
+            Err(ErrorKind::PermissionDenied.into())
+        }
     }
 
     /// Keeps `message` to go before the next that is sent.
@@ -72,7 +80,12 @@ impl Channel {
     /// Sends `message`. A peer that has gone is an error, and no signal.
     pub fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
         self.queue(message)?;
-        self.stream.get_mut().write_all(&std::mem::take(&mut self.queued))
+        while !self.queued.is_empty() {
+            let sent =
+                retry_on_intr(|| send(self.stream.get_ref(), &self.queued, SendFlags::NOSIGNAL))?;
+            self.queued.drain(..sent);
+        }
+        Ok(())
     }
 
     /// Waits for the next message.

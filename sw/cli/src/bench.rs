@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use troop_bench::{Cosim, Network};
+use troop_bench::{Afapi, Cosim, Network};
 use troop_spec::Mesh;
 
 use crate::console;
@@ -27,6 +27,8 @@ enum Name {
     Cosim,
     /// A write and a read on the idle network, beside the limit of a link
     Net,
+    /// A barrier on the WAPERS engine; and in shared memory, beside Open MPI
+    Afapi,
 }
 
 pub fn execute(args: Args) -> Result<()> {
@@ -42,6 +44,11 @@ pub fn execute(args: Args) -> Result<()> {
     if matches!(args.name, None | Some(Name::Net)) {
         let net = Network::measure(notify)?;
         show("net", json!(net), net.to_string())?;
+    }
+    if matches!(args.name, None | Some(Name::Afapi)) {
+        let member = [std::env::current_exe()?.into(), "afapi".into(), "time".into()];
+        let afapi = Afapi::measure(&member, notify)?;
+        show("afapi", json!(afapi), afapi.to_string())?;
     }
     if args.json { console::println(all) } else { Ok(()) }
 }

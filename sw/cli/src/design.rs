@@ -7,11 +7,8 @@ use troop_spec::Mesh;
 use crate::console::Usage;
 
 #[derive(clap::Args)]
-#[group(id = "design")]
-pub struct Args {
-    /// What to build for the board: mesh, cluster, link or bridge [default: the board's first]
-    #[arg(long, value_name = "NAME")]
-    profile: Option<String>,
+#[group(id = "sizes")]
+pub struct Sizes {
     /// The nodes, such as 2x2x2 [default: the most that meet timing]
     #[arg(long)]
     mesh: Option<Mesh>,
@@ -29,10 +26,10 @@ pub struct Args {
     station_words: Option<u32>,
 }
 
-impl Args {
+impl Sizes {
     /// These options, with the clock and baud rate left to the profile.
-    pub fn choices(self) -> Choices {
-        let Self { profile, mesh, node_words, program_words, data_words, station_words } = self;
+    pub fn choices(&self, profile: Option<String>) -> Choices {
+        let &Self { mesh, node_words, program_words, data_words, station_words } = self;
         let rest = Choices::default();
         Choices { profile, mesh, node_words, program_words, data_words, station_words, ..rest }
     }

@@ -1,5 +1,6 @@
 //! The `troop` command: one file a subcommand, each of which parses, calls and prints.
 
+mod afapi;
 mod bench;
 mod build;
 mod console;
@@ -7,6 +8,7 @@ mod design;
 mod doctor;
 mod emit;
 mod flash;
+mod launch;
 mod net;
 mod probe;
 mod regress;
@@ -14,10 +16,12 @@ mod regs;
 mod request;
 mod run;
 mod serve;
+mod signals;
 mod source;
 mod synth;
 mod targets;
 mod wave;
+mod wiring;
 mod zz;
 
 use std::process::ExitCode;
@@ -46,6 +50,9 @@ enum Command {
     #[command(subcommand)]
     Net(net::Command),
     Wave(wave::Args),
+    Launch(launch::Args),
+    #[command(subcommand)]
+    Afapi(afapi::Command),
 }
 
 fn execute(command: Command) -> Result<()> {
@@ -64,6 +71,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Serve(args) => serve::execute(args),
         Command::Net(command) => net::execute(command),
         Command::Wave(args) => wave::execute(args),
+        Command::Launch(args) => launch::execute(args),
+        Command::Afapi(command) => afapi::execute(command),
     }
 }
 

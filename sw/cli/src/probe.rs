@@ -1,50 +1,107 @@
 //! `troop probe`.
 
-use std::time::Instant;
+use std::{path::PathBuf, str::FromStr, time::Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use troop_afapi::pc;
 use troop_backend::Backend;
-use troop_bringup::probe::{Depth, self_test};
-use troop_bus::{identify, serial::Serial};
-use troop_spec::map::identity::identifier;
+use troop_bringup::probe::{Depth, cable, self_test};
+use troop_bus::{
+    Bus, identify,
+    serial::{Serial, Station},
+};
+use troop_spec::map::{header::STATIONS, identity::identifier};
 
-use crate::console::{self, Usage};
+use crate::console;
 
-/// Identifies a board and tests it, which stops its program and overwrites its memories
+/// Identifies boards and tests them and their cable, which stops their programs and overwrites their memories
 #[derive(clap::Args)]
 pub struct Args {
-    /// The boards: serial:PATH[,PATH…]
+    /// The boards, as serial:PATH[,PATH…]; or a PC's parallel port, as port:0x378
     #[arg(long, value_name = "BACKEND")]
-    on: Backend,
+    on: Subject,
     /// Tries every word of every memory, not a sample
     #[arg(long)]
     whole: bool,
 }
 
-pub fn execute(args: Args) -> Result<()> {
-    let Backend::Serial(paths) = args.on else {
-        return Err(Usage("only a board can be probed: give --on serial:PATH".into()).into());
-    };
-    let row = |name: &str, value: &str| console::println(format_args!("  {name:<27}{value}"));
-    for path in paths {
-        let (mut line, start) = (Serial::open(&path)?, Instant::now());
-        let config = identify(&mut line)?;
-        let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-        console::println(format_args!("{}: {}", path.display(), identifier(&config)))?;
-        row("clock", &format!("{} MHz", f64::from(config.clock_hz) / 1e6))?;
-        row("line", &format!("{} baud, {milliseconds:.1} ms a round trip", line.baud()))?;
-        row("station words", &config.memory_words.to_string())?;
-        if let Some(ape) = config.ape {
-            row("node words", &ape.node_words.to_string())?;
-            row("program words", &ape.program_words.to_string())?;
-            row("data words", &ape.data_words.to_string())?;
-        }
+#[derive(Clone)]
+enum Subject {
+    Boards(Vec<PathBuf>),
+    Port(u16),
+}
 
-        // The test goes on without a reader, since the exit status is its verdict.
-        let depth = if args.whole { Depth::Whole } else { Depth::Sample };
-        self_test(&mut line, depth, &mut |part| drop(row(part, "ok")))?;
-        row("repairs to the line", &line.repairs().to_string())?;
-        console::println("The self-test passed.")?;
+impl FromStr for Subject {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_lowercase().strip_prefix("port:") {
+            Some(address) => Ok(Self::Port(pc::address(address)?)),
+            None => match text.parse()? {
+                Backend::Serial(paths) => Ok(Self::Boards(paths)),
+                _ => anyhow::bail!("only a board can be probed: give --on serial:PATH"),
+            },
+        }
     }
-    Ok(())
+}
+
+fn row(name: &str, value: &str) -> Result<()> {
+    console::println(format_args!("  {name:<27}{value}"))
+}
+
+pub fn execute(Args { on, whole }: Args) -> Result<()> {
+    let paths = match on {
+        Subject::Boards(paths) => paths,
+        Subject::Port(base) => {
+            return console::println(format_args!(
+                "{base:#x}: {}",
+                pc::survey(&mut pc::DevPort::open(base)?)?
+            ));
+        }
+    };
+    let mut headers = Vec::new();
+    for path in paths {
+        let name = path.display().to_string();
+        let mut stations =
+            board(&name, Serial::open(&path)?, if whole { Depth::Whole } else { Depth::Sample })?;
+        if stations[0].get(STATIONS)? > 0 {
+            cable::quieten(&mut stations)?;
+            headers.push((name, stations.remove(0)));
+        }
+    }
+    for (name, header) in &mut headers {
+        cable::test_header(header).with_context(|| format!("the header of {name}"))?;
+    }
+    if let Some(((first, a), rest)) = headers.split_first_mut() {
+        for (second, b) in rest {
+            let found = cable::test_cable([(first, a), (second, b)])?;
+            console::println(format_args!("The cable from {first} to {second} has {found}."))?;
+        }
+    }
+    console::println("The self-test passed.")
+}
+
+fn board(name: &str, mut line: Serial, depth: Depth) -> Result<Vec<Station>> {
+    let start = Instant::now();
+    let config = identify(&mut line)?;
+    let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+    console::println(format_args!("{name}: {}", identifier(&config)))?;
+    row("clock", &format!("{} MHz", f64::from(config.clock_hz) / 1e6))?;
+    row("line", &format!("{} baud, {milliseconds:.1} ms a round trip", line.baud()))?;
+    row("station words", &config.memory_words.to_string())?;
+    if let Some(ape) = config.ape {
+        row("node words", &ape.node_words.to_string())?;
+        row("program words", &ape.program_words.to_string())?;
+        row("data words", &ape.data_words.to_string())?;
+    }
+
+    let mut stations = line.stations()?;
+    let several = stations.len() > 1;
+    for (number, station) in stations.iter_mut().enumerate() {
+        let title = |part: &str| if several { format!("{part} {number}") } else { part.into() };
+        // The test goes on without a reader, since the exit status is its verdict.
+        self_test(station, depth, &mut |part| drop(row(&title(part), "ok")))?;
+    }
+    row("repairs to the line", &stations[0].repairs().to_string())?;
+    Ok(stations)
 }

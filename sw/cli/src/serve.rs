@@ -1,43 +1,119 @@
 //! `troop serve`.
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, atomic::AtomicBool},
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{ArgMatches, Command, FromArgMatches};
+use troop_boards::{BOARDS, Plan};
+use troop_bringup::serve::{Board, Terminal, serve};
+use troop_sim::{Options, WireFault};
+
+use crate::{
+    console::{self, Usage},
+    design, signals, wiring,
 };
 
-use anyhow::{Context, Result};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use troop_boards::BOARDS;
-use troop_bringup::serve::{Board, Terminal};
-use troop_sim::Options;
-
-use crate::{console, design};
-
-/// Simulates a board down to its UART pins, behind a pseudo-terminal, until it is interrupted
+/// Simulates boards down to their pins, each behind a pseudo-terminal, until it is interrupted
+///
+/// With several --pty, the boards are cabled together. Give one --board for all or one for each; a
+/// --profile belongs to the --board before it.
 #[derive(clap::Args)]
-pub struct Args {
+struct Plain {
     /// ulx3s-85f, colorlight-i9 or icebreaker
     #[arg(long, value_name = "NAME", default_value = BOARDS[0].name)]
-    board: String,
+    board: Vec<String>,
+    /// mesh, cluster, link or bridge [default: the board's first]
+    #[arg(long, value_name = "NAME")]
+    profile: Vec<String>,
     #[command(flatten)]
-    design: design::Args,
+    sizes: design::Sizes,
     /// Becomes a symbolic link to the terminal once the board is ready
-    #[arg(long, value_name = "LINK")]
-    pty: PathBuf,
+    #[arg(long, value_name = "LINK", required = true)]
+    pty: Vec<PathBuf>,
+    #[command(flatten)]
+    wiring: wiring::Args,
+    /// cut:PIN or swap:PIN,PIN, at the last board's end of the cable; may be repeated
+    #[arg(long = "fault", value_name = "F")]
+    faults: Vec<WireFault>,
+}
+
+/// The options, and for each --profile the number of its --board. Clap's derivation keeps no order.
+pub struct Args(Plain, Vec<usize>);
+
+impl clap::Args for Args {
+    fn augment_args(command: Command) -> Command {
+        Plain::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Plain::augment_args_for_update(command)
+    }
+}
+
+impl FromArgMatches for Args {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let places = |name| matches.indices_of(name).into_iter().flatten();
+        let owner =
+            |place| places("board").filter(|&board| board < place).count().saturating_sub(1);
+        Ok(Self(Plain::from_arg_matches(matches)?, places("profile").map(owner).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|new| *self = new)
+    }
+}
+
+fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
+    let (boards, links) = (args.board.len(), args.pty.len());
+    if boards != 1 && boards != links {
+        return Err(Usage(format!("{boards} --board need as many --pty, not {links}")).into());
+    }
+    let plan = |link: usize| {
+        let board = link.min(boards - 1);
+        let own = owners.iter().rposition(|&owner| owner == board);
+        let profile = if args.profile.len() == links { Some(link) } else { own };
+        let plan = design::plan(
+            &args.board[board],
+            &args.sizes.choices(profile.map(|at| args.profile[at].clone())),
+        )?;
+        if links > 1 && plan.profile.network.is_none() {
+            let name = plan.profile.name;
+            return Err(Usage(format!(
+                "the profile `{name}` has no header for a cable; `link` and `cluster` have"
+            ))
+            .into());
+        }
+        Ok(plan)
+    };
+    (0..links).map(plan).collect()
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let (plan, link) = (design::plan(&args.board, &args.design.choices())?, args.pty.display());
-    let cannot = || format!("cannot make the link {link}");
-    let terminal = Terminal::new(&args.pty).with_context(cannot)?;
+    let (plans, Args(args, _)) = (plans(&args)?, args);
+    let cannot = |link: &PathBuf| format!("cannot make the link {}", link.display());
+    let terminals = args.pty.iter().map(|link| Terminal::new(link).with_context(|| cannot(link)));
+    let terminals = terminals.collect::<Result<Vec<_>>>()?;
     let options = Options { notify: Some(|line| console::note(line)), ..Options::default() };
-    let mut board = Board::new(&plan, &options)?;
+    let mut boards =
+        plans.iter().map(|plan| Board::new(plan, &options)).collect::<Result<Vec<_>, _>>()?;
 
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGHUP, SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::clone(&stop))?;
+    let stop = signals::stop()?;
+    for ((plan, link), terminal) in plans.iter().zip(&args.pty).zip(&terminals) {
+        let device = terminal.publish().with_context(|| cannot(link))?.display();
+        console::note(format_args!(
+            "serving a simulated {} at {} ({device})",
+            plan.board.name,
+            link.display()
+        ));
     }
-    let device = terminal.publish().with_context(cannot)?.display();
-    console::note(format_args!("serving a simulated {} at {link} ({device})", plan.board.name));
-    board.serve(&terminal, &stop).context("the terminal has failed")
+    let (mut wiring, mut clashes) = (args.wiring.wiring(), 0);
+    wiring.faults = args.faults;
+    let clashed = |clash| {
+        clashes += 1;
+        console::note(clash);
+    };
+    serve(&mut Vec::from_iter(boards.iter_mut().zip(&terminals)), &wiring, &stop, clashed)
+        .context("a terminal has failed")?;
+    ensure!(clashes == 0, "two drivers have disagreed, {clashes} times");
+    Ok(())
 }

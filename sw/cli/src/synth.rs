@@ -25,10 +25,13 @@ pub struct Args {
     board: Option<String>,
     /// A block of `troop emit`, alone on the ECP5-85F
     #[arg(long, group = "what", value_parser = crate::emit::blocks(), ignore_case = true)]
-    #[arg(conflicts_with_all = ["design", "baud", "constraints"])]
+    #[arg(conflicts_with_all = ["profile", "sizes", "baud", "constraints"])]
     block: Option<Top>,
+    /// What to build for the board: mesh, cluster, link or bridge [default: the board's first]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
     #[command(flatten)]
-    design: design::Args,
+    sizes: design::Sizes,
     /// The clock; a board takes the nearest that its PLL gives and is no faster [default: the
     /// profile's, a little less with other sizes or tools, or 100 for a block]
     #[arg(long, value_name = "MHZ", value_parser = megahertz)]
@@ -59,7 +62,7 @@ pub fn execute(args: Args) -> Result<()> {
     } else {
         let board = args.board.unwrap_or_default();
         let mut choices =
-            Choices { clock_mhz: args.clock, baud: args.baud, ..args.design.choices() };
+            Choices { clock_mhz: args.clock, baud: args.baud, ..args.sizes.choices(args.profile) };
         let plan = design::plan(&board, &choices)?;
         let (profile, chip) = (plan.profile, &plan.board.chip);
         let usual = plan.is_usual()

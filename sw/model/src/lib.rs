@@ -5,8 +5,9 @@
 
 mod ape;
 mod net;
+mod wapers;
 
-use troop_bus::{Burst, Bus, Error, Result};
+use troop_bus::{Burst, Bus, Error, Result, word_by_word};
 use troop_spec::{
     ConfigError, StationConfig,
     isa::timing::CLOCKS_PER_WORD,
@@ -15,6 +16,7 @@ use troop_spec::{
 
 use ape::Ape;
 pub use net::Cluster;
+pub use wapers::Cable;
 
 /// A model of one station. Its clock runs for a word with every access, and inside [`Bus::wait`].
 #[derive(Clone)]
@@ -72,23 +74,12 @@ impl Station {
 
 impl Bus for Station {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
-        for burst in bursts {
-            match burst {
-                Burst::Read(address, step, words) => {
-                    for (index, word) in words.iter_mut().enumerate() {
-                        self.advance(1)?;
-                        *word = self.read_word(step.address(*address, index));
-                    }
-                }
-                Burst::Write(address, step, words) => {
-                    for (index, &word) in words.iter().enumerate() {
-                        self.advance(1)?;
-                        self.write_word(step.address(*address, index), word);
-                    }
-                }
-            }
-        }
-        Ok(())
+        word_by_word(bursts, |address, written| {
+            self.advance(1)?;
+            let Some(word) = written else { return Ok(self.read_word(address)) };
+            self.write_word(address, word);
+            Ok(word)
+        })
     }
 
     fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {

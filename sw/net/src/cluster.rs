@@ -1,11 +1,11 @@
-//! What a simulated network offers beyond its stations' registers: a clock, and faults.
+//! What a network offers beyond its stations' registers: a clock, and faults.
 
 use std::str::FromStr;
 
 use troop_bus::Bus;
 use troop_spec::net::{Router, Topology};
 
-use crate::{Error, Result};
+use crate::{Error, Result, Settings};
 
 /// Something wrong with a network. It parses from `router:STAGE.INDEX` or `noise:RATE`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,10 +64,20 @@ impl Faults {
     }
 }
 
-/// Simulated stations on a network. They share one clock, which runs only inside calls.
+/// Stations on a network. Simulated ones share one clock, which runs only inside calls.
 pub trait Cluster: Send + Sync {
     /// Its wiring.
     fn topology(&self) -> Topology;
+
+    /// How many of its places have a station, from the first.
+    fn stations(&self) -> u32 {
+        self.topology().stations()
+    }
+
+    /// What suits the station in place `number`.
+    fn settings(&self, number: u32) -> Settings {
+        Settings::on(self.topology(), number)
+    }
 
     /// The bus of the station in place `number`.
     ///
@@ -88,10 +98,10 @@ pub trait Cluster: Send + Sync {
             let mut found = vec![0; words];
             self.station(number).read(address, &mut found).map(|()| found)
         };
-        (0..self.topology().stations()).map(read).collect()
+        (0..self.stations()).map(read).collect()
     }
 
-    /// Replaces the network's faults.
+    /// Replaces a simulated network's faults.
     fn inject(&self, faults: Faults);
 
     /// The clocks since power-up.

@@ -2,7 +2,7 @@
 
 use troop_spec::{
     map::net::net_out::Cause,
-    net::{Router, Status},
+    net::{Router, Status, Topology},
 };
 
 /// Why something was not done, or is not known to have been.
@@ -31,9 +31,9 @@ pub enum Error {
     #[error(
         "station {} is unreachable after {attempts} attempts; the last: {}",
         .last.destination(),
-        .last.explain(*.stages)
+        .last.explain_on(*.stages, *.topology)
     )]
-    Unreachable { attempts: u32, last: Status, stages: u32 },
+    Unreachable { attempts: u32, last: Status, stages: u32, topology: Option<Topology> },
     /// It may yet be carried out, once.
     #[error("the dialogue with station {0} has timed out: a host at one end took too long")]
     Timeout(u32),

@@ -16,7 +16,7 @@ use troop_spec::{
         net_in::*,
         net_out::*,
     },
-    net::{Function, MAX_STAGES, Status, last_station},
+    net::{Function, MAX_STAGES, Status, Topology, last_station},
 };
 
 use crate::{Error, Result, error::within, service::Handler};
@@ -40,6 +40,8 @@ pub struct Settings {
     pub patience: u32,
     /// Whether to fetch the status word of every attempt (NETOPSTAT), or only of the last (NETOP).
     pub every_status: bool,
+    /// The wiring, by which an error names a router.
+    pub topology: Option<Topology>,
 }
 
 impl Settings {
@@ -48,7 +50,13 @@ impl Settings {
         let [dummy_cycles, retries, patience] =
             [config::DUMMY_CYCLES, config::RETRIES, config::PATIENCE]
                 .map(|it| it.get(CONFIG_VALUE));
-        Self { number, stages, dummy_cycles, retries, patience, every_status: true }
+        let topology = Topology::of_stages(stages).ok();
+        Self { number, stages, dummy_cycles, retries, patience, every_status: true, topology }
+    }
+
+    /// The same, for a network that its stages alone may not tell.
+    pub fn on(topology: Topology, number: u32) -> Self {
+        Self { topology: Some(topology), ..Self::new(number, topology.stages()) }
     }
 
     pub(crate) fn last_station(&self) -> u32 {
@@ -130,6 +138,11 @@ impl Net {
     /// The status words fetched since the last call, oldest first; at most the last 4,096.
     pub fn take_statuses(&self) -> Vec<Status> {
         self.state().statuses.drain(..).collect()
+    }
+
+    /// The words of station memory.
+    pub fn memory_words(&self) -> u32 {
+        self.0.memory_words
     }
 
     /// How many resets other stations have sent, modulo 256.

@@ -188,6 +188,7 @@ fn collect(claim: &Claim, turned: bool) -> Result<(Reply, bool, bool)> {
                 attempts,
                 last: Status(last),
                 stages: settings.stages,
+                topology: settings.topology,
             });
         }
         other => return Err(Error::Misuse(other)),

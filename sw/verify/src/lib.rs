@@ -2,6 +2,7 @@
 //!
 //! A [`Suite`] makes one self-contained case of any seed, so a seed is all that replays a failure.
 
+pub mod aggregates;
 pub mod arithmetic;
 mod functions;
 mod junit;

@@ -119,6 +119,8 @@ pub struct Registers {
     spent: DFF<Bit>,
     word: DFF<Bits<32>>,
     popping: DFF<Bit>,
+    /// The words in the FIFO a clock ago, which is soon enough for the next request.
+    loaded: DFF<Count>,
     done: DFF<Bit>,
     index: Signal<Local, Bits<4>>,
     asks: Signal<Local, Bit>,
@@ -159,7 +161,9 @@ impl Logic for Registers {
         self.orders.stopped.next = self.error.val();
         self.orders.phase.next = self.progress.phase.val();
         self.orders.stages.next = self.stages.val();
-        self.orders.loaded.next = self.flags.field.count.val();
+        self.loaded.clock.next = self.clock.val();
+        self.loaded.d.next = self.flags.field.count.val();
+        self.orders.loaded.next = self.loaded.q.val();
         Leg::join(&mut self.orders.leg, &mut self.leg);
         if self.orders.leg.start.val() & (self.orders.leg.words.val() != 0) {
             self.spent.d.next = true;

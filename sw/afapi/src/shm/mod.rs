@@ -34,7 +34,8 @@ pub struct Shm {
 impl Shm {
     pub fn join(name: &str, settings: &Settings, mut watch: Watch) -> Result<Self> {
         let Settings { iproc, nproc, .. } = *settings;
-        let segment = Segment::share(name, iproc, nproc, &mut watch).map_err(|it| watch.report(it))?;
+        let segment =
+            Segment::share(name, iproc, nproc, &mut watch).map_err(|it| watch.report(it))?;
         let crowded = thread::available_parallelism().is_ok_and(|cores| cores.get() < nproc);
         let (stamps, spins) = (vec![Stamp(0); nproc], if crowded { 0 } else { SPINS });
         Ok(Self { segment, watch, iproc, meetings: 0, stamps, spins })
@@ -44,14 +45,16 @@ impl Shm {
 impl Medium for Shm {
     fn meet(&mut self, offer: &Offer, words: &mut [u64]) -> Result<u32> {
         self.meetings = self.meetings.wrapping_add(1);
-        let (meeting, slots) = (u64::from(self.meetings), self.segment.slots(self.meetings & 1 == 1));
+        let (meeting, slots) =
+            (u64::from(self.meetings), self.segment.slots(self.meetings & 1 == 1));
         let own = Stamp(meeting << 48 | Stamp::of(offer).0);
         slots[self.iproc].word.store(offer.word, Ordering::Relaxed);
         slots[self.iproc].stamp.store(own.0, Ordering::Release);
         (self.stamps[self.iproc], words[self.iproc]) = (own, offer.word);
 
         let stamp = |process: usize| {
-            Some(slots[process].stamp.load(Ordering::Acquire)).filter(|stamp| stamp >> 48 == meeting)
+            Some(slots[process].stamp.load(Ordering::Acquire))
+                .filter(|stamp| stamp >> 48 == meeting)
         };
         let (mut looks, mut vigil) = (0, None);
         for process in (0..words.len()).filter(|&process| process != self.iproc) {
@@ -61,8 +64,11 @@ impl Medium for Shm {
                     None if looks < self.spins => hint::spin_loop(),
                     None if looks < self.spins + YIELDS => thread::yield_now(),
                     None => {
-                        let missing = || processes((0..slots.len()).filter(|&it| stamp(it).is_none()));
-                        vigil.get_or_insert_with(|| Vigil::new(offer.call)).pause(&mut self.watch, missing)?;
+                        let missing =
+                            || processes((0..slots.len()).filter(|&it| stamp(it).is_none()));
+                        vigil
+                            .get_or_insert_with(|| Vigil::new(offer.call))
+                            .pause(&mut self.watch, missing)?;
                     }
                 }
                 looks = looks.saturating_add(1);

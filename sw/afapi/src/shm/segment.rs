@@ -48,7 +48,11 @@ impl Segment {
 
     pub fn share(name: &str, iproc: usize, nproc: usize, watch: &mut Watch) -> Result<Self> {
         let socket = format!("afapi-{VERSION}/{name}");
-        let file = if iproc == 0 { host(&socket, nproc, watch) } else { visit(&socket, iproc, nproc, watch) };
+        let file = if iproc == 0 {
+            host(&socket, nproc, watch)
+        } else {
+            visit(&socket, iproc, nproc, watch)
+        };
         let map = memmap2::MmapOptions::new().len(size_of::<[Slot; Self::SLOTS]>()).map_raw(&file?);
         Ok(Self { map: map.map_err(cannot)?, nproc })
     }
@@ -91,7 +95,9 @@ fn await_guests(socket: &str, nproc: usize, watch: &mut Watch) -> Result<Vec<Cha
         };
         let (iproc, theirs): (usize, usize) = guest.receive().map_err(cannot)?;
         if theirs != nproc || iproc >= nproc {
-            return Err(Error::Fault(format!("process {iproc} is one of {theirs}, but process 0 of {nproc}")));
+            return Err(Error::Fault(format!(
+                "process {iproc} is one of {theirs}, but process 0 of {nproc}"
+            )));
         }
         if come >> iproc & 1 == 1 {
             return Err(Error::Fault(format!("two processes have the number {iproc}")));
@@ -121,17 +127,23 @@ fn visit(socket: &str, iproc: usize, nproc: usize, watch: &mut Watch) -> Result<
                 }
                 // The launcher knows better why process 0 has gone.
                 _ if watch.launcher.is_some() => break,
-                _ => return Err(Error::Fault("process 0 has gone before the group was whole".into())),
+                _ => {
+                    return Err(Error::Fault(
+                        "process 0 has gone before the group was whole".into(),
+                    ));
+                }
             }
         }
     }
 }
 
 fn send_file(channel: &Channel, file: &File) -> io::Result<()> {
-    let (mut space, files) = ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))], [file.as_fd()]);
+    let (mut space, files) =
+        ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))], [file.as_fd()]);
     let mut control = SendAncillaryBuffer::new(&mut space);
     control.push(SendAncillaryMessage::ScmRights(&files));
-    Ok(sendmsg(channel.socket(), &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL).map(drop)?)
+    Ok(sendmsg(channel.socket(), &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)
+        .map(drop)?)
 }
 
 fn receive_file(channel: &Channel) -> io::Result<Option<File>> {

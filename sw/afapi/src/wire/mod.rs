@@ -123,7 +123,9 @@ impl Wire {
         for part in fields.chunks_mut(WORD as usize) {
             part.store_le(self.order(Kind::And, part.len() as u32, part.load_le())?);
         }
-        members(speakers).zip(fields.chunks(bits)).for_each(|(at, field)| words[at] = field.load_le());
+        members(speakers)
+            .zip(fields.chunks(bits))
+            .for_each(|(at, field)| words[at] = field.load_le());
         Ok(())
     }
 }

@@ -29,7 +29,10 @@ pub enum Reach {
     Launcher,
     Station(Box<dyn Bus>),
     /// It has only the first three registers, and perhaps cannot let the bus go.
-    Pc { bus: Box<dyn Bus>, can_release: bool },
+    Pc {
+        bus: Box<dyn Bus>,
+        can_release: bool,
+    },
 }
 
 /// Some steps, perhaps after a flag.
@@ -77,7 +80,9 @@ impl Port {
         }
         let why = match self.bus().get(MAP_HASH)? {
             0 => "this station has no WAPERS port: the profiles `link` and `cluster` have",
-            hash if hash != wapers::hash() => "the WAPERS port has another register map: synthesise it again",
+            hash if hash != wapers::hash() => {
+                "the WAPERS port has another register map: synthesise it again"
+            }
             _ => {
                 self.settle = SYNCHRONISER + u64::from(self.bus().get(SETTLE)?);
                 self.has_engine = !toggles;
@@ -99,7 +104,12 @@ impl Port {
     }
 
     /// Waits for as long as it takes for these `lines` to have these `levels`.
-    pub fn await_lines(&mut self, lines: u32, levels: u32, missing: impl Fn() -> String) -> Result<()> {
+    pub fn await_lines(
+        &mut self,
+        lines: u32,
+        levels: u32,
+        missing: impl Fn() -> String,
+    ) -> Result<()> {
         self.until(CONTROL, lines, (levels ^ INVERTED) & lines, missing).map(drop)
     }
 
@@ -120,7 +130,13 @@ impl Port {
         Ok(self.bus().get(DATA)? & 0xff)
     }
 
-    fn until(&mut self, register: Register, mask: u32, value: u32, missing: impl Fn() -> String) -> Result<u32> {
+    fn until(
+        &mut self,
+        register: Register,
+        mask: u32,
+        value: u32,
+        missing: impl Fn() -> String,
+    ) -> Result<u32> {
         let mut vigil = Vigil::new(self.call);
         loop {
             match self.bus().wait(register.address, mask, value, SLICE)? {

@@ -49,7 +49,11 @@ fn byte(port: &mut Port, said: Option<u32>) -> Result<u32> {
     barrier(port, put).map(|()| heard)
 }
 
-pub fn run(port: &mut Port, Order { kind, steps, flag }: Order, mut word: u32) -> Result<(bool, u32)> {
+pub fn run(
+    port: &mut Port,
+    Order { kind, steps, flag }: Order,
+    mut word: u32,
+) -> Result<(bool, u32)> {
     let on_bus = matches!(kind, Kind::Hear | Kind::Say);
     if on_bus || (steps == 0 && flag.is_none()) {
         barrier(port, Put::default())?;

@@ -1,5 +1,6 @@
 //! A station's self-test. It stops any program, and overwrites the memories.
 
+pub mod cable;
 mod memory;
 mod program;
 

@@ -1,150 +1,58 @@
-//! A board's top under Verilator, reached only through its pins, behind a pseudo-terminal.
+//! Boards' tops under Verilator, reached only through their pins, each behind a pseudo-terminal.
 //!
-//! The simulated clock bears no relation to the wall's, yet a bridge must see silence just when its
-//! host has kept [`SILENCE`]. So after the line's last bit the clock stops short of the bridge's
-//! silence until the wall has had its own. From then on it runs only while a program does.
+//! The simulated clocks bear no relation to the wall's, yet a bridge must see silence just when its
+//! host has kept [`SILENCE`](troop_spec::line::SILENCE). So after the line's last bit the clock stops
+//! short of the bridge's silence until the wall has had its own. From then on it runs only while a
+//! program does. Boards on one cable must run together, so there a glitch keeps a bridge awake instead.
 
+mod board;
 mod terminal;
 mod uart;
 
 use std::{
-    collections::VecDeque,
     io,
     sync::atomic::{AtomicBool, Ordering},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use troop_boards::{Lamp, Plan};
-use troop_hdl::{Pace, emit::Design};
-use troop_sim::{Options, Pin, Simulator};
-use troop_spec::line::SILENCE;
+use troop_hdl::Pace;
+use troop_sim::{Clash, Clocks, Wire, Wiring};
 
-pub use self::terminal::Terminal;
-use self::uart::Uart;
+pub use self::{board::Board, terminal::Terminal};
 
 /// The line of a served board: as fast as a bridge can go, and soon silent.
 pub const PACE: Pace = Pace { bit: 4.0, silence: 8192 };
 
-/// The clocks between looks at the terminal.
+/// The clock edges between looks at the terminals.
 const SLICE: u32 = 256;
 /// How often an idle server looks whether it is to stop.
 const NAP: Duration = Duration::from_millis(200);
-/// The most bytes that wait here. More must wait in the terminal, and hold up their writer.
-const BACKLOG: usize = 1 << 16;
+/// How far the boards' oscillators are from true: a hundred times worse than crystals.
+const SPREAD: f64 = 0.005;
 
-/// What the host has done.
-#[derive(Clone, Copy, PartialEq)]
-enum Event {
-    Byte(u8),
-    Silence,
-}
-
-/// A simulated board with a serial adapter on its pins.
-pub struct Board {
-    simulator: Simulator,
-    rx: Pin,
-    tx: Pin,
-    button: Pin,
-    /// The LED of [`Lamp::Ready`], and the level that lights it.
-    ready: (Pin, u64),
-    uart: Uart,
-    waiting: VecDeque<Event>,
-    /// The clocks since the line's last bit.
-    quiet: u32,
-    /// The clocks that are safely short of the bridge's silence, and safely past it.
-    silence: [u32; 2],
-}
-
-impl Board {
-    /// Powers up the top of `plan`, with its line at [`PACE`].
-    pub fn new(plan: &Plan, options: &Options) -> troop_sim::Result<Self> {
-        Self::of_design(&plan.simulation(PACE), plan, PACE, options)
-    }
-
-    /// Powers up another form of that top, such as its netlist, with an adapter that keeps `pace`.
-    pub fn of_design(
-        design: &Design,
-        plan: &Plan,
-        pace: Pace,
-        options: &Options,
-    ) -> troop_sim::Result<Self> {
-        let mut simulator = Simulator::new(design, options)?;
-        simulator.use_clock("oscillator")?;
-        let led = plan.board.leds.iter().position(|&lamp| lamp == Lamp::Ready).unwrap_or(0);
-        let margin = SLICE + (20.0 * pace.bit) as u32;
-        let mut board = Self {
-            rx: simulator.pin("uart_rx")?,
-            tx: simulator.pin("uart_tx")?,
-            button: simulator.pin("button")?,
-            ready: (simulator.pin(&format!("led_{led}"))?, (!plan.board.leds_active_low).into()),
-            simulator,
-            uart: Uart::new(pace.bit),
-            waiting: VecDeque::new(),
-            quiet: u32::MAX,
-            silence: [pace.silence.saturating_sub(margin), pace.silence + margin],
-        };
-        board.simulator.poke(board.rx, 1);
-        board.press_button();
-        Ok(board)
-    }
-
-    /// Presses the reset button and lets it go.
-    pub fn press_button(&mut self) {
-        for level in [0, 1] {
-            self.simulator.poke(self.button, level);
-            self.simulator.tick(SLICE.into());
+/// Carries each board's line to and from its terminal until `stop` is set, with their headers cabled
+/// together, and tells `clashed` of each moment at which two drivers disagree.
+pub fn serve(
+    boards: &mut [(&mut Board, &Terminal)],
+    wiring: &Wiring,
+    stop: &AtomicBool,
+    mut clashed: impl FnMut(Clash),
+) -> io::Result<()> {
+    let mut clocks = Clocks::new(boards.iter().map(|(board, _)| board.clock_hz.into()), SPREAD);
+    let (mut wire, in_company) = (Wire::new(boards.len(), wiring), boards.len() > 1);
+    let has_work = |boards: &[(&mut Board, _)]| boards.iter().any(|(board, _)| board.has_work());
+    while !stop.load(Ordering::Relaxed) {
+        if !has_work(boards) {
+            let idle = boards.iter().filter_map(|(board, _)| board.until_silence()).min();
+            Terminal::await_any(boards.iter().map(|(_, terminal)| *terminal), idle.unwrap_or(NAP))?;
         }
-    }
-
-    /// Carries the line to and from `terminal` until `stop` is set.
-    pub fn serve(&mut self, terminal: &Terminal, stop: &AtomicBool) -> io::Result<()> {
-        let (mut buffer, mut replies) = ([0; 4096], Vec::new());
-        // When the host last wrote or was written to, unless it has been silent since.
-        let mut stirred: Option<Instant> = None;
-        while !stop.load(Ordering::Relaxed) {
-            let (now, due) = (Instant::now(), stirred.map(|at| at + SILENCE));
-            let idle = due.map_or(NAP, |due| due.saturating_duration_since(now));
-            if self.waiting.len() < BACKLOG {
-                let patience = if self.has_work() { Duration::ZERO } else { idle };
-                let bytes = terminal.receive(&mut buffer, patience)?;
-                self.waiting.extend(bytes.iter().map(|&byte| Event::Byte(byte)));
-                if !bytes.is_empty() {
-                    stirred = Some(Instant::now());
-                } else if due.is_some_and(|due| now >= due) {
-                    self.waiting.push_back(Event::Silence);
-                    stirred = None;
-                }
-            }
-            if self.has_work() {
-                self.run_slice(&mut replies);
-            }
-            if !replies.is_empty() {
-                terminal.send(&replies)?;
-                replies.clear();
-                stirred = Some(Instant::now());
-            }
+        boards.iter_mut().try_for_each(|(board, terminal)| board.listen(terminal))?;
+        for _ in 0..if has_work(boards) { SLICE } else { 0 } {
+            let (time, at) = clocks.edge();
+            boards[at].0.tick(&mut wire, time, at, in_company);
         }
-        Ok(())
+        boards.iter_mut().try_for_each(|(board, terminal)| board.reply(terminal))?;
+        wire.take_clashes().into_iter().for_each(&mut clashed);
     }
-
-    fn has_work(&self) -> bool {
-        let ([short, past], (led, lit)) = (self.silence, self.ready);
-        let running = self.quiet >= past && self.simulator.peek(led) != lit;
-        !self.waiting.is_empty() || self.quiet < short || running
-    }
-
-    fn run_slice(&mut self, replies: &mut Vec<u8>) {
-        for _ in 0..SLICE {
-            let (waiting, silent) = (&mut self.waiting, self.quiet >= self.silence[1]);
-            let level = self.uart.drive(|| match *waiting.front()? {
-                Event::Byte(byte) => waiting.pop_front().and(Some(byte)),
-                Event::Silence if silent => waiting.pop_front().and(None),
-                Event::Silence => None,
-            });
-            self.simulator.poke(self.rx, level.into());
-            self.simulator.tick(1);
-            replies.extend(self.uart.sense(self.simulator.peek(self.tx) != 0));
-            self.quiet = if self.uart.is_idle() { self.quiet.saturating_add(1) } else { 0 };
-        }
-    }
+    Ok(())
 }

@@ -60,10 +60,22 @@ impl Terminal {
 
     /// What its user has written, or first writes within `patience`.
     pub fn receive<'a>(&self, buffer: &'a mut [u8], patience: Duration) -> io::Result<&'a [u8]> {
+        if !patience.is_zero() {
+            Self::await_any([self].into_iter(), patience)?;
+        }
+        unless_blocked((&self.master).read(buffer)).map(|count| &buffer[..count])
+    }
+
+    /// Waits until the user of one of these has written, for no longer than `patience`.
+    pub(super) fn await_any<'a>(
+        terminals: impl Iterator<Item = &'a Self>,
+        patience: Duration,
+    ) -> io::Result<()> {
         let patience = Timespec::try_from(patience).map_err(io::Error::other)?;
-        match poll(&mut [PollFd::new(&self.master, PollFlags::IN)], Some(&patience)) {
-            Ok(0) | Err(Errno::INTR) => Ok(&[]),
-            Ok(_) => unless_blocked((&self.master).read(buffer)).map(|count| &buffer[..count]),
+        let mut masters =
+            Vec::from_iter(terminals.map(|it| PollFd::new(&it.master, PollFlags::IN)));
+        match poll(&mut masters, Some(&patience)) {
+            Ok(_) | Err(Errno::INTR) => Ok(()),
             Err(cause) => Err(cause.into()),
         }
     }

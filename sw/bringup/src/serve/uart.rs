@@ -28,6 +28,11 @@ impl Uart {
         self.sending.is_none() && self.receiving.is_none()
     }
 
+    /// Takes the line low for one clock, which is too short for a start bit.
+    pub fn glitch(&mut self) {
+        self.sending = Some(Passing { bits: !1, clocks: self.clocks_per_bit - 1.0 });
+    }
+
     /// The level to drive for one clock. Between bytes it takes the `next`, if there is one.
     pub fn drive(&mut self, next: impl FnOnce() -> Option<u8>) -> bool {
         let begin = |byte| Passing { bits: 0x200 | u16::from(byte) << 1, clocks: self.early };

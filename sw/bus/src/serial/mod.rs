@@ -104,17 +104,24 @@ impl Bus for Serial {
     }
 }
 
-fn poll(bus: &mut impl Bus, clock_hz: u32, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {
-        let (start, seconds) = (Instant::now(), clocks as f64 / f64::from(clock_hz.max(1)));
-        loop {
-            let (waited, mut word) = (start.elapsed(), [0]);
-            bus.read(address, &mut word)?;
-            if word[0] & mask == value {
-                return Ok(Some(word[0]));
-            }
-            if waited.as_secs_f64() >= seconds {
-                return Ok(None);
-            }
-            thread::sleep((waited / 8).min(LONGEST_PAUSE));
+fn poll(
+    bus: &mut impl Bus,
+    clock_hz: u32,
+    address: u32,
+    mask: u32,
+    value: u32,
+    clocks: u64,
+) -> Result<Option<u32>> {
+    let (start, seconds) = (Instant::now(), clocks as f64 / f64::from(clock_hz.max(1)));
+    loop {
+        let (waited, mut word) = (start.elapsed(), [0]);
+        bus.read(address, &mut word)?;
+        if word[0] & mask == value {
+            return Ok(Some(word[0]));
         }
+        if waited.as_secs_f64() >= seconds {
+            return Ok(None);
+        }
+        thread::sleep((waited / 8).min(LONGEST_PAUSE));
     }
+}

@@ -26,6 +26,13 @@ impl Serial {
     }
 }
 
+impl Station {
+    /// [`Serial::repairs`] of its line.
+    pub fn repairs(&self) -> u64 {
+        self.line.lock().repairs()
+    }
+}
+
 impl Bus for Station {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
         let at = |address: &u32| address.wrapping_add(self.offset);

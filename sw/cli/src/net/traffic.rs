@@ -22,12 +22,12 @@ use crate::{
 /// Sends random messages of 1 to 64 words, and checks them against the stations' memories
 #[derive(clap::Args)]
 pub struct Args {
-    /// The back end: verilator or model
+    /// The back end: verilator, model or serial:PATH[,PATH]
     #[arg(long = "on", value_name = "B", default_value_t)]
     backend: Backend,
-    /// 4, 16 or 64
-    #[arg(long, value_name = "N", default_value = "16")]
-    stations: Topology,
+    /// 4, 16 or 64 in a simulation [default: 16]; 2 or more of those on boards [default: all]
+    #[arg(long, value_name = "N")]
+    stations: Option<u32>,
     /// How many to send, in all
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u64).range(..=1_000_000_000))]
     messages: u64,
@@ -77,7 +77,6 @@ fn load(text: &str) -> Result<f64, &'static str> {
 
 pub fn execute(args: Args) -> Result<()> {
     let Args { backend, stations, messages, pattern, operation, load, faults, seed, .. } = args;
-    Faults::new(stations, &faults, seed).map_err(|why| Usage(why.to_string()))?;
     let mut request = request::new(&backend, args.vcd)?;
     request.config = NETWORKED;
     if args
@@ -91,7 +90,16 @@ pub fn execute(args: Args) -> Result<()> {
         .into());
     }
     targets::check(request.vcd.iter().chain(&args.curve), None)?;
-    let cluster = troop_backend::cluster(&backend, stations, &request)?;
+    let cluster = match &backend {
+        Backend::Serial(paths) if faults.is_empty() => troop_backend::cabled(paths, stations)?,
+        Backend::Serial(_) => return Err(Usage("--fault needs a simulated network".into()).into()),
+        _ => {
+            let topology =
+                Topology::new(stations.unwrap_or(16)).map_err(|why| Usage(why.to_string()))?;
+            Faults::new(topology, &faults, seed).map_err(|why| Usage(why.to_string()))?;
+            troop_backend::cluster(&backend, topology, &request)?
+        }
+    };
 
     let traffic = Traffic { messages, pattern, mix: operation, load, faults, seed };
     let sound = match args.curve {

@@ -10,7 +10,7 @@ mod net_out;
 use std::{sync::Arc, thread, time::Duration};
 
 use parking_lot::FairMutex;
-use troop_bus::{Burst, Bus, Result};
+use troop_bus::{Burst, Bus, Result, word_by_word};
 use troop_net::Faults;
 use troop_spec::{
     ConfigError, StationConfig,
@@ -142,14 +142,9 @@ struct Port(Arc<FairMutex<World>>, usize);
 impl Bus for Port {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
         let mut world = self.0.lock();
-        bursts.iter_mut().try_for_each(|burst| match burst {
-            Burst::Read(address, step, words) => {
-                words.iter_mut().enumerate().try_for_each(|(at, word)| {
-                    world.read(self.1, step.address(*address, at)).map(|found| *word = found)
-                })
-            }
-            Burst::Write(address, step, words) => (words.iter().enumerate())
-                .try_for_each(|(at, &word)| world.write(self.1, step.address(*address, at), word)),
+        word_by_word(bursts, |address, written| match written {
+            Some(word) => world.write(self.1, address, word).map(|()| word),
+            None => world.read(self.1, address),
         })
     }
 

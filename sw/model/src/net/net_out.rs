@@ -8,7 +8,8 @@ use troop_spec::{
         net_out::*,
     },
     net::{
-        FIFO_WORDS, Function, Kind, MAX_STAGES, Operation, Outcome, Status, header, last_station, status_fields,
+        FIFO_WORDS, Function, Kind, MAX_STAGES, Operation, Outcome, Status, header, last_station,
+        status_fields,
     },
 };
 

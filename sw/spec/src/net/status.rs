@@ -93,8 +93,12 @@ impl Status {
 
     /// What happened, in words. It names the routers if the network is one of the usual three.
     pub fn explain(self, stages: u32) -> String {
-        let path =
-            Topology::of_stages(stages).map(|topology| self.path(topology)).unwrap_or_default();
+        self.explain_on(stages, Topology::of_stages(stages).ok())
+    }
+
+    /// The same, with the routers of this network.
+    pub fn explain_on(self, stages: u32, topology: Option<Topology>) -> String {
+        let path = topology.map(|topology| self.path(topology)).unwrap_or_default();
         let place = |place: u32| match path.get(place as usize) {
             Some((router, _)) => format!("router {router}"),
             None if place == stages => "net-in".into(),

@@ -46,13 +46,21 @@ impl Topology {
 
     /// The network with this many stages.
     pub fn of_stages(stages: u32) -> Result<Self, TopologyError> {
-        (1..=3).contains(&stages).then(|| Self { stages, stations: 1 << (2 * stages) }).ok_or(TopologyError)
+        (1..=3)
+            .contains(&stages)
+            .then(|| Self { stages, stations: 1 << (2 * stages) })
+            .ok_or(TopologyError)
     }
 
     /// The network of this many stations.
     pub fn new(stations: u32) -> Result<Self, TopologyError> {
         let topology = Self::of_stages(stations.trailing_zeros() / 2)?;
         if topology.stations() == stations { Ok(topology) } else { Err(TopologyError) }
+    }
+
+    /// The smallest of the three that has room for this many.
+    pub fn holding(stations: u32) -> Result<Self, TopologyError> {
+        Self::of_stages(stations.max(2).next_power_of_two().ilog2().div_ceil(2))
     }
 
     /// The routers on a circuit.
@@ -119,7 +127,8 @@ impl Topology {
         let outputs = |router| (0..8).map(move |output| Socket::Router(router, output));
         let starts = (0..self.stations()).flat_map(ports).chain(self.routers().flat_map(outputs));
         // Both ports of the station beyond a board's cable come in as its first.
-        let starts = starts.filter(move |&it| self != Self::BOARD || it != Socket::Station(CABLED, 1));
+        let starts =
+            starts.filter(move |&it| self != Self::BOARD || it != Socket::Station(CABLED, 1));
         starts.filter_map(move |start| Some((start, self.follow(start)?)))
     }
 
@@ -152,7 +161,9 @@ fn follow_on_board(start: Socket) -> Option<Socket> {
         Socket::Station(CABLED, _) => input(0, 0, CABLED),
         Socket::Station(station, port) => input(0, port, station),
         Socket::Router(Router { stage: 0, index }, output @ 0..2) => input(1, output, index),
-        Socket::Router(Router { stage: 0, index }, output @ 2..4) => input(1, 0, 2 + 2 * index + output),
+        Socket::Router(Router { stage: 0, index }, output @ 2..4) => {
+            input(1, 0, 2 + 2 * index + output)
+        }
         Socket::Router(Router { stage: 1, index: 0 }, 1) => Some(Socket::Station(CABLED, 0)),
         Socket::Router(Router { stage: 1, index }, output) if output % 2 == 0 => {
             Some(Socket::Station(output / 2, index))
@@ -212,7 +223,10 @@ mod tests {
     #[test]
     fn on_a_board_every_way_arrives_and_no_two_links_end_alike() {
         let net = Topology::BOARD;
-        assert_eq!(net.links().map(|(_, end)| end).collect::<HashSet<_>>().len(), net.links().count());
+        assert_eq!(
+            net.links().map(|(_, end)| end).collect::<HashSet<_>>().len(),
+            net.links().count()
+        );
         for (from, to, port) in (0..50).map(|n| (n / 10, n % 5, n % 2)) {
             assert_eq!(ways(net, Socket::Station(from, port), to).len(), 2);
         }

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use anyhow::Result;
-use troop_net::{Answer, Cluster, Error, Net, Pending, Region, Request, Service, Settings};
+use troop_net::{Answer, Cluster, Error, Net, Pending, Region, Request, Service};
 use troop_spec::{
     map::station::MEMORY,
     net::{Operation, Status},
@@ -37,11 +37,13 @@ struct Host<'a> {
 
 impl<'a> Hosts<'a> {
     pub fn open(cluster: &'a dyn Cluster) -> Result<Self> {
-        let topology = cluster.topology();
-        let open = |number| {
-            Net::open(cluster.eager_station(number), Settings::new(number, topology.stages()))
-        };
-        Ok(Self { cluster, nets: (0..topology.stations()).map(open).collect::<Result<_, _>>()? })
+        let open = |number| Net::open(cluster.eager_station(number), cluster.settings(number));
+        Ok(Self { cluster, nets: (0..cluster.stations()).map(open).collect::<Result<_, _>>()? })
+    }
+
+    /// The words of the smallest station memory.
+    pub fn memory_words(&self) -> u32 {
+        self.nets.iter().map(Net::memory_words).min().unwrap_or(0)
     }
 
     /// Sends a round of messages, and then looks at what the memories hold.

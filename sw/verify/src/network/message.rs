@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 
 use rand::Rng;
-use troop_spec::net::{Operation, Topology};
+use troop_spec::net::Operation;
 
 use super::Traffic;
 use crate::{dice, pick};
@@ -56,9 +56,9 @@ impl Message {
     }
 }
 
-pub fn messages(traffic: &Traffic, topology: Topology) -> impl Iterator<Item = Message> {
+pub fn messages(traffic: &Traffic, stations: u32) -> impl Iterator<Item = Message> {
     use Operation::{Read, Rop, Write};
-    let (mut dice, stations) = (dice(traffic.seed), topology.stations());
+    let mut dice = dice(traffic.seed);
     let operations: &[_] = match traffic.mix {
         Mix::Mixed => &[Write, Write, Write, Write, Write, Write, Read, Rop],
         Mix::Writes => &[Write],
@@ -99,10 +99,10 @@ pub fn messages(traffic: &Traffic, topology: Topology) -> impl Iterator<Item = M
 /// Takes messages, and gives each a slot, until some station's memory is full.
 pub fn round(
     messages: &mut Peekable<impl Iterator<Item = Message>>,
-    topology: Topology,
+    stations: u32,
     memory_words: u32,
 ) -> Vec<Message> {
-    let (mut used, mut round) = (vec![0; topology.stations() as usize], Vec::new());
+    let (mut used, mut round) = (vec![0; stations as usize], Vec::new());
     while let Some(message) = messages.next_if(|it| used[it.to as usize] + it.end() <= memory_words)
     {
         let message = Message { slot: used[message.to as usize], ..message };

@@ -55,12 +55,13 @@ impl Traffic {
         hosts: &mut Hosts<'_>,
         mut watch: impl FnMut(u64, &[Status]),
     ) -> Result<Report> {
-        let topology = hosts.cluster.topology();
+        let (topology, stations) = (hosts.cluster.topology(), hosts.cluster.stations());
         hosts.cluster.inject(Faults::new(topology, &self.faults, self.seed)?);
-        let mut messages = message::messages(self, topology).peekable();
+        let mut messages = message::messages(self, stations).peekable();
         let mut report = Report::default();
         while messages.peek().is_some() {
-            let round = message::round(&mut messages, topology, NETWORKED.memory_words);
+            let round = message::round(&mut messages, stations, hosts.memory_words());
+            ensure!(!round.is_empty(), "the stations' memories are too small for a message");
             hosts.play(&round, &mut report, &mut watch)?;
         }
         Ok(report)

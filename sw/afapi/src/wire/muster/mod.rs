@@ -120,7 +120,9 @@ pub fn attend(port: &mut Port, iproc: usize, nproc: usize) -> Result<()> {
             port.pull(muster.pulls(), false)?;
         }
         let high = match look {
-            Look::Until(lines, levels) => port.await_lines(lines, levels, || muster.missing()).map(|()| true)?,
+            Look::Until(lines, levels) => {
+                port.await_lines(lines, levels, || muster.missing()).map(|()| true)?
+            }
             // The first reading may have entered the synchronisers before the knock.
             Look::Door => port.lines()? & port.lines()? & DOOR == DOOR,
             Look::Data => toggle::sample(port)?,

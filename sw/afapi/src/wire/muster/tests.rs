@@ -46,7 +46,8 @@ impl World {
     }
 
     fn successors(&self) -> Vec<Self> {
-        let rising = [DATA_LINE, A, B, C].into_iter().filter(|line| self.free() & !self.high & line != 0);
+        let rising =
+            [DATA_LINE, A, B, C].into_iter().filter(|line| self.free() & !self.high & line != 0);
         let risen = rising.map(|line| Self { high: self.high | line, ..self.clone() });
         (0..self.stations.len()).filter_map(|at| self.after(at)).chain(risen).collect()
     }
@@ -63,7 +64,8 @@ impl World {
 
 /// `stale` is what each port pulls until its process comes.
 fn check(stale: &[u32]) -> usize {
-    let station = |(at, &pulls)| Station { muster: Muster::new(at, stale.len()), come: false, pulls };
+    let station =
+        |(at, &pulls)| Station { muster: Muster::new(at, stale.len()), come: false, pulls };
     let mut first = World { stations: stale.iter().enumerate().map(station).collect(), high: 0 };
     first.high = first.free();
     let (mut worlds, mut numbers) = (vec![first.clone()], HashMap::from([(first, 0)]));
@@ -95,14 +97,10 @@ fn check(stale: &[u32]) -> usize {
 }
 
 #[rstest]
-fn nobody_is_through_before_all_have_come_and_all_get_through(#[values(1, 2, 3, 4)] nproc: usize) {
+fn nobody_is_through_before_all_have_come_and_all_get_through(
+    #[values(1, 2, 3, 4, 5)] nproc: usize,
+) {
     assert!(check(&vec![0; nproc]) > nproc);
-}
-
-#[test]
-#[ignore = "five stations have millions of states"]
-fn the_muster_of_five() {
-    println!("{} states", check(&[0; 5]));
 }
 
 #[test]
@@ -111,6 +109,6 @@ fn whatever_a_port_was_left_holding() {
         check(&[stale & 15, stale >> 4]);
     }
     for left in [A, B, C, A | DATA_LINE] {
-        (0..3).for_each(|at| drop(check(&[0, 1, 2].map(|it| if it == at { left } else { 0 }))));
+        (0..3).for_each(|at| _ = check(&[0, 1, 2].map(|it| if it == at { left } else { 0 })));
     }
 }
