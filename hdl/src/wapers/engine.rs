@@ -71,6 +71,7 @@ pub struct Engine {
     /// Another station's word is known to be less.
     outbid: DFF<Bit>,
     held: Signal<Local, Bits<3>>,
+    to_hold: Signal<Local, Bits<3>>,
     passed: Signal<Local, Bit>,
     arrives: Signal<Local, Bit>,
     on_bus: Signal<Local, Bit>,
@@ -164,11 +165,12 @@ impl Logic for Engine {
             }
         }
 
+        self.to_hold.next = self.held.val();
         if self.arrives.val() {
-            self.held.next = (self.held.val() << 1) | (self.held.val() >> 2);
+            self.to_hold.next = (self.held.val() << 1) | (self.held.val() >> 2);
         }
         self.next_pulls.next =
-            (bit_cast::<4, 3>(self.held.val()) << 1).replace_bit(0, self.pulls_data.val());
+            (bit_cast::<4, 3>(self.to_hold.val()) << 1).replace_bit(0, self.pulls_data.val());
         if self.stop.val() {
             self.work.d.next = Work::Idle;
             self.next_pulls.next = self.pulls.val();

@@ -19,7 +19,7 @@ use crate::{
 /// What a port's control register is given to let the lines and the bus go.
 pub const IDLE: u32 = control::RELEASE.mask() | LINES & !INVERTED;
 /// The clocks for which one wait may keep the bus.
-const SLICE: u64 = 512;
+const SLICE: u64 = 64;
 /// A port sees the wire this many clocks late.
 const SYNCHRONISER: u64 = 2;
 

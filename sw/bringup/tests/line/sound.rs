@@ -77,7 +77,8 @@ fn a_line_has_one_owner_at_a_time() {
 }
 
 fn icebreaker() -> Plan {
-    let choices = Choices { clock_mhz: Some(19.0), station_words: Some(64), ..Choices::default() };
+    let (profile, rest) = (Some("bridge".into()), Choices::default());
+    let choices = Choices { profile, clock_mhz: Some(19.0), station_words: Some(64), ..rest };
     Plan::new(troop_boards::Board::named("icebreaker").unwrap(), &choices).unwrap()
 }
 

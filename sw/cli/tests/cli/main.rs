@@ -1,6 +1,8 @@
 //! The `troop` command, as a user runs it.
 
+mod afapi;
 mod boards;
+mod cables;
 mod litex;
 mod mistakes;
 mod netlists;

@@ -77,6 +77,7 @@ fn a_run_that_is_stopped_in_any_word_of_a_loop_names_the_loop() {
 fn a_pin_without_a_constraint_stops_synthesis() {
     let (user, pins) = (User::new(), include_str!("../../../../constraints/icebreaker.pcf"));
     user.save("mine.pcf", pins.replace("uart_tx", "uart_out").replace('\n', "\r"));
-    let outcome = user.troop("synth --board icebreaker --constraints mine.pcf -o out");
+    let outcome =
+        user.troop("synth --board icebreaker --profile bridge --constraints mine.pcf -o out");
     outcome.assert_fails(1, "the constraints give no pin to uart_tx");
 }

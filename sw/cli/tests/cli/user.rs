@@ -2,7 +2,8 @@
 
 use std::{
     env, fs,
-    path::PathBuf,
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     thread,
     time::Duration,
@@ -102,6 +103,30 @@ impl User {
 
     pub fn troop(&self, line: &str) -> Outcome {
         Outcome::of(&mut self.command(line))
+    }
+
+    /// Compiles a C file of the repository as the README says to, against the library beside the tests.
+    pub fn compile(&self, source: &str, program: &str) {
+        let (root, tests) =
+            (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), env::current_exe().unwrap());
+        let (include, pc) = (root.join("sw/capi/include"), root.join("sw/capi/troop.pc"));
+        if fs::create_dir_all(self.path("lib/pkgconfig")).is_ok() && !self.path("include").exists()
+        {
+            symlink(tests.with_file_name("libtroop.so"), self.path("lib/libtroop.so")).unwrap();
+            symlink(include, self.path("include")).unwrap();
+            fs::copy(pc, self.path("lib/pkgconfig/troop.pc")).unwrap();
+        }
+        let line = r#"cc -Wall -Wextra -Werror -Wno-sign-compare "$0" $(pkg-config --cflags --libs troop) -o "$1""#;
+        let mut command = Command::new("sh");
+        command.args(["-c", line]).arg(root.join(source)).arg(program).current_dir(&self.0);
+        Outcome::of(command.env("PKG_CONFIG_PATH", self.path("lib/pkgconfig"))).ok();
+    }
+
+    /// A program in the folder.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(self.path(name));
+        command.current_dir(&self.0);
+        command
     }
 
     /// Serves a board at the link `board`.

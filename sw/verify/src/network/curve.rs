@@ -36,7 +36,7 @@ impl Curve {
         run(None)?;
         let points =
             LOADS.iter().map(|&load| Ok((load, run(Some(load))?))).collect::<Result<_>>()?;
-        let stations = cluster.topology().stations();
+        let stations = cluster.stations();
         let title = format!("{stations} stations, {:?} {:?}", traffic.pattern, traffic.mix);
         Ok(Self { title: title.to_lowercase(), stations: stations.into(), points })
     }

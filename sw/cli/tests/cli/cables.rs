@@ -1,0 +1,126 @@
+//! Boards cabled together under `troop serve`, each on its own clock.
+
+use rstest::rstest;
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+
+use crate::{
+    afapi::PI,
+    user::{Outcome, Server, User},
+};
+
+const CLUSTER: &str = "--board ulx3s-85f --profile cluster --pty board";
+const LINKS: &str = "--board icebreaker --pty board --pty other";
+const BOTH: &str = "--board ulx3s-85f --profile cluster --pty board --board icebreaker --pty other";
+
+fn serve(user: &User, boards: &str) -> Server {
+    let last = if boards.contains("other") { "other" } else { "board" };
+    Server::start(&mut user.command(&format!("serve {boards}")), || user.path(last).exists())
+}
+
+#[rstest]
+#[case(CLUSTER, "board", 4)]
+#[case(LINKS, "board,other", 2)]
+#[case(BOTH, "board,other", 5)]
+fn a_c_program_and_network_traffic_pass(
+    #[case] boards: &str,
+    #[case] lines: &str,
+    #[case] count: u32,
+) {
+    let user = User::new();
+    let mut server = serve(&user, boards);
+    let probed = user.troop(&format!("probe --on serial:{lines}")).ok();
+    assert_eq!(
+        probed.contains("has the WAPERS lines, the bus, the network."),
+        count != 4,
+        "{probed}"
+    );
+
+    user.compile("examples/pi.c", "pi");
+    for toggling in ["", "--toggling 1"] {
+        assert_eq!(
+            user.troop(&format!("launch -n {count} --on serial:{lines} {toggling} -- ./pi")).ok(),
+            PI
+        );
+    }
+    let refused = user.troop(&format!("launch -n 6 --on serial:{lines} -- ./pi"));
+    refused.assert_fails(1, &format!("there can be 1 to {count} stations here, not 6"));
+
+    let printed = user
+        .troop(&format!("net traffic --on serial:{lines} --stations {count} --messages 40 --json"))
+        .ok();
+    let report: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(["sent", "delivered"].map(|key| &report[key]), [40, 40]);
+
+    // It fails if two drivers have ever disagreed.
+    kill_process(Pid::from_child(&server.0), Signal::TERM).unwrap();
+    assert!(server.0.wait().unwrap().success());
+}
+
+#[test]
+fn five_wires_are_enough_and_no_launcher_is_needed() {
+    let user = User::new();
+    let _server = serve(&user, &format!("{LINKS} --five-wires --rise 2000"));
+    assert!(
+        user.troop("probe --on serial:board,other")
+            .ok()
+            .contains("has the WAPERS lines, the network.")
+    );
+    user.compile("examples/pi.c", "pi");
+    let run = |iproc: &str| {
+        let variables =
+            [("TROOP_ON", "serial:board,other"), ("TROOP_IPROC", iproc), ("TROOP_NPROC", "2")];
+        Outcome::of(user.program("pi").envs(variables)).ok()
+    };
+    std::thread::scope(|threads| {
+        threads.spawn(|| run("1"));
+        assert_eq!(run("0"), PI);
+    });
+}
+
+#[rstest]
+#[case("cut:barrier_4", "the wire from barrier_4 of board to barrier_4 of other is missing")]
+#[case("cut:bus_6", "the wire from bus_6 of board to bus_6 of other is missing")]
+#[case("cut:tx_backward", "the wire from tx_backward of other to rx_backward of board is missing")]
+#[case("swap:and_data,barrier_8", "and_data of board leads to barrier_8 of other, not to and_data")]
+#[case("swap:bus_1,bus_2", "bus_2 of board leads to bus_1 of other, not to bus_2")]
+#[case(
+    "swap:rx_forward,rx_backward",
+    "tx_forward of board leads to rx_backward of other, not to rx_forward"
+)]
+fn the_probe_names_a_bad_wire(#[case] fault: &str, #[case] said: &str) {
+    let user = User::new();
+    let _server = serve(&user, &format!("{LINKS} --fault {fault}"));
+    user.troop("probe --on serial:board,other").assert_fails(1, said);
+}
+
+#[test]
+fn a_cut_network_is_an_error_and_no_hang() {
+    let user = User::new();
+    let _server = serve(&user, &format!("{LINKS} --fault cut:rx_forward"));
+    let outcome = user.troop("net traffic --on serial:board,other --messages 1");
+    assert!(
+        outcome.status == Some(1) && outcome.out.contains("station 1 is unreachable"),
+        "{outcome:#?}"
+    );
+    user.troop("net traffic --on serial:board")
+        .assert_fails(1, "a network is a `cluster` board, two");
+    user.troop("serve --pty x --pty y").assert_fails(2, "the profile `mesh` has no header");
+}
+
+#[rstest]
+#[case(LINKS, 2, 5)]
+#[case(BOTH, 5, 2)]
+#[ignore = "takes minutes"]
+fn the_suite_on_boards(#[case] boards: &str, #[case] count: u32, #[case] rounds: u32) {
+    let user = User::new();
+    let _server = serve(&user, boards);
+    let mut command = user.command(&format!("launch -n {count} --on serial:board,other --"));
+    command.arg(env!("CARGO_BIN_EXE_troop")).args([
+        "afapi",
+        "check",
+        "--rounds",
+        &rounds.to_string(),
+    ]);
+    assert!(Outcome::of(&mut command).ok().contains("results were right"));
+}
