@@ -12,7 +12,7 @@ const LAYERS: [&[&str]; 9] = [
     &["spec"],
     &["bus", "object", "zz", "fields", "export"],
     &["hdl", "tao", "net", "wave"],
-    &["runtime", "afapi"],
+    &["runtime", "afapi", "msm"],
     &["sim", "boards", "model"],
     &["backend", "bringup"],
     &["launch"],

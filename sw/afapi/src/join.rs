@@ -17,7 +17,7 @@ pub mod variable {
     /// `shm`, `shm:NAME`, `mpi`, `serial:PATH[,PATH…]` or `port:ADDRESS`; `shm` if it is not set.
     pub const ON: &str = "TROOP_ON";
     /// [`Settings::iproc`](crate::Settings::iproc); 0 if it is not set.
-    pub const IPROC: &str = "TROOP_IPROC";
+    pub const IPROC: &str = troop_bus::launcher::PROCESS;
     /// [`Settings::nproc`](crate::Settings::nproc); 1 if it is not set.
     pub const NPROC: &str = "TROOP_NPROC";
     /// [`Settings::timeout`](crate::Settings::timeout), in seconds.

@@ -35,9 +35,9 @@ pub struct Network {
 
 impl Network {
     /// The first `wanted` stations, or all.
-    pub fn open(paths: &[PathBuf], wanted: Option<u32>) -> Result<Self, Error> {
+    pub fn of(stations: Vec<Station>, wanted: Option<u32>) -> Result<Self, Error> {
         let ask = |mut station: Station| Ok((station.get(STATIONS)?, station));
-        let mut found = stations(paths)?.into_iter().map(ask).collect::<Result<Vec<_>, Error>>()?;
+        let mut found = stations.into_iter().map(ask).collect::<Result<Vec<_>, Error>>()?;
         found.sort_by_key(|&(on_board, _)| std::cmp::Reverse(on_board));
         let topology = match Vec::from_iter(found.iter().map(|it| it.0))[..] {
             [1, 1] => Topology::PAIR,

@@ -6,10 +6,13 @@
 use std::sync::{Arc, LazyLock};
 
 use troop_bus::{Burst, Bus};
-use troop_net::Cluster;
+use troop_net::{Cluster, Settings};
 use troop_sim::Wiring;
 use troop_spec::{
-    map::wapers::{BLOCK, WORDS},
+    map::{
+        header::STATIONS,
+        wapers::{BLOCK, WORDS},
+    },
     net::Topology,
     wapers::MAX_STATIONS,
 };
@@ -24,6 +27,8 @@ type Later = LazyLock<Network, Box<dyn FnOnce() -> Network + Send>>;
 pub struct Crew {
     /// In order. Boards may bring more than were asked for.
     pub stations: Vec<Box<dyn Bus>>,
+    /// What suits each on its network; none if boards in this order make no network.
+    pub network: Vec<Settings>,
     /// Tells of the moments at which two simulated drivers have disagreed, since it was last called.
     pub clashes: Box<dyn Fn() -> Vec<String>>,
 }
@@ -41,8 +46,9 @@ pub fn crew(
     };
     let count = within(MAX_STATIONS)?;
     let (kind, like) = (backend.clone(), request.clone());
+    let topology = Topology::holding(wanted).expect("the largest has room for a whole wire");
+    let simulated = (0..wanted).map(|number| Settings::on(topology, number)).collect();
     let network = Arc::new(Later::new(Box::new(move || {
-        let topology = Topology::holding(wanted).map_err(|cause| cause.to_string())?;
         cluster(&kind, topology, &like).map_err(|cause| cause.to_string())
     })));
     let station = |number: usize, port: Box<dyn Bus>| -> Box<dyn Bus> {
@@ -53,19 +59,28 @@ pub fn crew(
             let cable = troop_sim::Cable::new(count, wiring, &request.options())?;
             let stations = (0..count).map(|at| station(at, Box::new(cable.port(at)))).collect();
             let clashes = move || cable.take_clashes().iter().map(ToString::to_string).collect();
-            Crew { stations, clashes: Box::new(clashes) }
+            Crew { stations, network: simulated, clashes: Box::new(clashes) }
         }
         Backend::Model => {
             let cable = troop_model::Cable::new(count, wiring.five_wires);
             let stations = (0..count).map(|at| station(at, Box::new(cable.port(at)))).collect();
             let clashes =
                 move || vec!["two drivers disagreed".into(); cable.take_clashes() as usize];
-            Crew { stations, clashes: Box::new(clashes) }
+            Crew { stations, network: simulated, clashes: Box::new(clashes) }
         }
         Backend::Serial(paths) => {
             let found = boards::stations(paths)?;
             within(found.len() as u32)?;
+            // A station's number is its process's, so a `link` must not come before a `cluster`.
+            let is_in_order = found.len() == 2 || found[0].clone().get(STATIONS)? > 1;
+            let cabled = boards::Network::of(found.clone(), Some(wanted.max(2)))
+                .ok()
+                .filter(|_| is_in_order);
             Crew {
+                network: cabled
+                    .iter()
+                    .flat_map(|it| (0..wanted).map(|number| it.settings(number)))
+                    .collect(),
                 stations: found.into_iter().map(|it| Box::new(it) as _).collect(),
                 clashes: Box::new(Vec::new),
             }

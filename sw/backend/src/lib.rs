@@ -109,7 +109,7 @@ pub fn cluster(
 /// The network of the boards on these lines, with all their stations or only the first so many. A
 /// `cluster`'s four come first, whatever the order of the lines.
 pub fn cabled(paths: &[PathBuf], stations: Option<u32>) -> Result<Box<dyn Cluster>, Error> {
-    Ok(Box::new(boards::Network::open(paths, stations)?))
+    Ok(Box::new(boards::Network::of(boards::stations(paths)?, stations)?))
 }
 
 fn verilator(request: &Request) -> Result<troop_sim::Station, Error> {

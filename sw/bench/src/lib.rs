@@ -2,9 +2,11 @@
 
 mod afapi;
 mod cosim;
+mod msm;
 mod net;
 mod timing;
 
 pub use afapi::Afapi;
 pub use cosim::Cosim;
+pub use msm::Msm;
 pub use net::Network;

@@ -8,6 +8,8 @@ use crate::{Burst, Bus, Error, Result, Step, local::Channel};
 
 /// The variable that holds the name of the launcher's socket.
 pub const VARIABLE: &str = "TROOP_LAUNCHER";
+/// The variable that holds the number of the process.
+pub const PROCESS: &str = "TROOP_IPROC";
 /// The version of the messages. [`Request::Hello`] and [`Reply::Failed`] are the same in all.
 pub const VERSION: u32 = 1;
 
@@ -32,6 +34,8 @@ pub enum Request {
     Wait { address: u32, mask: u32, value: u32, clocks: u64 },
     /// It begins the collective call with this code, as must every other process.
     Call(u16),
+    /// What are its network's stages and dummy cycles? No words if the job has no stations.
+    Network,
     /// Which processes have exited?
     Exited,
     /// It has left its group in good order, so nobody waits for it.
@@ -45,7 +49,7 @@ pub enum Request {
 pub enum Reply {
     /// The request has failed, for this reason.
     Failed(String),
-    /// The words read, or the processes asked for.
+    /// The words read, or those asked for.
     Words(Vec<u32>),
     /// The job is over, for this reason.
     Ended(String),

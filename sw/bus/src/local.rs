@@ -4,8 +4,11 @@
 //! Such a name has no permissions; instead each end refuses another user at the other.
 
 use std::{
-    io::{self, BufReader, ErrorKind, Read},
+    fs::File,
+    io::{self, BufReader, ErrorKind, IoSlice, IoSliceMut, Read},
+    mem::MaybeUninit,
     os::{
+        fd::AsFd,
         linux::net::SocketAddrExt,
         unix::net::{SocketAddr, UnixListener, UnixStream},
     },
@@ -13,7 +16,10 @@ use std::{
 
 use rustix::{
     io::retry_on_intr,
-    net::{SendFlags, send, sockopt::socket_peercred},
+    net::{
+        RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+        SendAncillaryMessage, SendFlags, recvmsg, send, sendmsg, sockopt::socket_peercred,
+    },
     process::geteuid,
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -97,9 +103,26 @@ impl Channel {
         postcard::from_bytes(&bytes).map_err(io::Error::other)
     }
 
-    /// The socket, to pass a file through.
-    pub fn socket(&self) -> &UnixStream {
-        self.stream.get_ref()
+    /// Hands the peer an open file.
+    pub fn send_file(&self, file: &File) -> io::Result<()> {
+        let (mut space, files) =
+            ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))], [file.as_fd()]);
+        let mut control = SendAncillaryBuffer::new(&mut space);
+        control.push(SendAncillaryMessage::ScmRights(&files));
+        Ok(sendmsg(self.stream.get_ref(), &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)
+            .map(drop)?)
+    }
+
+    /// Takes one without waiting: [`ErrorKind::WouldBlock`] if it has not come, and none if the peer has gone.
+    pub fn receive_file(&self) -> io::Result<Option<File>> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        let flags = RecvFlags::DONTWAIT | RecvFlags::CMSG_CLOEXEC;
+        recvmsg(self.stream.get_ref(), &mut [IoSliceMut::new(&mut [0])], &mut control, flags)?;
+        Ok(control.drain().find_map(|message| match message {
+            RecvAncillaryMessage::ScmRights(mut files) => files.next().map(File::from),
+            _ => None,
+        }))
     }
 }
 

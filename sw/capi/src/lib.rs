@@ -3,3 +3,4 @@
 #![allow(unsafe_code, reason = "C finds a function by its unmangled name, and passes pointers")]
 
 mod afapi;
+mod msm;

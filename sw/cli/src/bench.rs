@@ -1,11 +1,13 @@
 //! `troop bench`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use serde_json::{Value, json};
-use troop_bench::{Afapi, Cosim, Network};
+use troop_bench::{Afapi, Cosim, Msm, Network};
 use troop_spec::Mesh;
 
-use crate::console;
+use crate::{console, targets};
 
 /// Runs the benchmarks, each beside its peer
 #[derive(clap::Args)]
@@ -16,6 +18,9 @@ pub struct Args {
     /// A mesh for cosim to measure; may be repeated
     #[arg(long, default_values = ["1x1x1", "2x2x2"])]
     mesh: Vec<Mesh>,
+    /// Where msm draws its latencies
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
     /// Prints one JSON object, with a key for each benchmark
     #[arg(long)]
     json: bool,
@@ -29,9 +34,12 @@ enum Name {
     Net,
     /// A barrier on the WAPERS engine; and in shared memory, beside Open MPI
     Afapi,
+    /// The latency of channels, beside iceoryx2 and bare UDP
+    Msm,
 }
 
 pub fn execute(args: Args) -> Result<()> {
+    targets::check(args.plot.iter(), None)?;
     let (notify, mut all) = (|line: &str| console::note(line), json!({}));
     let mut show = |key: &str, figures: Value, table: String| {
         all[key] = figures;
@@ -49,6 +57,11 @@ pub fn execute(args: Args) -> Result<()> {
         let member = [std::env::current_exe()?.into(), "afapi".into(), "time".into()];
         let afapi = Afapi::measure(&member, notify)?;
         show("afapi", json!(afapi), afapi.to_string())?;
+    }
+    if matches!(args.name, None | Some(Name::Msm)) {
+        let msm = Msm::measure(notify)?;
+        show("msm", json!(msm), msm.to_string())?;
+        args.plot.iter().try_for_each(|path| targets::write(path, msm.svg()?.as_bytes()))?;
     }
     if args.json { console::println(all) } else { Ok(()) }
 }

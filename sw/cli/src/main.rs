@@ -9,6 +9,7 @@ mod doctor;
 mod emit;
 mod flash;
 mod launch;
+mod msm;
 mod net;
 mod probe;
 mod regress;
@@ -53,6 +54,8 @@ enum Command {
     Launch(launch::Args),
     #[command(subcommand)]
     Afapi(afapi::Command),
+    #[command(subcommand)]
+    Msm(msm::Command),
 }
 
 fn execute(command: Command) -> Result<()> {
@@ -73,6 +76,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Wave(args) => wave::execute(args),
         Command::Launch(args) => launch::execute(args),
         Command::Afapi(command) => afapi::execute(command),
+        Command::Msm(command) => msm::execute(command),
     }
 }
 

@@ -24,12 +24,16 @@ use std::{
 use troop_afapi::{MAX_PROCESSES, variable};
 use troop_backend::{NETWORKED, Request, Wiring};
 use troop_bus::{launcher, local::Listener};
+use troop_spec::StationConfig;
 
 use self::{children::Children, server::Server};
 pub use self::{mpi::mpirun, on::On};
 
 /// How often the launcher looks at its children and its socket.
 const TICK: Duration = Duration::from_millis(2);
+
+/// The memory of a simulated station.
+const STATION_WORDS: u32 = 1 << 16;
 
 /// Why a job has failed.
 #[derive(Debug, thiserror::Error)]
@@ -99,15 +103,16 @@ impl Job {
             On::Shm => self.supervise(
                 &name,
                 &format!("shm:{name}"),
-                &Server::new(self.processes, Vec::new())?,
+                &Server::new(self.processes, Vec::new(), Vec::new())?,
                 stop,
             ),
             On::Stations(backend) => {
-                let mut request = Request::new(NETWORKED);
+                let mut request =
+                    Request::new(StationConfig { memory_words: STATION_WORDS, ..NETWORKED });
                 request.notify = self.notify;
                 let crew =
                     troop_backend::crew(backend, self.processes as u32, &self.wiring, &request)?;
-                let server = Server::new(self.processes, crew.stations)?;
+                let server = Server::new(self.processes, crew.stations, crew.network)?;
                 self.supervise(&name, &backend.to_string(), &server, stop)?;
                 match (crew.clashes)() {
                     clashes if clashes.is_empty() => Ok(()),

@@ -9,6 +9,7 @@ use troop_bus::{
     launcher::{Part, Reply, Request, VERSION},
     local::Channel,
 };
+use troop_net::Settings;
 use troop_spec::map::wapers::CONTROL;
 
 use crate::{Error, TICK, ledger::Ledger};
@@ -19,15 +20,20 @@ const MOST_WORDS: u64 = 1 << 25;
 pub struct Server {
     ledger: Mutex<Ledger>,
     stations: Vec<Mutex<Box<dyn Bus>>>,
+    network: Vec<Settings>,
 }
 
 impl Server {
     /// It quietens every port, since an earlier job may have died holding a line.
-    pub fn new(processes: usize, mut stations: Vec<Box<dyn Bus>>) -> Result<Arc<Self>, Error> {
+    pub fn new(
+        processes: usize,
+        mut stations: Vec<Box<dyn Bus>>,
+        network: Vec<Settings>,
+    ) -> Result<Arc<Self>, Error> {
         let quietened = stations.iter_mut().try_for_each(|station| station.set(CONTROL, IDLE));
         quietened.map_err(troop_backend::Error::from)?;
         let stations = stations.into_iter().map(Mutex::new).collect();
-        Ok(Arc::new(Self { ledger: Mutex::new(Ledger::new(processes)), stations }))
+        Ok(Arc::new(Self { ledger: Mutex::new(Ledger::new(processes)), stations, network }))
     }
 
     pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
@@ -93,6 +99,10 @@ impl Server {
             Request::Wait { address, mask, value, clocks } => station()
                 .and_then(|mut it| it.wait(address, mask, value, clocks))
                 .map(Vec::from_iter),
+            Request::Network if !self.stations.is_empty() => {
+                let found = self.network.get(process).map(|it| vec![it.stages, it.dummy_cycles]);
+                found.ok_or_else(|| link("a network is a `cluster` board, two `link` boards, or one of each in that order"))
+            }
             _ => Ok(Vec::new()),
         };
         words.map_or_else(|cause| Reply::Failed(cause.to_string()), Reply::Words)

@@ -140,6 +140,11 @@ impl Net {
         self.state().statuses.drain(..).collect()
     }
 
+    /// What it was opened with.
+    pub fn settings(&self) -> Settings {
+        self.0.settings
+    }
+
     /// The words of station memory.
     pub fn memory_words(&self) -> u32 {
         self.0.memory_words

@@ -3,20 +3,12 @@
 
 use std::{
     fs::File,
-    io::{self, ErrorKind, IoSlice, IoSliceMut},
-    mem::MaybeUninit,
-    os::fd::AsFd,
+    io::{self, ErrorKind},
     sync::atomic::AtomicU64,
 };
 
 use memmap2::MmapRaw;
-use rustix::{
-    fs::{MemfdFlags, memfd_create},
-    net::{
-        RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
-        SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
-    },
-};
+use rustix::fs::{MemfdFlags, memfd_create};
 use troop_bus::local::{Channel, Listener};
 
 use crate::{
@@ -73,7 +65,7 @@ fn host(socket: &str, nproc: usize, watch: &mut Watch) -> Result<File> {
     file.set_len(size_of::<[Slot; Segment::SLOTS]>() as u64).map_err(cannot)?;
     if nproc > 1 {
         for guest in await_guests(socket, nproc, watch)? {
-            send_file(&guest, &file).map_err(cannot)?;
+            guest.send_file(&file).map_err(cannot)?;
         }
     }
     Ok(file)
@@ -120,7 +112,7 @@ fn visit(socket: &str, iproc: usize, nproc: usize, watch: &mut Watch) -> Result<
         };
         host.send(&(iproc, nproc)).map_err(cannot)?;
         loop {
-            match receive_file(&host) {
+            match host.receive_file() {
                 Ok(Some(file)) => return Ok(file),
                 Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
                     vigil.pause(watch, || "the others".into())?;
@@ -135,24 +127,4 @@ fn visit(socket: &str, iproc: usize, nproc: usize, watch: &mut Watch) -> Result<
             }
         }
     }
-}
-
-fn send_file(channel: &Channel, file: &File) -> io::Result<()> {
-    let (mut space, files) =
-        ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))], [file.as_fd()]);
-    let mut control = SendAncillaryBuffer::new(&mut space);
-    control.push(SendAncillaryMessage::ScmRights(&files));
-    Ok(sendmsg(channel.socket(), &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)
-        .map(drop)?)
-}
-
-fn receive_file(channel: &Channel) -> io::Result<Option<File>> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-    let mut control = RecvAncillaryBuffer::new(&mut space);
-    let flags = RecvFlags::DONTWAIT | RecvFlags::CMSG_CLOEXEC;
-    recvmsg(channel.socket(), &mut [IoSliceMut::new(&mut [0])], &mut control, flags)?;
-    Ok(control.drain().find_map(|message| match message {
-        RecvAncillaryMessage::ScmRights(mut files) => files.next().map(File::from),
-        _ => None,
-    }))
 }

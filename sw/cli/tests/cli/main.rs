@@ -5,6 +5,7 @@ mod boards;
 mod cables;
 mod litex;
 mod mistakes;
+mod msm;
 mod netlists;
 mod run;
 mod user;

@@ -1,0 +1,126 @@
+//! The thread that looks after a connection between its owner's calls.
+
+use std::{
+    io, mem,
+    os::fd::{BorrowedFd, RawFd},
+    sync::{
+        Arc, Once,
+        atomic::{AtomicBool, AtomicU32, Ordering::SeqCst},
+    },
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+/// How many forks lie between the first process and this one, and how many either has made.
+static GENERATION: AtomicU32 = AtomicU32::new(0);
+static FORKS: AtomicU32 = AtomicU32::new(0);
+/// A fork waits until no attendant is at work, so that the child copies nothing that is half changed.
+static FORKING: AtomicU32 = AtomicU32::new(0);
+static AT_WORK: AtomicU32 = AtomicU32::new(0);
+
+extern "C" fn before_fork() {
+    FORKS.fetch_add(1, SeqCst);
+    FORKING.fetch_add(1, SeqCst);
+    while AT_WORK.load(SeqCst) > 0 {
+        thread::yield_now();
+    }
+}
+
+extern "C" fn in_parent() {
+    FORKING.fetch_sub(1, SeqCst);
+}
+
+extern "C" fn in_child() {
+    GENERATION.fetch_add(1, SeqCst);
+    [&FORKING, &AT_WORK].into_iter().for_each(|count| count.store(0, SeqCst));
+}
+
+/// How long to leave a connection alone.
+#[derive(Clone, Copy)]
+pub struct Rest {
+    pub time: Duration,
+    /// Unless this has something to read first. It must stay open as long as the attendant lives.
+    pub socket: Option<RawFd>,
+}
+
+impl Rest {
+    pub const fn millis(millis: u64) -> Self {
+        Self { time: Duration::from_millis(millis), socket: None }
+    }
+
+    pub fn take(self) {
+        let Some(socket) = self.socket else { return thread::park_timeout(self.time) };
+        // SAFETY: see the field.
+        let socket = unsafe { BorrowedFd::borrow_raw(socket) };
+        // An interruption only shortens it.
+        let _ = poll(
+            &mut [PollFd::new(&socket, PollFlags::IN)],
+            Timespec::try_from(self.time).ok().as_ref(),
+        );
+    }
+}
+
+pub trait Chore: Send + Sync + 'static {
+    fn tend(&self) -> Rest;
+}
+
+pub struct Attendant<C: Chore> {
+    pub chore: Arc<C>,
+    thread: Option<(JoinHandle<()>, Arc<AtomicBool>)>,
+    generation: u32,
+    forks: u32,
+}
+
+impl<C: Chore> Attendant<C> {
+    pub fn new(chore: C) -> io::Result<Self> {
+        static HOOKS: Once = Once::new();
+        // SAFETY: the three functions touch only atomics.
+        HOOKS.call_once(|| {
+            _ = unsafe { libc::pthread_atfork(Some(before_fork), Some(in_parent), Some(in_child)) }
+        });
+        let mut attendant =
+            Self { chore: Arc::new(chore), thread: None, generation: 0, forks: FORKS.load(SeqCst) };
+        attendant.start().map(|()| attendant)
+    }
+
+    fn start(&mut self) -> io::Result<()> {
+        let (chore, stop) = (self.chore.clone(), Arc::new(AtomicBool::new(false)));
+        let stopped = stop.clone();
+        let work = move || {
+            while !stopped.load(SeqCst) {
+                AT_WORK.fetch_add(1, SeqCst);
+                let rest = if FORKING.load(SeqCst) == 0 { chore.tend() } else { Rest::millis(1) };
+                AT_WORK.fetch_sub(1, SeqCst);
+                rest.take();
+            }
+        };
+        let thread = thread::Builder::new().name("msm".into()).spawn(work)?;
+        // Any earlier thread was a parent's.
+        mem::forget(self.thread.replace((thread, stop)));
+        self.generation = GENERATION.load(SeqCst);
+        Ok(())
+    }
+
+    /// Starts it again, if this is a child that has not yet. If it cannot, the next call tries.
+    pub fn revive(&mut self) -> &C {
+        if self.generation != GENERATION.load(SeqCst) {
+            let _ = self.start();
+        }
+        &self.chore
+    }
+
+    /// Ends it, and says whether no other process can have the connection.
+    pub fn dismiss(&mut self) -> bool {
+        match self.thread.take() {
+            Some((thread, stop)) if self.generation == GENERATION.load(SeqCst) => {
+                stop.store(true, SeqCst);
+                thread.thread().unpark();
+                let _ = thread.join();
+            }
+            inherited => mem::forget(inherited),
+        }
+        self.forks == FORKS.load(SeqCst)
+    }
+}

@@ -1,0 +1,154 @@
+//! The reading end of a connection.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use crate::{
+    Ends, Error, Result, Settings, Shape, State, Status,
+    link::{self, Hearsay, Inlet},
+    os::{Attendant, Chore, Guarded, Rest, nonce},
+    protocol::{Knock, Receiver, Sign, VERSION, at, get, put},
+    status::{BEAT, MEETING, Pulse},
+};
+
+struct Line {
+    inlet: Box<dyn Inlet>,
+    pulse: Pulse,
+    beaten: Option<Instant>,
+}
+
+impl Line {
+    fn tend(&mut self) -> Rest {
+        let is_due = self.beaten.is_none_or(|beaten| beaten.elapsed() > BEAT);
+        if is_due {
+            self.beaten = Some(Instant::now());
+            let _ = put(self.inlet.card(), at!(Sign.beat), nonce());
+        }
+        let (hearsay, rest) = self.inlet.tend(is_due);
+        let beat = get(self.inlet.card(), at!(Knock.beat)).unwrap_or(0);
+        match hearsay {
+            Hearsay::Gone => self.pulse.stop(beat),
+            Hearsay::Unknown => _ = self.pulse.is_alive(beat),
+        }
+        rest
+    }
+
+    fn partner(&mut self) -> Option<Shape> {
+        let Knock { channels, words, beat } = get(self.inlet.card(), Knock::AT).ok()?;
+        Shape::new(channels as usize, 4 * words as usize).ok().filter(|_| self.pulse.is_alive(beat))
+    }
+}
+
+impl Chore for Guarded<Option<Line>> {
+    fn tend(&self) -> Rest {
+        self.with(|line| line.as_mut().map_or(Rest::millis(0), Line::tend))
+    }
+}
+
+/// The reading end.
+pub struct Reader {
+    attendant: Attendant<Guarded<Option<Line>>>,
+    shape: Shape,
+    receiver: Receiver,
+}
+
+impl Reader {
+    /// Takes a port. It waits a moment for the latest frame of a writer that is there, but for no other.
+    pub fn connect(ends: Ends, shape: Shape, settings: &Settings) -> Result<Self> {
+        let (ends, session) = (ends.resolve(settings)?, nonce());
+        let (receiver, (inlet, lock)) =
+            (Receiver::new(shape, session)?, link::inlet(&ends, shape, settings)?);
+        let (channels, words, place) = (shape.channels as u32, shape.words as u32, inlet.place());
+        let sign = Sign {
+            version: VERSION,
+            partner: ends[1].name(),
+            channels,
+            words,
+            place,
+            beat: nonce(),
+            ..Sign::default()
+        };
+        let line = Guarded::new(lock, Some(Line { inlet, pulse: Pulse::default(), beaten: None }));
+        let open = |line: &mut Line| {
+            put(line.inlet.card(), Sign::AT, sign)
+                .and_then(|()| put(line.inlet.card(), at!(Sign.session), session))
+                .ok()?;
+            line.tend();
+            Some(line.inlet.is_prompt())
+        };
+        let is_prompt = line.with(|line| line.as_mut().and_then(open));
+        let is_prompt =
+            is_prompt.ok_or_else(|| Error::Link("the station has stopped answering".into()))?;
+
+        let (mut reader, since) =
+            (Self { attendant: Attendant::new(line)?, shape, receiver }, Instant::now());
+        while is_prompt && reader.status().partner.is_none() && since.elapsed() < MEETING {
+            thread::sleep(Duration::from_micros(500));
+        }
+        Ok(reader)
+    }
+
+    /// Its sizes.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// How the connection stands.
+    pub fn status(&mut self) -> Status {
+        Status {
+            own: self.shape,
+            partner: self.attendant.revive().with(|line| line.as_mut()?.partner()),
+        }
+    }
+
+    /// Brings the channels up to the latest whole frame. They then stay as they are until the next call.
+    pub fn begin(&mut self) {
+        self.attendant.revive().with(|line| {
+            let Some(Line { inlet, .. }) = line else { return };
+            inlet.serve();
+            // A station that has failed shows no new frame, and no partner.
+            let _ = self.receiver.receive(inlet.card());
+        });
+    }
+
+    /// All the channels, in order, at an address that never changes.
+    pub fn buffer(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.receiver.buffer)
+    }
+
+    /// The same, to give channels a value until data comes.
+    pub fn buffer_mut(&mut self) -> &mut [u8] {
+        bytemuck::cast_slice_mut(&mut self.receiver.buffer)
+    }
+
+    /// One channel.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such channel.
+    pub fn channel(&self, channel: usize) -> &[u8] {
+        bytemuck::cast_slice(&self.receiver.buffer[self.shape.span(channel)])
+    }
+
+    /// What each channel holds.
+    pub fn states(&self) -> &[State] {
+        &self.receiver.states
+    }
+
+    /// The channels that are new, in no order.
+    pub fn news(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.receiver.news().iter().map(|&channel| channel as usize)
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        let is_alone = self.attendant.dismiss();
+        self.attendant.chore.with(|line| match line.take() {
+            Some(Line { mut inlet, .. }) if is_alone => _ = put(inlet.card(), at!(Sign.session), 0),
+            line => line.into_iter().for_each(|line| line.inlet.bequeath()),
+        });
+    }
+}

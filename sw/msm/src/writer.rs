@@ -1,0 +1,209 @@
+//! The writing end of a connection.
+
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    time::{Duration, Instant},
+};
+
+use crate::{
+    Ends, Result, Settings, Shape, Status,
+    link::{self, Outlet},
+    os::{Attendant, Chore, Guarded, Lock, Rest, Shared, nonce},
+    protocol::{Done, Knock, Lost, Sender, Sign, VERSION, put},
+    status::{BEAT, MEETING, Pulse},
+};
+
+struct Line {
+    outlet: Box<dyn Outlet>,
+    pulse: Pulse,
+    /// The reader that was last knocked for, and when.
+    knocked: (u32, Instant),
+}
+
+struct Core {
+    shape: Shape,
+    name: u32,
+    /// The first is locked before the second. A writer that has no card to write takes only the second.
+    line: Guarded<Option<Line>>,
+    sender: Guarded<Sender>,
+    /// The channels and words of a reader's card, with [`ALIVE`]; 0 for none.
+    partner: AtomicU64,
+}
+
+const ALIVE: u64 = 1 << 63;
+
+fn summary(channels: u32, words: u32) -> u64 {
+    u64::from(channels & i32::MAX as u32) << 32 | u64::from(words)
+}
+
+impl Core {
+    fn has_card(&self) -> bool {
+        self.partner.load(Relaxed) & !ALIVE
+            == summary(self.shape.channels as u32, self.shape.words as u32)
+    }
+
+    /// Sends what there is to send, once what went before has arrived; and keeps up the `greetings`.
+    fn send(&self, line: &mut Line, wait: Duration, greetings: bool) {
+        let outcome = line
+            .outlet
+            .look(wait)
+            .and_then(|sign| sign.map_or(Ok(()), |sign| self.act(line, &sign, greetings)));
+        if outcome.is_err() {
+            self.partner.store(0, Relaxed);
+            self.sender.with(Sender::forget);
+            line.knocked.0 = 0;
+        }
+    }
+
+    fn act(&self, line: &mut Line, sign: &Sign, greetings: bool) -> Done {
+        if sign.session == 0 || sign.version != VERSION || sign.partner != self.name {
+            return Err(Lost);
+        }
+        let Shape { channels, words } = self.shape;
+        if (sign.channels, sign.words) == (channels as u32, words as u32) {
+            self.sender.with(|sender| sender.send(&mut *line.outlet, sign))?;
+        }
+        if greetings || line.knocked.0 != sign.session {
+            // After the frame, so that a reader which has seen the knock has the frame too.
+            if line.knocked.0 != sign.session || line.knocked.1.elapsed() > BEAT {
+                line.knocked = (sign.session, Instant::now());
+                put(
+                    &mut *line.outlet,
+                    Knock::AT,
+                    Knock { channels: channels as u32, words: words as u32, beat: nonce() },
+                )?;
+            }
+            let alive = if line.pulse.is_alive(sign.beat) { ALIVE } else { 0 };
+            self.partner.store(summary(sign.channels, sign.words) | alive, Relaxed);
+        }
+        line.outlet.push()
+    }
+
+    fn attend(&self, wait: Duration) -> Rest {
+        self.line.with(|line| {
+            let Some(line) = line else { return Rest::millis(0) };
+            let rest = line.outlet.tend();
+            self.send(line, wait, true);
+            rest
+        })
+    }
+}
+
+impl Chore for Core {
+    fn tend(&self) -> Rest {
+        self.attend(Duration::ZERO)
+    }
+}
+
+/// The writing end. Dropping it waits for its last frame to reach the receiving interface.
+pub struct Writer {
+    attendant: Attendant<Core>,
+    patience: Duration,
+    buffer: Shared<u32>,
+    /// Whether each channel has been marked in this frame; and how many have, and then which.
+    is_marked: Shared<bool>,
+    marked: Shared<u32>,
+}
+
+impl Writer {
+    /// Takes a port. It does not wait for a reader that is not there.
+    pub fn connect(ends: Ends, shape: Shape, settings: &Settings) -> Result<Self> {
+        let ends = ends.resolve(settings)?;
+        let (buffer, is_marked) =
+            (Shared::new(shape.channels * shape.words)?, Shared::new(shape.channels)?);
+        let (marked, (outlet, lock)) =
+            (Shared::new(1 + shape.channels)?, link::outlet(&ends, settings)?);
+        let core = Core {
+            shape,
+            name: ends[0].name(),
+            line: Guarded::new(
+                lock,
+                Some(Line { outlet, pulse: Pulse::default(), knocked: (0, Instant::now()) }),
+            ),
+            sender: Guarded::new(Lock::new()?, Sender::new(shape, u32::MAX)?),
+            partner: AtomicU64::new(0),
+        };
+        core.attend(MEETING);
+        Ok(Self {
+            attendant: Attendant::new(core)?,
+            patience: settings.patience,
+            buffer,
+            is_marked,
+            marked,
+        })
+    }
+
+    /// Its sizes.
+    pub fn shape(&self) -> Shape {
+        self.attendant.chore.shape
+    }
+
+    /// How the connection stands.
+    pub fn status(&mut self) -> Status {
+        let core = self.attendant.revive();
+        let found = Some(core.partner.load(Relaxed)).filter(|found| found & ALIVE != 0);
+        let shape = |found: u64| {
+            Shape::new(((found ^ ALIVE) >> 32) as usize, 4 * (found as u32 as usize)).ok()
+        };
+        Status { own: core.shape, partner: found.and_then(shape) }
+    }
+
+    /// All the channels, in order, at an address that never changes.
+    pub fn buffer(&mut self) -> &mut [u8] {
+        bytemuck::cast_slice_mut(&mut self.buffer)
+    }
+
+    /// Notes that a channel has changed, and gives it.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such channel.
+    pub fn mark(&mut self, channel: usize) -> &mut [u8] {
+        let span = self.shape().span(channel);
+        if !std::mem::replace(&mut self.is_marked[channel], true) {
+            let count = self.marked[0] + 1;
+            (self.marked[count as usize], self.marked[0]) = (channel as u32, count);
+        }
+        bytemuck::cast_slice_mut(&mut self.buffer[span])
+    }
+
+    /// Waits until the receiving interface has the last frame, or has been given up.
+    pub fn begin(&mut self) {
+        self.send();
+    }
+
+    /// Publishes the channels that have been marked, all at once.
+    pub fn end(&mut self) {
+        let marked = &self.marked[1..][..self.marked[0] as usize];
+        self.attendant.chore.sender.with(|sender| sender.commit(&self.buffer, marked));
+        marked.iter().for_each(|&channel| self.is_marked[channel as usize] = false);
+        self.marked[0] = 0;
+        self.send();
+    }
+
+    fn send(&mut self) {
+        let core = self.attendant.revive();
+        if core.has_card() {
+            core.line.with(|line| {
+                line.iter_mut().for_each(|line| core.send(line, self.patience, false))
+            });
+        }
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        let (is_alone, core) = (self.attendant.dismiss(), &self.attendant.chore);
+        core.line.with(|line| {
+            let Some(mut line) = line.take().filter(|_| core.partner.load(Relaxed) != 0) else {
+                return;
+            };
+            core.send(&mut line, self.patience, false);
+            if is_alone && core.partner.load(Relaxed) != 0 {
+                let _ = put(&mut *line.outlet, Knock::AT, Knock::default())
+                    .and_then(|()| line.outlet.push());
+            }
+            let _ = line.outlet.look(self.patience);
+        });
+    }
+}

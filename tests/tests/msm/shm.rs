@@ -1,0 +1,124 @@
+//! Shared memory, with `kill -9`.
+
+use std::{
+    env,
+    fs::File,
+    os::unix::{fs::FileExt, process::ExitStatusExt},
+    process::{Child, Command, Stdio},
+    thread,
+    time::Duration,
+};
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use troop_msm::{Ends, Reader, Settings, Shape, Writer};
+
+use crate::{
+    eventually,
+    script::{Audit, write},
+};
+
+/// Holds a victim's id and life, and the file in which a reader counts its frames.
+const PART: &str = "TROOP_TEST_PART";
+
+/// Plays until it is killed. Even ids write.
+fn be_a_victim(part: &str) -> ! {
+    let [id, life, file] = Vec::from_iter(part.splitn(3, ' '))[..] else { panic!("{part}") };
+    let (id, shape): (i64, _) = (id.parse().unwrap(), Shape::new(6, 48).unwrap());
+    let (ends, settings) = (Ends::new(id, 0, id ^ 1, 0), Settings::default());
+    if id % 2 == 0 {
+        let mut writer = Writer::connect(ends, shape, &settings).unwrap();
+        (1..).for_each(|number| write(&mut writer, shape, life.parse().unwrap(), number));
+    }
+    let (mut reader, mut audit) =
+        (Reader::connect(ends, shape, &settings).unwrap(), Audit::default());
+    let file = File::options().read(true).write(true).open(file).unwrap();
+    loop {
+        (0..100).for_each(|_| while !audit.read(&mut reader) {});
+        file.write_at(&(count(&file) + 100).to_ne_bytes(), 0).unwrap();
+    }
+}
+
+fn count(file: &File) -> u64 {
+    let mut bytes = [0; 8];
+    file.read_at(&mut bytes, 0).map(|_| u64::from_ne_bytes(bytes)).unwrap()
+}
+
+struct Victim(Child);
+
+impl Drop for Victim {
+    fn drop(&mut self) {
+        let status = self.0.kill().and_then(|()| self.0.wait()).unwrap();
+        assert!(status.signal() == Some(9) || thread::panicking(), "a victim has ended by itself");
+    }
+}
+
+/// The victims are this same test, in other processes.
+fn massacre(test: &str, first_id: u64, frames: u64) {
+    env::var(PART).iter().for_each(|part| be_a_victim(part));
+    let (file, mut dice) =
+        (tempfile::NamedTempFile::new().unwrap(), ChaCha8Rng::seed_from_u64(frames));
+    let start = |side: usize, life| {
+        let mut command = Command::new(env::current_exe().unwrap());
+        command.args(["--exact", test, "--include-ignored", "--nocapture"]).stdout(Stdio::null());
+        Victim(
+            command
+                .env(PART, format!("{} {life} {}", first_id + side as u64, file.path().display()))
+                .spawn()
+                .unwrap(),
+        )
+    };
+    let (mut victims, mut kills) = ([0, 1].map(|side| Some(start(side, 1))), 0);
+    while kills < 30 || count(file.as_file()) < frames {
+        thread::sleep(Duration::from_micros(dice.random_range(0..60_000)));
+        let side = dice.random_range(0..2);
+        (victims[side], kills) = (None, kills + 1);
+        victims[side] = Some(start(side, 1 + kills));
+    }
+    println!("{} frames seen, and {kills} processes killed", count(file.as_file()));
+}
+
+#[test]
+fn no_kill_tears_a_frame() {
+    massacre("shm::no_kill_tears_a_frame", 30, 20_000);
+}
+
+#[test]
+#[ignore = "sees ten million frames"]
+fn the_channels_outlast_kills() {
+    massacre("shm::the_channels_outlast_kills", 32, 10_000_000);
+}
+
+#[test]
+fn a_frame_allocates_nothing() {
+    let shape = Shape::new(128, 48).unwrap();
+    for (first, settings) in [(34, Settings::default()), (36, crate::udp::direct(36))] {
+        let mut reader =
+            Reader::connect(Ends::new(first + 1, 0, first, 0), shape, &settings).unwrap();
+        let mut writer =
+            Writer::connect(Ends::new(first, 0, first + 1, 0), shape, &settings).unwrap();
+        let mut audit = Audit::default();
+        let allocations = allocation_counter::measure(|| {
+            for number in 1..200 {
+                write(&mut writer, shape, 1, number);
+                eventually(|| audit.read(&mut reader));
+            }
+        });
+        assert_eq!(allocations.count_total, 0);
+    }
+}
+
+#[test]
+fn a_frame_that_a_panic_ends_is_not_published() {
+    let (shape, settings) = (Shape::new(1, 4).unwrap(), Settings::default());
+    let mut reader = Reader::connect(Ends::new(39, 0, 38, 0), shape, &settings).unwrap();
+    let mut writer = Writer::connect(Ends::new(38, 0, 39, 0), shape, &settings).unwrap();
+    writer.frame().channel_mut(0).fill(1);
+    let failing = thread::spawn(move || {
+        let mut frame = writer.frame();
+        frame.channel_mut(0).fill(2);
+        frame.channel_mut(1);
+    });
+    assert!(failing.join().is_err());
+    assert_eq!(reader.frame().buffer(), [1; 4]);
+}
