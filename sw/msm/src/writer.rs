@@ -99,6 +99,7 @@ impl Chore for Core {
 pub struct Writer {
     attendant: Attendant<Core>,
     patience: Duration,
+    lags: bool,
     buffer: Shared<u32>,
     /// Whether each channel has been marked in this frame; and how many have, and then which.
     is_marked: Shared<bool>,
@@ -113,6 +114,7 @@ impl Writer {
             (Shared::new(shape.channels * shape.words)?, Shared::new(shape.channels)?);
         let (marked, (outlet, lock)) =
             (Shared::new(1 + shape.channels)?, link::outlet(&ends, settings)?);
+        let lags = outlet.lags();
         let core = Core {
             shape,
             name: ends[0].name(),
@@ -127,6 +129,7 @@ impl Writer {
         Ok(Self {
             attendant: Attendant::new(core)?,
             patience: settings.patience,
+            lags,
             buffer,
             is_marked,
             marked,
@@ -169,7 +172,9 @@ impl Writer {
 
     /// Waits until the receiving interface has the last frame, or has been given up.
     pub fn begin(&mut self) {
-        self.send();
+        if self.lags {
+            self.send();
+        }
     }
 
     /// Publishes the channels that have been marked, all at once.
@@ -199,11 +204,12 @@ impl Drop for Writer {
                 return;
             };
             core.send(&mut line, self.patience, false);
-            if is_alone && core.partner.load(Relaxed) != 0 {
-                let _ = put(&mut *line.outlet, Knock::AT, Knock::default())
+            let has_arrived = matches!(line.outlet.look(self.patience), Ok(Some(_)));
+            if is_alone && has_arrived && core.partner.load(Relaxed) != 0 {
+                let said = put(&mut *line.outlet, Knock::AT, Knock::default())
                     .and_then(|()| line.outlet.push());
+                let _ = said.and_then(|()| line.outlet.look(MEETING));
             }
-            let _ = line.outlet.look(self.patience);
         });
     }
 }

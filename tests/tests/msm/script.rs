@@ -81,5 +81,7 @@ pub fn play(mut writer: Writer, mut reader: Reader, shape: Shape, frames: u64) {
             }
         }
     });
+    // It would wait in vain for a reader that had gone.
+    drop(writer);
     println!("{frames} frames seen, of {} written", audit.1);
 }

@@ -13,7 +13,7 @@ use troop_msm::{Settings, Shape};
 const SIZES: [usize; 7] = [4, 16, 48, 256, 1024, 4096, 16_384];
 const NEWS: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 /// The runs of each side beside its peer, in turn.
-const RUNS: usize = 5;
+const RUNS: usize = 11;
 
 /// Half of a round trip between two threads that poll.
 #[derive(Clone, Copy, Debug, Serialize)]

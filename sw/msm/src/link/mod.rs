@@ -23,6 +23,11 @@ pub trait Outlet: Write + Send {
         Ok(())
     }
 
+    /// Whether what has been pushed may still be on its way.
+    fn lags(&self) -> bool {
+        false
+    }
+
     /// The sign, as it has been since all that was pushed took effect; none if that takes longer than `wait`.
     fn look(&mut self, wait: Duration) -> std::result::Result<Option<Sign>, Lost>;
 

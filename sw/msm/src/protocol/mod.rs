@@ -63,6 +63,9 @@ struct Head {
     writer: u32,
     /// The count from which the epoch's stamps are taken, low word first.
     base: [u32; 2],
+    /// The journal's last entry, after the stamp of its frame. Here it saves a trip between caches.
+    noted: u32,
+    entry: u32,
     stamp: u32,
     /// The token for which the frame with the stamp `pinned` is pinned.
     granted: u32,

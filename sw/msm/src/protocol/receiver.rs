@@ -120,8 +120,21 @@ impl Receiver {
             (self.shape, to.wrapping_sub(from) as usize, from as usize % self.journal.len());
         let (tail, wrapped) =
             self.journal[..changes].split_at_mut(changes.min(shape.journal_entries() - first));
+        // The entry is written after its stamp, so it is read before.
+        if changes == 1
+            && card.read(at!(Head.entry), tail).and_then(|()| get::<u32>(card, at!(Head.noted)))?
+                == to
+        {
+            return self.copy(card, 1);
+        }
         card.read(JOURNAL + first, tail)?;
         card.read(JOURNAL, wrapped)?;
+        self.copy(card, changes)
+    }
+
+    /// Copies the cells that the first so many entries name.
+    fn copy(&mut self, card: &mut (impl Card + ?Sized), changes: usize) -> Done {
+        let shape = self.shape;
         for at in 0..changes {
             let (channel, number) = (self.journal[at] as usize >> 2, self.journal[at] as usize & 3);
             (channel < shape.channels && number < CELLS)

@@ -150,7 +150,10 @@ impl Sender {
             self.unsent[..changes].split_at(changes.min(self.shape.journal_entries() - first));
         card.write(JOURNAL + first, tail)?;
         card.write(JOURNAL, wrapped)?;
-        put(card, at!(Head.stamp), self.stamp(count))
+        card.write(
+            at!(Head.noted),
+            &[self.stamp(count), self.unsent[changes - 1], self.stamp(count)],
+        )
     }
 
     fn send_all(&mut self, card: &mut (impl Write + ?Sized), session: u32) -> Done {

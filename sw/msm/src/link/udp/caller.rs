@@ -40,6 +40,8 @@ struct Stream {
     sent: u64,
     asked: u64,
     round_trip: u64,
+    /// That wait began with a sending, and so can be timed.
+    is_timed: bool,
     repeats: u32,
     window: [Kept; WINDOW as usize],
 }
@@ -63,9 +65,19 @@ impl Stream {
         self.window[0].len = 0;
     }
 
+    /// A datagram has been acknowledged. Loss and a late look both lengthen a wait, so the shortest
+    /// says most: the estimate falls at once, and rises slowly.
+    fn advance(&mut self, now: u64) {
+        if std::mem::take(&mut self.is_timed) {
+            let most = if self.round_trip == 0 { u64::MAX } else { self.round_trip * 9 / 8 + 1 };
+            self.round_trip = most.min(now - self.asked);
+        }
+        (self.asked, self.repeats) = (now, 0);
+    }
+
     fn timeout(&self) -> u64 {
         // Loss is no sign of a crowded link until it has struck several times running.
-        ((2 * self.round_trip).max(TIMEOUTS[0]) << (self.repeats / 2).min(10)).min(TIMEOUTS[1])
+        ((2 * self.round_trip).max(TIMEOUTS[0]) << (self.repeats / 4).min(10)).min(TIMEOUTS[1])
     }
 }
 
@@ -110,7 +122,7 @@ impl Caller {
     fn seal(&mut self) {
         let (now, stream) = (self.now(), &mut self.stream[0]);
         if stream.flying() == 0 {
-            (stream.asked, stream.repeats) = (now, 0);
+            (stream.asked, stream.repeats, stream.is_timed) = (now, 0, true);
         }
         let number = stream.next;
         stream.next = number.wrapping_add(1);
@@ -134,8 +146,9 @@ impl Caller {
                     .filter(is_news)
                 {
                     stream.ack = ack;
-                    if ack.expected != own.expected && stream.flying() > 0 {
-                        (self.stream[0].asked, self.stream[0].repeats) = (self.now(), 0);
+                    if ack.expected != own.expected {
+                        let now = self.now();
+                        self.stream[0].advance(now);
                     }
                 }
             }
@@ -187,11 +200,6 @@ impl Caller {
                 return Err(Lost);
             }
             if stream.ack.ticket != 0 && stream.flying() <= most {
-                // Only an answer that was waited for, to a datagram that was sent once, can be timed.
-                if since.is_some() && stream.repeats == 0 {
-                    let (now, stream) = (self.now(), &mut self.stream[0]);
-                    stream.round_trip = (7 * stream.round_trip + now - stream.sent) / 8;
-                }
                 return Ok(true);
             }
             if self.hear().inspect_err(|_| self.stream[0].broken = false)? {
@@ -240,6 +248,10 @@ impl Outlet for Caller {
             self.seal();
         }
         if std::mem::take(&mut self.stream[0].broken) { Err(Lost) } else { Ok(()) }
+    }
+
+    fn lags(&self) -> bool {
+        true
     }
 
     fn look(&mut self, wait: Duration) -> std::result::Result<Option<Sign>, Lost> {

@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 
 use super::{
     WINDOW,
-    datagram::{Ack, Datagram, Kept, Kind, writes},
+    datagram::{Ack, BODY_WORDS, Datagram, Kept, Kind, writes},
     open,
 };
 use crate::{
@@ -17,9 +17,10 @@ use crate::{
     settings::End,
 };
 
-/// A reader that begins this many frames in a millisecond takes the datagrams itself. To wake the thread
-/// for each as well would only slow the sender.
-const EAGER: u32 = 16;
+/// A reader that begins this many frames in one rest takes the datagrams itself. To wake the thread for
+/// each as well would only slow the sender.
+const EAGER: u32 = 256;
+const REST: Rest = Rest::millis(5);
 
 #[derive(Clone, Copy, Zeroable)]
 struct Stream {
@@ -91,6 +92,10 @@ impl Host {
                         (ack.expected, ack.early) = (ack.expected.wrapping_add(1), ack.early >> 1);
                     }
                     (owes_ack, self.refused) = (true, false);
+                    // One with room to spare is the last until it has been acknowledged.
+                    if ahead == 0 && rest.len() < BODY_WORDS / 2 {
+                        break;
+                    }
                 }
                 Err(cause) if cause.kind() == ErrorKind::WouldBlock => break,
                 Err(cause) => self.refused |= cause.kind() == ErrorKind::ConnectionRefused,
@@ -125,8 +130,8 @@ impl Inlet for Host {
         }
         self.drain();
         let rest = match std::mem::take(&mut self.frames) {
-            EAGER.. => Rest::millis(1),
-            _ => Rest { socket: Some(self.socket.as_raw_fd()), ..Rest::millis(5) },
+            EAGER.. => REST,
+            _ => Rest { socket: Some(self.socket.as_raw_fd()), ..REST },
         };
         (if self.refused { Hearsay::Gone } else { Hearsay::Unknown }, rest)
     }
