@@ -2,11 +2,12 @@
 
 use std::{
     io,
+    os::unix::process::CommandExt,
     process::{Child, Command, ExitStatus, Stdio},
     time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, set_parent_process_death_signal};
 
 use crate::Error;
 
@@ -27,6 +28,10 @@ impl Children {
     pub fn start(commands: impl Iterator<Item = Command>) -> Result<Self, Error> {
         let mut children = Self { running: Vec::new(), urged: None };
         for (process, mut command) in commands.enumerate() {
+            let bind = || Ok(set_parent_process_death_signal(Some(Signal::TERM))?);
+            #[allow(unsafe_code, reason = "a child must end even if the launcher is killed")]
+            // SAFETY: it makes one system call, and allocates nothing.
+            let command = unsafe { command.pre_exec(bind) };
             let child =
                 command.stdin(if process == 0 { Stdio::inherit() } else { Stdio::null() }).spawn();
             children.running.push((

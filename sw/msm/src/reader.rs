@@ -11,6 +11,7 @@ use crate::{
     os::{Attendant, Chore, Guarded, Rest, nonce},
     protocol::{Knock, Receiver, Sign, VERSION, at, get, put},
     status::{BEAT, MEETING, Pulse},
+    writer,
 };
 
 struct Line {
@@ -111,6 +112,9 @@ impl Reader {
             // A station that has failed shows no new frame, and no partner.
             let _ = self.receiver.receive(inlet.card());
         });
+        if self.receiver.news().is_empty() {
+            writer::idle();
+        }
     }
 
     /// All the channels, in order, at an address that never changes.

@@ -21,7 +21,7 @@ impl Shape {
     pub fn new(channels: usize, bytes: usize) -> Result<Self> {
         match (channels, bytes) {
             (0, _) => Err(Error::Count),
-            _ if bytes == 0 || bytes % 4 != 0 => Err(Error::Size),
+            _ if bytes == 0 || !bytes.is_multiple_of(4) => Err(Error::Size),
             _ if channels > Self::MAX_CHANNELS || bytes > Self::MAX_BYTES / channels => {
                 Err(Error::TooLarge)
             }

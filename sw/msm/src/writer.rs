@@ -1,7 +1,11 @@
 //! The writing end of a connection.
 
 use std::{
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    cell::Cell,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
@@ -49,10 +53,22 @@ impl Core {
             .look(wait)
             .and_then(|sign| sign.map_or(Ok(()), |sign| self.act(line, &sign, greetings)));
         if outcome.is_err() {
-            self.partner.store(0, Relaxed);
-            self.sender.with(Sender::forget);
-            line.knocked.0 = 0;
+            self.lose(line);
         }
+    }
+
+    fn lose(&self, line: &mut Line) {
+        self.partner.store(0, Relaxed);
+        self.sender.with(Sender::forget);
+        line.knocked.0 = 0;
+    }
+
+    /// Whether the last frame is still on its way.
+    fn is_awaited(&self, line: &mut Line) -> bool {
+        line.outlet
+            .look(Duration::ZERO)
+            .map_err(|Lost| self.lose(line))
+            .is_ok_and(|sign| sign.is_none())
     }
 
     fn act(&self, line: &mut Line, sign: &Sign, greetings: bool) -> Done {
@@ -87,6 +103,23 @@ impl Core {
             rest
         })
     }
+}
+
+thread_local! {
+    /// The writer whose frame this thread has sent last, until that has arrived.
+    static AWAITED: Cell<Option<Weak<Core>>> = const { Cell::new(None) };
+}
+
+/// Spends an idle moment on that frame's acknowledgement. A thread that answers what it reads then need
+/// not fetch it between the two.
+pub fn idle() {
+    let is_awaited = |core: Arc<Core>| {
+        core.line.try_with(|line| line.as_mut().is_some_and(|it| core.is_awaited(it)))
+    };
+    let _ = AWAITED.try_with(|awaited| {
+        awaited
+            .set(awaited.take().filter(|core| core.upgrade().and_then(is_awaited) == Some(true)));
+    });
 }
 
 impl Chore for Core {
@@ -184,6 +217,10 @@ impl Writer {
         marked.iter().for_each(|&channel| self.is_marked[channel as usize] = false);
         self.marked[0] = 0;
         self.send();
+        if self.lags && self.attendant.chore.has_card() {
+            let _ = AWAITED
+                .try_with(|awaited| awaited.set(Some(Arc::downgrade(&self.attendant.chore))));
+        }
     }
 
     fn send(&mut self) {

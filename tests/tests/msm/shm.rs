@@ -28,7 +28,9 @@ fn be_a_victim(part: &str) -> ! {
     let (ends, settings) = (Ends::new(id, 0, id ^ 1, 0), Settings::default());
     if id % 2 == 0 {
         let mut writer = Writer::connect(ends, shape, &settings).unwrap();
-        (1..).for_each(|number| write(&mut writer, shape, life.parse().unwrap(), number));
+        for number in 1..u64::MAX {
+            write(&mut writer, shape, life.parse().unwrap(), number);
+        }
     }
     let (mut reader, mut audit) =
         (Reader::connect(ends, shape, &settings).unwrap(), Audit::default());
@@ -55,7 +57,9 @@ impl Drop for Victim {
 
 /// The victims are this same test, in other processes.
 fn massacre(test: &str, first_id: u64, frames: u64) {
-    env::var(PART).iter().for_each(|part| be_a_victim(part));
+    if let Ok(part) = env::var(PART) {
+        be_a_victim(&part);
+    }
     let (file, mut dice) =
         (tempfile::NamedTempFile::new().unwrap(), ChaCha8Rng::seed_from_u64(frames));
     let start = |side: usize, life| {

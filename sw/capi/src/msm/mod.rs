@@ -121,11 +121,14 @@ extern "C" fn msm_disconnect(cid: c_int) -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn msm_begin_frame(cid: c_int) -> c_int {
-    let begin = |connection: &mut Connection| match connection {
-        Connection::Writer(writer) => writer.begin(),
-        Connection::Reader(reader) => reader.begin(),
+    let begin = |connection: &mut Connection| {
+        match connection {
+            Connection::Writer(writer) => writer.begin(),
+            Connection::Reader(reader) => reader.begin(),
+        }
+        Some(0)
     };
-    change(cid, |connection| Some(connection).map(begin)).map_or(-1, |()| 0)
+    change(cid, begin).unwrap_or(-1)
 }
 
 #[unsafe(no_mangle)]

@@ -76,8 +76,8 @@ pub struct Attendant<C: Chore> {
 impl<C: Chore> Attendant<C> {
     pub fn new(chore: C) -> io::Result<Self> {
         static HOOKS: Once = Once::new();
-        // SAFETY: the three functions touch only atomics.
         HOOKS.call_once(|| {
+            // SAFETY: the three functions touch only atomics.
             _ = unsafe { libc::pthread_atfork(Some(before_fork), Some(in_parent), Some(in_child)) }
         });
         let mut attendant =

@@ -35,14 +35,16 @@ impl Lock {
         self.0.as_ptr().cast_mut().cast()
     }
 
-    fn hold(&self) -> Held<'_> {
+    fn hold(&self, waits: bool) -> Option<Held<'_>> {
+        let lock = if waits { libc::pthread_mutex_lock } else { libc::pthread_mutex_trylock };
         // SAFETY: the mutex has been initialised, and lives as long as `self`.
-        unsafe {
-            if libc::pthread_mutex_lock(self.mutex()) == libc::EOWNERDEAD {
-                libc::pthread_mutex_consistent(self.mutex());
+        let status = unsafe {
+            match lock(self.mutex()) {
+                libc::EOWNERDEAD => libc::pthread_mutex_consistent(self.mutex()),
+                status => status,
             }
-        }
-        Held(self)
+        };
+        (status == 0).then(|| Held(self))
     }
 }
 
@@ -68,8 +70,17 @@ impl<T> Guarded<T> {
     }
 
     pub fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
-        let _held = self.lock.hold();
+        self.under(true, work).expect("every dead holder's lock has been made consistent")
+    }
+
+    /// The same, unless it would have to wait.
+    pub fn try_with<R>(&self, work: impl FnOnce(&mut T) -> R) -> Option<R> {
+        self.under(false, work)
+    }
+
+    fn under<R>(&self, waits: bool, work: impl FnOnce(&mut T) -> R) -> Option<R> {
+        let _held = self.lock.hold(waits)?;
         // SAFETY: the lock is held, and is not recursive, so there is no other reference.
-        work(unsafe { &mut *self.value.get() })
+        Some(work(unsafe { &mut *self.value.get() }))
     }
 }

@@ -3,7 +3,12 @@
 
 mod numbers;
 
-use std::{fmt::Debug, thread, time::Duration};
+use std::{
+    fmt::Debug,
+    ops::{BitAnd, BitOr, Not},
+    thread,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, ensure};
 use rand::Rng;
@@ -117,12 +122,9 @@ impl Suite<'_> {
         self.check(&("count", &flags), set.count_ones() as usize, |group| group.count(own))
     }
 
-    fn integers<T: Number + Integer + Default + std::ops::Not<Output = T>>(
-        &mut self,
-        style: Style,
-    ) -> Result<()>
+    fn integers<T>(&mut self, style: Style) -> Result<()>
     where
-        T: std::ops::BitAnd<Output = T> + std::ops::BitOr<Output = T>,
+        T: Number + Integer + Default + Not<Output = T> + BitAnd<Output = T> + BitOr<Output = T>,
     {
         let values = self.values::<T>(style)?;
         self.folds(And, &values, !T::default(), |a, b| a & b)?;

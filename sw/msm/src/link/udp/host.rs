@@ -1,6 +1,12 @@
 //! The reader's end.
 
-use std::{io::ErrorKind, net::UdpSocket, os::fd::AsRawFd, sync::atomic::AtomicU32};
+use std::{
+    io::ErrorKind,
+    net::UdpSocket,
+    os::fd::AsRawFd,
+    sync::atomic::AtomicU32,
+    time::{Duration, Instant},
+};
 
 use bytemuck::Zeroable;
 
@@ -17,9 +23,10 @@ use crate::{
     settings::End,
 };
 
-/// A reader that begins this many frames in one rest takes the datagrams itself. To wake the thread for
-/// each as well would only slow the sender.
-const EAGER: u32 = 256;
+/// A reader that begins a frame this often *polls*, and takes the datagrams itself. To wake the thread for
+/// each as well would only slow the sender, so it stops listening: for an eighth of the time that the
+/// polling has lasted, and at most one rest. That is all that a writer can lose when the polling ends.
+const POLLING: Duration = Duration::from_micros(250);
 const REST: Rest = Rest::millis(5);
 
 #[derive(Clone, Copy, Zeroable)]
@@ -36,7 +43,8 @@ pub struct Host {
     said: Datagram,
     /// The partner's host has said that nobody has its port.
     refused: bool,
-    frames: u32,
+    /// When the reader began to poll, and when it last did.
+    polled: [Instant; 2],
 }
 
 impl Host {
@@ -49,7 +57,7 @@ impl Host {
             heard: Datagram::new(),
             said: Datagram::new(),
             refused: false,
-            frames: 0,
+            polled: [Instant::now(); 2],
         })
     }
 
@@ -119,7 +127,8 @@ impl Inlet for Host {
     }
 
     fn serve(&mut self) {
-        self.frames = self.frames.saturating_add(1);
+        let ([first, last], now) = (self.polled, Instant::now());
+        self.polled = [if now - last < POLLING { first } else { now }, now];
         self.drain();
     }
 
@@ -129,8 +138,11 @@ impl Inlet for Host {
             self.say(Kind::Nudge, &[self.stream[0].ack.ticket]);
         }
         self.drain();
-        let rest = match std::mem::take(&mut self.frames) {
-            EAGER.. => REST,
+        let [first, last] = self.polled;
+        let rest = match (last - first) / 8 {
+            deaf if deaf > POLLING && last.elapsed() < POLLING => {
+                Rest { time: deaf.min(REST.time), socket: None }
+            }
             _ => Rest { socket: Some(self.socket.as_raw_fd()), ..REST },
         };
         (if self.refused { Hearsay::Gone } else { Hearsay::Unknown }, rest)
