@@ -3,7 +3,8 @@
  *     ./robot control & ./robot display      in either order; either may be killed and started again
  *     troop launch -n 2 -- ./robot           on two stations
  *
- * The gripper carries a box round a circle. The display never sees the two apart. */
+ * The gripper carries a box round a circle. The display never sees the two apart, and says on a
+ * second connection when it has seen enough. */
 
 #include <msmapi.h>
 #include <stdio.h>
@@ -17,12 +18,14 @@ typedef struct {
 
 enum { OBJECTS = 100, GRIPPER = 1, BOX = 34, PICTURES = 20 };
 
-static int control(int cid) {
+static void control(int cid, int back) {
     Transform *world = msm_buffer_address(cid);
     float x = 1, y = 0;
-    /* Until a display has come and gone. */
-    for (int watched = 0; !watched || msm_status(cid) & MSM_CONNECTED; usleep(1000)) {
-        watched |= msm_status(cid) & MSM_CONNECTED;
+    for (int enough = 0; !enough; usleep(1000)) {
+        msm_begin_frame(back);
+        msm_channel_read(back, 0, &enough);
+        msm_end_frame(back);
+
         x -= 0.003f * y;
         y += 0.003f * x;
         msm_begin_frame(cid);
@@ -31,10 +34,9 @@ static int control(int cid) {
         msm_mark_write(cid, BOX);
         msm_end_frame(cid);
     }
-    return msm_disconnect(cid);
 }
 
-static int display(int cid) {
+static void display(int cid, int back) {
     const Transform *world = msm_buffer_address(cid);
     for (int pictures = 0; pictures < PICTURES; usleep(100000)) {
         msm_begin_frame(cid);
@@ -46,7 +48,9 @@ static int display(int cid) {
         }
         msm_end_frame(cid);
     }
-    return msm_disconnect(cid);
+    msm_begin_frame(back);
+    msm_channel_write(back, 0, &(int){1});
+    msm_end_frame(back);
 }
 
 int main(int argc, char **argv) {
@@ -56,9 +60,11 @@ int main(int argc, char **argv) {
     int unit = on && strncmp(on, "shm", 3) && strcmp(on, "mpi") ? 0 : shows;
     int cid = shows ? msm_connect_read(unit, 1, 0, 0, OBJECTS, sizeof(Transform), &error)
                     : msm_connect_write(unit, 0, 1, 1, OBJECTS, sizeof(Transform), &error);
-    if (cid < 0) {
+    int back = cid < 0 ? -1 : (shows ? msm_connect_write : msm_connect_read)(unit, 2, !shows, 2, 1, 4, &error);
+    if (back < 0) {
         msm_err("robot", error);
         return 1;
     }
-    return shows ? display(cid) : control(cid);
+    (shows ? display : control)(cid, back);
+    return msm_disconnect(back) | msm_disconnect(cid);
 }

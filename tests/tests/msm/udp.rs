@@ -126,7 +126,8 @@ fn a_writer_gives_a_silent_interface_up_and_finds_it_again() {
     let (relay, shape, mut audit) = (Relay::new(52), Shape::new(4, 8).unwrap(), Audit::default());
     let (mut writer, mut reader) = relay.connect(shape, Duration::from_millis(300));
     write(&mut writer, shape, 1, 1);
-    eventually(|| audit.read(&mut reader) && writer.status().is_connected());
+    eventually(|| audit.read(&mut reader));
+    eventually(|| writer.status().is_connected());
     relay.is_cut.store(true, Ordering::Relaxed);
     thread::sleep(Duration::from_millis(100));
     (2..=100_000).for_each(|number| write(&mut writer, shape, 1, number));

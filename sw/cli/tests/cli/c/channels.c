@@ -87,7 +87,7 @@ static void defaults_skipped_frames_and_a_new_writer(void) {
         await(cid, 2, 20);
         assert(msm_check_read(cid, 1) == FRESH && own[1] == 11 && own[0] == 77 && own[3] == 77);
         msm_begin_frame(cid);
-        assert(msm_channel_read(cid, 1, &copy) == MSM_VALID && copy == -5 && msm_status(cid) == MSM_CONNECTED);
+        assert(msm_channel_read(cid, 1, &copy) == MSM_VALID && copy == -5 && !(msm_status(cid) & MSM_NEW));
     }
     p_wait();
     if (WRITES) msm_disconnect(cid); /* In the middle of a frame, which is never seen. */
