@@ -11,6 +11,7 @@ mod flash;
 mod pads;
 mod plan;
 mod pll;
+mod spram;
 pub mod synth;
 mod top;
 

@@ -12,8 +12,9 @@ use troop_spec::{
 };
 
 use crate::{
-    Area, Board, Error, Profile, Result, pads,
+    Area, Board, Error, Family, Profile, Result, pads,
     pll::Pll,
+    spram,
     synth::{Job, check_fit},
     top::Top,
 };
@@ -86,6 +87,12 @@ impl Plan {
             check_networked(&config)?;
         }
         let plan = Self { board, profile, config, baud, pll };
+        if plan.uses_spram() && config.memory_words > spram::WORDS {
+            return Err(Error::Design(format!(
+                "the chip has room for {} words of station memory",
+                spram::WORDS
+            )));
+        }
         check_fit(&plan.least_area(), &board.chip)?;
         Ok(plan)
     }
@@ -108,7 +115,7 @@ impl Plan {
     }
 
     /// How many stations it has.
-    pub fn stations(&self) -> u32 {
+    fn stations(&self) -> u32 {
         self.profile.network.map_or(1, |network| network.stations() - 1)
     }
 
@@ -130,7 +137,9 @@ impl Plan {
         let mesh = self.config.ape.map(|ape| format!(" {}", ape.mesh)).unwrap_or_default();
         let (design, header) = match self.profile.network {
             Some(_) => {
-                (pads::around(self.design(self.pace(), "core"), TOP), self.board.header_constraints)
+                let core = self.design(self.pace(), "core");
+                let core = if self.uses_spram() { spram::adopt(core) } else { core };
+                (pads::around(core, TOP), self.board.header_constraints)
             }
             None => (self.design(self.pace(), TOP), ""),
         };
@@ -146,6 +155,11 @@ impl Plan {
         }
     }
 
+    /// A network interface leaves an iCE40 too little block RAM for station memory.
+    fn uses_spram(&self) -> bool {
+        self.board.chip.family == Family::Ice40 && self.profile.network.is_some()
+    }
+
     /// Less than the design can come to, so that the hopeless are refused before any tool runs.
     fn least_area(&self) -> Area {
         let block = self.board.chip.family.bram_bits();
@@ -154,7 +168,8 @@ impl Plan {
             bits if bits < block / 2 => 0,
             bits => bits.div_ceil(block),
         };
-        let bram = u64::from(self.stations()) * blocks(self.config.memory_words, 32);
+        let in_blocks = if self.uses_spram() { 0 } else { self.stations() };
+        let bram = u64::from(in_blocks) * blocks(self.config.memory_words, 32);
         let mut area = Area { bram, ..Area::default() };
         if let Some(ape) = self.config.ape {
             let nodes = u64::from(ape.mesh.nodes());

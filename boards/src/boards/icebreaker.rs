@@ -23,7 +23,7 @@ pub const BOARD: Board = Board {
             seed: 1,
             network: Some(Topology::PAIR),
             core: None,
-            station_words: 1536,
+            station_words: 16_384,
         },
         Profile {
             name: "bridge",

@@ -131,7 +131,7 @@ impl User {
 
     /// Serves a board at the link `board`.
     pub fn serve(&self, options: &str) -> Server {
-        let mut command = self.command(&format!("serve --pty board {options}"));
+        let mut command = self.command(&format!("serve {options} --pty board"));
         Server::start(&mut command, || self.path("board").exists())
     }
 }
