@@ -27,6 +27,10 @@ fn netlist(job: &Job, user: &User) -> Design {
     netlist
 }
 
+/// What Yosys leaves for nextpnr to make a pad of.
+const DRIVER: &str =
+    r"module \$_TBUF_ (input A, input E, output Y); assign Y = E ? A : 1'bz; endmodule";
+
 /// The design in a module that has a pull-up on each pin of its header, and its other ports.
 fn pulled_up(design: Design) -> Design {
     let (header, ports): (Vec<_>, Vec<_>) =
@@ -42,7 +46,7 @@ fn pulled_up(design: Design) -> Design {
     );
     let Design { top, verilog, .. } = design;
     let verilog = format!(
-        "{verilog}\nmodule bench({declared});\ntri1 {wires};\n{top} chip({joined});\nendmodule\n"
+        "{verilog}\n{DRIVER}\nmodule bench({declared});\ntri1 {wires};\n{top} chip({joined});\nendmodule\n"
     );
     Design { top: "bench".into(), ports, verilog }
 }
