@@ -64,6 +64,11 @@ pub fn processes(numbers: impl IntoIterator<Item = usize>) -> String {
     }
 }
 
+/// Whom a wait is for, where that cannot be told.
+pub fn others() -> String {
+    "the others".into()
+}
+
 /// Says which processes `did` what, the fewest first.
 pub fn dissent<T: PartialEq>(
     choices: impl Iterator<Item = (usize, T)>,

@@ -32,7 +32,6 @@ pub use group::Group;
 pub use join::{Settings, variable};
 pub use op::{Add, And, Max, Min, Mul, Op, Or};
 pub use value::{Integer, Value};
-pub use wire::IDLE;
 
 /// The most processes in a group: a mask has a bit for each.
 pub const MAX_PROCESSES: usize = troop_spec::wapers::MAX_STATIONS as usize;

@@ -12,7 +12,7 @@ use mpi::{
 
 use crate::{
     Error, Group, MAX_PROCESSES, Result,
-    call::{Call, Function},
+    call::{Call, Function, others},
     medium::{Medium, Need, Offer, Stamp},
     vigil::{Vigil, Watch},
 };
@@ -52,7 +52,7 @@ impl Medium for Mpi {
             while let Err(pending) = request.test() {
                 request = pending;
                 // A collective cannot be taken back, so nothing is left but to end them all.
-                if let Err(error) = vigil.pause(&mut self.watch, || "the others".into()) {
+                if let Err(error) = vigil.pause(&mut self.watch, others) {
                     eprintln!("afapi: process {}: {error}", world.rank());
                     world.abort(1);
                 }

@@ -6,9 +6,9 @@
 use std::{fmt, fs::File, io, os::unix::fs::FileExt};
 
 use troop_bus::{Burst, Bus, word_by_word};
-use troop_spec::map::wapers::{BLOCK, control};
+use troop_spec::map::wapers::{BLOCK, pulling};
 
-use crate::{Error, IDLE, Result, wire::Reach};
+use crate::{Error, Result, wire::Reach};
 
 /// What a user must know before a port meets a cable.
 pub const CAUTION: &str = "WAPERS needs open-collector control lines, which software cannot test for, \
@@ -115,9 +115,9 @@ fn failed(cause: io::Error) -> troop_bus::Error {
 fn wake(io: &mut impl Io) -> Result<bool> {
     let mut test = || {
         io.write(DATA, 0)?;
-        io.write(CONTROL, (IDLE & !control::RELEASE.mask()) as u8)?;
+        io.write(CONTROL, pulling(0, true) as u8)?;
         let present = io.read(DATA)? == 0;
-        io.write(CONTROL, IDLE as u8)?;
+        io.write(CONTROL, pulling(0, false) as u8)?;
         let risen = (0..RISE_READS).map(|_| io.read(DATA)).find(|byte| !matches!(byte, Ok(0)));
         Ok(present.then_some(risen.transpose()?.is_some()))
     };

@@ -15,6 +15,7 @@ use std::{
 };
 
 use rustix::{
+    fs::{MemfdFlags, memfd_create},
     io::retry_on_intr,
     net::{
         RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
@@ -33,6 +34,12 @@ fn address(name: &str) -> io::Result<SocketAddr> {
 
 fn is_own(stream: &UnixStream) -> io::Result<bool> {
     Ok(socket_peercred(stream)?.uid == geteuid())
+}
+
+/// Zeroed memory that has no name, to map and to [hand over](Channel::send_file). `label` only shows in `/proc`.
+pub fn memory(label: &str, bytes: usize) -> io::Result<File> {
+    let file = File::from(memfd_create(label, MemfdFlags::CLOEXEC)?);
+    file.set_len(bytes as u64).map(|()| file)
 }
 
 /// A name to which this user's processes can connect.

@@ -3,14 +3,13 @@
 use std::{io, sync::Arc, thread};
 
 use parking_lot::{Mutex, MutexGuard};
-use troop_afapi::IDLE;
 use troop_bus::{
     Burst, Bus,
     launcher::{Part, Reply, Request, VERSION},
     local::Channel,
 };
 use troop_net::Settings;
-use troop_spec::map::wapers::CONTROL;
+use troop_spec::map::wapers::{CONTROL, pulling};
 
 use crate::{Error, TICK, ledger::Ledger};
 
@@ -30,7 +29,8 @@ impl Server {
         mut stations: Vec<Box<dyn Bus>>,
         network: Vec<Settings>,
     ) -> Result<Arc<Self>, Error> {
-        let quietened = stations.iter_mut().try_for_each(|station| station.set(CONTROL, IDLE));
+        let quietened =
+            stations.iter_mut().try_for_each(|station| station.set(CONTROL, pulling(0, false)));
         quietened.map_err(troop_backend::Error::from)?;
         let stations = stations.into_iter().map(Mutex::new).collect();
         Ok(Arc::new(Self { ledger: Mutex::new(Ledger::new(processes)), stations, network }))

@@ -8,12 +8,11 @@ use std::{
 };
 
 use memmap2::MmapRaw;
-use rustix::fs::{MemfdFlags, memfd_create};
-use troop_bus::local::{Channel, Listener};
+use troop_bus::local::{Channel, Listener, memory};
 
 use crate::{
     Error, MAX_PROCESSES, Result,
-    call::{Call, Function, processes},
+    call::{Call, Function, others, processes},
     vigil::{Vigil, Watch},
 };
 
@@ -60,9 +59,7 @@ impl Segment {
 }
 
 fn host(socket: &str, nproc: usize, watch: &mut Watch) -> Result<File> {
-    let file = memfd_create("troop-afapi", MemfdFlags::CLOEXEC).map_err(|it| cannot(it.into()))?;
-    let file = File::from(file);
-    file.set_len(size_of::<[Slot; Segment::SLOTS]>() as u64).map_err(cannot)?;
+    let file = memory("troop-afapi", size_of::<[Slot; Segment::SLOTS]>()).map_err(cannot)?;
     if nproc > 1 {
         for guest in await_guests(socket, nproc, watch)? {
             guest.send_file(&file).map_err(cannot)?;
@@ -115,7 +112,7 @@ fn visit(socket: &str, iproc: usize, nproc: usize, watch: &mut Watch) -> Result<
             match host.receive_file() {
                 Ok(Some(file)) => return Ok(file),
                 Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
-                    vigil.pause(watch, || "the others".into())?;
+                    vigil.pause(watch, others)?;
                 }
                 // The launcher knows better why process 0 has gone.
                 _ if watch.launcher.is_some() => break,

@@ -11,7 +11,7 @@ mod toggle;
 use bitvec::prelude::*;
 use troop_spec::map::wapers::Kind;
 
-pub use self::port::{IDLE, Reach};
+pub use self::port::Reach;
 use self::port::{Order, Port};
 use crate::{
     Error, Group, Result, Settings,

@@ -6,18 +6,16 @@ use troop_spec::{
         Register,
         wapers::{self, *},
     },
-    wapers::{BARRIER_LINES, INVERTED, LINES},
+    wapers::{BARRIER_LINES, INVERTED},
 };
 
 use super::toggle;
 use crate::{
     Error, Result,
-    call::{Call, Function},
+    call::{Call, Function, others},
     vigil::{Vigil, Watch},
 };
 
-/// What a port's control register is given to let the lines and the bus go.
-pub const IDLE: u32 = control::RELEASE.mask() | LINES & !INVERTED;
 /// The clocks for which one wait may keep the bus.
 const SLICE: u64 = 64;
 /// A port sees the wire this many clocks late.
@@ -100,7 +98,7 @@ impl Port {
 
     /// Pulls these lines low and lets the others go; the bus too, unless it `speaks`.
     pub fn pull(&mut self, lines: u32, speaks: bool) -> Result<()> {
-        Ok(self.bus().set(CONTROL, (IDLE ^ lines) & !control::RELEASE.put(speaks.into()))?)
+        Ok(self.bus().set(CONTROL, pulling(lines, speaks))?)
     }
 
     /// Waits for as long as it takes for these `lines` to have these `levels`.
@@ -115,7 +113,7 @@ impl Port {
 
     /// The levels of the lines.
     pub fn lines(&mut self) -> Result<u32> {
-        Ok((self.bus().get(CONTROL)? ^ INVERTED) & LINES)
+        Ok(levels(self.bus().get(CONTROL)?))
     }
 
     /// Whether the bits under `mask` come to be `value` in the time that data may lag.
@@ -178,9 +176,4 @@ impl Port {
         self.pull(0, false)?;
         self.watch.leave()
     }
-}
-
-/// Whom a barrier waits for. The wire cannot tell.
-pub fn others() -> String {
-    "the others".into()
 }

@@ -5,8 +5,8 @@ use troop_spec::{
     wapers::{DATA_LINE, INVERTED, after},
 };
 
-use super::port::{Order, Port, others};
-use crate::Result;
+use super::port::{Order, Port};
+use crate::{Result, call::others};
 
 /// What a station does at a barrier, beside arriving.
 #[derive(Clone, Copy, Default)]

@@ -7,12 +7,12 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
-use troop_afapi::{Add, Group, IDLE};
+use troop_afapi::{Add, Group};
 use troop_bus::{Burst, Bus, Step};
 use troop_launch::{Job, On, mpirun};
 use troop_sim::{Cable, Options, Wiring};
 use troop_spec::{
-    map::wapers::{CONTROL, ORDERS, STATE, state},
+    map::wapers::{CONTROL, ORDERS, STATE, pulling, state},
     wapers::BARRIER_LINES,
 };
 
@@ -120,7 +120,7 @@ fn barrier_clocks(notify: fn(&str)) -> Result<u64> {
     wiring.rise_ns = 0;
     let cable = Cable::new(5, &wiring, &Options { waves: false, notify: Some(notify) })?;
     let mut ports = Vec::from_iter((0..5).map(|at| cable.port(at)));
-    ports.iter_mut().try_for_each(|port| port.set(CONTROL, IDLE ^ BARRIER_LINES[0]))?;
+    ports.iter_mut().try_for_each(|port| port.set(CONTROL, pulling(BARRIER_LINES[0], false)))?;
     let mut slowest = 0;
     for last in (0..5).cycle().take(100) {
         for at in (1..=5).map(|step| (last + step) % 5) {

@@ -5,7 +5,7 @@ use std::fmt;
 use troop_bus::{Burst, Bus, Step};
 use troop_spec::{
     map::{header::PINS, wapers::*},
-    wapers::{FIRST_BUS_PIN, FIRST_RX_PIN, FIRST_TX_PIN, HEADER, INVERTED, LINES, mate},
+    wapers::{FIRST_BUS_PIN, FIRST_RX_PIN, FIRST_TX_PIN, HEADER, mate},
 };
 
 use super::Error;
@@ -43,11 +43,10 @@ impl fmt::Display for Cable {
 fn lower(board: &mut dyn Bus, pin: Option<usize>) -> troop_bus::Result<()> {
     let low = pin.map_or(0, |pin| 1_u32 << pin);
     let on_bus = low >> FIRST_BUS_PIN & 0xff;
-    let control = (low ^ !INVERTED) & LINES | control::RELEASE.put((on_bus == 0).into());
     board.transfer(&mut [
-        Burst::Write(CONTROL.address, Step::Next, &[control | control::RELEASE.mask()]),
+        Burst::Write(CONTROL.address, Step::Next, &[pulling(low, false)]),
         Burst::Write(DATA.address, Step::Next, &[!on_bus]),
-        Burst::Write(CONTROL.address, Step::Next, &[control]),
+        Burst::Write(CONTROL.address, Step::Next, &[pulling(low, on_bus != 0)]),
         Burst::Write(PINS.address, Step::Next, &[low >> FIRST_TX_PIN]),
     ])?;
     board.wait(STATUS.address, 0, 1, RISE_CLOCKS).map(drop)
@@ -55,9 +54,9 @@ fn lower(board: &mut dyn Bus, pin: Option<usize>) -> troop_bus::Result<()> {
 
 /// The inputs that are low.
 fn low_pins(board: &mut dyn Bus) -> troop_bus::Result<Vec<usize>> {
-    let (lines, bus, rx) = (board.get(CONTROL)? ^ INVERTED, board.get(DATA)?, board.get(PINS)?);
-    let levels = lines & LINES | bus << FIRST_BUS_PIN | 3 << FIRST_TX_PIN | rx << FIRST_RX_PIN;
-    Ok((0..HEADER.len()).filter(|pin| levels >> pin & 1 == 0).collect())
+    let (lines, bus, rx) = (levels(board.get(CONTROL)?), board.get(DATA)?, board.get(PINS)?);
+    let high = lines | bus << FIRST_BUS_PIN | 3 << FIRST_TX_PIN | rx << FIRST_RX_PIN;
+    Ok((0..HEADER.len()).filter(|pin| high >> pin & 1 == 0).collect())
 }
 
 fn names(pins: &[usize]) -> String {

@@ -10,7 +10,7 @@ use std::{
 
 use bytemuck::Zeroable;
 use memmap2::MmapRaw;
-use rustix::fs::{MemfdFlags, memfd_create};
+use troop_bus::local::memory;
 
 /// A slice that begins as zeros, and takes room only where it is touched. It never moves.
 pub struct Shared<T> {
@@ -26,8 +26,7 @@ impl<T: Zeroable> Shared<T> {
 
     /// A file without a name, for another process to map too.
     pub fn file(len: usize) -> io::Result<File> {
-        let file = File::from(memfd_create("troop-msm", MemfdFlags::CLOEXEC)?);
-        file.set_len((len * size_of::<T>()) as u64).map(|()| file)
+        memory("troop-msm", len * size_of::<T>())
     }
 
     pub fn of(file: &File) -> io::Result<Self> {

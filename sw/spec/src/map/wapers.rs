@@ -1,7 +1,10 @@
 //! A station's WAPERS port: the three registers of a PC's parallel port, and an engine.
 //! [`crate::wapers`] describes the wire.
 
-use crate::field::{codes, fields};
+use crate::{
+    field::{codes, fields},
+    wapers::{INVERTED, LINES},
+};
 
 /// The words of address space that it takes, from its first register.
 pub const WORDS: u32 = 2 * ORDERS.words;
@@ -93,6 +96,17 @@ super::block! {
         /// Writing an operand to the word whose number is an order starts the engine.
         ORDERS "wapers_orders" = 0xfd00_1000, 1 << 10, WriteOnly;
     }
+}
+
+/// What to write to [`CONTROL`] to pull these lines low and let the others go; the bus too, unless the
+/// port `speaks`.
+pub const fn pulling(lines: u32, speaks: bool) -> u32 {
+    (lines ^ !INVERTED) & LINES | control::RELEASE.put(!speaks as u32)
+}
+
+/// The levels of the lines, in a word read from [`CONTROL`].
+pub const fn levels(control: u32) -> u32 {
+    (control ^ INVERTED) & LINES
 }
 
 /// What [`MAP_HASH`] holds.
