@@ -11,10 +11,10 @@ use serde_json::Value;
 const LAYERS: [&[&str]; 9] = [
     &["spec"],
     &["bus", "object", "zz", "fields", "export"],
-    &["hdl", "tao", "net", "wave"],
+    &["hdl", "tao", "asm", "net", "wave"],
     &["runtime", "afapi", "msm"],
     &["sim", "boards", "model"],
-    &["backend", "bringup"],
+    &["backend", "bringup", "debug"],
     &["launch"],
     &["verify", "bench"],
     &["troop", "capi", "tests"],

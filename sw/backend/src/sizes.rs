@@ -68,16 +68,8 @@ mod tests {
 
     fn node_words(mesh: &str, node_words: u32) -> Result<u32, String> {
         let program = Program {
-            mesh: mesh.parse().unwrap(),
-            words: Vec::new(),
             sizes: Sizes { node_words, data_words: 0 },
-            node_data: Vec::new(),
-            presets: Vec::new(),
-            symbols: Vec::new(),
-            services: Vec::new(),
-            checks: Default::default(),
-            files: Vec::new(),
-            origins: Vec::new(),
+            ..Program::new(mesh.parse().unwrap())
         };
         let config = config_for(&program).map_err(|error| error.to_string())?;
         config.check().unwrap();

@@ -3,34 +3,39 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use troop_object::Format;
 
 use crate::{
     console::{self, Usage},
-    source, targets,
+    source::{self, Kind},
+    targets,
 };
 
-/// Compiles a TAO program to a .zex file
+/// Compiles TAO, or assembles a .zas file, to a .zex program or a .iar module
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     source: source::Args,
-    /// The file to write
+    /// The file to write: a module if its name ends in .iar
     #[arg(short, long, value_name = "OUT.zex", required_unless_present = "listing")]
     output: Option<PathBuf>,
-    /// Prints the instructions beside their source
+    /// Prints each line's cycles, each loop's share of the peak, and the instructions
     #[arg(long)]
     listing: bool,
 }
 
 pub fn execute(Args { source, output, listing }: Args) -> Result<()> {
-    if source.is_zex() {
+    if let Kind::Built(_) = source::kind(&source.path) {
         let shown = source.path.display();
         return Err(Usage(format!("{shown} is compiled already; give its .tao source")).into());
     }
     targets::check(&output, Some(&source.path))?;
-    let (compiled, _) = source.compile()?;
-    if let Some(output) = output {
-        targets::write(&output, &compiled.program.to_bytes())?;
-    }
-    if listing { console::print(compiled.listing()) } else { Ok(()) }
+    let (bytes, text) = match output.as_deref().map(source::named) {
+        Some(Kind::Built(Format::Iar)) => {
+            source.module().map(|(it, text)| (it.to_bytes(), text))?
+        }
+        _ => source.program().map(|it| (it.program.to_bytes(), it.listing))?,
+    };
+    output.iter().try_for_each(|output| targets::write(output, &bytes))?;
+    if listing { console::print(text()) } else { Ok(()) }
 }

@@ -4,11 +4,15 @@ mod afapi;
 mod bench;
 mod build;
 mod console;
+mod convert;
+mod debug;
 mod design;
+mod disasm;
 mod doctor;
 mod emit;
 mod flash;
 mod launch;
+mod link;
 mod msm;
 mod net;
 mod probe;
@@ -38,6 +42,10 @@ use console::{ClosedPipe, Usage};
 enum Command {
     Run(run::Args),
     Build(build::Args),
+    Debug(debug::Args),
+    Link(link::Args),
+    Disasm(disasm::Args),
+    Convert(convert::Args),
     Zz(zz::Args),
     Emit(emit::Args),
     Regs(regs::Args),
@@ -62,6 +70,10 @@ fn execute(command: Command) -> Result<()> {
     match command {
         Command::Run(args) => run::execute(args),
         Command::Build(args) => build::execute(args),
+        Command::Debug(args) => debug::execute(args),
+        Command::Link(args) => link::execute(args),
+        Command::Disasm(args) => disasm::execute(args),
+        Command::Convert(args) => convert::execute(args),
         Command::Zz(args) => zz::execute(args),
         Command::Emit(args) => emit::execute(args),
         Command::Regs(args) => regs::execute(args),

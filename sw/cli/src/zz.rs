@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use crate::console;
 
@@ -18,5 +18,5 @@ pub fn execute(Args { file }: Args) -> Result<()> {
         troop_zz::read_source(&file).with_context(|| format!("cannot read {}", file.display()))?;
     let (printed, outcome) = troop_zz::run(&source, &file);
     console::print(printed)?;
-    Ok(outcome?)
+    outcome.map_err(|error| anyhow!("{}", error.to_string().trim_start_matches("error: ")))
 }

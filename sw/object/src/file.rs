@@ -1,98 +1,122 @@
-//! The `.zex` file: a magic number, three little-endian words (the version, the length of the body
-//! and its CRC-32), and the body, which is the [`Program`] in `postcard`'s encoding.
+//! The `.zex` and `.iar` files: a magic number, three little-endian words (the version, the length of
+//! the body and its CRC-32), and the body, which is a [`Program`] or a [`Module`] in `postcard`'s encoding.
+
+use std::fmt;
 
 use crc::{CRC_32_ISO_HDLC, Crc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
-use troop_spec::ApeConfig;
 
-use crate::{Array, Item, Program, Service};
+use crate::{Module, Program};
 
-const MAGIC: &[u8; 4] = b"\x7fZEX";
 const VERSION: u32 = 1;
 const HEADER: usize = 16;
 const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
-/// Why some bytes are no program.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum FileError {
-    /// They are some other kind of file.
-    #[error("this is not a .zex file; `troop build` makes one")]
-    Foreign,
-    /// They are in another version of the format.
-    #[error("this .zex file has version {0}, and this troop reads {VERSION}; build it again")]
-    Version(u32),
-    /// Their end is missing.
-    #[error("this .zex file is cut off: it has {found} bytes and needs {needed}; build it again")]
-    CutOff {
-        /// The bytes that are there.
-        found: usize,
-        /// The bytes that should be.
-        needed: usize,
-    },
-    /// They have been changed.
-    #[error("this .zex file is corrupt: {0}; build it again")]
-    Corrupt(&'static str),
+/// A kind of file. It prints as its extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A program that is ready to run.
+    Zex,
+    /// A relocatable module.
+    Iar,
 }
 
-impl Program {
-    /// Whether `bytes` start as a `.zex` file does.
-    pub fn is_zex(bytes: &[u8]) -> bool {
-        bytes.starts_with(MAGIC)
+/// Why some bytes are no program, or no module.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each field is explained by the message that holds it")]
+pub enum FileError {
+    #[error("this is not a {0} file; `troop build` makes one")]
+    Foreign(Format),
+    #[error("this {0} file has version {1}, and this troop reads {VERSION}; build it again")]
+    Version(Format, u32),
+    #[error(
+        "this {format} file is cut off: it has {found} bytes and needs {needed}; build it again"
+    )]
+    CutOff { format: Format, found: usize, needed: usize },
+    #[error("this {0} file is corrupt: {1}; build it again")]
+    Corrupt(Format, &'static str),
+}
+
+impl Format {
+    /// The format whose files start as `bytes` do.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        [Self::Zex, Self::Iar].into_iter().find(|format| bytes.starts_with(format.magic()))
     }
 
-    /// Its `.zex` file.
-    ///
-    /// # Panics
-    /// If one of its words has no encoding.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let body = postcard::to_stdvec(self).expect("every word of a program has an encoding");
-        let header = [VERSION, body.len() as u32, CRC.checksum(&body)].map(u32::to_le_bytes);
-        [MAGIC, header.as_flattened(), &body].concat()
-    }
-
-    /// Reads a `.zex` file, and checks that all it names lies within the memory that it asks for.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
-        if !Self::is_zex(bytes) && !MAGIC.starts_with(bytes) {
-            return Err(FileError::Foreign);
+    fn magic(self) -> &'static [u8] {
+        match self {
+            Self::Zex => b"\x7fZEX",
+            Self::Iar => b"\x7fIAR",
         }
-        let cut_off = |needed| FileError::CutOff { found: bytes.len(), needed };
+    }
+
+    fn encode(self, content: &impl Serialize) -> Vec<u8> {
+        let body = postcard::to_stdvec(content).expect("every word of a program has an encoding");
+        let header = [VERSION, body.len() as u32, CRC.checksum(&body)].map(u32::to_le_bytes);
+        [self.magic(), header.as_flattened(), &body].concat()
+    }
+
+    fn decode<T: de::DeserializeOwned>(
+        self,
+        bytes: &[u8],
+        check: fn(&T) -> Result<(), &'static str>,
+    ) -> Result<T, FileError> {
+        if Self::of(bytes) != Some(self) && !self.magic().starts_with(bytes) {
+            return Err(FileError::Foreign(self));
+        }
+        let cut_off = |needed| FileError::CutOff { format: self, found: bytes.len(), needed };
+        let corrupt = |cause| FileError::Corrupt(self, cause);
         let (header, body) = bytes.split_at_checked(HEADER).ok_or(cut_off(HEADER))?;
         let [version, length, sum] = [1, 2, 3].map(|n| u32::from_le_bytes(header.as_chunks().0[n]));
         if version != VERSION {
-            return Err(FileError::Version(version));
+            return Err(FileError::Version(self, version));
         }
         if body.len() < length as usize {
             return Err(cut_off(HEADER + length as usize));
         }
         if body.len() > length as usize || CRC.checksum(body) != sum {
-            return Err(FileError::Corrupt("its checksum is wrong"));
+            return Err(corrupt("its checksum is wrong"));
         }
-        let program = postcard::from_bytes(body).ok().filter(Self::is_consistent);
-        program.ok_or(FileError::Corrupt("its tables make no sense"))
+        let content =
+            postcard::from_bytes(body).map_err(|_| corrupt("its tables make no sense"))?;
+        check(&content).map_err(corrupt)?;
+        Ok(content)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Zex { ".zex" } else { ".iar" })
+    }
+}
+
+impl Program {
+    /// Its `.zex` file.
+    ///
+    /// # Panics
+    /// If one of its words has no encoding.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        Format::Zex.encode(self)
     }
 
-    fn is_consistent(&self) -> bool {
-        let within = |address: u32, words: u32, size: u32| address.saturating_add(words) <= size;
-        let (node_words, data_words) = (self.sizes.node_words, self.sizes.data_words);
-        let fits = |array: &Array| {
-            let size = if array.element.on_nodes() { node_words } else { data_words };
-            array.words() > 0 && within(array.address, array.words(), size)
-        };
-        let mut items = self.services.iter().flat_map(|service| match service {
-            Service::Write(items) => items.as_slice(),
-            _ => &[],
-        });
-        let locations = self.origins.iter().flat_map(|of| [of.control, of.transfer, of.arithmetic]);
-        node_words <= ApeConfig::MAX_NODE_WORDS
-            && data_words <= ApeConfig::MAX_DATA_WORDS
-            && (1..=ApeConfig::MAX_PROGRAM_WORDS as usize).contains(&self.words.len())
-            && self.origins.len() == self.words.len()
-            && locations.flatten().all(|at| (at.file as usize) < self.files.len())
-            && self.node_data.iter().all(|it| within(it.address, it.words.len() as u32, node_words))
-            && self.presets.iter().all(|&(address, _)| address < node_words)
-            && self.symbols.iter().all(|symbol| fits(&symbol.array))
-            && self.symbols.iter().all(|it| !it.distributed || it.array.shape.len() >= 3)
-            && items.all(|item| !matches!(item, Item::Value(array) if !fits(array)))
+    /// Reads a `.zex` file, and [checks](Self::check) it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
+        Format::Zex.decode(bytes, Self::check)
+    }
+}
+
+impl Module {
+    /// Its `.iar` file.
+    ///
+    /// # Panics
+    /// If one of its words has no encoding.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        Format::Iar.encode(self)
+    }
+
+    /// Reads a `.iar` file, and [checks](Self::check) it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
+        Format::Iar.decode(bytes, Self::check)
     }
 }
 
@@ -149,6 +173,7 @@ mod tests {
             symbols: vec![Symbol { name: "m".into(), array, distributed: false }],
             services: vec![Service::Exit],
             checks: Default::default(),
+            debugging: Default::default(),
             files: vec!["m.tao".into()],
             origins: vec![Origin::default()],
         }
@@ -164,7 +189,7 @@ mod tests {
         let bytes = program().to_bytes();
         for found in 0..bytes.len() {
             let needed = if found < HEADER { HEADER } else { bytes.len() };
-            let error = FileError::CutOff { found, needed };
+            let error = FileError::CutOff { format: Format::Zex, found, needed };
             assert_eq!(Program::from_bytes(&bytes[..found]), Err(error));
         }
         for bit in 0..bytes.len() * 8 {
@@ -188,7 +213,10 @@ mod tests {
     fn a_symbol_outside_memory_is_refused() {
         let mut program = program();
         program.symbols[0].array.address = 3;
-        let error = FileError::Corrupt("its tables make no sense");
+        let error = FileError::Corrupt(
+            Format::Zex,
+            "a variable is empty, lies outside its memory or cannot be distributed",
+        );
         assert_eq!(Program::from_bytes(&program.to_bytes()), Err(error));
     }
 }

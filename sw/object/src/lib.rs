@@ -1,12 +1,19 @@
-//! Compiled programs, their symbols, and the `.zex` file that holds them.
+//! Compiled programs and modules, the `.zex` and `.iar` files that hold them, and the linker.
 
+mod check;
+mod debugging;
 mod file;
+mod link;
+mod module;
 mod preset;
 mod program;
 mod service;
 mod symbol;
 
-pub use file::FileError;
+pub use debugging::{Debugging, Declaration, Field, Line, Type};
+pub use file::{FileError, Format};
+pub use link::{LinkError, link};
+pub use module::{Form, Import, Module, Relocation, Routine, Target, Wanted};
 pub use preset::{Preset, RANDOM_WORDS};
 pub use program::{Check, Location, Origin, Program, Segment, Sizes};
 pub use service::{Item, Service};

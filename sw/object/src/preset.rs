@@ -22,6 +22,20 @@ pub enum Preset {
 }
 
 impl Preset {
+    /// Every one, in the order in which compiled programs keep them.
+    pub const ALL: [Self; 4 + RANDOM_WORDS as usize] = {
+        use Preset::*;
+        [X, Y, Z, Id, Random(0), Random(1), Random(2), Random(3)]
+    };
+
+    /// Its name in assembly.
+    pub fn name(self) -> String {
+        match self {
+            Self::Random(word) => format!("random{word}"),
+            other => format!("node_{other:?}").to_lowercase(),
+        }
+    }
+
     /// Its bits on `node`, in a run with this `seed`.
     pub fn bits(self, mesh: Mesh, node: u32, seed: u64) -> u32 {
         let [x, y, z] = mesh.place_of(node);

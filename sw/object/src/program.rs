@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use troop_spec::{Mesh, isa::Word, map::ape::Fault};
 
-use crate::{Preset, Service, Symbol, file};
+use crate::{Debugging, Preset, Service, Symbol, file};
 
 /// All that a host needs to load, run and explain a program.
 ///
@@ -38,6 +38,8 @@ pub struct Program {
     pub files: Vec<String>,
     /// Where each of `words` came from.
     pub origins: Vec<Origin>,
+    /// What a debugger needs.
+    pub debugging: Debugging,
 }
 
 /// The words of memory that a program uses, from address 0.
@@ -118,6 +120,25 @@ impl Check {
 }
 
 impl Program {
+    /// A program with nothing in it yet.
+    pub fn new(mesh: Mesh) -> Self {
+        let (words, sizes, node_data, presets, symbols) = Default::default();
+        let (services, checks, files, origins, debugging) = Default::default();
+        Self {
+            mesh,
+            words,
+            sizes,
+            node_data,
+            presets,
+            symbols,
+            services,
+            checks,
+            files,
+            origins,
+            debugging,
+        }
+    }
+
     /// The symbol with this name, in any letter case.
     pub fn symbol(&self, name: &str) -> Option<&Symbol> {
         let name = name.to_lowercase();

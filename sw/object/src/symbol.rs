@@ -14,6 +14,18 @@ pub enum Element {
 }
 
 impl Element {
+    /// All three.
+    pub const ALL: [Self; 3] = [Self::Integer, Self::Real, Self::Complex];
+
+    /// Its keyword.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Integer => "integer",
+            Self::Real => "real",
+            Self::Complex => "complex",
+        }
+    }
+
     /// The words that one takes.
     pub const fn words(self) -> u32 {
         if matches!(self, Self::Complex) { 2 } else { 1 }

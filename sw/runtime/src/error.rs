@@ -1,5 +1,7 @@
 //! What can go wrong on the host's side.
 
+use std::path::PathBuf;
+
 use troop_fields::{Kind, Shape};
 use troop_spec::Mesh;
 
@@ -11,7 +13,13 @@ pub enum Error {
     #[error(transparent)]
     Bus(#[from] troop_bus::Error),
     #[error(transparent)]
-    Npy(#[from] troop_fields::npy::Error),
+    Format(#[from] troop_fields::Error),
+    #[error("cannot {doing} {}: {cause}", .path.display())]
+    File { doing: &'static str, path: PathBuf, cause: Box<Error> },
+    #[error("the program uses {words} words of {memory} memory, so none numbered {word}")]
+    NoWord { memory: &'static str, word: u32, words: u32 },
+    #[error("word {0} is a delay slot, where the program cannot stop; take the word before it")]
+    DelaySlot(u32),
     #[error("this station has no mesh, so it cannot run programs")]
     NoMesh,
     #[error("the program was compiled for a {program} mesh, and the station's is {station}")]

@@ -1,8 +1,6 @@
 //! How a variable that is spread over the nodes appears on the host, as one array.
 
-use std::io::Read;
-
-use troop_fields::{Array, Kind, Shape, npy};
+use troop_fields::{Array, Kind, Shape};
 use troop_object::{Element, Program, Symbol};
 use troop_spec::Mesh;
 
@@ -55,11 +53,13 @@ impl<'a> Variable<'a> {
     }
 
     /// Checks that an array of this shape can be written to it. Unless it is `distributed`, its own
-    /// shape will also do, and then goes to every node.
+    /// shape will also do, and then goes to every node. Axes of extent 1 may be left out of the whole.
     pub fn accepts(self, shape: &[usize]) -> Result<()> {
         let (whole, own) = (self.shape(), self.own_shape());
         let broadcasts = self.on_nodes() && !self.symbol.distributed;
-        if shape == whole || broadcasts && shape == own {
+        let long =
+            |shape: &[usize]| shape.iter().copied().filter(|&it| it != 1).collect::<Vec<_>>();
+        if shape.len() <= whole.len() && long(shape) == long(&whole) || broadcasts && shape == own {
             return Ok(());
         }
         let (whole, own, mesh) = (Shape(&whole), Shape(&own), self.mesh);
@@ -70,11 +70,9 @@ impl<'a> Variable<'a> {
         Err(Error::Shape { name: self.symbol.name.clone(), found: shape.into(), needed })
     }
 
-    /// The array for it in a `.npy` file. A wrong shape is refused before any data is read.
-    pub fn read_npy(self, file: impl Read) -> Result<Array> {
-        let reader = npy::Reader::new(file)?;
-        self.accepts(reader.shape())?;
-        Ok(reader.read(self.kind())?)
+    pub(crate) fn check_kind(self, array: &Array) -> Result<()> {
+        let (name, found, needed) = (self.symbol.name.clone(), array.kind(), self.kind());
+        if found == needed { Ok(()) } else { Err(Error::Kind { name, found, needed }) }
     }
 
     /// The runs of words that are contiguous both on a node and on the host: their length, and

@@ -6,19 +6,25 @@
 
 mod batch;
 mod error;
+mod files;
+mod inspect;
 mod layout;
 mod load;
 mod machine;
 mod pace;
 mod report;
+mod services;
 mod stop;
 mod text;
 mod variables;
 
 pub use error::{Error, Result};
+pub use files::write_file;
+pub use inspect::Memory;
 pub use layout::Variable;
 pub use load::check_fit;
 pub use machine::Machine;
 pub use pace::Pace;
 pub use report::{Counters, NodeReport, warnings};
 pub use stop::{Failure, Place, Stop};
+pub use text::{by_node, show};

@@ -1,7 +1,7 @@
 //! Puts a program on a station, whatever the station was doing before.
 
 use troop_bus::{Bus, identify};
-use troop_object::Program;
+use troop_object::{Preset, Program};
 use troop_spec::{ApeConfig, map::ape::*};
 
 use crate::{Error, Result, batch::Batch, machine::await_halt};
@@ -43,12 +43,22 @@ pub(crate) fn load(bus: &mut impl Bus, program: &Program, seed: u64) -> Result<(
     batch.write(PROGRAM.base, lanes.as_flattened());
     batch.write(DATA.base, vec![0; program.sizes.data_words as usize]);
     batch.write(BROADCAST.base, image);
+    add_presets(&mut batch, program, seed, |_| true);
+    batch.run(bus)?;
+    Ok(())
+}
+
+/// Adds the writes of the presets that are `wanted`.
+pub(crate) fn add_presets(
+    batch: &mut Batch,
+    program: &Program,
+    seed: u64,
+    wanted: fn(Preset) -> bool,
+) {
     for node in (0..program.mesh.nodes()).filter(|_| !program.presets.is_empty()) {
         batch.set(NODE, node);
-        for &(address, preset) in &program.presets {
+        for &(address, preset) in program.presets.iter().filter(|it| wanted(it.1)) {
             batch.write(NODE_MEMORY.at(address), vec![preset.bits(program.mesh, node, seed)]);
         }
     }
-    batch.run(bus)?;
-    Ok(())
 }

@@ -1,16 +1,14 @@
 //! A loaded program, and running it.
 
+use std::{collections::BTreeSet, time::Instant};
+
 use troop_bus::Bus;
-use troop_object::{Item, Program, Service};
+use troop_object::Program;
 use troop_spec::{isa::timing::CLOCKS_PER_WORD, map::ape::*};
 
 use crate::{
-    Counters, Error, Failure, NodeReport, Place, Result, Stop,
-    batch::Batch,
-    load::load,
-    report::Snapshot,
-    text,
-    variables::{Span, fetch},
+    Counters, Error, Failure, NodeReport, Place, Result, Stop, batch::Batch, inspect::BREAKPOINT,
+    load::load, report::Snapshot, services::Handler,
 };
 
 /// Far more clocks than the pipelines need to fill and to run dry.
@@ -20,8 +18,18 @@ const SLACK: u64 = 10_000;
 pub struct Machine<B> {
     pub(crate) bus: B,
     pub(crate) program: Program,
-    counters: Counters,
-    pc: u32,
+    pub(crate) counters: Counters,
+    pub(crate) pc: u32,
+    pub(crate) loaded: Instant,
+    pub(crate) handler: Handler,
+    /// What the core had counted and noticed when it was reset for the handler.
+    pub(crate) before_reset: Counters,
+    pub(crate) earlier: Vec<NodeReport>,
+    pub(crate) breakpoints: BTreeSet<u32>,
+    /// The cycles that the core has counted for their traps.
+    pub(crate) idle_cycles: u64,
+    /// It has stopped for a breakpoint at `pc`, and will go past it.
+    pub(crate) has_broken: bool,
     /// The stop from which there is no going on.
     end: Option<Stop>,
 }
@@ -30,7 +38,20 @@ impl<B: Bus> Machine<B> {
     /// Loads `program`, with its variables at zero and its random numbers chosen by `seed`.
     pub fn load(mut bus: B, program: Program, seed: u64) -> Result<Self> {
         load(&mut bus, &program, seed)?;
-        Ok(Self { bus, program, counters: Counters::default(), pc: 0, end: None })
+        Ok(Self {
+            bus,
+            program,
+            counters: Counters::default(),
+            pc: 0,
+            loaded: Instant::now(),
+            handler: Handler::default(),
+            before_reset: Counters::default(),
+            earlier: Vec::new(),
+            breakpoints: BTreeSet::new(),
+            idle_cycles: 0,
+            has_broken: false,
+            end: None,
+        })
     }
 
     /// The program.
@@ -64,7 +85,13 @@ impl<B: Bus> Machine<B> {
         for node in 0..self.program.mesh.nodes() {
             batch.set(NODE, node).get(NODE_STATUS);
         }
-        Ok(batch.run(&mut self.bus)?.into_iter().map(NodeReport::new).collect())
+        let mut nodes: Vec<_> =
+            batch.run(&mut self.bus)?.into_iter().map(NodeReport::new).collect();
+        for (node, earlier) in nodes.iter_mut().zip(&self.earlier) {
+            (node.flags, node.corrected) =
+                (node.flags | earlier.flags, node.corrected + earlier.corrected);
+        }
+        Ok(nodes)
     }
 
     /// Runs until the program needs the host, or for as many whole words as fit in `cycles`.
@@ -78,16 +105,36 @@ impl<B: Bus> Machine<B> {
             if words == 0 {
                 return Ok(Stop::Limit);
             }
-            let core = self.run(words.try_into().unwrap_or(u32::MAX))?;
-            if let Some(fault) = Fault::from_code(status::FAULT.get(core.get(STATUS))) {
-                let node = self.report()?.get(core.get(FAULT_NODE) as usize).copied();
-                let flags = node.map(|node| node.flags).unwrap_or_default();
-                self.end = Some(Stop::Failure(Failure::of(&self.program, fault, &core, flags)));
-            } else if status::TRAPPED.is_set(core.get(STATUS))
-                && let Some(stop) = self.serve(core.get(TRAP_CODE))?
-            {
-                return Ok(stop);
+            let core = match (std::mem::take(&mut self.has_broken), self.pc) {
+                (true, pc) if self.breakpoints.contains(&pc) => {
+                    self.patch(&[pc], false)?;
+                    let core = self.run(1)?;
+                    self.patch(&[pc], true)?;
+                    core
+                }
+                _ => self.run(words.try_into().unwrap_or(u32::MAX))?,
+            };
+            match self.attend(&core)? {
+                Some(end @ (Stop::Exit | Stop::Failure(_))) => self.end = Some(end),
+                Some(stop) => return Ok(stop),
+                None => {}
             }
+        }
+    }
+
+    /// Sees to whatever has halted the core, and gives the stop if the host has to hear of it.
+    fn attend(&mut self, core: &Snapshot) -> Result<Option<Stop>> {
+        if let Some(fault) = Fault::from_code(status::FAULT.get(core.get(STATUS))) {
+            let node = self.report()?.get(core.get(FAULT_NODE) as usize).copied();
+            let flags = node.map(|node| node.flags).unwrap_or_default();
+            return self.handle(Failure::of(&self.program, fault, core, flags));
+        }
+        match core.get(TRAP_CODE) {
+            _ if !status::TRAPPED.is_set(core.get(STATUS)) => Ok(None),
+            BREAKPOINT if self.breakpoints.contains(&self.pc.wrapping_sub(1)) => {
+                self.back_up().map(|()| Some(Stop::Breakpoint))
+            }
+            code => self.serve(code),
         }
     }
 
@@ -98,31 +145,14 @@ impl<B: Bus> Machine<B> {
             .run(&mut self.bus)?;
         await_halt(&mut self.bus, u64::from(words) * u64::from(CLOCKS_PER_WORD))?;
         let core = Snapshot::take(&mut self.bus)?;
-        self.counters = core.counters(self.program.mesh.nodes());
+        let (Counters { cycles, flops }, before) =
+            (core.counters(self.program.mesh.nodes()), self.before_reset);
+        self.counters = Counters {
+            cycles: before.cycles + cycles - self.idle_cycles,
+            flops: before.flops.saturating_add(flops),
+        };
         self.pc = core.get(PC);
         Ok(core)
-    }
-
-    /// Does what a trap asks for, and gives the stop if it is one to go on from.
-    fn serve(&mut self, code: u32) -> Result<Option<Stop>> {
-        let word = self.pc.saturating_sub(1);
-        let fail = |message| Some(Stop::Failure(Failure::declared(&self.program, word, message)));
-        match self.program.services.get(code as usize) {
-            Some(Service::Pause) => return Ok(Some(Stop::Pause)),
-            Some(Service::Write(items)) => {
-                let arrays = items.iter().filter_map(|item| match item {
-                    Item::Value(array) => Some(Span::whole(array, self.program.mesh)),
-                    Item::Text(_) => None,
-                });
-                let words = fetch(&mut self.bus, arrays)?;
-                return Ok(Some(Stop::Output(text::line(items, self.program.mesh, &words))));
-            }
-            Some(&Service::TrapOn(flags)) => self.bus.set(TRAP_FLAGS, flags.into())?,
-            Some(Service::Exit) => self.end = Some(Stop::Exit),
-            Some(Service::Fail(message)) => self.end = fail(message.clone()),
-            None => self.end = fail(format!("trap {code} has no meaning in this program")),
-        }
-        Ok(None)
     }
 }
 

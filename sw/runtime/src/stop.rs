@@ -21,6 +21,8 @@ pub enum Stop {
     Pause,
     /// It has written this line.
     Output(String),
+    /// It has come to a [breakpoint](crate::Machine::set_breakpoints).
+    Breakpoint,
     /// It has run for all the cycles that it was given.
     Limit,
 }

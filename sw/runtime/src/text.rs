@@ -1,35 +1,35 @@
 //! The line that `write` prints.
 
-use troop_object::{Array, Element, Item};
+use troop_object::{Element, Item};
 use troop_spec::Mesh;
 
 use crate::variables::Span;
 
-/// `words` holds the values among `items` in order, each node by node.
-pub fn line(items: &[Item], mesh: Mesh, mut words: &[u32]) -> String {
+/// The text of each item. `words` holds the values among them in order, each node by node.
+pub fn spell(items: &[Item], mesh: Mesh, mut words: &[u32]) -> Vec<String> {
     let shown = items.iter().map(|item| match item {
         Item::Text(text) => text.clone(),
         Item::Value(array) => {
             let all = words.split_off(..Span::whole(array, mesh).total()).unwrap_or_default();
-            by_node(array, all)
+            let nodes: Vec<_> = all.chunks(array.words() as usize).collect();
+            by_node(&nodes, |words| show(array.element, &array.shape, words))
         }
     });
-    shown.collect::<Vec<_>>().join(" ")
+    shown.collect()
 }
 
-fn by_node(array: &Array, words: &[u32]) -> String {
-    let show = |words| nested(array.element, &array.shape, words);
-    let mut nodes = words.chunks(array.words() as usize);
-    let first = &words[..array.words() as usize];
+/// One text if all `nodes` show alike, as NaNs do whatever their bits; or else each node's, in braces.
+pub fn by_node<T: PartialEq>(nodes: &[T], show: impl Fn(&T) -> String) -> String {
+    let Some((first, others)) = nodes.split_first() else { return "{}".into() };
     let shown = show(first);
-    // NaNs that differ in their bits still agree.
-    if nodes.all(|node| node == first || show(node) == shown) {
+    if others.iter().all(|node| node == first || show(node) == shown) {
         return shown;
     }
-    format!("{{{}}}", list(words, first.len(), show))
+    format!("{{{}}}", nodes.iter().map(show).collect::<Vec<_>>().join(", "))
 }
 
-fn nested(element: Element, shape: &[u32], words: &[u32]) -> String {
+/// The `words` of an array of this `shape`, as `write` prints them.
+pub fn show(element: Element, shape: &[u32], words: &[u32]) -> String {
     let real = |word: usize| f32::from_bits(words[word]);
     match (shape, element) {
         ([], Element::Integer) => (words[0] as i32).to_string(),
@@ -37,17 +37,17 @@ fn nested(element: Element, shape: &[u32], words: &[u32]) -> String {
         ([], Element::Complex) => format!("({:?}, {:?})", real(0), real(1)),
         (&[extent, ref inner @ ..], _) => {
             let each = words.len() / extent as usize;
-            format!("[{}]", list(words, each, |words| nested(element, inner, words)))
+            let parts: Vec<_> =
+                words.chunks(each).map(|words| show(element, inner, words)).collect();
+            format!("[{}]", parts.join(", "))
         }
     }
 }
 
-fn list<'a>(words: &'a [u32], each: usize, show: impl Fn(&'a [u32]) -> String) -> String {
-    words.chunks(each).map(show).collect::<Vec<_>>().join(", ")
-}
-
 #[cfg(test)]
 mod tests {
+    use troop_object::Array;
+
     use super::*;
 
     #[test]
@@ -65,7 +65,7 @@ mod tests {
         let reals = [f32::NAN, -f32::NAN, 0.0, -0.0, 0.1, 1e-30, 0.1, 1e-30].map(f32::to_bits);
         let words = [&reals[..], &[7, u32::MAX]].concat();
         assert_eq!(
-            line(&items, Mesh::new([2, 1, 1]).unwrap(), &words),
+            spell(&items, Mesh::new([2, 1, 1]).unwrap(), &words).join(" "),
             "at NaN {0.0, -0.0} [(0.1, 1e-30)] [[7], [-1]]"
         );
     }

@@ -10,9 +10,9 @@ use crate::{Error, Machine, Result, Variable, batch::Batch};
 
 /// The same words of some nodes' memories, or some words of data memory.
 pub(crate) struct Span {
-    nodes: Option<Range<u32>>,
-    address: u32,
-    words: usize,
+    pub nodes: Option<Range<u32>>,
+    pub address: u32,
+    pub words: usize,
 }
 
 impl Span {
@@ -50,7 +50,7 @@ impl Span {
         }
     }
 
-    fn store(self, bus: &mut impl Bus, words: &[u32]) -> Result<()> {
+    pub fn store(self, bus: &mut impl Bus, words: &[u32]) -> Result<()> {
         let (mut batch, mut pieces) = (Batch::default(), words.chunks(self.words.max(1)));
         self.visit(&mut batch, |batch, address| {
             batch.write(address, pieces.next().unwrap_or_default());
@@ -78,36 +78,39 @@ pub(crate) fn fetch(bus: &mut impl Bus, spans: impl IntoIterator<Item = Span>) -
     }
 }
 
-fn check_kind(variable: Variable, array: &Array) -> Result<()> {
-    let (name, found, needed) = (variable.symbol.name.clone(), array.kind(), variable.kind());
-    if found == needed { Ok(()) } else { Err(Error::Kind { name, found, needed }) }
+impl Variable<'_> {
+    pub(crate) fn fetch(self, bus: &mut impl Bus) -> Result<Array> {
+        let by_node = fetch(bus, [Span::whole(&self.symbol.array, self.mesh)])?;
+        let mut words = vec![0; by_node.len()];
+        let (run, starts) = self.runs();
+        for (start, piece) in starts.zip(by_node.chunks(run)) {
+            words[start..][..run].copy_from_slice(piece);
+        }
+        Ok(Array::new(self.kind(), self.shape(), words))
+    }
+
+    pub(crate) fn store(self, bus: &mut impl Bus, array: &Array) -> Result<()> {
+        self.check_kind(array)?;
+        self.accepts(array.shape())?;
+        let span = Span::whole(&self.symbol.array, self.mesh);
+        if array.words().len() < span.total() {
+            return Ok(bus.write(BROADCAST.at(span.address), array.words())?);
+        }
+        let (run, starts) = self.runs();
+        let by_node: Vec<_> = starts.flat_map(|at| &array.words()[at..][..run]).copied().collect();
+        span.store(bus, &by_node)
+    }
 }
 
 impl<B: Bus> Machine<B> {
     /// The variable `name` of all nodes, in the shape of [`Variable::shape`].
     pub fn read(&mut self, name: &str) -> Result<Array> {
-        let variable = Variable::find(&self.program, name)?;
-        let by_node = fetch(&mut self.bus, [Span::whole(&variable.symbol.array, variable.mesh)])?;
-        let mut words = vec![0; by_node.len()];
-        let (run, starts) = variable.runs();
-        for (start, piece) in starts.zip(by_node.chunks(run)) {
-            words[start..][..run].copy_from_slice(piece);
-        }
-        Ok(Array::new(variable.kind(), variable.shape(), words))
+        Variable::find(&self.program, name)?.fetch(&mut self.bus)
     }
 
     /// Sets the variable `name` on all nodes, from an array that [`Variable::accepts`].
     pub fn write(&mut self, name: &str, array: &Array) -> Result<()> {
-        let variable = Variable::find(&self.program, name)?;
-        check_kind(variable, array)?;
-        variable.accepts(array.shape())?;
-        let stored = &variable.symbol.array;
-        if array.shape() != variable.shape() {
-            return Ok(self.bus.write(BROADCAST.at(stored.address), array.words())?);
-        }
-        let (run, starts) = variable.runs();
-        let by_node: Vec<_> = starts.flat_map(|at| &array.words()[at..][..run]).copied().collect();
-        Span::whole(stored, variable.mesh).store(&mut self.bus, &by_node)
+        Variable::find(&self.program, name)?.store(&mut self.bus, array)
     }
 
     /// Some elements of `name` on one node, numbered from 0 with the last index fastest. Integers
@@ -128,7 +131,7 @@ impl<B: Bus> Machine<B> {
         array: &Array,
     ) -> Result<()> {
         let variable = Variable::find(&self.program, name)?;
-        check_kind(variable, array)?;
+        variable.check_kind(array)?;
         let end = first.saturating_add(array.shape().iter().product());
         Span::slice(variable, node, first..end)?.store(&mut self.bus, array.words())
     }

@@ -6,6 +6,10 @@ use std::path::Path;
 pub const EXAMPLES: &[(&str, &str)] = &[
     ("heat", include_str!("../../../examples/heat.tao")),
     ("plaquette", include_str!("../../../examples/plaquette.tao")),
+    ("montecarlo", include_str!("../../../examples/montecarlo.tao")),
+    ("dirac", include_str!("../../../examples/dirac.tao")),
+    ("ising", include_str!("../../../examples/ising.tao")),
+    ("flow", include_str!("../../../examples/flow.tao")),
 ];
 
 /// The source of the example that `path` names, as in `heat`, `heat.tao` or `examples/heat.tao`.

@@ -12,10 +12,14 @@ pub mod tree;
 
 use std::path::Path;
 
+pub use back::{Bound, Level, LoopReport, Report};
 pub use examples::{EXAMPLES, example};
-use troop_object::Program;
+use troop_object::{Module, Program};
 use troop_spec::Mesh;
 pub use troop_zz::{Diagnostic, read_source};
+
+/// The program memory of a board.
+const BOARD_WORDS: u32 = 1024;
 
 /// What a program is compiled for, and how.
 #[derive(Clone, Debug)]
@@ -28,12 +32,23 @@ pub struct Options {
     pub strict: bool,
     /// Whether to leave out the run-time checks of indices.
     pub unchecked: bool,
+    /// How hard to optimise. By default, as hard as lets the program fit `program_words`.
+    pub level: Option<Level>,
+    /// The program memory to aim for. A program that cannot fit it is made as fast as it can be.
+    pub program_words: u32,
 }
 
 impl Options {
     /// The defaults, for this mesh.
     pub fn new(mesh: Mesh) -> Self {
-        Self { mesh, constants: Vec::new(), strict: false, unchecked: false }
+        Self {
+            mesh,
+            constants: Vec::new(),
+            strict: false,
+            unchecked: false,
+            level: None,
+            program_words: BOARD_WORDS,
+        }
     }
 }
 
@@ -48,11 +63,13 @@ pub struct Analysis {
     pub printed: String,
 }
 
-/// A compiled program.
+/// A compiled [`Program`] or [`Module`].
 #[derive(Debug)]
-pub struct Compiled {
-    /// What to load and run.
-    pub program: Program,
+pub struct Compiled<P = Program> {
+    /// What to load and run, or to link.
+    pub program: P,
+    /// How fast it will be.
+    pub report: Report,
     /// What may be wrong with it.
     pub warnings: Vec<Diagnostic>,
     /// What Zz printed while reading it.
@@ -60,10 +77,10 @@ pub struct Compiled {
     sources: Vec<tree::Source>,
 }
 
-impl Compiled {
-    /// Its instructions, beside the lines that they come from.
+impl<P: AsRef<Program>> Compiled<P> {
+    /// Its source beside the report, and then its instructions.
     pub fn listing(&self) -> String {
-        back::listing(&self.program, &self.sources)
+        back::listing(self.program.as_ref(), &self.report, &self.sources)
     }
 }
 
@@ -84,11 +101,36 @@ pub fn analyse(source: &str, path: &Path, options: &Options) -> Result<Analysis,
 
 /// Compiles a source. Messages name `path`, and included files are found beside it.
 pub fn compile(source: &str, path: &Path, options: &Options) -> Result<Compiled, Failure> {
+    let Compiled { program: module, report, warnings, printed, sources } =
+        build(source, path, options, false)?;
+    Ok(Compiled { program: module.program, report, warnings, printed, sources })
+}
+
+/// Compiles a source to be linked with others, whose names it may declare `external`.
+pub fn compile_module(
+    source: &str,
+    path: &Path,
+    options: &Options,
+) -> Result<Compiled<Module>, Failure> {
+    build(source, path, options, true)
+}
+
+fn build(
+    source: &str,
+    path: &Path,
+    options: &Options,
+    module: bool,
+) -> Result<Compiled<Module>, Failure> {
     troop_zz::with_deep_stack(|| {
         let (Analysis { tree, warnings, printed }, places) = front::read(source, path, options)?;
-        let settings = back::Settings { strict: options.strict, unchecked: options.unchecked };
-        match back::generate(&tree, settings) {
-            Ok(program) => Ok(Compiled { program, warnings, printed, sources: tree.sources }),
+        let &Options { strict, unchecked, level, program_words, .. } = options;
+        match back::generate(
+            &tree,
+            back::Settings { strict, unchecked, level, program_words, module },
+        ) {
+            Ok((program, report)) => {
+                Ok(Compiled { program, report, warnings, printed, sources: tree.sources })
+            }
             Err(back::Error { at, message, hint }) => {
                 Err(Failure { diagnostic: places.explain(at, message, hint), printed })
             }

@@ -1,4 +1,4 @@
-//! What each expression of a [`Tree`] is made of, for the passes that walk them all.
+//! What each statement and expression of a [`Tree`] is made of, for the passes that walk them all.
 
 use crate::tree::*;
 
@@ -43,5 +43,61 @@ impl Node {
             },
         }
         None
+    }
+}
+
+/// What a statement does with an expression or a place.
+pub enum Use<'t> {
+    Evaluates(Node),
+    Reads(&'t Place),
+    Writes(&'t Place),
+}
+
+impl Action {
+    /// What it uses itself, apart from the statements within it.
+    pub(crate) fn uses(&self) -> Vec<Use<'_>> {
+        use Use::*;
+        let int = |id: &IntId| Evaluates(Node::Int(*id));
+        let real = |id: &RealId| Evaluates(Node::Real(*id));
+        let printed = |item| match item {
+            &Printed::Text(_) => Vec::new(),
+            Printed::Int(value) => vec![int(value)],
+            Printed::Reals(.., words) => words.iter().map(real).collect(),
+            Printed::Stored(.., place) => vec![Reads(place)],
+        };
+        match self {
+            Self::SetInt(to, value) => vec![Writes(to), int(value)],
+            Self::Assign(pairs) => {
+                pairs.iter().flat_map(|(to, it)| [Writes(to), real(it)]).collect()
+            }
+            Self::Copy { to, from, .. } => vec![Writes(to), Reads(from)],
+            Self::Do { first, last, step, .. } => [first, last, step].map(int).into(),
+            Self::While { test, .. } | Self::Assert(test, _) => vec![Evaluates(Node::Test(*test))],
+            Self::If { arms, .. } => {
+                arms.iter().map(|arm| Evaluates(Node::Test(arm.test))).collect()
+            }
+            Self::Where { condition, .. } => vec![Evaluates(Node::Local(*condition))],
+            Self::Call(_, arguments) => {
+                let passed = |argument| match argument {
+                    &Argument::Value(value) => int(&value),
+                    Argument::Reference(place) => Reads(place),
+                };
+                arguments.iter().map(passed).collect()
+            }
+            Self::Write(items) => items.iter().flat_map(printed).collect(),
+            Self::Timer(to) => vec![Writes(to)],
+            Self::Seed(seed) => vec![int(seed)],
+            Self::File { save, variable, name } => {
+                let variable = if *save { Reads(variable) } else { Writes(variable) };
+                name.iter().flat_map(printed).chain([variable]).collect()
+            }
+            Self::Pause | Self::Stop | Self::TrapOn(..) => Vec::new(),
+        }
+    }
+}
+
+impl Place {
+    pub(crate) fn indices(&self) -> impl Iterator<Item = Node> {
+        self.subscripts.iter().map(|subscript| Node::Int(subscript.value))
     }
 }

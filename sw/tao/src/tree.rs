@@ -7,7 +7,8 @@
 
 use std::ops::Index;
 
-pub use troop_object::{Element, Location};
+use troop_object::{Array, Symbol};
+pub use troop_object::{Element, Location, Type};
 use troop_spec::{
     Mesh,
     isa::{Flags, Relation},
@@ -68,6 +69,10 @@ tables! {
     variables: Variable by VariableId, variable;
     /// Every subroutine. None calls itself, even through others.
     subroutines: Subroutine by SubroutineId, subroutine;
+    /// The types of `declarations`, each after those that it is made of.
+    types: Type by TypeId, ty;
+    /// The names that the user has declared.
+    declarations: Declaration by DeclarationId, declaration;
     /// The integer expressions.
     ints: Int by IntId, int;
     /// The real expressions.
@@ -98,6 +103,12 @@ pub struct Variable {
 }
 
 impl Variable {
+    /// What the host knows of it, if it lies at `address`.
+    pub fn symbol(&self, address: u32) -> Symbol {
+        let array = Array { element: self.element, shape: self.shape.clone(), address };
+        Symbol { name: self.name.clone(), array, distributed: self.distributed }
+    }
+
     /// The words that it takes; a complex number is two, the real part first.
     pub fn words(&self) -> u64 {
         let element = self.element.words().into();
@@ -114,6 +125,19 @@ pub enum Scope {
     Hidden,
     /// A parameter: a scalar integer by value, anything else by reference.
     Parameter,
+    /// It is another module's.
+    External,
+}
+
+/// A variable as its user declared it, for the debugger.
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    /// What it has in each memory that it takes, the nodes' first.
+    pub variables: Vec<VariableId>,
+    /// Its type.
+    pub ty: TypeId,
+    /// The subroutine that it belongs to.
+    pub routine: Option<SubroutineId>,
 }
 
 /// A subroutine.
@@ -125,6 +149,10 @@ pub struct Subroutine {
     pub parameters: Vec<VariableId>,
     /// The variables that no one else uses. Each call sets them to zero.
     pub locals: Vec<VariableId>,
+    /// Where it is declared.
+    pub at: Location,
+    /// It is another module's, and has no body here.
+    pub external: bool,
     /// What it does.
     pub body: Vec<Statement>,
 }
@@ -288,7 +316,8 @@ pub enum Action {
     /// Evaluates every place and value, on all nodes, and then stores on the enabled ones.
     Assign(Vec<(Place, RealId)>),
     /// Copies a run of words, of integers or of the nodes. The runs are the same or do not overlap.
-    Copy { to: Place, from: Place, words: u32 },
+    /// Disabled nodes take part if it is to be done `everywhere`.
+    Copy { to: Place, from: Place, words: u32, everywhere: bool },
     /// Evaluates `first`, `last` and `step` once, and sets the scalar `counter` before each pass;
     /// the body cannot change the number of passes. Afterwards `counter` holds the first value that
     /// was not run. A step of zero is an error.
@@ -307,8 +336,16 @@ pub enum Action {
     Assert(TestId, String),
     /// Hands control to the host.
     Pause,
-    /// From here on, raising one of these flags, and no other, is a fault.
-    TrapOn(Flags),
+    /// Ends the program.
+    Stop,
+    /// From here on, raising one of these flags, and no other, is a fault; the handler then runs.
+    TrapOn(Flags, Option<SubroutineId>),
+    /// Sets an integer to the cycles run so far, or a real to the seconds that they took.
+    Timer(Place),
+    /// Restarts the random numbers.
+    Seed(IntId),
+    /// Saves a whole variable in the file whose `name` is spelt out, or loads it from there.
+    File { save: bool, variable: Place, name: Vec<Printed> },
 }
 
 /// The `if` or an `elseif` of an [`Action::If`].

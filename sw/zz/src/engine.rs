@@ -185,6 +185,8 @@ impl<'h> Engine<'h> {
     /// Replaces the values of a rule's beads, on top of the stack, by the value of its action.
     fn apply(&mut self, rule: &Rule, stack: &mut Vec<Token>, span: Span) -> Result<Token> {
         let base = stack.len() - rule.beads.len();
+        let better = self.overload(rule, &stack[base..]);
+        let rule = better.as_deref().unwrap_or(rule);
         let mut collect = |arguments: &[Argument]| {
             let fetch = |argument: &Argument| match argument {
                 Argument::Bead(bead) => stack[base + bead].clone(),
@@ -206,6 +208,7 @@ impl<'h> Engine<'h> {
                 Token::new(self.host.call(*procedure, &call)?, span)
             }
             Action::Block(body) => self.expand(rule, body, stack.split_off(base), span)?,
+            Action::StandIn => self.stand_down(rule, &stack.split_off(base), span)?,
         };
         Ok(Token { span, ..token })
     }

@@ -75,9 +75,24 @@ pub(crate) enum Treatment {
     Run,
 }
 
+#[derive(Clone)]
 pub(crate) enum Bead {
     Literal(Literal),
     Named { syntagma: Syntagma, name: Name, treatment: Treatment },
+}
+
+impl Bead {
+    /// Whether both are literals, or both read the same text in the same way.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Literal(_), Self::Literal(_)) => true,
+            (
+                Self::Named { syntagma: a, treatment: x, .. },
+                Self::Named { syntagma: b, treatment: y, .. },
+            ) => a == b && x == y,
+            _ => false,
+        }
+    }
 }
 
 pub(crate) enum Argument {
@@ -89,6 +104,8 @@ pub(crate) enum Action {
     Block(Rc<List>),
     Builtin(Builtin, Vec<Argument>),
     Kernel(usize, Vec<Argument>),
+    /// See [`overload`](crate::overload).
+    StandIn,
 }
 
 pub(crate) struct Rule {
@@ -98,6 +115,8 @@ pub(crate) struct Rule {
     /// The rule as it is shown, without its action.
     pub text: String,
     pub in_library: bool,
+    /// The number of its outline, if it can be overloaded.
+    pub outline: Option<usize>,
 }
 
 pub(crate) type NodeId = u32;
@@ -125,6 +144,11 @@ pub(crate) struct Grammar {
     /// The nodes that hold rules of each scope.
     scopes: FxHashMap<Name, Vec<NodeId>>,
     stated: usize,
+    /// The number of each outline: whether it is a statement's, and its literals.
+    outlines: FxHashMap<(bool, Vec<Option<Literal>>), usize>,
+    /// For each of them, the nodes at which its rules end.
+    outlined: Vec<Vec<NodeId>>,
+    pub hides_stand_ins: bool,
 }
 
 impl Grammar {
@@ -137,6 +161,9 @@ impl Grammar {
             pushed: Vec::new(),
             scopes: FxHashMap::default(),
             stated: 0,
+            outlines: FxHashMap::default(),
+            outlined: Vec::new(),
+            hides_stand_ins: false,
         };
         for name in class::NAMES {
             grammar.syntagma(&name.into());
@@ -171,7 +198,25 @@ impl Grammar {
 
     /// The rule in force that ends at `node`: the one from the highest scope.
     pub fn rule(&self, node: NodeId) -> Option<&Rc<Rule>> {
-        self.in_force(self.node(node)).map(|(_, rule)| rule)
+        let rule = self.in_force(self.node(node))?.1;
+        (!self.hides_stand_ins || !matches!(rule.action, Action::StandIn)).then_some(rule)
+    }
+
+    /// The number of the outline of a rule with these beads.
+    pub fn outline(&mut self, beads: &[Bead], is_statement: bool) -> usize {
+        let literals = beads.iter().map(|bead| match bead {
+            Bead::Literal(literal) => Some(literal.clone()),
+            Bead::Named { .. } => None,
+        });
+        *self.outlines.entry((is_statement, literals.collect())).or_insert_with(|| {
+            self.outlined.push(Vec::new());
+            self.outlined.len() - 1
+        })
+    }
+
+    /// The rules in force that have this outline.
+    pub fn outlined(&self, outline: usize) -> impl Iterator<Item = &Rc<Rule>> {
+        self.outlined.get(outline).into_iter().flatten().filter_map(|&node| self.rule(node))
     }
 
     fn in_force<'a>(&self, node: &'a Node) -> Option<(usize, &'a Rc<Rule>)> {
@@ -186,7 +231,11 @@ impl Grammar {
     pub fn rules(&self) -> Vec<&Rc<Rule>> {
         let mut rules: Vec<_> = self.nodes.iter().filter_map(|node| self.in_force(node)).collect();
         rules.sort_by_key(|(serial, _)| *serial);
-        rules.into_iter().map(|(_, rule)| rule).collect()
+        rules
+            .into_iter()
+            .map(|it| it.1)
+            .filter(|it| !matches!(it.action, Action::StandIn))
+            .collect()
     }
 
     pub fn size(&self) -> usize {
@@ -204,6 +253,11 @@ impl Grammar {
             self.scopes.entry(scope.clone()).or_default().push(at);
         }
         self.stated += 1;
+        if let Some(nodes) =
+            rule.outline.map(|it| &mut self.outlined[it]).filter(|it| !it.contains(&at))
+        {
+            nodes.push(at);
+        }
         let rules = &mut self.nodes[at as usize].rules;
         rules.retain(|(other, ..)| *other != scope);
         rules.push((scope, self.stated, Rc::new(rule)));

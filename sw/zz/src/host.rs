@@ -50,6 +50,17 @@ pub trait Host {
         None
     }
 
+    /// If the rules of this syntagma can be overloaded: the syntagmas that read an operand at the start
+    /// of such a rule, within it, and at its end.
+    fn operands(&self, _syntagma: &str) -> Option<[&'static str; 3]> {
+        None
+    }
+
+    /// Whether a bead with this syntagma stands for a type.
+    fn is_type(&self, _syntagma: &Name) -> bool {
+        false
+    }
+
     /// A hint for a statement that cannot be read past the tokens `read`, if the host knows better
     /// than a list of what was expected. `next` is the token at fault, unless the statement ended.
     fn advise(&self, _read: &[Token], _next: Option<&Value>) -> Option<String> {
@@ -86,6 +97,11 @@ impl Call<'_> {
     /// The text at `span`.
     pub fn text(&self, span: Span) -> &str {
         self.sources.text(span)
+    }
+
+    /// Whether it is made while a library is read, and not for any text of the user's.
+    pub fn is_librarys_own(&self) -> bool {
+        self.sources.of(self.origin(self.span)).is_library
     }
 
     /// Whether the call was written in a library.

@@ -13,6 +13,15 @@ pub(crate) fn is_word(text: &str) -> bool {
     text.starts_with(starts_word) && text.chars().all(continues_word)
 }
 
+/// `text` as a string that reads back the same.
+pub fn quoted(text: &str) -> String {
+    let escapes = [("\\", r"\\"), ("\"", "\\\""), ("\n", r"\n"), ("\t", r"\t")];
+    format!(
+        "\"{}\"",
+        escapes.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))
+    )
+}
+
 fn starts_word(c: char) -> bool {
     c.is_alphabetic() || c == '_'
 }
@@ -88,6 +97,8 @@ impl<'a> Lexer<'a> {
         } else if starts_word(c) {
             let word = self.take_while(continues_word);
             return Ok(Some(Value::Name(self.name(word))));
+        } else if let Some(number) = self.hexadecimal() {
+            return Ok(Some(Value::Int(number)));
         } else if c.is_ascii_digit() || self.at_leading_point() {
             return Ok(Some(self.number()));
         } else {
@@ -146,6 +157,12 @@ impl<'a> Lexer<'a> {
     fn at_leading_point(&self) -> bool {
         let selects = self.text[..self.at].ends_with(|c| continues_word(c) || ")]}".contains(c));
         !selects && matches!(self.rest().as_bytes(), [b'.', b'0'..=b'9', ..])
+    }
+
+    fn hexadecimal(&mut self) -> Option<i64> {
+        let rest = self.rest().strip_prefix("0x").or_else(|| self.rest().strip_prefix("0X"))?;
+        let digits = &rest[..rest.find(|c| !continues_word(c)).unwrap_or(rest.len())];
+        i64::from_str_radix(digits, 16).ok().inspect(|_| self.at += "0x".len() + digits.len())
     }
 
     fn number(&mut self) -> Value {

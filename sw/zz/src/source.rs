@@ -20,6 +20,11 @@ impl Span {
         Span { start: self.start, end: self.end.max(last.end) }
     }
 
+    /// Whether `next` starts where this ends, with no space between.
+    pub fn touches(self, next: Span) -> bool {
+        self.end == next.start
+    }
+
     pub(crate) fn contains(self, inner: Span) -> bool {
         self.start <= inner.start && inner.end <= self.end
     }

@@ -48,7 +48,7 @@ impl Value {
     /// The value as it is written in a source: a string has its quotes.
     pub(crate) fn spelling(&self) -> String {
         match self {
-            Self::Text(text) => format!("{text:?}"),
+            Self::Text(text) => crate::quoted(text),
             other => other.to_string(),
         }
     }

@@ -38,7 +38,7 @@ impl Run {
             match self.0.resume(CYCLES).unwrap() {
                 Stop::Output(line) => lines.push(line),
                 Stop::Exit | Stop::Pause => return lines,
-                Stop::Limit => panic!("the program does not end"),
+                Stop::Limit | Stop::Breakpoint => panic!("the program does not end"),
                 Stop::Failure(failure) => {
                     lines.push(format!(
                         "line {}: {}",

@@ -55,7 +55,7 @@ impl Watch<'_> {
                     let why = format!("still running after {cycles} cycles; raise --max-cycles");
                     break Some(self.at(machine.place(), why));
                 }
-                Stop::Limit | Stop::Pause => {}
+                Stop::Limit | Stop::Pause | Stop::Breakpoint => {}
             }
             if interrupted.load(Ordering::Relaxed) {
                 break Some(self.at(machine.place(), format!("interrupted after {cycles} cycles")));

@@ -16,7 +16,9 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] io::Error),
     /// It is some other kind of file.
-    #[error("this is not a .npy file; write one with numpy.save")]
+    #[error(
+        "this is not a .npy file, nor a MILC, NERSC or ILDG gauge file; write one with numpy.save"
+    )]
     Foreign,
     /// It is an archive of arrays.
     #[error("this is a .npz or zip archive; write the one array with numpy.save")]
@@ -69,6 +71,11 @@ impl<R: Read> Reader<R> {
     /// The extents of the array.
     pub fn shape(&self) -> &[usize] {
         &self.header.shape
+    }
+
+    /// Whether they are complex numbers of more than single precision.
+    pub(crate) fn is_double(&self) -> bool {
+        self.header.dtype.bytes() > 8
     }
 
     /// Reads the elements as `kind`. Reals are rounded once; any other loss is an error.

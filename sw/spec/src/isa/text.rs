@@ -33,9 +33,11 @@ impl Display for ZInstruction {
 
 impl Display for Address {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let registers = [self.base, self.index].into_iter().filter(|&it| it != ZReg::ZERO);
-        let registers: String = registers.map(|it| format!("{it} + ")).collect();
-        write!(f, "[{registers}{}]", self.displacement)
+        match (self.base, self.index) {
+            (ZReg::ZERO, ZReg::ZERO) => write!(f, "[{}]", self.displacement),
+            (ZReg::ZERO, index) => write!(f, "[{index} + {}]", self.displacement),
+            (base, index) => write!(f, "[{base} + {index} + {}]", self.displacement),
+        }
     }
 }
 
@@ -65,7 +67,7 @@ impl Display for MadWord {
             MadOp::Merge => write!(f, "{name} {d}, {a}, {c}"),
             _ => write!(f, "{name} {d}, {a}, {b}, {c}"),
         }?;
-        if self.transfers() { write!(f, "; {} {r}, +{offset}", transfer.name()) } else { Ok(()) }
+        if self.transfers() { write!(f, " & {} {r}, +{offset}", transfer.name()) } else { Ok(()) }
     }
 }
 
@@ -92,7 +94,7 @@ mod tests {
         let text = Word { z, address, mad: [load, push] }.to_string();
         assert_eq!(
             text.split_whitespace().collect::<Vec<_>>().join(" "),
-            "check z3, -4 [z7 + 64] | -; load f5, +3 | where f2 <= f0"
+            "check z3, -4 [z7 + 64] | - & load f5, +3 | where f2 <= f0"
         );
     }
 }

@@ -1,27 +1,19 @@
 //! Gives each block's own values their machine registers, now that their order is fixed.
 
-use super::{
-    ir::{Function, Instr, LINK, Reg},
-    schedule::Row,
-};
+use super::ir::{Function, Instr, LINK, Reg};
 
-/// A function in words, with the machine's register for each virtual one.
-pub struct Code {
-    pub blocks: Vec<Vec<Row>>,
-    pub numbers: Vec<u8>,
-}
-
-pub fn assign(function: &Function, blocks: Vec<Vec<Row>>) -> Code {
+/// The machine's register for each virtual one.
+pub fn assign(function: &Function) -> Vec<u8> {
     let mut file = File { function, numbers: vec![None; function.classes.len()], free: [0; 2] };
     let fixed = [(Reg::ZERO, 0), (Reg::ONE, 1), (Reg::LINK, LINK.0)];
     for (register, number) in function.homes.iter().map(|(&it, &number)| (it, number)).chain(fixed)
     {
         file.numbers[register.index()] = Some(number);
     }
-    for (block, rows) in function.blocks.iter().zip(&blocks) {
+    for block in &function.blocks {
         file.free = block.free;
         // Backwards, a value's life starts at its last read. What starts together reads first.
-        for row in rows.iter().rev() {
+        for row in block.words.rows.iter().rev() {
             row.control.iter().for_each(|instr| file.write(instr));
             for slot in row.operations.iter().zip(&row.transfers).rev() {
                 let instrs = || slot.0.iter().chain(slot.1);
@@ -31,7 +23,7 @@ pub fn assign(function: &Function, blocks: Vec<Vec<Row>>) -> Code {
             row.control.iter().for_each(|instr| file.read(instr));
         }
     }
-    Code { blocks, numbers: file.numbers.into_iter().map(Option::unwrap_or_default).collect() }
+    file.numbers.into_iter().map(Option::unwrap_or_default).collect()
 }
 
 struct File<'a> {

@@ -13,9 +13,10 @@ pub fn remove(unit: Unit, care: Care) -> Unit {
     let mut unit = unit.map(|function, _| unused(unreachable(function), care));
     // Each round can leave a temporary unread, but few programs gain from a third.
     for _ in 0..2 {
-        let read = words_read(&unit);
+        let (read, shared) = (words_read(&unit), unit.areas.clone());
         unit = unit.map(|mut function, areas| {
-            function.blocks.iter_mut().for_each(|block| remove_stores(block, areas, &read));
+            let is_read = |access: &Access| is_read(access, &shared, &read);
+            function.blocks.iter_mut().for_each(|block| remove_stores(block, areas, is_read));
             unused(function, care)
         });
     }
@@ -35,8 +36,8 @@ fn unreachable(mut function: Function) -> Function {
                 *end = Instr::new(Op::Fall, Reg::ZERO, [], end.at);
             }
         } else {
-            let Block { body, end, .. } = &mut function.blocks[block];
-            (*body, *end) = (Vec::new(), Instr::new(Op::Fall, Reg::ZERO, [], end.at));
+            let Block { body, end, stop, .. } = &mut function.blocks[block];
+            (*body, *end, *stop) = (Vec::new(), Instr::new(Op::Fall, Reg::ZERO, [], end.at), None);
         }
     }
     function
@@ -56,7 +57,18 @@ fn word_of(access: &Access) -> Option<Word> {
     Some((access.family.1?, access.is_static().then_some(access.word)))
 }
 
-fn remove_stores(block: &mut Block, areas: &[Area], read: &FxHashSet<Word>) {
+/// Whether anything, in any function, may read what `store` stores.
+fn is_read(store: &Access, areas: &[Area], read: &FxHashSet<Word>) -> bool {
+    word_of(store).is_none_or(|(area, word)| {
+        let Area { visible, escapes, .. } = areas[area.0 as usize];
+        visible
+            || escapes
+            || read.contains(&(area, None))
+            || read.contains(&(area, word.or(Some(-1))))
+    })
+}
+
+fn remove_stores(block: &mut Block, areas: &[Area], is_read: impl Fn(&Access) -> bool) {
     // For each word that is stored further on: the stretch between two changes of mask in which
     // that happens, if the store is masked.
     let mut overwritten = Words::new();
@@ -77,11 +89,7 @@ fn remove_stores(block: &mut Block, areas: &[Area], read: &FxHashSet<Word>) {
             return false;
         }
         overwritten.insert(&access, mask);
-        word_of(&access).is_none_or(|(area, word)| {
-            areas[area.0 as usize].visible
-                || read.contains(&(area, None))
-                || read.contains(&(area, word.or(Some(-1))))
-        })
+        is_read(&access)
     });
     block.body.reverse();
 }

@@ -8,7 +8,7 @@ use troop_spec::isa::{MadOp, Transfer, ZOp};
 
 use super::{
     Care,
-    ir::{Area, Function, Instr, Op, Reg},
+    ir::{Area, Function, Instr, Loop, Op, Reg},
     memory::{Access, Family},
 };
 
@@ -19,7 +19,7 @@ const MAX_LEVELS: u32 = 2;
 
 pub fn hoist(mut function: Function, areas: &[Area], care: Care) -> Function {
     let writes = function.write_counts();
-    for blocks in function.loops.clone() {
+    for Loop { blocks, .. } in function.loops.clone() {
         if function.levels_within(&blocks).is_some_and(|levels| levels <= MAX_LEVELS) {
             empty_loop(&mut function, blocks, &writes, areas, care);
         }

@@ -2,7 +2,7 @@
 //! are within reach of a displacement.
 
 use rustc_hash::FxHashMap;
-use troop_object::Sizes;
+use troop_object::{Sizes, Target};
 use troop_spec::{
     ApeConfig,
     isa::{Address, ZOp, z_fields::DISPLACEMENT},
@@ -10,7 +10,7 @@ use troop_spec::{
 
 use super::{
     Error,
-    ir::{Class, Function, Instr, Offset, Op, Reg, Unit},
+    ir::{Area, AreaId, Class, Function, Instr, Offset, Op, Reg, Unit},
 };
 use crate::tree::Tree;
 
@@ -18,19 +18,54 @@ use crate::tree::Tree;
 const NEAR: i32 = Address::GRAIN << (DISPLACEMENT.width - 2);
 
 pub struct Layout {
-    /// Nothing for an area that neither the program nor the host uses.
-    pub addresses: Vec<Option<u32>>,
+    places: Vec<Spot>,
     pub sizes: Sizes,
+    /// The words of node memory before the areas that lie apart.
+    pub near_words: u32,
+    /// The linker will move its addresses.
+    pub is_relocatable: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Spot {
+    /// Nothing for an area of another module, or one that neither the program nor the host uses.
+    address: Option<u32>,
+    apart: bool,
+    target: Target,
 }
 
 impl Layout {
+    pub fn address(&self, area: AreaId) -> Option<u32> {
+        self.places[area.0 as usize].address
+    }
+
     pub fn resolve(&self, offset: Offset) -> i32 {
-        let base = offset.area.and_then(|area| self.addresses[area.0 as usize]);
-        offset.words.wrapping_add_unsigned(base.unwrap_or(0))
+        offset
+            .words
+            .wrapping_add_unsigned(offset.area.and_then(|area| self.address(area)).unwrap_or(0))
+    }
+
+    fn is_apart(&self, offset: Offset) -> bool {
+        offset.area.is_some_and(|area| self.places[area.0 as usize].apart)
+    }
+
+    /// The part of a transfer's address that is not in its registers.
+    pub fn displacement(&self, offset: Offset) -> i32 {
+        if self.is_apart(offset) { offset.words } else { self.resolve(offset) }
+    }
+
+    /// What the linker adds to it as an immediate.
+    pub fn target(&self, offset: Offset) -> Option<Target> {
+        offset.area.filter(|_| self.is_relocatable).map(|area| self.places[area.0 as usize].target)
+    }
+
+    /// Whether the linker adds to it as a displacement.
+    pub fn moves(&self, offset: Offset) -> bool {
+        self.target(offset) == Some(Target::Near)
     }
 }
 
-pub fn lay_out(unit: &Unit, tree: &Tree) -> Result<Layout, Error> {
+pub fn lay_out(unit: &Unit, tree: &Tree, is_relocatable: bool) -> Result<Layout, Error> {
     let mut used: Vec<_> = unit.areas.iter().map(|area| area.visible).collect();
     for instr in unit.functions.iter().flat_map(Function::instrs) {
         if let Op::Transfer(_, offset) | Op::Z(_, offset) = instr.op
@@ -39,8 +74,11 @@ pub fn lay_out(unit: &Unit, tree: &Tree) -> Result<Layout, Error> {
             used[area.0 as usize] = true;
         }
     }
-    let mut order: Vec<_> = (0..used.len()).filter(|&area| used[area]).collect();
-    order.sort_by_key(|&area| (!unit.areas[area].scratch, unit.areas[area].words));
+    let mut order: Vec<_> =
+        (0..used.len()).filter(|&area| used[area] && unit.areas[area].foreign.is_none()).collect();
+    order.sort_by_key(|&area| {
+        (!unit.areas[area].scratch, unit.areas[area].apart, unit.areas[area].words)
+    });
 
     let mut addresses = vec![None; used.len()];
     let mut fill = |on_nodes: bool, most: u32| {
@@ -67,7 +105,18 @@ pub fn lay_out(unit: &Unit, tree: &Tree) -> Result<Layout, Error> {
     };
     let node_words = fill(true, ApeConfig::MAX_NODE_WORDS)?;
     let data_words = fill(false, ApeConfig::MAX_DATA_WORDS)?;
-    Ok(Layout { addresses, sizes: Sizes { node_words, data_words } })
+    let spot = |(&address, area): (&Option<u32>, &Area)| {
+        let section = match (area.on_nodes, area.apart) {
+            (false, _) => Target::Data,
+            (true, false) => Target::Near,
+            (true, true) => Target::Far,
+        };
+        Spot { address, apart: area.apart, target: area.foreign.unwrap_or(section) }
+    };
+    let places: Vec<_> = addresses.iter().zip(&unit.areas).map(spot).collect();
+    let far = places.iter().filter(|spot| spot.apart).filter_map(|spot| spot.address);
+    let near_words = far.fold(node_words, u32::min);
+    Ok(Layout { places, sizes: Sizes { node_words, data_words }, near_words, is_relocatable })
 }
 
 fn too_big(
@@ -90,24 +139,24 @@ fn too_big(
 
 /// Moves the part of each node address that a displacement cannot hold into its first register.
 pub fn reach(unit: Unit, tree: &Tree) -> Result<Unit, Error> {
-    let layout = lay_out(&unit, tree)?;
+    let layout = lay_out(&unit, tree, false)?;
     Ok(unit.map(|mut function, _| {
         for block in 0..function.blocks.len() {
             let (mut body, mut bases) = (Vec::new(), FxHashMap::default());
             for mut instr in std::mem::take(&mut function.blocks[block].body) {
                 if let Op::Transfer(_, offset) = &mut instr.op
-                    && !(-NEAR..NEAR).contains(&layout.resolve(*offset))
+                    && (layout.is_apart(*offset)
+                        || !(-NEAR..NEAR).contains(&layout.displacement(*offset)))
                 {
-                    let (base, far) = (instr.args[0], layout.resolve(*offset) & -NEAR);
-                    offset.words = offset.words.wrapping_sub(far);
+                    let words =
+                        Some(layout.displacement(*offset)).filter(|it| !(-NEAR..NEAR).contains(it));
+                    let area = offset.area.filter(|_| layout.is_apart(*offset));
+                    let (base, far) =
+                        (instr.args[0], Offset { area, words: words.unwrap_or(0) & -NEAR });
+                    offset.words = offset.words.wrapping_sub(far.words);
                     instr.args[0] = *bases.entry((base, far)).or_insert_with(|| -> Reg {
                         let d = function.register(Class::Z);
-                        body.push(Instr::new(
-                            Op::Z(ZOp::Add, Offset::number(far)),
-                            d,
-                            [base],
-                            instr.at,
-                        ));
+                        body.push(Instr::new(Op::Z(ZOp::Add, far), d, [base], instr.at));
                         d
                     });
                 }

@@ -4,6 +4,7 @@ mod allocate;
 mod assign;
 mod coalesce;
 mod dead;
+mod effort;
 mod encode;
 mod error;
 mod fold;
@@ -16,23 +17,34 @@ mod memory;
 mod normals;
 mod number;
 mod promote;
+mod report;
 mod schedule;
 mod select;
 mod spill;
 
-use troop_object::Program;
-use troop_spec::isa::Flags;
+use troop_object::Module;
 
-pub use self::{error::Error, listing::listing};
+use self::effort::{Effort, LADDER};
+pub use self::{
+    effort::Level,
+    error::Error,
+    listing::listing,
+    report::{Bound, LoopReport, Report},
+};
 use crate::tree::Tree;
 
 /// What the user may choose.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// Each operation on reals rounds once, in source order.
     pub strict: bool,
     /// No index is checked at run time.
     pub unchecked: bool,
+    /// Without a level, the fastest code that fits `program_words`; or if none does, the fastest.
+    pub level: Option<Level>,
+    pub program_words: u32,
+    /// It is to be linked with others.
+    pub module: bool,
 }
 
 /// How far the exception flags have to be those of the source.
@@ -44,65 +56,53 @@ struct Care {
     in_order: bool,
 }
 
-/// How much code may be spent on speed, in operations.
-#[derive(Clone, Copy, Debug)]
-struct Effort {
-    /// What inlining one subroutine may add.
-    inline: u64,
-    /// The size of an unrolled loop.
-    unroll: u64,
-    /// The words that a pass of a copying loop moves.
-    chunk: u32,
-}
-
-/// Falling efforts. The first whose program fits [`SMALL_MEMORY`] is taken, or else the first.
-const EFFORTS: [Effort; 3] = [
-    Effort { inline: 600, unroll: 320, chunk: 32 },
-    Effort { inline: 200, unroll: 100, chunk: 16 },
-    Effort { inline: 16, unroll: 24, chunk: 8 },
-];
-/// The program memory of a board.
-const SMALL_MEMORY: usize = 1024;
-
 /// Compiles a program.
-pub fn generate(tree: &Tree, settings: Settings) -> Result<Program, Error> {
-    let [most, rest @ ..] = EFFORTS;
-    let mut fastest = generate_with(tree, settings, most);
-    for effort in rest {
-        match &fastest {
-            Ok(program) if program.words.len() <= SMALL_MEMORY => break,
-            Ok(program) if program.words.len() > 16 * SMALL_MEMORY => break,
-            _ => {}
-        }
-        let smaller = generate_with(tree, settings, effort);
-        if fastest.is_err() || smaller.as_ref().is_ok_and(|it| it.words.len() <= SMALL_MEMORY) {
-            fastest = smaller;
-        }
+pub fn generate(tree: &Tree, settings: Settings) -> Result<(Module, Report), Error> {
+    let attempt = |effort| generate_with(tree, settings, effort);
+    let fits = |it: &(Module, _)| it.0.program.words.len() <= settings.program_words as usize;
+    let [most, between @ .., least] = LADDER;
+    let fastest = attempt(settings.level.map_or(most, Effort::from));
+    if settings.level.is_some() || fastest.as_ref().is_ok_and(fits) {
+        return fastest;
     }
-    fastest
+    match attempt(least) {
+        Ok(smallest) if fits(&smallest) => {
+            Ok(between.into_iter().find_map(|it| attempt(it).ok().filter(fits)).unwrap_or(smallest))
+        }
+        smallest => fastest.or(smallest),
+    }
 }
 
-fn generate_with(tree: &Tree, settings: Settings, effort: Effort) -> Result<Program, Error> {
-    let traps = lower::trapped_flags(tree) != Flags::NONE;
+fn generate_with(
+    tree: &Tree,
+    settings: Settings,
+    mut effort: Effort,
+) -> Result<(Module, Report), Error> {
+    let (traps, has_handler) = lower::traps(tree);
     let care = Care { every_flag: settings.strict || traps, in_order: traps };
-
+    effort.exposes |= has_handler;
     let unit = lower::lower(tree, settings, effort)?;
     let unit = unit.map(|function, areas| number::number(function, areas, care));
     let mut unit = dead::remove(unit, care);
     if !settings.strict {
-        unit = unit.map(|function, _| normals::form(function));
+        unit = unit.map(normals::form);
     }
-    let unit = unit.map(promote::promote);
-    let unit = layout::reach(unit, tree)?;
-    let unit = unit.map(|function, areas| hoist::hoist(function, areas, care));
+    if !effort.exposes {
+        unit = unit.map(promote::promote);
+    }
+    unit = layout::reach(unit, tree)?;
+    if !effort.stops {
+        unit = unit.map(|function, areas| hoist::hoist(function, areas, care));
+    }
     let unit = unit.map(|function, _| coalesce::coalesce(function));
     let unit = unit.map(|function, _| allocate::allocate(function));
     let unit = select::select(spill::spill(unit));
-    let layout = layout::lay_out(&unit, tree)?;
-    let code = unit.functions.iter().map(|function| {
-        assign::assign(function, schedule::schedule(function, &unit.areas, &layout, care))
-    });
-    encode::encode(&code.collect::<Vec<_>>(), &unit, &layout, tree)
+    let layout = layout::lay_out(&unit, tree, settings.module)?;
+    let unit = unit.map(|function, areas| schedule::schedule(function, areas, &layout, care));
+    let numbers: Vec<_> = unit.functions.iter().map(assign::assign).collect();
+    let module = encode::encode(&unit, &numbers, &layout, tree)?;
+    let report = report::report(&unit, &module.program.words);
+    Ok((module, report))
 }
 
 /// Runs one level of a recursion whose depth the source chooses.

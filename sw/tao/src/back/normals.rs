@@ -4,14 +4,15 @@
 //!
 //! Each product is emitted about where it stood, so that operands live no longer than they did.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use troop_object::Location;
 use troop_spec::isa::{
     MadOp,
     timing::{LOAD, OPERATION},
 };
 
-use super::ir::{Class, Function, Instr, Op, Reg};
+use super::ir::{Area, Class, Function, Instr, Op, Reg};
+use super::memory::Access;
 
 /// The most partial results of one sum.
 const MAX_PARTS: usize = 8;
@@ -20,16 +21,26 @@ const MAX_WAITING: usize = 4;
 /// A chain of this many products is never split.
 const SHORT_CHAIN: u32 = 3;
 
-pub fn form(mut function: Function) -> Function {
+pub fn form(mut function: Function, areas: &[Area]) -> Function {
     let uses = function.use_counts();
+    let pipelined: FxHashSet<_> = function.overlapping().map(|it| it.blocks.start).collect();
     for block in 0..function.blocks.len() {
         let body = std::mem::take(&mut function.blocks[block].body);
         let (members, mut sums) = find_sums(&body, &uses);
         let products: u32 = sums.iter().map(|sum| sum.products).sum();
         let operations = body.iter().filter(|instr| instr.mad_op().is_some()).count() as u32;
-        let deadline = (operations - products) * 7 / 8;
-        let mut out =
-            Out { function: &mut function, body: Vec::new(), ready: <_>::default(), deadline };
+        let period = (operations - products) * 7 / 8;
+        let overlaps = pipelined.contains(&block);
+        let carried =
+            if function.blocks[block].depth > 0 { carried(&body, areas) } else { <_>::default() };
+        let mut out = Out {
+            function: &mut function,
+            body: Vec::new(),
+            ready: <_>::default(),
+            period,
+            deadline: if overlaps { period * 8 / 7 } else { period },
+            carried,
+        };
         for instr in body {
             match members.get(&instr.d) {
                 Some(&(sum, negated)) => sums[sum].take(instr, negated, &members, &mut out),
@@ -39,6 +50,15 @@ pub fn form(mut function: Function) -> Function {
         function.blocks[block].body = out.body;
     }
     function
+}
+
+/// The values that one pass of a loop leaves for the next: those loaded from a word that is also stored.
+fn carried(body: &[Instr], areas: &[Area]) -> FxHashSet<Reg> {
+    let word = |instr| Access::of(instr, areas).filter(Access::is_static);
+    let stored: FxHashSet<_> =
+        body.iter().filter(|it| it.stored().is_some()).filter_map(word).collect();
+    let loads = body.iter().filter(|it| it.stored().is_none());
+    loads.filter(|it| word(it).is_some_and(|word| stored.contains(&word))).map(|it| it.d).collect()
 }
 
 /// For each addition and product within a sum: which sum, and whether it counts negatively.
@@ -85,8 +105,11 @@ struct Out<'f> {
     body: Vec<Instr>,
     /// When each result could be ready, on a machine with units to spare.
     ready: FxHashMap<Reg, u32>,
-    /// A chain that ends before this clock does not make the block longer.
+    /// About the clocks that the block's operations take.
+    period: u32,
+    /// A chain that ends before this clock costs no time. In a pipelined loop it may reach into the next pass.
     deadline: u32,
+    carried: FxHashSet<Reg>,
 }
 
 impl Out<'_> {
@@ -112,6 +135,8 @@ struct Sum {
     waiting: Vec<([Reg; 2], bool, Location)>,
     /// Partial results, each with whether it is subtracted.
     parts: Vec<(Reg, bool)>,
+    /// A running total, which is added last, so that the next pass of its loop need not wait for it.
+    total: Option<(Reg, bool)>,
     /// Where in the new body its latest normal is.
     latest: usize,
 }
@@ -122,8 +147,14 @@ impl Sum {
             let own = members[&instr.d].0;
             for (term, subtracted) in terms {
                 if members.get(&term).is_none_or(|member| member.0 != own) {
-                    self.parts.push((term, negated ^ subtracted));
                     self.plain -= 1;
+                    let is_long =
+                        (self.plain + self.products) * OPERATION > out.period.max(OPERATION);
+                    if is_long && self.total.is_none() && out.carried.contains(&term) {
+                        self.total = Some((term, negated ^ subtracted));
+                    } else {
+                        self.parts.push((term, negated ^ subtracted));
+                    }
                 }
             }
         } else {
@@ -136,14 +167,24 @@ impl Sum {
             }
         }
         let is_last = instr.d == self.result;
-        while self.parts.len() > if is_last { 1 } else { MAX_PARTS } {
+        while self.parts.len() > if is_last || self.has_time(out) { 1 } else { MAX_PARTS } {
             let [(x, negated), other] = [(); 2].map(|()| self.earliest(out));
             self.emit([x, Reg::ONE], negated, other, instr.at, out);
         }
         if is_last {
+            if let Some(total) = self.total {
+                let (x, negated) = self.earliest(out);
+                self.emit([x, Reg::ONE], negated, total, instr.at, out);
+            }
             out.ready.insert(self.result, out.ready(&[out.body[self.latest].d]));
             out.body[self.latest].d = self.result;
         }
+    }
+
+    /// Whether all that is left can be added in one chain, which holds the fewest registers.
+    fn has_time(&self, out: &Out) -> bool {
+        let start = self.parts.iter().map(|part| out.ready(&[part.0])).max().unwrap_or(0);
+        start + (self.parts.len() as u32 + self.plain + self.products) * OPERATION <= out.deadline
     }
 
     fn chain(&mut self, factors: [Reg; 2], negated: bool, at: Location, out: &mut Out) {

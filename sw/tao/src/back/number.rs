@@ -12,6 +12,7 @@ use super::{
 };
 
 const ONE: u32 = 1f32.to_bits();
+const NEGATE: Op = Op::Loose(MadOp::QuietNegSub);
 
 pub fn number(mut function: Function, areas: &[Area], care: Care) -> Function {
     let mut values = Values {
@@ -24,7 +25,17 @@ pub fn number(mut function: Function, areas: &[Area], care: Care) -> Function {
         let mut known = Known::new();
         block.body.retain_mut(|instr| {
             instr.args = instr.args.map(|arg| values.same[arg.index()]);
-            let same = values.simplify(instr).or_else(|| known.find(instr, areas));
+            if let Some(same) = values.simplify(instr) {
+                values.same[instr.d.index()] = same;
+                return false;
+            }
+            if let Some(opposite) = known.opposite(instr).filter(|_| !care.every_flag) {
+                // Terms that cancel give +0 in either order.
+                let negate = if is_product(instr) { NEGATE } else { Op::Loose(MadOp::QuietNegAdd) };
+                *instr = Instr::new(negate, instr.d, [opposite, Reg::ONE], instr.at);
+                values.negates.insert(instr.d, opposite);
+            }
+            let same = known.find(instr, areas);
             same.inspect(|&same| values.same[instr.d.index()] = same).is_none()
         });
         block.end.args = block.end.args.map(|arg| values.same[arg.index()]);
@@ -55,7 +66,7 @@ impl Values {
             (Op::Constant(0), _) => return Some(Reg::ZERO),
             (Op::Constant(ONE), _) => return Some(Reg::ONE),
             (Op::Constant(bits), _) => drop(self.bits.insert(instr.d, bits)),
-            (Op::Loose(MadOp::QuietNegSub), [x, ..]) => drop(self.negates.insert(instr.d, x)),
+            (NEGATE, [x, ..]) => drop(self.negates.insert(instr.d, x)),
             (Op::Loose(MadOp::QuietMulSub), [x, ..]) => return Some(x),
             (Op::Loose(MadOp::MulSub), [x, Reg::ONE, Reg::ZERO]) if !self.care.every_flag => {
                 return Some(x);
@@ -103,16 +114,25 @@ impl Known {
         Self { computed: FxHashMap::default(), words: Words::new(), masks: vec![1], latest_mask: 1 }
     }
 
+    fn usable(&self, held: Option<&Held>) -> Option<Reg> {
+        held.filter(|held| held.1 == 0 || self.masks.contains(&held.1)).map(|held| held.0)
+    }
+
+    /// The register that holds minus this sum or product, but for the sign of a zero. It is what finds
+    /// that the lower half of (1 ± γ)ψ, and of a matrix times that, repeats the upper.
+    fn opposite(&self, instr: &Instr) -> Option<Reg> {
+        let (Op::Loose(op), true) = (instr.op, instr.signals()) else { return None };
+        let flipped = MadOp::normal(!op.negates_b(), is_product(instr) || !op.negates_c(), false);
+        self.usable(self.computed.get(&key(Op::Loose(flipped), instr.args)))
+    }
+
     /// The register that already holds the result of `instr`; if none does, takes note of it.
     fn find(&mut self, instr: &Instr, areas: &[Area]) -> Option<Reg> {
         let mask = if instr.reads_mask() { self.masks[self.masks.len() - 1] } else { 0 };
-        let usable = |held: Option<&Held>| {
-            held.filter(|held| held.1 == 0 || self.masks.contains(&held.1)).map(|held| held.0)
-        };
         if let Some(access) = Access::of(instr, areas) {
             if instr.stored().is_some() {
                 self.words.forget(&access);
-            } else if let Some(value) = usable(self.words.get(&access)) {
+            } else if let Some(value) = self.usable(self.words.get(&access)) {
                 return Some(value);
             }
             // After a masked store this is the word on the enabled nodes, and only those matter.
@@ -120,10 +140,10 @@ impl Known {
         } else if instr.sets_mask() {
             self.change_mask(instr.mad_op());
         } else if is_repeatable(instr) {
-            if let Some(value) = usable(self.computed.get(&(instr.op, instr.args))) {
+            if let Some(value) = self.usable(self.computed.get(&key(instr.op, instr.args))) {
                 return Some(value);
             }
-            self.computed.insert((instr.op, instr.args), (instr.d, mask));
+            self.computed.insert(key(instr.op, instr.args), (instr.d, mask));
         }
         None
     }
@@ -136,6 +156,20 @@ impl Known {
             self.latest_mask += 1;
             self.masks.push(self.latest_mask);
         }
+    }
+}
+
+fn is_product(instr: &Instr) -> bool {
+    instr.args[2] == Reg::ZERO && instr.mad_op().is_some_and(MadOp::negates_c)
+}
+
+/// The same for both orders of a sum's terms.
+fn key(op: Op, args: [Reg; 3]) -> (Op, [Reg; 3]) {
+    match (op, args) {
+        (Op::Loose(op), [x, Reg::ONE, y]) if op.signals() && y != Reg::ZERO && y < x => {
+            (Op::Loose(MadOp::normal(op.negates_c(), op.negates_b(), false)), [y, Reg::ONE, x])
+        }
+        _ => (op, args),
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use troop_spec::isa::MadOp;
 
 use super::{
-    ir::{Area, Class, Function, Instr, Offset, Op, Reg},
+    ir::{Area, Class, Function, Instr, Loop, Offset, Op, Reg},
     memory::Access,
 };
 
@@ -22,7 +22,7 @@ struct Usage {
 }
 
 pub fn promote(mut function: Function, areas: &[Area]) -> Function {
-    for blocks in function.loops.clone() {
+    for Loop { blocks, .. } in function.loops.clone() {
         if function.levels_within(&blocks) == Some(0) {
             let words = choose(&function, &blocks, areas);
             carry(&mut function, blocks, words, areas);
@@ -34,7 +34,8 @@ pub fn promote(mut function: Function, areas: &[Area]) -> Function {
 /// The words that are stored, and that no computed address may reach.
 fn choose(function: &Function, blocks: &Range<usize>, areas: &[Area]) -> Vec<(Access, Usage)> {
     let (mut words, mut indexed) = (BTreeMap::<Access, Usage>::new(), FxHashSet::default());
-    for instr in function.blocks[blocks.clone()].iter().flat_map(|block| &block.body) {
+    let instrs = || function.blocks[blocks.clone()].iter().flat_map(|block| &block.body);
+    for instr in instrs() {
         match Access::of(instr, areas).filter(Access::on_nodes) {
             Some(access) if access.is_static() => {
                 let usage = words.entry(access).or_default();
@@ -47,8 +48,14 @@ fn choose(function: &Function, blocks: &Range<usize>, areas: &[Area]) -> Vec<(Ac
         }
     }
     let favoured = |word: &Access| word.group.0.is_some_and(|area| areas[area.0 as usize].favoured);
-    // A masked store becomes a `merge`, which only pays if it also saves a load.
-    let gains = |word: &Access, usage: &Usage| usage.loaded || !usage.masked || favoured(word);
+    // A word that is only stored is worth a register where transfers are short. A masked store becomes
+    // a `merge`, which only pays if it also saves a load.
+    let count = |is: fn(&Instr) -> bool| instrs().filter(|it| is(it)).count();
+    let is_crowded =
+        4 * count(|it| matches!(it.op, Op::Transfer(..))) > 3 * count(|it| it.mad_op().is_some());
+    let gains = |word: &Access, usage: &Usage| {
+        usage.loaded || !usage.masked && is_crowded || favoured(word)
+    };
     words.retain(|word, usage| {
         usage.stored && !indexed.contains(&word.family) && gains(word, usage)
     });

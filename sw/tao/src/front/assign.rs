@@ -11,6 +11,14 @@ impl Kernel {
     pub fn assign(&mut self, call: &Call) -> Result<()> {
         let (target, source) = (&call.arguments[0], &call.arguments[1]);
         let to = match self.operand(target)? {
+            Operand::Stored(stored) if self.fetched.contains(&stored.places[0].variable) => {
+                let message = "this is fetched from another node, and cannot be assigned";
+                return Err(Error::new(
+                    target.span,
+                    message,
+                    "a store reaches one neighbour at most",
+                ));
+            }
             Operand::Stored(stored) if !stored.conjugate => stored,
             _ => {
                 let message = match &target.value {
@@ -47,6 +55,7 @@ impl Kernel {
                     to: place.clone(),
                     from: from.clone(),
                     words: to.ty.words[self.side(place)],
+                    everywhere: false,
                 };
                 Some(to.places.iter().zip(&from.places).map(copy).collect())
             }

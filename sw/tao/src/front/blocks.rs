@@ -18,6 +18,8 @@ pub struct Block {
     /// Whether a run that gets this far enters the block, if that is known when compiling.
     pub runs: Option<bool>,
     depth: usize,
+    /// The first word of the user's statement, if that is a rule which opens the block for it.
+    title: Option<String>,
 }
 
 pub enum Kind {
@@ -44,7 +46,7 @@ pub enum Kind {
 impl Block {
     pub fn outermost() -> Self {
         let (body, at) = Default::default();
-        Self { kind: Kind::Braces, body, at, runs: Some(true), depth: 0 }
+        Self { kind: Kind::Braces, body, at, runs: Some(true), depth: 0, title: None }
     }
 
     /// Code that is sure not to run may hold what only another mesh or `--set` makes right.
@@ -66,11 +68,22 @@ impl Block {
     }
 
     pub fn phrase(&self) -> String {
-        format!("the `{}` of line {}", self.words().0, self.at.line)
+        format!(
+            "the `{}` of line {}",
+            self.title.as_deref().unwrap_or(self.words().0),
+            self.at.line
+        )
     }
 
     pub fn closing_hint(&self) -> String {
-        format!("close that first, with `{}`", self.words().1)
+        format!("close that first, with {}", self.closing())
+    }
+
+    fn closing(&self) -> String {
+        match &self.title {
+            Some(title) => format!("the statement that ends a `{title}`"),
+            None => format!("`{}`", self.words().1),
+        }
     }
 }
 
@@ -111,7 +124,9 @@ impl Kernel {
         let is_level = !matches!(kind, Kind::Braces);
         let at = self.locate(call, call.span);
         let (runs, depth) = (runs_within(self.block().runs, entered), self.block().depth);
-        self.blocks.push(Block { kind, body: Vec::new(), at, runs, depth });
+        let origin = Some(call.origin(call.span)).filter(|&origin| origin != call.span);
+        let title = origin.and_then(|it| call.text(it).split_whitespace().next()).map(String::from);
+        self.blocks.push(Block { kind, body: Vec::new(), at, runs, depth, title });
         if is_level { self.deepen(call) } else { Ok(()) }
     }
 
@@ -205,7 +220,7 @@ impl Kernel {
         let statements = match block.kind {
             Kind::Braces | Kind::While(None) => body,
             Kind::Record { name, fields } => {
-                return self.define_type(&name, Form::Record(fields), self.spans[&at], at);
+                return self.define_type(call, &name, Form::Record(fields), self.spans[&at]);
             }
             Kind::Subroutine(id) => {
                 self.build.tree.subroutines[id.0 as usize].body = body;
@@ -234,8 +249,8 @@ impl Kernel {
     }
 
     pub fn unclosed(&self, block: &Block, advice: &str) -> Error {
-        let (opening, closing) = block.words();
+        let opening = block.title.as_deref().unwrap_or(block.words().0);
         let message = format!("this `{opening}` is never closed");
-        self.error_at(block.at, message, format!("add `{closing}`{advice}"))
+        self.error_at(block.at, message, format!("add {}{advice}", block.closing()))
     }
 }

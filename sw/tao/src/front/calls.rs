@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use troop_zz::{Call, Error, Name, Result, Span};
+use troop_zz::{Call, Error, Name, Result, Span, Token};
 
 use super::declare::variables;
 use super::kernel::{Kernel, items, name};
@@ -39,12 +39,16 @@ struct Linker<'k> {
 
 impl Kernel {
     pub fn request(&mut self, call: &Call) -> Result<()> {
-        let name = name(&call.arguments[0])?.clone();
-        let arguments = items(&call.arguments[1]).iter();
+        let stub = self.stub(call, &call.arguments[0], items(&call.arguments[1]))?;
+        self.emit(call, Action::Call(stub, Vec::new()))
+    }
+
+    pub fn stub(&mut self, call: &Call, word: &Token, arguments: &[Token]) -> Result<SubroutineId> {
+        let (name, arguments) = (name(word)?.clone(), arguments.iter());
         let arguments = arguments.map(|token| Ok((self.operand(token)?, call.origin(token.span))));
         let request = Request { name, arguments: arguments.collect::<Result<_>>()? };
         self.requests.push(request);
-        self.emit(call, Action::Call(SubroutineId(self.requests.len() as u32 - 1), Vec::new()))
+        Ok(SubroutineId(self.requests.len() as u32 - 1))
     }
 
     /// Completes the tree. Gives its subroutines, each after those that it calls.
@@ -157,6 +161,12 @@ impl Linker<'_> {
                     self.check_depth(depth, at)?;
                     self.kernel.bind(id, request, at, body)?;
                     continue;
+                }
+                Action::TrapOn(_, Some(handler)) => {
+                    let request = self.kernel.requests[handler.0 as usize].clone();
+                    *handler = self.kernel.callee(&request.name, at)?;
+                    self.kernel.bind(*handler, request, at, &mut Vec::new())?;
+                    Vec::new()
                 }
                 Action::Do { body, .. } | Action::While { body, .. } => vec![body],
                 Action::If { arms, otherwise } => {

@@ -66,8 +66,7 @@ impl Kernel {
             Some(setting) => setting,
             None => check_even(expression).map(|()| number)?,
         };
-        let line = self.locate(call, call.span).line;
-        self.names.define(name, Meaning::Value(number.into()), word.span, line)
+        self.define(call, name, Meaning::Value(number.into()), word.span)
     }
 
     /// What `--set` puts in the place of `declared`. A real stays real; an integer stays one if it can.

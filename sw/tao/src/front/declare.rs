@@ -30,12 +30,18 @@ impl Kernel {
                 continue;
             }
             let is_global = self.names.is_global();
-            let scope = if is_global { Scope::Global } else { Scope::Hidden };
+            let scope = match prefix {
+                "external" => Scope::External,
+                _ if is_global && !call.is_librarys_own() => Scope::Global,
+                _ => Scope::Hidden,
+            };
             let stored = self.define_variable(call, name, ty, scope, declarator.span)?;
             let tree = &mut self.build.tree;
             let first = &mut tree.variables[stored.places[0].variable.0 as usize];
             (first.distributed, first.register) = (prefix == "distributed", prefix == "register");
-            if let (Some(subroutine), false) = (tree.subroutines.last_mut(), is_global) {
+            if let (Some(subroutine), false) =
+                (tree.subroutines.last_mut(), is_global || prefix == "external")
+            {
                 subroutine.locals.extend(variables(&stored));
             }
         }
@@ -56,6 +62,9 @@ impl Kernel {
                 "a distributed array needs three indices or more",
                 "its first three are tiled over the mesh, as in `u[n / nx, n / ny, n / nz]`",
             ),
+            "external" if !ty.words.contains(&0) => {
+                ("modules cannot share a record of both integers and reals", "split it in two")
+            }
             "register" if ty.words[0] == 0 => {
                 ("the MAD's registers hold no integers", "declare it as a plain `integer`")
             }
@@ -68,8 +77,7 @@ impl Kernel {
         let item = self.named_type(&call.arguments[0])?;
         let word = &call.arguments[1];
         let grid = self.grid(item, &call.arguments[2])?;
-        let at = self.locate(call, call.span);
-        self.define_type(name(word)?, Form::Matrix(grid), word.span, at)
+        self.define_type(call, name(word)?, Form::Matrix(grid), word.span)
     }
 
     pub fn record(&mut self, call: &Call) -> Result<()> {
@@ -78,9 +86,9 @@ impl Kernel {
         self.open(call, Kind::Record { name, fields: Fields::default() }, Some(true))
     }
 
-    pub fn define_type(&mut self, name: &Name, form: Form, span: Span, at: Location) -> Result<()> {
+    pub fn define_type(&mut self, call: &Call, name: &Name, form: Form, span: Span) -> Result<()> {
         let ty = checked(Type::new(name.clone(), form), name, span)?;
-        self.names.define(name, Meaning::Type(ty), span, at.line)
+        self.define(call, name, Meaning::Type(ty), span)
     }
 
     pub fn subroutine(&mut self, call: &Call) -> Result<()> {
@@ -91,10 +99,10 @@ impl Kernel {
             return Err(Error::new(call.span, message, outer.closing_hint()));
         }
         let (parameters, locals, body) = Default::default();
-        let subroutine = Subroutine { name: title.to_string(), parameters, locals, body };
+        let (name, at) = (title.to_string(), self.locate(call, call.span));
+        let subroutine = Subroutine { name, parameters, locals, at, external: false, body };
         let id = self.build.tree.subroutine(subroutine);
-        let line = self.locate(call, call.span).line;
-        self.names.define(title, Meaning::Subroutine(id), word.span, line)?;
+        self.define(call, title, Meaning::Subroutine(id), word.span)?;
         self.open(call, Kind::Subroutine(id), None)?;
         self.names.enter_subroutine();
 
@@ -108,6 +116,18 @@ impl Kernel {
             signature.push((name.clone(), stored));
         }
         self.signatures.push(signature);
+        Ok(())
+    }
+
+    /// The heading of another module's subroutine, which may change all that it is passed.
+    pub fn external(&mut self, call: &Call) -> Result<()> {
+        self.subroutine(call)?;
+        self.blocks.pop();
+        self.names.leave_subroutine();
+        if let Some(subroutine) = self.build.tree.subroutines.last_mut() {
+            subroutine.external = true;
+            self.changed.extend(&subroutine.parameters);
+        }
         Ok(())
     }
 
@@ -155,7 +175,10 @@ impl Kernel {
     ) -> Result<Stored> {
         let at = self.locate(call, span);
         let stored = self.allocate(name, ty, scope, at);
-        self.names.define(name, Meaning::Value(Operand::Stored(stored.clone())), span, at.line)?;
+        self.define(call, name, Meaning::Value(Operand::Stored(stored.clone())), span)?;
+        if scope != Scope::External && !call.is_librarys_own() {
+            self.describe_variable(&stored);
+        }
         Ok(stored)
     }
 

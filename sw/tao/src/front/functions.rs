@@ -17,13 +17,15 @@ enum Function {
     Fma,
     Complex,
     Random,
+    Temporary,
+    Fetch,
     Any,
     All,
     None,
 }
 
 /// Each function's name and number of arguments.
-const FUNCTIONS: [(&str, usize, Function); 20] = [
+const FUNCTIONS: [(&str, usize, Function); 22] = [
     ("abs", 1, Function::OfReal(Unary::Abs)),
     ("floor", 1, Function::OfReal(Unary::Floor)),
     ("sqrt", 1, Function::OfReal(Unary::Sqrt)),
@@ -41,6 +43,8 @@ const FUNCTIONS: [(&str, usize, Function); 20] = [
     ("fma", 3, Function::Fma),
     ("complex", 2, Function::Complex),
     ("random", 0, Function::Random),
+    ("temporary", 1, Function::Temporary),
+    ("fetch", 2, Function::Fetch),
     ("any", 1, Function::Any),
     ("all", 1, Function::All),
     ("none", 1, Function::None),
@@ -87,6 +91,8 @@ impl Kernel {
             Function::Complex => {
                 Number::Complex(self.real(&arguments[0])?, self.real(&arguments[1])?)
             }
+            Function::Temporary => return self.temporary(call, &arguments[0]),
+            Function::Fetch => return self.fetch(call, &arguments[0], &arguments[1]),
             Function::Random => Number::Real(self.build.real(Real::Random)),
             Function::Any | Function::All | Function::None => {
                 let condition = self.condition(&arguments[0])?;

@@ -9,11 +9,12 @@ use super::blocks::{Block, Kind};
 use super::build::Builder;
 use super::calls::{Request, Signature};
 use super::constants::Settings;
-use super::names::Names;
+use super::names::{Meaning, Names};
 use super::operand::Operand;
+use super::types::Type;
 use super::{PRELUDES, advice};
 use crate::Options;
-use crate::tree::{Location, VariableId};
+use crate::tree::{Location, TypeId, VariableId};
 
 pub struct Kernel {
     pub build: Builder,
@@ -29,6 +30,10 @@ pub struct Kernel {
     pub requests: Vec<Request>,
     /// The variables that some statement assigns.
     pub changed: FxHashSet<VariableId>,
+    /// The copies that `fetch` has made.
+    pub fetched: FxHashSet<VariableId>,
+    /// The types that the tree has.
+    pub described: FxHashMap<*const Type, (Rc<Type>, TypeId)>,
     pub spans: FxHashMap<Location, Span>,
 }
 
@@ -52,7 +57,12 @@ const PROCEDURES: &[(&str, usize, Procedure)] = {
         ("write", 1, Statement(Kernel::write)),
         ("assert", 2, Statement(Kernel::assert)),
         ("pause", 0, Statement(Kernel::pause)),
-        ("trap", 1, Statement(Kernel::trap)),
+        ("stop", 0, Statement(Kernel::stop)),
+        ("trap", 2, Statement(Kernel::trap)),
+        ("timer", 1, Statement(Kernel::timer)),
+        ("seed", 1, Statement(Kernel::seed)),
+        ("file", 3, Statement(Kernel::file)),
+        ("external", 2, Statement(Kernel::external)),
         ("count", 4, Statement(Kernel::count)),
         ("open_while", 0, Statement(Kernel::open_while)),
         ("repeat", 1, Statement(Kernel::repeat)),
@@ -90,6 +100,8 @@ impl Kernel {
             signatures: Vec::new(),
             requests: Vec::new(),
             changed: FxHashSet::default(),
+            fetched: FxHashSet::default(),
+            described: FxHashMap::default(),
             spans: FxHashMap::default(),
         })
     }
@@ -102,6 +114,12 @@ impl Kernel {
         let at = Location { file, line: position.line as u32, column: position.column as u32 };
         self.spans.entry(at).or_insert(span);
         at
+    }
+
+    /// Declares a name. A library's own go with the built-in ones, which the user may hide.
+    pub fn define(&mut self, call: &Call, name: &Name, meaning: Meaning, span: Span) -> Result<()> {
+        let line = (!call.is_librarys_own()).then(|| self.locate(call, span).line);
+        self.names.define(name, meaning, span, line)
     }
 
     /// An error that is found after its statement was read.
@@ -140,6 +158,27 @@ impl Host for Kernel {
             }
             (.., Procedure::Token(run)) => run(self, call),
         }
+    }
+
+    fn libraries(&self) -> &'static [(&'static str, &'static str)] {
+        &[
+            ("lattice", include_str!("../../lib/lattice.zz")),
+            ("qcd", include_str!("../../lib/qcd.zz")),
+        ]
+    }
+
+    fn operands(&self, syntagma: &str) -> Option<[&'static str; 3]> {
+        Some(match syntagma {
+            "stat" => ["fact", "expr", "expr"],
+            "expr" | "tao_not" | "tao_sum" => ["tao_sum", "expr", "term"],
+            "term" => ["term", "expr", "fact"],
+            "tao_signed" | "fact" => ["fact", "expr", "fact"],
+            _ => return None,
+        })
+    }
+
+    fn is_type(&self, syntagma: &Name) -> bool {
+        self.names.find(syntagma).is_some_and(|entry| matches!(entry.meaning, Meaning::Type(_)))
     }
 
     fn tag(&self, value: &Value) -> Option<Name> {

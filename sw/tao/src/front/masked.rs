@@ -115,7 +115,9 @@ impl Walk<'_> {
             self.read(so_far, variable, *at);
         }
         match action {
-            Action::SetInt(to, _) | Action::Copy { to, .. } => self.set(so_far, to.variable, *at),
+            Action::SetInt(to, _) | Action::Copy { to, .. } | Action::Timer(to) => {
+                self.set(so_far, to.variable, *at)
+            }
             Action::Do { counter, body, .. } => {
                 self.set(so_far, *counter, *at);
                 let mut pass = self.block(body);

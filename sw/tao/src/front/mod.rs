@@ -12,6 +12,7 @@ mod build;
 mod calls;
 mod constants;
 mod declare;
+mod describe;
 mod functions;
 mod kernel;
 mod masked;
@@ -21,6 +22,7 @@ mod operators;
 mod reads;
 mod select;
 mod statements;
+mod temporaries;
 mod types;
 
 use std::path::Path;

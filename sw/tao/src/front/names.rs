@@ -29,7 +29,7 @@ pub enum Meaning {
 
 pub struct Entry {
     pub meaning: Meaning,
-    /// The line that declared it, unless it is built in.
+    /// The line that declared it, unless it is built in or a library's.
     pub line: Option<u32>,
 }
 
@@ -112,10 +112,17 @@ impl Names {
         entries.filter(move |(_, entry)| wanted(&entry.meaning)).map(|(name, _)| &**name)
     }
 
-    pub fn define(&mut self, name: &Name, meaning: Meaning, span: Span, line: u32) -> Result<()> {
+    pub fn define(
+        &mut self,
+        name: &Name,
+        meaning: Meaning,
+        span: Span,
+        line: Option<u32>,
+    ) -> Result<()> {
         check_spelling(name, span)?;
-        let scope = self.local.as_mut().unwrap_or(&mut self.global);
-        match scope.insert(name.clone(), Entry { meaning, line: Some(line) }).and_then(|e| e.line) {
+        let outer = if line.is_some() { &mut self.global } else { &mut self.built_in };
+        let scope = self.local.as_mut().unwrap_or(outer);
+        match scope.insert(name.clone(), Entry { meaning, line }).and_then(|e| e.line) {
             Some(first) => Err(Error::new(
                 span,
                 format!("`{name}` is already declared, on line {first}"),

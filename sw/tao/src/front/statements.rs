@@ -1,4 +1,4 @@
-//! The statements that speak to the host: `write`, `assert`, `pause` and `trap`.
+//! The statements that speak to the host: `write`, `assert`, `pause`, `trap` and the other services.
 
 use troop_spec::isa::Flags;
 use troop_zz::{Call, Error, Result, Token, Value};
@@ -17,11 +17,16 @@ const EXCEPTIONS: [(&str, Flags); 5] = [
 
 impl Kernel {
     pub fn write(&mut self, call: &Call) -> Result<()> {
+        let line = self.line(call, &call.arguments[0])?;
+        self.emit(call, Action::Write(line))
+    }
+
+    fn line(&mut self, call: &Call, list: &Token) -> Result<Vec<Printed>> {
         let mut printed = Vec::new();
-        for item in items(&call.arguments[0]) {
+        for item in items(list) {
             printed.extend(self.printed(call, item)?);
         }
-        self.emit(call, Action::Write(printed))
+        Ok(printed)
     }
 
     fn printed(&mut self, call: &Call, item: &Token) -> Result<Vec<Printed>> {
@@ -87,6 +92,52 @@ impl Kernel {
                 })?;
             flags = flags | *flag;
         }
-        self.emit(call, Action::TrapOn(flags))
+        let word = Some(&call.arguments[1]).filter(|word| matches!(word.value, Value::Name(_)));
+        let handler = word.map(|word| self.stub(call, word, &[])).transpose()?;
+        self.emit(call, Action::TrapOn(flags, handler))
+    }
+
+    pub fn stop(&mut self, call: &Call) -> Result<()> {
+        self.emit(call, Action::Stop)
+    }
+
+    pub fn timer(&mut self, call: &Call) -> Result<()> {
+        let target = &call.arguments[0];
+        let is_fit = |element| matches!(element, Some(Element::Integer | Element::Real));
+        let place = match self.operand(target)? {
+            Operand::Stored(it) if is_fit(it.ty.scalar()) => it.places[0].clone(),
+            _ => {
+                let hint = "an integer takes the cycles, and a real the seconds";
+                return Err(Error::new(target.span, "`timer` needs a variable to set", hint));
+            }
+        };
+        self.changed.insert(place.variable);
+        self.emit(call, Action::Timer(place))
+    }
+
+    pub fn seed(&mut self, call: &Call) -> Result<()> {
+        let seed = self.integer(&call.arguments[0])?;
+        self.emit(call, Action::Seed(seed))
+    }
+
+    /// `load` and `save`.
+    pub fn file(&mut self, call: &Call) -> Result<()> {
+        let (save, word) = (text(&call.arguments[0]) == "save", &call.arguments[1]);
+        let is_own = |scope| matches!(scope, Scope::Global | Scope::Hidden);
+        let variable = match self.operand(word)? {
+            Operand::Stored(it) if is_own(self.build.tree[it.places[0].variable].scope) => {
+                it.places[0].clone()
+            }
+            _ => {
+                let message = "a file holds a whole variable of this module";
+                return Err(Error::new(word.span, message, "copy this to one, or from one"));
+            }
+        };
+        let name = self.line(call, &call.arguments[2])?;
+        if !name.iter().all(|it| matches!(it, Printed::Text(_) | Printed::Int(_))) {
+            let (span, hint) = (call.arguments[2].span, r#"as in `"u", step, ".npy"`"#);
+            return Err(Error::new(span, "a file's name is made of strings and integers", hint));
+        }
+        self.emit(call, Action::File { save, variable, name })
     }
 }

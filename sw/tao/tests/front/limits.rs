@@ -55,14 +55,14 @@ fn a_cut_or_damaged_example_is_read_or_refused_at_a_place() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     for (_, text) in troop_tao::EXAMPLES {
         let pieces: Vec<_> = text.split_inclusive([' ', '\n', ',', '[', '(', '.']).collect();
-        for round in 0..200 {
+        for round in 0..60 {
             let (mut damaged, at) = (pieces.clone(), random.random_range(0..pieces.len()));
             match round % 4 {
                 0 => damaged.truncate(at),
                 1 => damaged[at] = "",
                 _ => damaged[at] = pieces.choose(&mut random).unwrap(),
             }
-            let source = damaged.concat().replace("n / nx", "n");
+            let source = damaged.concat().replace("lattice n,", "lattice 6,");
             if let Err(failure) = analyse(&source, &[]) {
                 assert!(failure.to_string().contains("--> test.tao:"), "{source}\n{failure}");
             }

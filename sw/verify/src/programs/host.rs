@@ -108,7 +108,7 @@ pub fn run(
         let stop = machine.resume(PATIENCE)?;
         match stop {
             Stop::Output(line) => lines.push(line),
-            Stop::Limit => bail!("the program does not end on {backend}"),
+            Stop::Limit | Stop::Breakpoint => bail!("the program does not end on {backend}"),
             Stop::Failure(_) => {
                 lines.push(FAILURE.into());
                 break;

@@ -12,6 +12,7 @@ mod tests;
 use anyhow::{Result, ensure};
 use troop_backend::Backend;
 use troop_spec::Mesh;
+use troop_tao::Level;
 
 use self::{generate::generate, reference::interpret, shrink::shrink, syntax::Program};
 use crate::{MESHES, arithmetic::spell, stations, suite::catching};
@@ -24,6 +25,7 @@ const EXACT: f32 = 65_536.0;
 struct Trial {
     mesh: Mesh,
     strict: bool,
+    level: Option<Level>,
     on_verilator: bool,
 }
 
@@ -33,7 +35,7 @@ impl Trial {
         let ends_well = expected.lines.last().is_none_or(|line| line != host::FAILURE);
         let is_decided = self.strict || program.whole && largest <= EXACT;
         let mut options = troop_tao::Options::new(self.mesh);
-        options.strict = self.strict;
+        (options.strict, options.level) = (self.strict, self.level);
         options.unchecked = is_decided && ends_well && program.seed.is_multiple_of(5);
         let compiled = stations::compile(&program.to_string(), &options)?;
 
@@ -80,15 +82,24 @@ impl Trial {
         let least = shrink(program.clone(), fails);
         let error = attempt(&least).err().unwrap_or(error);
         let mode = if self.strict { " --strict" } else { "" };
-        anyhow::bail!("{error:#}\nwith --mesh {}{mode}, in this program:\n{least}", self.mesh)
+        let level = self.level.map(|it| format!(" -O{}", it as u8)).unwrap_or_default();
+        anyhow::bail!(
+            "{error:#}\nwith --mesh {}{mode}{level}, in this program:\n{least}",
+            self.mesh
+        )
     }
 }
 
 fn check(seed: u64, on_verilator: bool) -> Result<()> {
     let program = generate(seed);
-    for extents in MESHES {
-        for strict in [true, false] {
-            Trial { mesh: Mesh::new(extents)?, strict, on_verilator }.check(&program)?;
+    // The last level is the compiler's own choice.
+    for (turn, level) in Level::ALL.map(Some).into_iter().chain([None]).enumerate() {
+        // Verilator is slow, so there each level has one mesh.
+        let meshes = MESHES.iter().cycle().skip(turn + seed as usize % MESHES.len());
+        for &extents in meshes.take(if on_verilator { 1 } else { MESHES.len() }) {
+            for strict in [true, false] {
+                Trial { mesh: Mesh::new(extents)?, strict, level, on_verilator }.check(&program)?;
+            }
         }
     }
     Ok(())

@@ -41,8 +41,10 @@ impl Engine<'_> {
                 *syntagma = extended;
             }
         }
-        let in_library = self.sources.of(span).is_library;
-        Ok(Rule { syntagma: extended, text, beads, action, in_library })
+        // What a library states for a statement of the user's is the user's too.
+        let origin = Span::origin(self.expansions.iter().copied().chain([span]));
+        let in_library = self.sources.of(origin).is_library;
+        Ok(Rule { syntagma: extended, text, beads, action, in_library, outline: None })
     }
 
     /// The syntagma that holds the rules stated for `name`.
@@ -201,7 +203,7 @@ pub(super) fn rule(engine: &mut Engine, arguments: &mut [Token], span: Span) -> 
         let twin = engine.read_rule(&"zz_atom".into(), tokens, span)?;
         engine.grammar.state(Rule { text: rule.text.clone(), ..twin });
     }
-    engine.grammar.state(rule);
+    engine.state(rule);
     done()
 }
 

@@ -1,11 +1,13 @@
 //! Blocks, functions and the whole program.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use rustc_hash::FxHashMap;
-use troop_object::{Check, Service};
+use troop_object::{Check, Import, Location, Preset, Service};
+use troop_spec::isa::{Transfer, ZOp};
 
-use super::{Area, AreaId, Class, Instr, Op, Reg};
+use super::{Area, AreaId, Class, Instr, Op, Reg, Schedule};
+use crate::tree::SubroutineId;
 
 #[derive(Clone, Debug)]
 pub struct Block {
@@ -15,11 +17,22 @@ pub struct Block {
     pub depth: u32,
     /// Once registers are allocated: those of each class that are left for its own values.
     pub free: [u128; 2],
+    /// The statement that starts here, if a debugger may stop at it.
+    pub stop: Option<Location>,
+    /// Once it is scheduled: its words.
+    pub words: Schedule,
 }
 
 impl Block {
     pub fn new(end: Instr) -> Self {
-        Self { body: Vec::new(), end, depth: 0, free: Class::ALL.map(Class::registers) }
+        Self {
+            body: Vec::new(),
+            end,
+            depth: 0,
+            free: Class::ALL.map(Class::registers),
+            stop: None,
+            words: Schedule::default(),
+        }
     }
 
     pub fn instrs(&self) -> impl DoubleEndedIterator<Item = &Instr> {
@@ -32,12 +45,34 @@ impl Block {
 }
 
 #[derive(Clone, Debug)]
+pub struct Loop {
+    pub blocks: Range<usize>,
+    pub at: Location,
+    /// How often it goes round, if that is known.
+    pub passes: Option<u64>,
+    /// The passes of the source's loop in each of its own.
+    pub copies: u64,
+    /// It runs long enough to be worth the code of overlapping its passes.
+    pub is_hot: bool,
+}
+
+/// What a function is there for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Main,
+    Subroutine(SubroutineId),
+    /// The host starts it after an exception, and it calls the subroutine.
+    Handler(SubroutineId),
+}
+
+#[derive(Clone, Debug)]
 pub struct Function {
+    pub role: Role,
     /// In the order of the program; a value's block comes before those that use it.
     pub blocks: Vec<Block>,
     /// Inner loops before outer ones. The block before a loop is the only way in, and the block
     /// after it the only way out; neither is reached or left in another way.
-    pub loops: Vec<Range<usize>>,
+    pub loops: Vec<Loop>,
     /// The class of each register.
     pub classes: Vec<Class>,
     /// Once registers are allocated: the machine's register for each that outlives a block.
@@ -45,9 +80,9 @@ pub struct Function {
 }
 
 impl Function {
-    pub fn new() -> Self {
+    pub fn new(role: Role) -> Self {
         let classes = vec![Class::Z, Class::Mad, Class::Z];
-        Self { blocks: Vec::new(), loops: Vec::new(), classes, homes: FxHashMap::default() }
+        Self { role, blocks: Vec::new(), loops: Vec::new(), classes, homes: FxHashMap::default() }
     }
 
     pub fn register(&mut self, class: Class) -> Reg {
@@ -57,6 +92,11 @@ impl Function {
 
     pub fn instrs(&self) -> impl Iterator<Item = &Instr> {
         self.blocks.iter().flat_map(Block::instrs)
+    }
+
+    /// The loops whose passes the scheduler will try to overlap.
+    pub fn overlapping(&self) -> impl Iterator<Item = &Loop> {
+        self.loops.iter().filter(|it| it.is_hot && it.blocks.len() == 1)
     }
 
     /// The blocks that may run after `block`.
@@ -84,6 +124,15 @@ impl Function {
         counts
     }
 
+    /// Whether it reaches memory through the address of an argument.
+    fn follows_references(&self) -> bool {
+        self.instrs().any(|instr| match instr.op {
+            Op::Transfer(transfer, offset) => transfer != Transfer::Send && offset.area.is_none(),
+            Op::Z(op, offset) => matches!(op, ZOp::Load | ZOp::Store) && offset.area.is_none(),
+            _ => false,
+        })
+    }
+
     /// How many levels of loops a loop holds; `None` if it calls a subroutine or the host.
     pub fn levels_within(&self, blocks: &Range<usize>) -> Option<u32> {
         let own = self.blocks[blocks.start].depth;
@@ -100,7 +149,7 @@ pub struct Nesting(Vec<Option<Range<usize>>>);
 impl Nesting {
     pub fn of(function: &Function) -> Self {
         let mut innermost = vec![None; function.blocks.len()];
-        for blocks in function.loops.iter().rev() {
+        for Loop { blocks, .. } in function.loops.iter().rev() {
             innermost[blocks.clone()].fill(Some(blocks.clone()));
         }
         Self(innermost)
@@ -121,16 +170,25 @@ pub struct Unit {
     /// The main program, and then the subroutines that were not inlined.
     pub functions: Vec<Function>,
     pub areas: Vec<Area>,
-    /// Each with the areas that the addresses of its values count from.
+    /// Each with the areas that the addresses of its values count from. A handler is a function's number.
     pub services: Vec<(Service, Vec<AreaId>)>,
     pub checks: Vec<Check>,
+    pub imports: Vec<Import>,
+    /// The area that holds [`Preset::ALL`], and those of them that are used.
+    pub presets: (AreaId, BTreeSet<Preset>),
 }
 
 impl Unit {
-    /// Runs a pass on each function.
+    /// Runs a pass on each function. One that follows no reference is shown that no area escapes, since
+    /// only a reference can be another name for an area.
     pub fn map(self, mut pass: impl FnMut(Function, &[Area]) -> Function) -> Self {
-        let functions = self.functions.into_iter().map(|it| pass(it, &self.areas)).collect();
-        Self { functions, ..self }
+        let private = self.areas.iter().map(|area| Area { escapes: false, ..area.clone() });
+        let private: Vec<_> = private.collect();
+        let functions = self.functions.into_iter().map(|function| {
+            let areas = if function.follows_references() { &self.areas } else { &private };
+            pass(function, areas)
+        });
+        Self { functions: functions.collect(), ..self }
     }
 }
 

@@ -5,11 +5,13 @@
 //! operand as a value, until copies are coalesced. Memory is a set of areas that get their addresses late.
 
 mod function;
+mod words;
 
-use troop_object::{Location, Preset};
+use troop_object::{Location, Target};
 use troop_spec::isa::{Flags, MadOp, MadReg, Relation, Transfer, ZOp, ZReg};
 
-pub use self::function::{Block, Function, Nesting, Unit, add_area};
+pub use self::function::{Block, Function, Loop, Nesting, Role, Unit, add_area};
+pub use self::words::{Kernel, Row, SLOTS, Schedule};
 
 /// A virtual register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,7 +57,7 @@ impl Class {
 pub const LINK: ZReg = ZReg(ZReg::COUNT as u8 - 1);
 
 /// The number of an [`Area`]. Those of the tree's variables come first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct AreaId(pub u32);
 
 /// A run of words that no other area overlaps.
@@ -71,7 +73,10 @@ pub struct Area {
     pub favoured: bool,
     /// It holds spilled values or constants, and lies where a displacement alone reaches it.
     pub scratch: bool,
-    pub preset: Option<Preset>,
+    /// In a module: a register has to hold its address, since it may come to lie anywhere.
+    pub apart: bool,
+    /// It lies outside the module, and the linker knows it by this.
+    pub foreign: Option<Target>,
     /// The bits that it starts with, if they are not zeros.
     pub contents: Vec<u32>,
 }
@@ -118,13 +123,22 @@ pub enum Op {
     Jump(usize),
     /// To the block if the condition holds. X is the second operand or, if that is zero, the number.
     Branch(ZOp, i32, usize),
+    /// The same, to the word that is so many further on. Only the scheduler makes it.
+    Skip(ZOp, i32, i32),
     /// Calls a function, which may overwrite every register.
-    Call(usize),
+    Call(Callee),
     Return,
     /// A service after which the next block runs.
     Trap(u32),
     /// A service after which nothing runs.
     Stop(u32),
+}
+
+/// The number of one of [`Unit::functions`], or of [`Unit::imports`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Own(usize),
+    Imported(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -183,9 +183,18 @@ impl Builder {
         register.into()
     }
 
+    /// `value` with its remainders spelt out. In an address they often cancel against their quotients.
+    fn expanded(&self, value: &Linear) -> Linear {
+        value.terms.iter().fold(value.constant.into(), |sum: Linear, &(register, factor)| {
+            sum + self.definitions.get(&register).cloned().unwrap_or(register.into()) * factor
+        })
+    }
+
     /// The two registers of a node address, and the constant that is left. The second register
     /// changes fastest, so the first can be worked out before the loop.
     pub fn address(&mut self, address: &Linear) -> ([Reg; 2], i32) {
+        let expanded = self.expanded(address);
+        let address = if expanded.terms.len() <= address.terms.len() { &expanded } else { address };
         let route =
             address.constant.wrapping_add(1 << (LOCAL_BITS - 1)) >> LOCAL_BITS << LOCAL_BITS;
         let fastest = address.terms.iter().map(|term| self.level(term.0)).max();
@@ -245,21 +254,10 @@ impl Builder {
         } else {
             Span::ANY
         };
-        if let Some(divisor) = divisor.filter(|&divisor| divisor > 0 && of_a.least >= 0) {
-            if remainder && divisor.count_ones() == 1 {
-                return self.binary(ZOp::And, &a, &(divisor - 1).into(), span);
-            }
-            if let Some((factor, shift)) = reciprocal(divisor.into(), of_a.most) {
-                let quotients = Span::new(0, of_a.most / i64::from(divisor));
-                let product = self.settle(&a) * factor;
-                let quotient = self.binary(ZOp::ShiftRight, &product, &shift.into(), quotients);
-                if !remainder {
-                    return quotient;
-                }
-                let rest = self.materialise(&(a - quotient * divisor));
-                self.facts[rest.index()].span = span;
-                return rest.into();
-            }
+        if let Some(divisor) = divisor.filter(|&divisor| divisor > 0 && of_a.least >= 0)
+            && let Some(quotient) = self.quotient(&a, divisor)
+        {
+            return if remainder { self.remainder(a, divisor, quotient, span) } else { quotient };
         }
         let op = if remainder { ZOp::Remainder } else { ZOp::Quotient };
         if divisor == Some(0) {
@@ -268,6 +266,44 @@ impl Builder {
             return self.binary(op, &a, &zero.into(), span);
         }
         self.binary(op, &a, &b, span)
+    }
+
+    /// The quotient of two positive numbers, if that can be had without the divider.
+    fn quotient(&mut self, a: &Linear, divisor: i32) -> Option<Linear> {
+        let Span { least, most } = self.span(a);
+        let span = Span::new(least / i64::from(divisor), most / i64::from(divisor));
+        if span.least == span.most {
+            return Some((span.least as i32).into());
+        }
+        let (factor, shift) = reciprocal(divisor.into(), most)?;
+        let product = self.settle(a) * factor;
+        Some(if divisor == 1 {
+            product
+        } else {
+            self.binary(ZOp::ShiftRight, &product, &shift.into(), span)
+        })
+    }
+
+    fn remainder(&mut self, a: Linear, divisor: i32, quotient: Linear, span: Span) -> Linear {
+        let rest = a.clone() - quotient.clone() * divisor;
+        if divisor == 1 {
+            return 0.into();
+        } else if quotient.terms.is_empty() {
+            return rest;
+        }
+        let register = match divisor.count_ones() {
+            1 => {
+                let a = self.materialise(&a);
+                self.immediate(ZOp::And, a, divisor - 1, span)
+            }
+            _ => self.materialise(&rest),
+        };
+        self.facts[register.index()].span = span;
+        let definition = self.expanded(&rest);
+        if definition.terms.len() <= MAX_TERMS {
+            self.definitions.insert(register, definition);
+        }
+        register.into()
     }
 }
 

@@ -6,7 +6,7 @@ use troop_spec::isa::{Flags, MadOp, Relation};
 
 use super::linear::{Linear, Span};
 use crate::{
-    back::ir::{Block, Class, Function, Instr, Op, Reg},
+    back::ir::{Block, Class, Function, Instr, Loop, Op, Reg, Role},
     math,
 };
 
@@ -69,6 +69,8 @@ pub struct Builder {
     pub loops: Vec<OpenLoop>,
     pub facts: Vec<Fact>,
     pub computed: FxHashMap<(Op, [Reg; 2]), Computed>,
+    /// For a remainder: what it is in terms of its dividend and its quotient.
+    pub definitions: FxHashMap<Reg, Linear>,
     labels: Vec<usize>,
     scopes: Vec<Scope>,
     open: Vec<bool>,
@@ -77,8 +79,8 @@ pub struct Builder {
 impl Builder {
     pub const OUTERMOST: Scope = Scope(0);
 
-    pub fn new() -> Self {
-        let function = Function::new();
+    pub fn new(role: Role) -> Self {
+        let function = Function::new(role);
         let mut builder = Self {
             facts: vec![Fact { span: Span::ANY, level: 0 }; function.classes.len()],
             function,
@@ -86,6 +88,7 @@ impl Builder {
             size: 0,
             loops: Vec::new(),
             computed: FxHashMap::default(),
+            definitions: FxHashMap::default(),
             labels: Vec::new(),
             scopes: vec![Self::OUTERMOST],
             open: vec![true],
@@ -179,7 +182,7 @@ impl Builder {
                 *target = self.labels[*target];
             }
         }
-        for blocks in function.loops.clone() {
+        for Loop { blocks, .. } in function.loops.clone() {
             function.blocks[blocks].iter_mut().for_each(|block| block.depth += 1);
         }
         function

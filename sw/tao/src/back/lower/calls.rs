@@ -1,5 +1,7 @@
 //! Subroutines: inlined, or called with their arguments in data memory.
 
+use troop_object::Service;
+
 use super::{
     Lower, Lowered,
     linear::Linear,
@@ -7,7 +9,7 @@ use super::{
     survey::{each_statement, is_scalar_integer},
 };
 use crate::{
-    back::ir::{AreaId, Class, Op, Reg},
+    back::ir::{AreaId, Callee, Class, Op, Reg, Role},
     tree::*,
 };
 
@@ -48,13 +50,23 @@ impl Lower<'_> {
             };
             self.store_integer(parameter, &value);
         }
-        let function = *self.functions.entry(callee).or_insert_with(|| {
-            self.called.push(callee);
-            self.called.len()
-        });
-        self.code.end(Op::Call(function), []);
+        let callee = match self.imported.get(&callee) {
+            Some(&import) => Callee::Imported(import),
+            None => Callee::Own(self.function(Role::Subroutine(callee))),
+        };
+        self.code.end(Op::Call(callee), []);
         self.forget_integers();
         Ok(())
+    }
+
+    /// The number of a function, which will be lowered in its turn. It is taken to run once more.
+    pub(super) fn function(&mut self, role: Role) -> usize {
+        let number = *self.functions.entry(role).or_insert_with(|| {
+            self.wanted.push((role, 0.0));
+            self.wanted.len() - 1
+        });
+        self.wanted[number].1 += self.runs;
+        number
     }
 
     fn inline(&mut self, callee: SubroutineId, passed: Vec<(VariableId, Passed)>) -> Lowered {
@@ -74,10 +86,18 @@ impl Lower<'_> {
 
     /// Lowers a subroutine as a function of its own.
     pub(super) fn subroutine(&mut self, callee: SubroutineId) -> Lowered {
-        self.code.at = self.tree[callee].body.first().map(|first| first.at).unwrap_or_default();
+        self.code.at = self.tree[callee].at;
         let link = self.code.value(Class::Z, Op::Copy, [Reg::LINK]);
         self.enter(callee)?;
         self.finish(Op::Return, link);
+        Ok(())
+    }
+
+    pub(super) fn handler(&mut self, handler: SubroutineId) -> Lowered {
+        self.code.at = self.tree[handler].at;
+        self.call(handler, &[])?;
+        let code = self.service(Service::Handled);
+        self.finish(Op::Stop(code), Reg::ZERO);
         Ok(())
     }
 

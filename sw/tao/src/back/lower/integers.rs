@@ -82,7 +82,7 @@ impl Lower<'_> {
     }
 
     pub(super) fn forget_integers(&mut self) {
-        self.integers = Default::default();
+        self.integers.retain(|variable, _| self.pinned.contains(variable));
     }
 
     /// Lowers a body that runs under a condition of its own.

@@ -1,4 +1,4 @@
-//! `do` and `while`, and unrolling.
+//! `do` and `while`.
 //!
 //! A `do` counts its passes in a register of its own, so its branch waits for nothing in the body
 //! and a counter that only indexes arrays disappears.
@@ -9,17 +9,15 @@ use super::{
     Lower, Lowered,
     builder::{Counter, Label, OpenLoop},
     linear::{Linear, Span},
-    survey::{Summary, passes},
+    survey::{SOME_PASSES, Summary, passes},
 };
 use crate::{
-    back::ir::{Class, Offset, Op, Reg},
+    back::ir::{Class, Loop, Offset, Op, Reg},
     tree::*,
 };
 
 /// How many integers may be worked out ahead of one loop.
-const ROOM: u32 = 24;
-/// The most copies of its body in one pass of a loop.
-const MAX_FACTOR: u64 = 16;
+const ROOM: u32 = 96;
 
 /// The values that a loop's counter takes.
 struct Course {
@@ -27,6 +25,17 @@ struct Course {
     step: Linear,
     span: Span,
     length: Length,
+    pace: Pace,
+}
+
+/// What is known of how much a loop does.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub passes: Option<u64>,
+    /// The passes of the source's loop in each.
+    pub copies: u64,
+    /// The operations of one of those.
+    pub work: f64,
 }
 
 enum Length {
@@ -52,48 +61,21 @@ impl<'t> Lower<'t> {
         }
     }
 
-    /// A `do` whose passes are known.
-    fn fixed(
+    /// A loop of `pace.passes` passes, whose counter goes from `first` by `step`.
+    pub(super) fn stepped(
         &mut self,
-        counter: VariableId,
-        first: Linear,
-        step: i32,
-        passes: u64,
-        body: &'t [Statement],
+        (first, step): (Linear, i32),
+        pace: Pace,
         summary: &Summary,
+        pass: impl FnOnce(&mut Self, Linear) -> Lowered,
     ) -> Lowered {
-        let inner = self.survey.body(body);
-        let allowed = if inner.traps { 0 } else { self.effort.unroll / self.copies };
-        let fitting = allowed / inner.unrolled.max(1);
-        let factor = if inner.loops || inner.branches { 1 } else { factor(passes, fitting) };
-        let rolled = if passes <= fitting.max(1) { 0 } else { passes / factor };
-        let after = |passes: u64| first.clone() + step.wrapping_mul(passes as i32);
-        let run = |lower: &mut Self, start: Linear, copies: u64| {
-            let outer = lower.copies;
-            lower.copies *= copies.max(1);
-            for copy in 0..copies as i32 {
-                lower.set_integer(counter, start.clone() + step.wrapping_mul(copy));
-                lower.body(body)?;
-            }
-            lower.copies = outer;
-            Ok(())
-        };
-        if rolled > 0 {
-            let ends =
-                [first.clone(), after((rolled - 1) * factor)].map(|end| self.code.span(&end));
-            let course = Course {
-                first: first.clone(),
-                step: step.wrapping_mul(factor as i32).into(),
-                span: ends[0].hull(ends[1]),
-                length: Length::Passes((rolled as i32).into()),
-            };
-            let carriers = self.carriers(summary);
-            let pass = |lower: &mut Self, value| run(lower, value, factor);
-            self.iterate(course, &carriers, summary, true, pass)?;
-        }
-        run(self, after(rolled * factor), passes - rolled * factor)?;
-        self.set_integer(counter, after(passes));
-        Ok(())
+        let passes = pace.passes.unwrap_or(1) as i32;
+        let last = first.clone() + step.wrapping_mul(passes.wrapping_sub(1));
+        let span = self.code.span(&first).hull(self.code.span(&last));
+        let course =
+            Course { first, step: step.into(), span, length: Length::Passes(passes.into()), pace };
+        let carriers = self.carriers(summary);
+        self.iterate(course, &carriers, summary, true, pass)
     }
 
     /// A `do` that may not run at all.
@@ -135,7 +117,8 @@ impl<'t> Lower<'t> {
         self.set_integer(counter, first.clone());
         let (carriers, skip) = (self.carriers(summary), self.code.label());
         self.branch_if(&to, Relation::LESS, &from, skip);
-        let course = Course { first, step: step.clone(), span, length };
+        let pace = Pace { passes: None, copies: 1, work: self.survey.body(body).work };
+        let course = Course { first, step: step.clone(), span, length, pace };
         self.scoped(|lower| {
             lower.iterate(course, &carriers, summary, false, |lower, value| {
                 lower.set_integer(counter, value.clone());
@@ -155,16 +138,14 @@ impl<'t> Lower<'t> {
         passes: u32,
         pass: impl FnOnce(&mut Self, Linear) -> Lowered,
     ) -> Lowered {
-        let length = Length::Passes((passes as i32).into());
-        let span = Span::new(0, i64::from(passes) - 1);
-        let course = Course { first: 0.into(), step: 1.into(), span, length };
-        self.iterate(course, &[], &Summary::default(), true, pass)
+        let pace = Pace { passes: Some(passes.into()), copies: 1, work: self.effort.chunk.into() };
+        self.stepped((0.into(), 1), pace, &Summary::default(), pass)
     }
 
     /// A loop that runs at least once.
     fn iterate(
         &mut self,
-        Course { first, step, span, length }: Course,
+        Course { first, step, span, length, pace }: Course,
         carriers: &[(VariableId, Reg)],
         summary: &Summary,
         certain: bool,
@@ -178,7 +159,7 @@ impl<'t> Lower<'t> {
             carrier
         });
         let outer = self.code.loops.len();
-        self.around(carriers, summary, certain, |lower, top| {
+        self.around(carriers, summary, certain, pace, |lower, top| {
             let [value, was_left] =
                 [counter, left].map(|it| lower.code.value(Class::Z, Op::Copy, [it]));
             lower.code.facts[value.index()].span = span;
@@ -224,7 +205,8 @@ impl<'t> Lower<'t> {
         summary: &Summary,
     ) -> Lowered {
         let (at, carriers, exit) = (self.code.at, self.carriers(summary), self.code.label());
-        self.around(&carriers, summary, true, |lower, top| {
+        let pace = Pace { passes: None, copies: 1, work: self.survey.body(body).work };
+        self.around(&carriers, summary, true, pace, |lower, top| {
             lower.branch(test, false, exit)?;
             lower.scoped(|lower| {
                 lower.body(body)?;
@@ -246,12 +228,16 @@ impl<'t> Lower<'t> {
         carriers: &[(VariableId, Reg)],
         summary: &Summary,
         certain: bool,
+        Pace { passes, copies, work }: Pace,
         inside: impl FnOnce(&mut Self, Label) -> Lowered,
     ) -> Lowered {
         let (top, outside) = (self.code.label(), self.code.scope());
         let certain = certain && self.code.loops.last().is_some_and(|it| it.scopes[1] == outside);
         self.code.place(top);
-        let header = self.code.block();
+        let (header, at, runs) = (self.code.block(), self.code.at, self.runs);
+        let times = passes.unwrap_or(SOME_PASSES) as f64;
+        let is_hot = self.effort.overlaps && self.is_hot(times * copies as f64 * work);
+        self.runs *= times;
         if summary.opaque {
             self.forget_integers();
         }
@@ -271,7 +257,9 @@ impl<'t> Lower<'t> {
             inside(lower, top)
         })?;
         self.code.loops.pop();
-        self.code.function.loops.push(header..self.code.block());
+        self.runs = runs;
+        let blocks = header..self.code.block();
+        self.code.function.loops.push(Loop { blocks, at, passes, copies, is_hot });
         Ok(())
     }
 
@@ -283,10 +271,4 @@ impl<'t> Lower<'t> {
         self.integers
             .extend(carriers.iter().map(|&(variable, carrier)| (variable, carrier.into())));
     }
-}
-
-/// How many copies of the body a pass gets, so that with the passes left over `fitting` will do.
-fn factor(passes: u64, fitting: u64) -> u64 {
-    let most = fitting.min(MAX_FACTOR).min(passes / 2);
-    (1..=most).rev().find(|factor| factor + passes % factor <= most.max(fitting / 2)).unwrap_or(1)
 }

@@ -3,6 +3,7 @@
 //! Integers are optimised on the way, because what is known of them decides which loops unroll,
 //! which branches exist and which indices need a check. Reals are left for later passes.
 
+mod areas;
 mod arithmetic;
 mod builder;
 mod calls;
@@ -15,15 +16,16 @@ mod reals;
 mod reduce;
 mod services;
 mod survey;
+mod unroll;
 
 use rustc_hash::FxHashMap;
-use troop_object::{Preset, Service};
+use troop_object::Service;
 use troop_spec::isa::{Flags, MadOp};
 
 use self::{builder::Builder, linear::Linear, places::Pointer, survey::Survey};
 use super::{
     Effort, Error, Settings, deep,
-    ir::{Area, AreaId, Op, Reg, Unit, add_area},
+    ir::{Area, AreaId, Op, Reg, Role, Unit, add_area},
 };
 use crate::tree::*;
 
@@ -32,18 +34,21 @@ const MAX_INSTRUCTIONS: usize = 4_000_000;
 
 type Lowered<T = ()> = Result<T, Error>;
 
-/// The flags that the program may ask to trap on.
-pub fn trapped_flags(tree: &Tree) -> Flags {
-    let mut trapped = Flags::NONE;
+/// Whether the program may ask to trap on an exception, and whether it names a handler.
+pub fn traps(tree: &Tree) -> (bool, bool) {
+    let mut found = (false, false);
     survey::each_statement(tree, |action| {
-        if let Action::TrapOn(flags) = action {
-            trapped = trapped | *flags;
+        if let Action::TrapOn(flags, handler) = action {
+            found = (found.0 || *flags != Flags::NONE, found.1 || handler.is_some());
         }
     });
-    trapped
+    found
 }
 
 pub fn lower(tree: &Tree, settings: Settings, effort: Effort) -> Lowered<Unit> {
+    if !settings.module {
+        areas::check_whole(tree)?;
+    }
     let mut lower = Lower::new(tree, settings, effort);
     for statement in &tree.body {
         if lower.survey.statement(statement).masks > MadOp::MAX_WHERE_DEPTH {
@@ -54,9 +59,19 @@ pub fn lower(tree: &Tree, settings: Settings, effort: Effort) -> Lowered<Unit> {
     lower.body(&tree.body)?;
     let exit = lower.service(Service::Exit);
     lower.finish(Op::Stop(exit), Reg::ZERO);
-    lower.masked = calls::has_where(tree);
-    while let Some(&callee) = lower.called.get(lower.unit.functions.len() - 1) {
-        lower.subroutine(callee)?;
+    // Any of a module's subroutines may be where another module spends its time, and under its `where`.
+    for (id, _) in (0..).zip(&tree.subroutines).filter(|it| settings.module && !it.1.external) {
+        lower.runs = f64::INFINITY;
+        lower.function(Role::Subroutine(SubroutineId(id)));
+    }
+    lower.masked = settings.module || calls::has_where(tree);
+    while let Some(&(role, runs)) = lower.wanted.get(lower.unit.functions.len()) {
+        (lower.code, lower.runs) = (Builder::new(role), runs);
+        match role {
+            Role::Subroutine(id) => lower.subroutine(id)?,
+            Role::Handler(id) => lower.handler(id)?,
+            Role::Main => {}
+        }
     }
     Ok(lower.unit)
 }
@@ -88,10 +103,17 @@ struct Lower<'t> {
     masked: bool,
     /// How many times unrolling has copied the code in hand.
     copies: u64,
-    /// The subroutines that are really called, in the order of their functions.
-    called: Vec<SubroutineId>,
-    functions: FxHashMap<SubroutineId, usize>,
-    presets: FxHashMap<Preset, AreaId>,
+    /// How often that code is thought to run, and the operations of the whole run.
+    runs: f64,
+    work: f64,
+    /// The counters of open loops that nothing else can set, and that are therefore never forgotten.
+    pinned: Vec<VariableId>,
+    /// The file and line of the last stop for the debugger.
+    stopped: Option<(u32, u32)>,
+    /// The functions in their order, each with how often it is thought to run.
+    wanted: Vec<(Role, f64)>,
+    functions: FxHashMap<Role, usize>,
+    imported: FxHashMap<SubroutineId, u32>,
     /// Where `write` leaves values for the host: in data memory, and on the nodes.
     printed: [AreaId; 2],
     /// The words that reductions pass their values through, used in turn.
@@ -102,29 +124,22 @@ struct Lower<'t> {
 
 impl<'t> Lower<'t> {
     fn new(tree: &'t Tree, settings: Settings, effort: Effort) -> Self {
-        let area = |variable: &Variable| match variable.scope {
-            Scope::Parameter => Area { words: 1, ..Area::default() },
-            scope => Area {
-                words: variable.words(),
-                on_nodes: variable.element.on_nodes(),
-                visible: scope == Scope::Global,
-                favoured: variable.register,
-                ..Area::default()
-            },
-        };
-        let mut areas = tree.variables.iter().map(area).collect();
+        let (mut unit, imported) = areas::declare(tree, settings, effort);
+        let mut survey = Survey::new(tree, effort.inline, effort.exposes);
         let printed = [false, true].map(|on_nodes| {
-            add_area(&mut areas, Area { on_nodes, visible: true, ..Area::default() })
+            add_area(&mut unit.areas, Area { on_nodes, visible: true, ..Area::default() })
         });
-        let mailboxes = [(); 4]
-            .map(|()| add_area(&mut areas, Area { words: 2, on_nodes: true, ..Area::default() }));
+        let mailboxes = [(); 4].map(|()| {
+            add_area(&mut unit.areas, Area { words: 2, on_nodes: true, ..Area::default() })
+        });
         Self {
             tree,
             settings,
             effort,
-            survey: Survey::new(tree, effort.inline),
-            unit: Unit { areas, ..Unit::default() },
-            code: Builder::new(),
+            work: survey.body(&tree.body).work,
+            survey,
+            unit,
+            code: Builder::new(Role::Main),
             evaluated: Evaluated::default(),
             integers: FxHashMap::default(),
             deferring: false,
@@ -132,9 +147,12 @@ impl<'t> Lower<'t> {
             bound: FxHashMap::default(),
             masked: false,
             copies: 1,
-            called: Vec::new(),
+            runs: 1.0,
+            pinned: Vec::new(),
+            stopped: None,
+            wanted: vec![(Role::Main, 1.0)],
             functions: FxHashMap::default(),
-            presets: FxHashMap::default(),
+            imported,
             printed,
             mailboxes,
             finished: 0,
@@ -142,10 +160,12 @@ impl<'t> Lower<'t> {
     }
 
     fn finish(&mut self, end: Op, operand: Reg) {
-        let code = std::mem::replace(&mut self.code, Builder::new());
+        let code = std::mem::replace(&mut self.code, Builder::new(Role::Main));
         self.finished += code.size;
         self.unit.functions.push(code.finish(end, operand));
         self.forget_integers();
+        self.bound.clear();
+        self.stopped = None;
     }
 
     fn body(&mut self, body: &'t [Statement]) -> Lowered {
@@ -164,6 +184,16 @@ impl<'t> Lower<'t> {
         self.check_size()
     }
 
+    /// At a new line, starts a block that assumes nothing of memory, if a debugger is to stop there.
+    fn offer_stop(&mut self, at: Location) {
+        if self.effort.stops && self.stopped.replace((at.file, at.line)) != self.stopped {
+            self.code.end(Op::Fall, []);
+            let block = self.code.block();
+            self.code.function.blocks[block].stop = Some(at);
+            self.forget_integers();
+        }
+    }
+
     fn check_size(&self) -> Lowered {
         if self.finished + self.code.size > MAX_INSTRUCTIONS {
             return Err(Error::program_too_big(Some(self.code.at)));
@@ -173,17 +203,23 @@ impl<'t> Lower<'t> {
 
     fn statement(&mut self, statement: &'t Statement) -> Lowered {
         self.begin(statement.at)?;
+        self.offer_stop(statement.at);
         match &statement.action {
             Action::SetInt(place, value) => {
                 let value = self.int(*value)?;
                 self.set_int(place, value)
             }
             Action::Assign(pairs) => self.assign(pairs),
-            Action::Copy { to, from, words } => self.copy(to, from, *words),
+            Action::Copy { to, from, words, everywhere } => {
+                self.copy(to, from, *words, *everywhere)
+            }
             Action::Do { counter, first, last, step, body } => {
                 let bounds = [self.int(*first)?, self.int(*last)?, self.int(*step)?];
                 let summary = self.survey.statement(statement);
-                self.deferred(&summary, |lower| lower.counted(*counter, bounds, body, &summary))
+                self.deferred(&summary, |lower| match lower.nest(statement, &summary) {
+                    Some(nest) => lower.merged(nest, &summary),
+                    None => lower.counted(*counter, bounds, body, &summary),
+                })
             }
             Action::While { test, body } => {
                 let summary = self.survey.statement(statement);
@@ -199,10 +235,17 @@ impl<'t> Lower<'t> {
                 self.forget_integers();
                 Ok(())
             }
-            Action::TrapOn(flags) => {
-                self.trap(Service::TrapOn(flags.0));
+            Action::Stop => {
+                self.trap(Service::Exit);
                 Ok(())
             }
+            Action::TrapOn(flags, handler) => {
+                self.trap_on(*flags, *handler);
+                Ok(())
+            }
+            Action::Timer(to) => self.timer(to),
+            Action::Seed(seed) => self.seed(*seed),
+            Action::File { save, variable, name } => self.file(*save, variable.variable, name),
         }
     }
 

@@ -89,7 +89,12 @@ impl Lower<'_> {
         check: impl Fn() -> Check,
     ) -> Linear {
         let ways = Direction::ALL.iter().map(|&way| towards(way) as i32).filter(|_| on_nodes);
-        let mut candidates = [0].into_iter().chain(ways).map(|route| index.clone() - route);
+        // A term that is either 0 or a direction says nothing of the word.
+        let mut bare = index.clone();
+        bare.terms.retain(|&(register, factor)| {
+            !ways.clone().any(|way| way == factor) || !self.code.span(&register.into()).is_below(2)
+        });
+        let mut candidates = [0].into_iter().chain(ways).map(|route| bare.clone() - route);
         if let Some(local) = candidates.find(|local| self.code.span(local).is_below(extent)) {
             return local;
         }
@@ -145,13 +150,29 @@ impl Lower<'_> {
         self.code.compute(op, [rest, Reg::ZERO], Span::ANY)
     }
 
-    pub(super) fn copy(&mut self, to: &Place, from: &Place, words: u32) -> Lowered {
+    pub(super) fn copy(
+        &mut self,
+        to: &Place,
+        from: &Place,
+        words: u32,
+        everywhere: bool,
+    ) -> Lowered {
         if [to, from].iter().any(|place| is_scalar_integer(&self.tree[place.variable])) {
             let value = self.read_int(from)?;
             return self.set_int(to, value);
         }
+        if everywhere {
+            self.see_every_node();
+        }
         let (from, to) = (self.pointer(from)?, self.pointer(to)?);
-        self.copy_words(&to, Some(&from), words, self.masked)
+        self.copy_words(&to, Some(&from), words, self.masked && !everywhere)
+    }
+
+    /// Within a block, a load under `where` may be right on the enabled nodes alone.
+    pub(super) fn see_every_node(&mut self) {
+        if self.masked {
+            self.code.end(Op::Fall, []);
+        }
     }
 
     /// Copies a run of words, or zeroes it if there is no source.

@@ -7,7 +7,7 @@ use super::{Lower, Lowered, linear::Linear, places::Pointer};
 use crate::{
     back::{
         deep,
-        ir::{Area, Class, Offset, Op, Reg, add_area},
+        ir::{Class, Offset, Op, Reg},
     },
     math::{self, Builder as _},
     tree::*,
@@ -129,9 +129,9 @@ impl Lower<'_> {
     }
 
     fn preset(&mut self, preset: Preset) -> Pointer {
-        let area = Area { words: 1, on_nodes: true, preset: Some(preset), ..Area::default() };
-        let areas = &mut self.unit.areas;
-        Pointer::to(*self.presets.entry(preset).or_insert_with(|| add_area(areas, area)), true)
+        let (area, used) = &mut self.unit.presets;
+        used.insert(preset);
+        Pointer::to(*area, true).plus(Preset::ALL.partition_point(|&other| other < preset) as i32)
     }
 
     pub(super) fn coordinate(&mut self, axis: usize) -> Reg {

@@ -2,9 +2,11 @@
 
 use troop_object::{Array, Item, Service};
 
+use troop_spec::isa::Flags;
+
 use super::{Lower, Lowered, places::Pointer, survey::is_scalar_integer};
 use crate::{
-    back::ir::{AreaId, Op, Reg},
+    back::ir::{AreaId, Op, Reg, Role},
     tree::*,
 };
 
@@ -32,8 +34,12 @@ impl Lower<'_> {
     }
 
     pub(super) fn trap(&mut self, service: Service) {
-        let code = self.service(service);
-        self.code.end(Op::Trap(code), []);
+        self.ask(service, Vec::new());
+    }
+
+    fn ask(&mut self, service: Service, areas: Vec<AreaId>) {
+        self.unit.services.push((service, areas));
+        self.code.end(Op::Trap(self.unit.services.len() as u32 - 1), []);
     }
 
     pub(super) fn fail(&mut self, message: String) {
@@ -53,10 +59,53 @@ impl Lower<'_> {
     }
 
     pub(super) fn write(&mut self, items: &[Printed]) -> Lowered {
-        if self.masked {
-            // Within a block, a load under `where` may be right on the enabled nodes alone.
-            self.code.end(Op::Fall, []);
+        self.see_every_node();
+        let line = self.line(items)?;
+        self.ask(Service::Write(line.items), line.areas);
+        Ok(())
+    }
+
+    pub(super) fn trap_on(&mut self, flags: Flags, handler: Option<SubroutineId>) {
+        let handler = handler.map(|it| self.function(Role::Handler(it)) as u32);
+        self.trap(Service::TrapOn(flags.0, handler));
+    }
+
+    pub(super) fn timer(&mut self, to: &Place) -> Lowered {
+        let (mut line, element) = (Line::default(), self.tree[to.variable].element);
+        let element = if element.on_nodes() { Element::Real } else { element };
+        let (from, _) = self.reserve(&mut line, element, &[]);
+        self.ask(Service::Timer(Array { element, shape: Vec::new(), address: 0 }), line.areas);
+        let time = self.load(&from);
+        if !element.on_nodes() {
+            return self.set_int(to, time.into());
         }
+        let to = self.pointer(to)?;
+        self.store(&to, time, self.masked);
+        Ok(())
+    }
+
+    pub(super) fn seed(&mut self, seed: IntId) -> Lowered {
+        let line = self.line(&[Printed::Int(seed)])?;
+        let array = Array { element: Element::Integer, shape: Vec::new(), address: 0 };
+        self.ask(Service::Seed(array), line.areas);
+        Ok(())
+    }
+
+    pub(super) fn file(&mut self, save: bool, variable: VariableId, name: &[Printed]) -> Lowered {
+        let (Line { items, mut areas, .. }, symbol) =
+            (self.line(name)?, self.tree[variable].symbol(0));
+        self.unit.areas[variable.0 as usize].visible = true;
+        areas.insert(0, AreaId(variable.0));
+        self.ask(
+            if save { Service::Save(symbol, items) } else { Service::Load(symbol, items) },
+            areas,
+        );
+        self.forget_integers();
+        Ok(())
+    }
+
+    /// Puts the values of `items` where the host can read them.
+    fn line(&mut self, items: &[Printed]) -> Lowered<Line> {
         let mut line = Line::default();
         for item in items {
             match item {
@@ -82,9 +131,7 @@ impl Lower<'_> {
                 }
             }
         }
-        self.unit.services.push((Service::Write(line.items), line.areas));
-        self.code.end(Op::Trap(self.unit.services.len() as u32 - 1), []);
-        Ok(())
+        Ok(line)
     }
 
     /// Room for one more value of the line.
@@ -113,7 +160,7 @@ impl Lower<'_> {
     ) -> Lowered {
         if let Some((id, start)) = from.area.zip(from.words.as_constant()) {
             let area = &mut self.unit.areas[id.0 as usize];
-            if u64::from(start as u32) < area.words {
+            if u64::from(start as u32) < area.words && area.foreign.is_none() {
                 area.visible = true;
                 line.show(element, shape, id, start as u32);
                 return Ok(());

@@ -4,14 +4,18 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{back::deep, operands::Node, tree::*};
+use crate::{
+    back::deep,
+    operands::{Node, Use},
+    tree::*,
+};
 
 /// A loop that names more integers than this leaves them in memory.
 const MAX_INTEGERS: usize = 96;
 /// The operations of a division or a function, roughly.
 const FUNCTION: u64 = 24;
 /// The passes that a loop is taken to run if that is not known.
-const SOME_PASSES: u64 = 4;
+pub const SOME_PASSES: u64 = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -23,12 +27,13 @@ pub struct Summary {
     pub opaque: bool,
     /// It calls on the host.
     pub traps: bool,
-    /// It holds a loop, or a branch.
-    pub loops: bool,
+    /// It holds a branch, or a loop whose passes are not known.
     pub branches: bool,
     /// Its operations as written, and with every loop unrolled.
     pub size: u64,
     pub unrolled: u64,
+    /// The operations that it runs, with those of the subroutines that it calls.
+    pub work: f64,
     /// How deep its `where`s nest.
     pub masks: u32,
 }
@@ -41,7 +46,7 @@ impl Summary {
             self.assigned.extend(&part.assigned);
         }
         self.traps |= part.traps;
-        self.loops |= part.loops;
+        self.work += part.work * passes as f64;
         self.branches |= part.branches;
         self.size = self.size.saturating_add(part.size);
         self.unrolled = self.unrolled.saturating_add(part.unrolled.saturating_mul(passes));
@@ -51,6 +56,7 @@ impl Summary {
     fn count(&mut self, operations: u64) {
         self.size = self.size.saturating_add(operations);
         self.unrolled = self.unrolled.saturating_add(operations);
+        self.work += operations as f64;
     }
 
     fn assigns(&mut self, variable: VariableId) {
@@ -61,9 +67,13 @@ impl Summary {
 
 pub struct Survey<'t> {
     tree: &'t Tree,
-    /// A subroutine is inlined if that adds no more operations than this.
+    /// A subroutine is inlined if that adds fewer operations than this.
     inline: u64,
+    /// Every statement needs the integers in memory.
+    exposed: bool,
     calls: Vec<u64>,
+    /// How many statements set each variable.
+    setters: Vec<u32>,
     bodies: FxHashMap<*const Statement, Rc<Summary>>,
 }
 
@@ -91,6 +101,15 @@ pub fn each_statement<'t>(tree: &'t Tree, mut visit: impl FnMut(&'t Action)) {
     }
 }
 
+/// The first value, the step and the passes of a `do` whose bounds are written as constants.
+pub fn course(tree: &Tree, action: &Action) -> Option<(i32, i32, u64)> {
+    let Action::Do { first, last, step, .. } = action else { return None };
+    match [first, last, step].map(|bound| &tree[*bound]) {
+        [&Int::Constant(a), &Int::Constant(b), &Int::Constant(c)] => Some((a, c, passes(a, b, c)?)),
+        _ => None,
+    }
+}
+
 /// How many passes a `do` runs.
 pub fn passes(first: i32, last: i32, step: i32) -> Option<u64> {
     let distance = (i64::from(last) - i64::from(first)) * i64::from(step.signum());
@@ -99,20 +118,37 @@ pub fn passes(first: i32, last: i32, step: i32) -> Option<u64> {
 }
 
 impl<'t> Survey<'t> {
-    pub fn new(tree: &'t Tree, inline: u64) -> Self {
-        let mut calls = vec![0; tree.subroutines.len()];
-        each_statement(tree, |action| {
-            if let Action::Call(callee, _) = action {
-                calls[callee.0 as usize] += 1;
+    pub fn new(tree: &'t Tree, inline: u64, exposed: bool) -> Self {
+        let (mut calls, mut setters) =
+            (vec![0; tree.subroutines.len()], vec![0; tree.variables.len()]);
+        for variable in tree.declarations.iter().flat_map(|it| &it.variables) {
+            setters[variable.0 as usize] += 1;
+        }
+        each_statement(tree, |action| match action {
+            Action::Call(callee, _) | Action::TrapOn(_, Some(callee)) => {
+                calls[callee.0 as usize] += 1
             }
+            Action::Do { counter: variable, .. }
+            | Action::SetInt(Place { variable, .. }, _)
+            | Action::Copy { to: Place { variable, .. }, .. }
+            | Action::Timer(Place { variable, .. })
+            | Action::File { variable: Place { variable, .. }, .. } => {
+                setters[variable.0 as usize] += 1
+            }
+            _ => {}
         });
-        Self { tree, inline, calls, bodies: FxHashMap::default() }
+        Self { tree, inline, exposed, calls, setters, bodies: FxHashMap::default() }
     }
 
     pub fn is_inlined(&mut self, subroutine: SubroutineId) -> bool {
         let copies = self.calls[subroutine.0 as usize].saturating_sub(1);
         let body = self.body(&self.tree[subroutine].body);
-        body.size.max(1).saturating_mul(copies) <= self.inline
+        !self.tree[subroutine].external && body.size.max(1).saturating_mul(copies) < self.inline
+    }
+
+    /// Whether nothing but one statement can set the variable, not even a debugger.
+    pub fn is_private(&self, variable: VariableId) -> bool {
+        self.tree[variable].scope == Scope::Hidden && self.setters[variable.0 as usize] == 1
     }
 
     pub fn body(&mut self, body: &'t [Statement]) -> Rc<Summary> {
@@ -132,86 +168,61 @@ impl<'t> Survey<'t> {
     pub fn statement(&mut self, statement: &'t Statement) -> Summary {
         let tree = self.tree;
         let mut walk = Walk { tree, summary: Summary::default(), pending: Vec::new() };
+        walk.summary.opaque = self.exposed;
+        for used in statement.action.uses() {
+            match used {
+                Use::Evaluates(node) => walk.pending.push(node),
+                Use::Reads(place) => walk.place(place),
+                Use::Writes(place) => walk.target(place),
+            }
+        }
+        // Every statement counts for something, or a loop of them could be unrolled without end.
         walk.summary.count(1);
         match &statement.action {
-            Action::SetInt(place, value) => {
-                walk.target(place);
-                walk.pending.push(Node::Int(*value));
+            Action::SetInt(..) | Action::Assign(_) => {}
+            Action::Copy { to, from, words, .. } => {
+                let transfers = walk.transfers(to) + walk.transfers(from);
+                walk.summary.count(transfers.max(1) * u64::from(*words).min(48));
+                walk.summary.work += (transfers * u64::from(*words).saturating_sub(48)) as f64;
             }
-            Action::Assign(pairs) => {
-                for (place, value) in pairs {
-                    walk.target(place);
-                    walk.pending.push(Node::Real(*value));
-                }
-            }
-            Action::Copy { to, from, words } => {
-                walk.target(to);
-                walk.place(from);
-                walk.summary.count(2 * u64::from(*words).min(48));
-            }
-            Action::Do { counter, first, last, step, body } => {
-                let known = match [first, last, step].map(|bound| &tree[*bound]) {
-                    [&Int::Constant(a), &Int::Constant(b), &Int::Constant(c)] => passes(a, b, c),
-                    _ => None,
-                };
+            Action::Do { counter, step, body, .. } => {
+                let known = course(tree, &statement.action).map(|(.., passes)| passes);
                 walk.summary.include(&self.body(body), known.unwrap_or(SOME_PASSES));
                 walk.summary.assigns(*counter);
-                walk.summary.loops = true;
+                walk.summary.branches |= known.is_none();
                 walk.summary.traps |= !matches!(tree[*step], Int::Constant(step) if step != 0);
-                walk.pending.extend([first, last, step].map(|bound| Node::Int(*bound)));
             }
-            Action::While { test, body } => {
-                walk.summary.include(&self.body(body), u64::MAX);
-                walk.summary.loops = true;
-                walk.pending.push(Node::Test(*test));
+            Action::While { body, .. } => {
+                walk.summary.include(&self.body(body), SOME_PASSES);
+                (walk.summary.branches, walk.summary.unrolled) = (true, u64::MAX);
             }
             Action::If { arms, otherwise } => {
-                for arm in arms {
-                    walk.summary.include(&self.body(&arm.body), 1);
-                    walk.pending.push(Node::Test(arm.test));
+                for body in arms.iter().map(|arm| &arm.body).chain([otherwise]) {
+                    walk.summary.include(&self.body(body), 1);
                 }
-                walk.summary.include(&self.body(otherwise), 1);
                 walk.summary.branches = true;
             }
-            Action::Where { condition, then, otherwise } => {
+            Action::Where { then, otherwise, .. } => {
                 walk.summary.include(&self.body(then), 1);
                 walk.summary.include(&self.body(otherwise), 1);
                 walk.summary.masks += 1;
-                walk.pending.push(Node::Local(*condition));
             }
-            Action::Call(callee, arguments) => self.call(&mut walk, *callee, arguments),
-            Action::Write(items) => {
-                walk.summary.traps = true;
-                for item in items {
-                    match item {
-                        Printed::Text(_) => {}
-                        Printed::Int(value) => walk.pending.push(Node::Int(*value)),
-                        Printed::Reals(.., words) => {
-                            walk.pending.extend(words.iter().copied().map(Node::Real));
-                        }
-                        Printed::Stored(.., place) => walk.place(place),
-                    }
-                }
+            Action::Call(callee, _) => self.call(&mut walk, *callee),
+            Action::Pause | Action::Stop | Action::File { .. } => {
+                (walk.summary.traps, walk.summary.opaque) = (true, true);
             }
-            Action::Assert(test, _) => {
-                walk.summary.traps = true;
-                walk.pending.push(Node::Test(*test));
-            }
-            Action::Pause => (walk.summary.traps, walk.summary.opaque) = (true, true),
-            Action::TrapOn(_) => walk.summary.traps = true,
+            Action::Write(_)
+            | Action::Assert(..)
+            | Action::TrapOn(..)
+            | Action::Timer(_)
+            | Action::Seed(_) => walk.summary.traps = true,
         }
         walk.finish()
     }
 
-    fn call(&mut self, walk: &mut Walk, callee: SubroutineId, arguments: &[Argument]) {
+    fn call(&mut self, walk: &mut Walk, callee: SubroutineId) {
         let subroutine = &self.tree[callee];
         let body = self.body(&subroutine.body);
-        for argument in arguments {
-            match argument {
-                Argument::Value(value) => walk.pending.push(Node::Int(*value)),
-                Argument::Reference(place) => walk.place(place),
-            }
-        }
         if self.is_inlined(callee) {
             walk.summary.include(&body, 1);
             // Each call sets these first, so they carry nothing from one pass of a loop to the next.
@@ -220,7 +231,8 @@ impl<'t> Survey<'t> {
                 walk.summary.assigned.remove(own);
             }
         } else {
-            walk.summary.include(&Summary { masks: body.masks, ..Summary::default() }, 1);
+            walk.summary
+                .include(&Summary { masks: body.masks, work: body.work, ..Summary::default() }, 1);
             (walk.summary.traps, walk.summary.opaque) = (true, true);
             walk.summary.count(4);
         }
@@ -240,8 +252,16 @@ impl Walk<'_> {
         if is_scalar_integer(variable) || variable.scope == Scope::Parameter {
             self.summary.integers.insert(place.variable);
         }
-        self.summary.count(u64::from(!is_scalar_integer(variable)));
-        self.pending.extend(place.subscripts.iter().map(|subscript| Node::Int(subscript.value)));
+        self.summary.count(self.transfers(place));
+        self.pending.extend(place.indices());
+    }
+
+    /// None for what is likely to stay in a register.
+    fn transfers(&self, place: &Place) -> u64 {
+        let variable = &self.tree[place.variable];
+        let is_fixed = |it: &Subscript| matches!(self.tree[it.value], Int::Constant(_));
+        let is_held = variable.scope == Scope::Hidden && place.subscripts.iter().all(is_fixed);
+        u64::from(!is_scalar_integer(variable) && !is_held)
     }
 
     fn target(&mut self, place: &Place) {
@@ -273,7 +293,8 @@ impl Walk<'_> {
             Node::Real(id) => match tree[id] {
                 Real::Constant(_) | Real::Coordinate(_) | Real::NodeId | Real::Read(_) => 0,
                 Real::FromInt(_) => 2,
-                Real::Unary(Unary::Negate | Unary::Abs, _) => 1,
+                Real::Unary(Unary::Negate, _) => 0,
+                Real::Unary(Unary::Abs, _) => 1,
                 Real::Random | Real::Unary(..) | Real::Binary(Binary::Div, ..) => FUNCTION,
                 Real::Binary(..) | Real::Fma(..) => 1,
             },

@@ -3,12 +3,14 @@
 use troop_spec::isa::timing::{CLOCKS_PER_WORD, LOAD};
 
 use super::{
+    Context,
     graph::Graph,
+    overlap::Step,
     pressure::Pressure,
-    row::{Row, SLOTS, Unit, is_short},
+    row::{Unit, is_short},
 };
 use crate::back::{
-    ir::{Block, Function, Instr},
+    ir::{Block, Instr, Op, Row, SLOTS},
     layout::Layout,
 };
 
@@ -17,35 +19,61 @@ const WINDOW: usize = 400;
 /// The registers that a load leaves to the operations, unless they are about to need it.
 const SPARE: u8 = 24;
 
+/// In a ring, how many clocks a load may run ahead of its time.
+const LEAD: u32 = 24;
+
+/// The words of a loop whose passes overlap. A pass goes round them several times.
+pub struct Ring {
+    pub rows: Vec<Row>,
+    /// The steps of the addresses, each with its row.
+    pub steps: Vec<(Step, usize)>,
+    pub branch: usize,
+    /// The most turns of a pass.
+    pub turns: usize,
+    /// The registers that a pass leaves free, if it can.
+    pub spare: u8,
+}
+
 /// The block's body in words, and the clock from which its end may go.
 pub fn pack(
-    function: &Function,
+    context: Context,
     block: &Block,
     graph: &Graph,
-    layout: &Layout,
     due: &[u32],
     earliest: Vec<u32>,
 ) -> (Vec<Row>, u32) {
-    let body = &block.body;
-    let mut list = List {
-        body,
-        graph,
-        layout,
-        due,
-        earliest,
-        // Each also waits for the window to reach it.
-        waiting: graph.leaders.iter().map(|leaders| leaders + 1).collect(),
-        gone: vec![false; body.len() + 1],
-        head: 0,
-        ready: Default::default(),
-        pressure: Pressure::new(function, block),
-    };
-    (0..WINDOW.min(body.len())).for_each(|index| list.release(index));
-    let mut rows = Vec::new();
-    while list.head < body.len() {
-        rows.push(list.fill(rows.len() as u32 * CLOCKS_PER_WORD));
+    let (mut list, mut rows) = (List::new(context, block, graph, due, earliest), Vec::new());
+    while list.head < block.body.len() {
+        rows.push(list.fill(rows.len(), Row::default()));
     }
-    (rows, list.earliest[body.len()])
+    (rows, list.earliest[block.body.len()])
+}
+
+/// Winds the block's body into `ring`, and gives the clock of each instruction, if they all fit.
+pub fn wind(
+    context: Context,
+    block: &Block,
+    graph: &Graph,
+    due: &[u32],
+    earliest: Vec<u32>,
+    ring: &mut Ring,
+) -> Option<Vec<u32>> {
+    let (end, period) = (block.body.len(), ring.rows.len());
+    let mut list = List {
+        ring: Some((&ring.steps, period)),
+        spare: ring.spare,
+        ..List::new(context, block, graph, due, earliest)
+    };
+    for word in 0..ring.turns * period {
+        let row = &mut ring.rows[word % period];
+        *row = list.fill(word, std::mem::take(row));
+        if list.head == end {
+            let branch = ring.branch as u32 * CLOCKS_PER_WORD;
+            let is_ready = std::mem::replace(&mut list.earliest[end], branch) <= branch;
+            return is_ready.then_some(list.earliest);
+        }
+    }
+    None
 }
 
 struct List<'a> {
@@ -53,6 +81,7 @@ struct List<'a> {
     graph: &'a Graph,
     layout: &'a Layout,
     due: &'a [u32],
+    /// The clock from which each may go, and then the clock at which it went.
     earliest: Vec<u32>,
     waiting: Vec<u32>,
     gone: Vec<bool>,
@@ -61,11 +90,41 @@ struct List<'a> {
     /// For each unit: those that wait for time alone, most urgent first.
     ready: [Vec<usize>; 3],
     pressure: Pressure<'a>,
+    spare: u8,
+    /// The steps and the period of the ring, if there is one.
+    ring: Option<(&'a [(Step, usize)], usize)>,
 }
 
-impl List<'_> {
-    fn fill(&mut self, start: u32) -> Row {
-        let mut row = Row::default();
+impl<'a> List<'a> {
+    fn new(
+        context: Context<'a>,
+        block: &'a Block,
+        graph: &'a Graph,
+        due: &'a [u32],
+        earliest: Vec<u32>,
+    ) -> Self {
+        let mut list = List {
+            body: &block.body,
+            graph,
+            layout: context.layout,
+            due,
+            earliest,
+            // Each also waits for the window to reach it.
+            waiting: graph.leaders.iter().map(|leaders| leaders + 1).collect(),
+            gone: vec![false; block.body.len() + 1],
+            head: 0,
+            ready: Default::default(),
+            pressure: Pressure::new(context.function, block),
+            spare: 0,
+            ring: None,
+        };
+        (0..WINDOW.min(block.body.len())).for_each(|index| list.release(index));
+        list
+    }
+
+    /// Fills the free places of `row`, which is word number `word`.
+    fn fill(&mut self, word: usize, mut row: Row) -> Row {
+        let start = word as u32 * CLOCKS_PER_WORD;
         let end = start + CLOCKS_PER_WORD - 1;
         // A long immediate shuts out both transfers, so it goes first only if it is more urgent.
         if let Some(control) = self.choose(Unit::Control, start, &row) {
@@ -77,8 +136,12 @@ impl List<'_> {
             }
         }
         for (slot, clock) in (0..SLOTS).zip(start..) {
-            row.operations[slot] = self.take(Unit::Operation, clock, clock, &row);
-            row.transfers[slot] = self.take(Unit::Transfer, clock, clock, &row);
+            if row.operations[slot].is_none() {
+                row.operations[slot] = self.take(Unit::Operation, clock, clock, &row);
+            }
+            if row.transfers[slot].is_none() {
+                row.transfers[slot] = self.take(Unit::Transfer, clock, clock, &row);
+            }
         }
         // The Z-CPU may overwrite a register that this word's address reads.
         if row.control.is_none() {
@@ -91,22 +154,40 @@ impl List<'_> {
         self.choose(unit, ready_by, row).map(|index| self.issue(index, clock))
     }
 
+    /// Instruction `index` as it has to be at `clock`, after the steps that its registers have taken.
+    fn timed(&self, index: usize, clock: u32) -> Instr {
+        let mut instr = self.body[index];
+        if let (Op::Transfer(_, offset), Some((steps, period))) = (&mut instr.op, self.ring) {
+            for (step, row) in steps {
+                let taken = ((clock / CLOCKS_PER_WORD) as usize + period - 1 - row) / period;
+                let reads = instr.args[..2].iter().filter(|&&arg| arg == step.instr.d).count();
+                offset.words = offset.words.wrapping_sub(step.words * (taken * reads) as i32);
+            }
+        }
+        instr
+    }
+
     fn choose(&self, unit: Unit, clock: u32, row: &Row) -> Option<usize> {
         let next_operation = self.ready[Unit::Operation as usize].first();
         let soon = next_operation.map_or(u32::MAX, |&index| self.due[index] + LOAD);
         self.ready[unit as usize].iter().copied().find(|&index| {
-            let instr = &self.body[index];
-            let spare = if unit == Unit::Transfer && self.due[index] > soon { SPARE } else { 0 };
+            let is_load = unit == Unit::Transfer && self.body[index].stored().is_none();
+            let lead = if is_load { self.due[index].saturating_sub(soon) } else { 0 };
+            let spare = match unit {
+                Unit::Control => 0,
+                _ => self.spare + if lead > 0 { SPARE } else { 0 },
+            };
             self.earliest[index] <= clock
-                && (unit == Unit::Operation || row.fits(instr, self.layout))
-                && self.pressure.admits(instr, index, self.head, spare)
+                && (self.ring.is_none() || lead <= LEAD || index == self.head)
+                && (unit == Unit::Operation || row.fits(&self.timed(index, clock), self.layout))
+                && self.pressure.admits(&self.body[index], index, self.head, spare)
         })
     }
 
     fn issue(&mut self, index: usize, clock: u32) -> Instr {
-        let instr = self.body[index];
+        let instr = self.timed(index, clock);
         self.ready[Unit::of(&instr) as usize].retain(|&other| other != index);
-        self.gone[index] = true;
+        (self.gone[index], self.earliest[index]) = (true, clock);
         self.pressure.issue(&instr, index, self.head, &self.gone);
         for &(follower, clocks) in &self.graph.followers[index] {
             self.earliest[follower] = self.earliest[follower].max(clock + clocks);

@@ -4,38 +4,73 @@
 
 mod graph;
 mod list;
+mod overlap;
 mod pressure;
 mod row;
 mod seams;
 mod urgency;
 
+use rustc_hash::FxHashMap;
 use troop_spec::isa::timing::{CLOCKS_PER_WORD, DELAY_SLOTS};
 
-pub use self::row::Row;
 use self::{graph::Graph, seams::Seams};
 use super::{
     Care,
-    ir::{Area, Function, Instr, Op},
+    ir::{Area, Function, Instr, Op, Row, Schedule},
     layout::Layout,
 };
 
-/// The words of each block.
-pub fn schedule(function: &Function, areas: &[Area], layout: &Layout, care: Care) -> Vec<Vec<Row>> {
-    let mut seams = Seams::new(function, areas);
-    let mut blocks = Vec::new();
+/// What a block is scheduled within.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    function: &'a Function,
+    /// How often it reads each register.
+    uses: &'a [u32],
+    areas: &'a [Area],
+    layout: &'a Layout,
+    care: Care,
+}
+
+/// Gives each block its words, and the values of each pipelined loop their registers.
+pub fn schedule(mut function: Function, areas: &[Area], layout: &Layout, care: Care) -> Function {
+    let context =
+        Context { function: &function, uses: &function.use_counts(), areas, layout, care };
+    let hot: FxHashMap<_, _> =
+        function.overlapping().map(|it| (it.blocks.start, it.passes)).collect();
+    let (mut seams, mut blocks, mut registers) =
+        (Seams::new(&function, areas), Vec::new(), Vec::new());
     for (number, block) in function.blocks.iter().enumerate() {
-        let graph = Graph::new(block, areas, care);
-        let earliest: Vec<_> = block.instrs().map(|instr| seams.earliest(number, instr)).collect();
-        let attempts = urgency::orders(block, &graph).into_iter().map(|due| {
-            let (rows, ready) = list::pack(function, block, &graph, layout, &due, earliest.clone());
-            let least = seams.least_words(number, &rows, &blocks);
-            finish(rows, block.end, ready.div_ceil(CLOCKS_PER_WORD) as usize, least, layout)
-        });
-        let rows = attempts.min_by_key(Vec::len).unwrap_or_default();
-        seams.leave(number, &rows);
-        blocks.push(rows);
+        let mut words = Schedule { rows: plain(context, number, &seams, &blocks), kernel: None };
+        let passes = hot.get(&number);
+        if let Some(better) =
+            passes.and_then(|&it| overlap::overlap(context, block, it, words.rows.len()))
+        {
+            words = seams.delayed(number, better.words);
+            registers.extend(better.registers);
+        }
+        // A breakpoint needs a word of its own.
+        if block.stop.is_some() && words.rows.is_empty() {
+            words.rows.push(Row::default());
+        }
+        seams.leave(number, &words.rows);
+        blocks.push(words);
     }
-    blocks
+    function.blocks.iter_mut().zip(blocks).for_each(|(block, words)| block.words = words);
+    function.homes.extend(registers);
+    function
+}
+
+/// The words of a block that runs by itself.
+fn plain(context: Context, number: usize, seams: &Seams, earlier: &[Schedule]) -> Vec<Row> {
+    let block = &context.function.blocks[number];
+    let graph = Graph::new(block, context.areas, context.care);
+    let earliest: Vec<_> = block.instrs().map(|instr| seams.earliest(number, instr)).collect();
+    let attempts = urgency::orders(block, &graph).into_iter().map(|due| {
+        let (rows, ready) = list::pack(context, block, &graph, &due, earliest.clone());
+        let least = seams.least_words(number, &rows, earlier);
+        finish(rows, block.end, ready.div_ceil(CLOCKS_PER_WORD) as usize, least, context.layout)
+    });
+    attempts.min_by_key(Vec::len).unwrap_or_default()
 }
 
 /// Adds the block's `end`, no sooner than word `ready`, and makes it at least `least` words long.

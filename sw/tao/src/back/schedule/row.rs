@@ -6,11 +6,9 @@ use troop_spec::isa::{
 };
 
 use crate::back::{
-    ir::{Instr, Op, Reg},
+    ir::{Instr, Op, Reg, Row},
     layout::Layout,
 };
-
-pub const SLOTS: usize = CLOCKS_PER_WORD as usize;
 
 /// The part of the machine that an instruction occupies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,22 +37,7 @@ pub fn latency(instr: &Instr) -> u32 {
     }
 }
 
-/// The instructions of one word.
-#[derive(Clone, Debug, Default)]
-pub struct Row {
-    pub control: Option<Instr>,
-    pub operations: [Option<Instr>; SLOTS],
-    pub transfers: [Option<Instr>; SLOTS],
-}
-
 impl Row {
-    /// Its instructions, each with the clock of the word in which it starts.
-    pub fn instrs(&self) -> impl Iterator<Item = (u32, &Instr)> {
-        let mad =
-            [&self.operations, &self.transfers].into_iter().flat_map(|slots| (0..).zip(slots));
-        mad.chain([(0, &self.control)]).filter_map(|(clock, instr)| Some((clock, instr.as_ref()?)))
-    }
-
     /// Whether the word can take one more instruction for the Z-CPU, or a transfer in a free slot.
     pub fn fits(&self, instr: &Instr, layout: &Layout) -> bool {
         let mut transfers = self.transfers.iter().flatten();
@@ -70,6 +53,10 @@ impl Row {
 /// Whether an instruction of the Z-CPU leaves room for an address.
 pub fn is_short(instr: &Instr, layout: &Layout) -> bool {
     let immediate = match instr.op {
+        Op::Z(_, offset) if instr.args[1] == Reg::ZERO && layout.target(offset).is_some() => {
+            return false;
+        }
+        Op::Trap(_) | Op::Stop(_) if layout.is_relocatable => return false,
         Op::Z(_, offset) if instr.args[1] == Reg::ZERO => layout.resolve(offset),
         Op::Bound(_, number, _) | Op::Trap(number) | Op::Stop(number) => number as i32,
         Op::Jump(_) | Op::Branch(..) | Op::Call(_) => return false,
@@ -81,8 +68,8 @@ pub fn is_short(instr: &Instr, layout: &Layout) -> bool {
 /// Vector mode: one address serves both transfers if their offsets can make up the difference.
 fn share_address(this: &Instr, that: &Instr, layout: &Layout) -> bool {
     let (Op::Transfer(_, a), Op::Transfer(_, b)) = (this.op, that.op) else { return false };
-    this.args[..2] == that.args[..2] && {
-        let (a, b) = (layout.resolve(a), layout.resolve(b));
+    this.args[..2] == that.args[..2] && layout.moves(a) == layout.moves(b) && {
+        let (a, b) = (layout.displacement(a), layout.displacement(b));
         Address::split(a.min(b))
             .is_some_and(|(low, _)| a.max(b) - low <= MadWord::MAX_OFFSET.into())
     }

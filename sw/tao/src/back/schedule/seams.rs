@@ -6,9 +6,9 @@
 use rustc_hash::FxHashMap;
 use troop_spec::isa::timing::*;
 
-use super::row::{Row, Unit, latency};
+use super::row::{Unit, latency};
 use crate::back::{
-    ir::{Area, Function, Instr, Op, Reg},
+    ir::{Area, Function, Instr, Op, Reg, Row, Schedule},
     memory::{Access, Family},
 };
 
@@ -66,6 +66,18 @@ impl<'a> Seams<'a> {
             .fold(0, |a, &b| a.max(b))
     }
 
+    /// A schedule that was made without regard to other blocks, after the idle words that those need.
+    pub fn delayed(&self, block: usize, mut words: Schedule) -> Schedule {
+        let early =
+            timed(&words.rows).map(|(clock, it)| self.earliest(block, it).saturating_sub(clock));
+        let idle = early.max().unwrap_or(0).div_ceil(CLOCKS_PER_WORD) as usize;
+        words.rows.splice(..0, vec![Row::default(); idle]);
+        if let Some(kernel) = &mut words.kernel {
+            kernel.rows = kernel.rows.start + idle..kernel.rows.end + idle;
+        }
+        words
+    }
+
     /// What is not ready at the end of `rows`, and when it will be.
     fn unfinished(&self, block: usize, rows: &[Row]) -> Clocks {
         let end = clocks(rows.len());
@@ -93,11 +105,11 @@ impl<'a> Seams<'a> {
     }
 
     /// How long `block`, whose body is `rows`, has to be for what comes next.
-    pub fn least_words(&self, block: usize, rows: &[Row], earlier: &[Vec<Row>]) -> usize {
+    pub fn least_words(&self, block: usize, rows: &[Row], earlier: &[Schedule]) -> usize {
         let next = match self.function.blocks[block].end.op {
             Op::Call(_) | Op::Return => &[],
             Op::Jump(target) | Op::Branch(.., target) if target <= block => {
-                earlier.get(target).map_or(rows, Vec::as_slice)
+                earlier.get(target).map_or(rows, |it| &it.rows)
             }
             _ => return 0,
         };

@@ -1,0 +1,54 @@
+//! `troop convert`.
+
+use std::{fs::File, path::PathBuf};
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use troop_fields::{Format, Kind, Reader, gauge};
+
+use crate::{
+    console::{self, Usage},
+    targets,
+};
+
+/// Turns a gauge field from one of MILC, NERSC, ILDG and .npy into another
+#[derive(clap::Args)]
+pub struct Args {
+    /// The file to read, whose checksums are verified
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The file to write
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// The format to write [default: OUT's extension]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = formats())]
+    to: Option<Format>,
+}
+
+fn formats() -> impl TypedValueParser<Value = Format> {
+    let names = PossibleValuesParser::new(Format::NAMES.map(|(name, _)| name));
+    names.try_map(|name| Format::named(&name).ok_or("no such format"))
+}
+
+pub fn execute(Args { input, output, to }: Args) -> Result<()> {
+    let format = to.or(Format::of(&output)).ok_or_else(|| {
+        let choices = "end it in .milc, .nersc, .ildg or .npy, or give --to";
+        Usage(format!("the name {} says no format: {choices}", output.display()))
+    })?;
+    targets::check([&output], Some(&input))?;
+    let convert = || -> Result<_> {
+        let reader = Reader::new(File::open(&input)?)?;
+        let keeps_double = matches!(format, Format::Gauge(it) if it != gauge::Format::Milc);
+        if reader.is_double() && !(keeps_double && matches!(reader, Reader::Gauge(_))) {
+            console::note(format_args!("{} is rounded to single precision", output.display()));
+        }
+        Ok(match (reader, format) {
+            (Reader::Gauge(field), Format::Gauge(format)) => field.encode(format),
+            (reader, format) => format.encode(&reader.read(Kind::Complex)?)?,
+        })
+    };
+    targets::write(
+        &output,
+        &convert().with_context(|| format!("cannot convert {}", input.display()))?,
+    )
+}

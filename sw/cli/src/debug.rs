@@ -1,0 +1,73 @@
+//! `troop debug`.
+
+use std::{
+    io::{self, IsTerminal},
+    sync::{Arc, atomic::AtomicBool},
+};
+
+use anyhow::{Result, ensure};
+use rustyline::{DefaultEditor, error::ReadlineError};
+use signal_hook::{consts::SIGINT, flag};
+use troop_debug::Console;
+use troop_tao::{Diagnostic, Level};
+
+use crate::{console, run::load};
+
+/// Debugs a program by its lines and names, with commands from standard input
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    load: load::Args,
+}
+
+/// A person with line editing and history, or else a script.
+struct Terminal {
+    editor: Option<DefaultEditor>,
+    /// What went wrong with standard input or output, which ends the session.
+    trouble: Result<()>,
+}
+
+impl Console for Terminal {
+    fn read(&mut self, goes_on: bool) -> Option<String> {
+        self.trouble.as_ref().ok()?;
+        let line = match &mut self.editor {
+            Some(editor) => match editor.readline(if goes_on { "  ...   " } else { "(troop) " }) {
+                Err(ReadlineError::Interrupted) => Ok(String::new()),
+                Err(ReadlineError::Eof) => return None,
+                line => {
+                    line.inspect(|line| drop(editor.add_history_entry(line))).map_err(Into::into)
+                }
+            },
+            None => io::stdin().lines().next()?.map_err(Into::into),
+        };
+        line.map_err(|error| self.trouble = Err(error)).ok()
+    }
+
+    fn print(&mut self, line: &str) {
+        if self.trouble.is_ok() {
+            self.trouble = console::println(line);
+        }
+    }
+
+    fn complain(&mut self, error: &Diagnostic) {
+        console::note(error);
+    }
+}
+
+pub fn execute(Args { mut load }: Args) -> Result<()> {
+    load.source.usual_level = Some(Level::Debug);
+    troop_zz::with_deep_stack(|| {
+        let (mut machine, _) = load.load(None, &[])?;
+        let editor = io::stdin().is_terminal().then(DefaultEditor::new).transpose()?;
+        let (is_script, interrupt) = (editor.is_none(), Arc::new(AtomicBool::new(false)));
+        if !is_script {
+            flag::register(SIGINT, interrupt.clone())?;
+        }
+        let mut terminal = Terminal { editor, trouble: Ok(()) };
+        let failures = troop_debug::debug(&mut machine, &mut terminal, &interrupt);
+        terminal.trouble?;
+        load.files.write(&mut machine)?;
+        ensure!(failures == 0 || !is_script, "{failures} of the commands failed");
+        Ok(())
+    })
+}

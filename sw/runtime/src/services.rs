@@ -1,0 +1,112 @@
+//! What the host does for a program: the system services, and starting its handler.
+
+use std::path::PathBuf;
+
+use troop_bus::Bus;
+use troop_object::{Item, Preset, Service};
+use troop_spec::map::ape::*;
+
+use crate::{
+    Error, Failure, Machine, Result, Stop, Variable,
+    batch::Batch,
+    load::add_presets,
+    text,
+    variables::{Span, fetch},
+    write_file,
+};
+
+/// A program's own way to end after an exception.
+#[derive(Default)]
+pub(crate) struct Handler {
+    entry: Option<u32>,
+    /// The exception that it is running for.
+    cause: Option<Failure>,
+}
+
+impl<B: Bus> Machine<B> {
+    /// Does what a trap asks for, and gives the stop if it is one.
+    pub(crate) fn serve(&mut self, code: u32) -> Result<Option<Stop>> {
+        let service = self.program.services.get(code as usize).cloned();
+        let message = match service.map(|service| self.provide(service)) {
+            Some(Err(error @ Error::File { .. })) => error.to_string(),
+            Some(outcome) => return outcome,
+            None => format!("trap {code} has no meaning in this program"),
+        };
+        Ok(Some(self.failure(message)))
+    }
+
+    fn failure(&self, message: String) -> Stop {
+        Stop::Failure(Failure::declared(&self.program, self.pc.saturating_sub(1), message))
+    }
+
+    fn provide(&mut self, service: Service) -> Result<Option<Stop>> {
+        let mesh = self.program.mesh;
+        match service {
+            Service::Exit => return Ok(Some(Stop::Exit)),
+            Service::Fail(message) => return Ok(Some(self.failure(message))),
+            Service::Handled => {
+                let cause = self.handler.cause.take().map(Stop::Failure);
+                return Ok(
+                    cause.or_else(|| Some(self.failure("no exception is being handled".into())))
+                );
+            }
+            Service::Pause => return Ok(Some(Stop::Pause)),
+            Service::Write(items) => return Ok(Some(Stop::Output(self.spell(&items)?.join(" ")))),
+            Service::TrapOn(flags, entry) => {
+                self.handler.entry = entry;
+                self.bus.set(TRAP_FLAGS, flags.into())?;
+            }
+            Service::Timer(array) if array.element.on_nodes() => {
+                let seconds = self.loaded.elapsed().as_secs_f32();
+                self.bus.write(BROADCAST.at(array.address), &[seconds.to_bits()])?;
+            }
+            Service::Timer(array) => {
+                self.bus.write(DATA.at(array.address), &[self.counters.cycles as u32])?;
+            }
+            Service::Seed(array) => {
+                let (seed, mut batch) =
+                    (fetch(&mut self.bus, [Span::whole(&array, mesh)])?[0], Batch::default());
+                add_presets(&mut batch, &self.program, seed.into(), |it| {
+                    matches!(it, Preset::Random(_))
+                });
+                batch.run(&mut self.bus)?;
+            }
+            Service::Load(symbol, name) => {
+                let variable = Variable { symbol: &symbol, mesh };
+                let array = variable.read_file(&PathBuf::from(self.spell(&name)?.concat()))?;
+                variable.store(&mut self.bus, &array)?;
+            }
+            Service::Save(symbol, name) => {
+                let array = Variable { symbol: &symbol, mesh }.fetch(&mut self.bus)?;
+                write_file(&array, &PathBuf::from(self.spell(&name)?.concat()))?;
+            }
+        }
+        Ok(None)
+    }
+
+    fn spell(&mut self, items: &[Item]) -> Result<Vec<String>> {
+        let arrays = items.iter().filter_map(|item| match item {
+            Item::Value(array) => Some(Span::whole(array, self.program.mesh)),
+            Item::Text(_) => None,
+        });
+        Ok(text::spell(items, self.program.mesh, &fetch(&mut self.bus, arrays)?))
+    }
+
+    /// Sends the program to its handler, if it has one for `failure`; or else gives the failure back.
+    pub(crate) fn handle(&mut self, failure: Failure) -> Result<Option<Stop>> {
+        let is_first = failure.fault == Some(Fault::Exception) && self.handler.cause.is_none();
+        let Some(entry) = self.handler.entry.filter(|_| is_first) else {
+            return Ok(Some(Stop::Failure(failure)));
+        };
+        // Only a reset enables every node. What it clears is kept here.
+        (self.earlier, self.before_reset) = (self.report()?, self.counters);
+        (self.handler.cause, self.pc, self.idle_cycles) = (Some(failure), entry, 0);
+        let mut batch = Batch::default();
+        batch
+            .set(CONTROL, control::RESET.mask())
+            .set(TRAP_FLAGS, 0)
+            .set(PC, entry)
+            .run(&mut self.bus)?;
+        Ok(None)
+    }
+}
