@@ -4,9 +4,11 @@ mod afapi;
 mod cosim;
 mod msm;
 mod net;
+mod tao;
 mod timing;
 
 pub use afapi::Afapi;
 pub use cosim::Cosim;
 pub use msm::Msm;
 pub use net::Network;
+pub use tao::Tao;

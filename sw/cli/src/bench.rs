@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use troop_bench::{Afapi, Cosim, Msm, Network};
+use troop_bench::{Afapi, Cosim, Msm, Network, Tao};
 use troop_spec::Mesh;
 
 use crate::{console, targets};
@@ -36,6 +36,8 @@ enum Name {
     Afapi,
     /// The latency of channels, beside iceoryx2 and bare UDP
     Msm,
+    /// The share of the peak that compiled kernels reach on the Verilog, beside their ceilings
+    Tao,
 }
 
 pub fn execute(args: Args) -> Result<()> {
@@ -62,6 +64,10 @@ pub fn execute(args: Args) -> Result<()> {
         let msm = Msm::measure(notify)?;
         show("msm", json!(msm), msm.to_string())?;
         args.plot.iter().try_for_each(|path| targets::write(path, msm.svg()?.as_bytes()))?;
+    }
+    if matches!(args.name, None | Some(Name::Tao)) {
+        let tao = Tao::measure(notify)?;
+        show("tao", json!(tao), tao.to_string())?;
     }
     if args.json { console::println(all) } else { Ok(()) }
 }

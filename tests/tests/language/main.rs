@@ -1,17 +1,23 @@
 //! The TAO language from end to end, on the model.
 
+mod analyser;
 mod examples;
 mod host;
+mod lattice;
+mod modules;
 mod numbers;
+mod plain;
+mod qcd;
 mod transcripts;
 
 use troop_fields::{Array, Kind};
 use troop_model::Station;
+use troop_object::Program;
 use troop_runtime::{Machine, Stop};
 use troop_tao::Options;
 
 /// More cycles than any of these programs needs.
-const CYCLES: u64 = 100_000_000;
+const CYCLES: u64 = 10_000_000_000;
 
 fn on(mesh: &str) -> Options {
     Options::new(mesh.parse().unwrap())
@@ -22,9 +28,22 @@ struct Run(Machine<Station>);
 impl Run {
     fn load(source: &str, options: &Options, seed: u64) -> Result<Self, String> {
         let compiled = troop_tao::compile(source, "test.tao".as_ref(), options);
-        let program = compiled.map_err(|failure| failure.to_string())?.program;
+        Ok(Self::of(compiled.map_err(|failure| failure.to_string())?.program, seed))
+    }
+
+    fn of(program: Program, seed: u64) -> Self {
         let station = Station::new(&troop_backend::config_for(&program).unwrap()).unwrap();
-        Ok(Self(Machine::load(station, program, seed).unwrap()))
+        Self(Machine::load(station, program, seed).unwrap())
+    }
+
+    /// `constants` is like `n=4 steps=2`.
+    fn example(name: &str, mesh: &str, constants: &str, seed: u64) -> Self {
+        let pairs = constants.split_whitespace().filter_map(|pair| pair.split_once('='));
+        let options = Options {
+            constants: pairs.map(|(name, to)| (name.into(), to.into())).collect(),
+            ..on(mesh)
+        };
+        Self::load(troop_tao::example(name.as_ref()).unwrap(), &options, seed).unwrap()
     }
 
     fn new(source: &str, options: &Options) -> Self {
@@ -49,6 +68,14 @@ impl Run {
                 }
             }
         }
+    }
+
+    /// Runs on, and gives the number that ends each line.
+    fn last_numbers(&mut self) -> Vec<f64> {
+        self.resume()
+            .iter()
+            .map(|line| line.rsplit(' ').next().unwrap().parse().expect(line))
+            .collect()
     }
 
     fn reals(&mut self, name: &str) -> Vec<f32> {

@@ -4,7 +4,7 @@
 //! and the lines after `> ` are its output, then any failure, then the run's warnings.
 
 use rstest::rstest;
-use troop_tao::Options;
+use troop_tao::{Level, Options};
 
 use crate::{Run, on};
 
@@ -26,6 +26,8 @@ fn transcript(source: &str, options: &Options) -> Vec<String> {
 #[case::nodes(include_str!("transcripts/nodes.txt"))]
 #[case::subroutines(include_str!("transcripts/subroutines.txt"))]
 #[case::extension(include_str!("transcripts/extension.txt"))]
+#[case::libraries(include_str!("transcripts/libraries.txt"))]
+#[case::services(include_str!("transcripts/services.txt"))]
 fn each_program_prints_its_transcript(#[case] file: &str) {
     let mut wrong = Vec::new();
     for case in file.split("\n\n") {
@@ -33,11 +35,16 @@ fn each_program_prints_its_transcript(#[case] file: &str) {
         let expected: Vec<_> = expected.trim_end().split("\n> ").collect();
         let mesh = source.split([' ', ':']).nth(1).unwrap();
         let fails = expected.iter().any(|line| line.starts_with("line "));
-        for (strict, unchecked) in [(false, false), (true, false), (false, !fails)] {
-            let found = transcript(source, &Options { strict, unchecked, ..on(mesh) });
+        let ways = [(false, false, None), (true, false, None), (false, !fails, None)];
+        for (strict, unchecked, level) in
+            ways.into_iter().chain(Level::ALL.map(|it| (false, false, Some(it))))
+        {
+            let found = transcript(source, &Options { strict, unchecked, level, ..on(mesh) });
             if found != expected {
                 let found = found.join("\n+ ");
-                wrong.push(format!("{case}\nstrict {strict}, unchecked {unchecked}:\n+ {found}"));
+                wrong.push(format!(
+                    "{case}\nstrict {strict}, unchecked {unchecked}, {level:?}:\n+ {found}"
+                ));
                 break;
             }
         }

@@ -23,7 +23,7 @@ const HEAT: &str = "run heat --set n=4 --set steps=3";
 fn the_whole_ulx3s_gives_the_published_plaquettes() {
     let user = User::new();
     let _board = user.serve("--board ulx3s-85f");
-    user.fetch_gauge_field();
+    user.fetch_gauge_field("l4444.npy");
     let line = "run plaquette --on serial:board --in u=l4444.npy --stats stats.json";
     assert_published_plaquettes(&user.troop(line).ok());
     assert_eq!(user.json("stats.json")["nodes"], 16);

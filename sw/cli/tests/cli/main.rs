@@ -3,6 +3,8 @@
 mod afapi;
 mod boards;
 mod cables;
+mod debug;
+mod gauge;
 mod litex;
 mod mistakes;
 mod msm;

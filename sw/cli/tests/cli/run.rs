@@ -43,7 +43,7 @@ fn heat_flows_alike_on_verilator_and_the_model() {
 #[ignore = "needs the gauge field in TROOP_DATA"]
 fn verilator_and_the_model_give_the_published_plaquettes() {
     let user = User::new();
-    user.fetch_gauge_field();
+    user.fetch_gauge_field("l4444.npy");
     let line = "run examples/plaquette.tao --mesh 2x2x2 --in u=l4444.npy";
     assert_published_plaquettes(&on_both(&user, line));
 }

@@ -88,10 +88,10 @@ impl User {
         fs::read_dir(&self.0).unwrap().count()
     }
 
-    /// Copies the published gauge field to `l4444.npy`.
-    pub fn fetch_gauge_field(&self) {
+    /// Copies a published gauge field.
+    pub fn fetch_gauge_field(&self, name: &str) {
         let data = PathBuf::from(env::var_os("TROOP_DATA").unwrap());
-        self.save("l4444.npy", fs::read(data.join("gauge/l4444.npy")).unwrap());
+        self.save(name, fs::read(data.join("gauge").join(name)).unwrap());
     }
 
     /// `troop` with the words of `line`.

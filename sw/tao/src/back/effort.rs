@@ -32,6 +32,8 @@ pub struct Effort {
     pub overlaps: bool,
     /// Variables stay in memory, for a debugger or a handler to see.
     pub exposes: bool,
+    /// Each statement is over, and its exception has stopped the machine, before the next begins.
+    pub precise: bool,
     /// Each line starts a block.
     pub stops: bool,
 }
@@ -42,7 +44,7 @@ const FAST: Effort = Effort {
     chunk: 32,
     share: 0.0,
     overlaps: true,
-    exposes: false,
+    exposes: false, precise: false,
     stops: false,
 };
 const BALANCED: Effort = Effort { inline: 200, unroll: 140, chunk: 16, share: 0.1, ..FAST };

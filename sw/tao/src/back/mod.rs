@@ -80,7 +80,7 @@ fn generate_with(
 ) -> Result<(Module, Report), Error> {
     let (traps, has_handler) = lower::traps(tree);
     let care = Care { every_flag: settings.strict || traps, in_order: traps };
-    effort.exposes |= has_handler;
+    (effort.exposes, effort.precise) = (effort.exposes || has_handler, has_handler);
     let unit = lower::lower(tree, settings, effort)?;
     let unit = unit.map(|function, areas| number::number(function, areas, care));
     let mut unit = dead::remove(unit, care);
@@ -98,7 +98,7 @@ fn generate_with(
     let unit = unit.map(|function, _| allocate::allocate(function));
     let unit = select::select(spill::spill(unit));
     let layout = layout::lay_out(&unit, tree, settings.module)?;
-    let unit = unit.map(|function, areas| schedule::schedule(function, areas, &layout, care));
+    let unit = unit.map(|function, areas| schedule::schedule(function, areas, &layout, care, effort.precise));
     let numbers: Vec<_> = unit.functions.iter().map(assign::assign).collect();
     let module = encode::encode(&unit, &numbers, &layout, tree)?;
     let report = report::report(&unit, &module.program.words);

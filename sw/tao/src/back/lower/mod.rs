@@ -170,11 +170,21 @@ impl<'t> Lower<'t> {
 
     fn body(&mut self, body: &'t [Statement]) -> Lowered {
         let at = self.code.at;
-        body.iter().try_for_each(|statement| deep(|| self.statement(statement)))?;
+        for statement in body {
+            self.fence();
+            deep(|| self.statement(statement))?;
+            self.fence();
+        }
         if !self.code.loops.is_empty() || self.code.scope() != Builder::OUTERMOST {
             self.code.at = at;
         }
         Ok(())
+    }
+
+    fn fence(&mut self) {
+        if self.effort.precise {
+            self.code.end(Op::Fall, []);
+        }
     }
 
     /// Starts a statement, or a part of one that is evaluated by itself.

@@ -11,7 +11,7 @@ mod seams;
 mod urgency;
 
 use rustc_hash::FxHashMap;
-use troop_spec::isa::timing::{CLOCKS_PER_WORD, DELAY_SLOTS};
+use troop_spec::isa::timing::{CLOCKS_PER_WORD, DELAY_SLOTS, FAULT_DELAY};
 
 use self::{graph::Graph, seams::Seams};
 use super::{
@@ -31,8 +31,9 @@ struct Context<'a> {
     care: Care,
 }
 
-/// Gives each block its words, and the values of each pipelined loop their registers.
-pub fn schedule(mut function: Function, areas: &[Area], layout: &Layout, care: Care) -> Function {
+/// Gives each block its words, and the values of each pipelined loop their registers. If it is
+/// `precise`, an exception arrives before the next block begins.
+pub fn schedule(mut function: Function, areas: &[Area], layout: &Layout, care: Care, precise: bool) -> Function {
     let context =
         Context { function: &function, uses: &function.use_counts(), areas, layout, care };
     let hot: FxHashMap<_, _> =
@@ -47,6 +48,10 @@ pub fn schedule(mut function: Function, areas: &[Area], layout: &Layout, care: C
         {
             words = seams.delayed(number, better.words);
             registers.extend(better.registers);
+        }
+        let signals = |row: &Row| row.operations.iter().flatten().any(Instr::signals);
+        if let Some(last) = words.rows.iter().rposition(signals).filter(|_| precise && block.end.op == Op::Fall) {
+            words.rows.resize(words.rows.len().max(last + 1 + FAULT_DELAY as usize), Row::default());
         }
         // A breakpoint needs a word of its own.
         if block.stop.is_some() && words.rows.is_empty() {

@@ -1,0 +1,55 @@
+//! `troop debug`.
+
+use std::fs::File;
+
+use crate::user::User;
+
+/// The lines of `session.txt` that start with `> ` are typed, and the others are the answers.
+const SESSION: &str = include_str!("debug/session.txt");
+
+fn answers(user: &User, options: &str) -> String {
+    user.save("scale.tao", include_str!("debug/scale.tao"));
+    let typed =
+        SESSION.lines().filter_map(|line| Some(line.strip_prefix("> ")?.to_owned() + "\r\n"));
+    user.save("typed", String::from_iter(typed));
+    let mut command = user.command(&format!("debug scale.tao {options}"));
+    let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn a_script_gets_the_same_answers_on_every_back_end() {
+    let user = User::new();
+    let _board = user.serve("--board colorlight-i9");
+    let expected =
+        SESSION.lines().filter(|line| !line.starts_with("> ")).flat_map(|line| [line, "\n"]);
+    let expected = String::from_iter(expected);
+    for on in ["model", "verilator", "serial:board"] {
+        assert_eq!(answers(&user, &format!("--on {on}")), expected, "on {on}");
+    }
+}
+
+#[test]
+fn a_wrong_command_is_explained_and_the_rest_still_run() {
+    let user = User::new();
+    user.save("p.tao", "real total\ntotal = 4\n");
+    user.save(
+        "typed",
+        "print totl\nbreak 1\nprint total[1]\nprint total on 8\nfrob\nc\nstep\nprint total\n",
+    );
+    let mut command = user.command("debug p.tao --on model");
+    let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    for hint in [
+        "did you mean `total`?",
+        "line 2 does",
+        "it is real",
+        "no such node",
+        "`help` lists",
+        "has ended",
+    ] {
+        assert!(said.contains(hint), "{hint}: {said}");
+    }
+    assert!(output.stdout.ends_with(b"total = 4.0\n") && output.status.code() == Some(1));
+}

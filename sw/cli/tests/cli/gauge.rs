@@ -1,0 +1,86 @@
+//! Gauge files.
+
+use rstest::rstest;
+
+use crate::user::{User, assert_published_plaquettes};
+
+#[rstest]
+fn a_field_comes_back_from_each_format_unless_a_bit_has_flipped(
+    #[values("milc", "NERSC", "ildg")] format: &str,
+) {
+    let user = User::new();
+    let outputs = format!("--out u=u.npy --out u=u.{format}");
+    user.troop(&format!("run montecarlo --on model --set warmup=0 --set sweeps=1 {outputs}")).ok();
+    user.troop(&format!("convert u.npy copy --to {format}")).ok();
+    user.troop("convert copy back.npy").ok();
+    let mut file = user.open(&format!("u.{format}"));
+    assert!(user.open("back.npy") == user.open("u.npy") && user.open("copy") == file);
+
+    user.save("cut", &file[..50_000]);
+    file[50_000] ^= 4;
+    user.save("flipped", file);
+    user.troop("convert flipped out.npy").assert_fails(1, "the file is damaged: its checksum is");
+    user.troop("run plaquette --on model --in u=cut").assert_fails(1, "cut: the file is cut off");
+    user.troop("run plaquette --on model --set nt=8 --in u=copy")
+        .assert_fails(1, "has the shape (4, 4, 4, 4, 4, 3, 3)");
+    assert!(!user.path("out.npy").exists());
+}
+
+#[test]
+fn a_nersc_file_with_two_rows_gets_its_third() {
+    let user = User::new();
+    // The rows are (0, i, 0) and (0, 0, 1), so the third must be (−i, 0, 0).
+    let link = [0., 0., 0., 1., 0., 0., 0., 0., 0., 0., 1., 0_f32];
+    let header = format!(
+        "BEGIN_HEADER\r\nDATATYPE = 4D_SU3_GAUGE\r\nDIMENSION_1=1\nDIMENSION_2=1\nDIMENSION_3=1\nDIMENSION_4=1\n\
+         CHECKSUM = {:x}\nFLOATING_POINT = IEEE32LITTLE\nEND_HEADER\n",
+        1f32.to_bits().wrapping_mul(8)
+    );
+    user.save(
+        "field",
+        [header.into_bytes(), link.map(f32::to_le_bytes).concat().repeat(4)].concat(),
+    );
+    user.save("p.tao", "/include <qcd>\ndistributed su3 u[1, 1, 1, 1, 4]\nwrite u[0, 0, 0, 0, 3].[2, 0].im, det(u[0, 0, 0, 0, 1]).re");
+    assert_eq!(user.troop("run p.tao --on model --mesh 1x1x1 --in u=field").ok(), "-1.0 1.0\n");
+}
+
+#[test]
+fn a_program_saves_and_loads_files_by_itself() {
+    let user = User::new();
+    let source = "real x; integer i
+        do i = 1, 2; x = node_id * i; save x to \"x\", i, \".npy\"; enddo
+        load x from \"x1.npy\"; write x
+        load x from \"x\", i, \".npy\"";
+    user.save("p.tao", source);
+    let outcome = user.troop("run p.tao --on model --mesh 2x1x1");
+    outcome.assert_fails(1, "p.tao:4:9: cannot read x3.npy");
+    assert_eq!((outcome.out.as_str(), user.files()), ("{0.0, 1.0}\n", 3));
+}
+
+#[test]
+#[ignore = "needs the gauge fields in TROOP_DATA"]
+fn real_files_give_their_published_plaquettes() {
+    let user = User::new();
+    user.fetch_gauge_field("l4444.npy");
+    for name in ["lat.sample.l4444", "lat.sample.l4444.ildg"] {
+        user.fetch_gauge_field(name);
+        assert_published_plaquettes(
+            &user.troop(&format!("run plaquette --on model --in u={name}")).ok(),
+        );
+        user.troop(&format!("convert {name} u.npy")).ok();
+        assert!(user.open("u.npy") == user.open("l4444.npy"));
+    }
+    user.fetch_gauge_field("nersc.l8t4b3360");
+    let printed = user.troop("run plaquette --on model --set n=8 --in u=nersc.l8t4b3360").ok();
+    let mean: f64 = printed.split_whitespace().last().unwrap().parse().unwrap();
+    assert!((mean - 0.5038664469).abs() < 2e-7, "{printed}");
+    user.troop("convert nersc.l8t4b3360 u.ildg").ok();
+    user.troop("convert u.ildg u.nersc").ok();
+    let header = String::from_utf8_lossy(&user.open("u.nersc")[..400]).into_owned();
+    assert!(
+        header.contains(
+            "CHECKSUM = b379560a\nLINK_TRACE = 0.005406083858\nPLAQUETTE = 0.5038664469\n"
+        ),
+        "{header}"
+    );
+}
