@@ -1,6 +1,8 @@
 //! What the compiler gets out of the machine: cycles counted on the Verilog, and flops counted from the
 //! mathematics. The peer is the same compiler at `-O1`.
 
+mod compiling;
+
 use std::fmt;
 
 use anyhow::{Result, ensure};
@@ -8,6 +10,8 @@ use serde::Serialize;
 use troop_backend::{Backend, Request};
 use troop_runtime::{Machine, Stop};
 use troop_tao::{Level, Options};
+
+use compiling::Compiling;
 
 /// A program, whose sizes are its constants.
 pub(crate) struct Kernel {
@@ -42,10 +46,13 @@ const STENCIL: Kernel = Kernel {
     operations: 7,
 };
 
-/// Whole runs on a 2x2x2 mesh.
+const MESH: &str = "2x2x2";
+
+/// Whole runs on a small mesh, and the time that compiling takes.
 #[derive(Debug, Serialize)]
 pub struct Tao {
     kernels: Vec<Row>,
+    compiling: Vec<Compiling>,
 }
 
 #[derive(Debug, Serialize)]
@@ -76,13 +83,14 @@ impl Tao {
                 efficiency_at_o1: share(each(run(kernel, Some(Level::Small), notify)?.1)),
             })
         };
-        Ok(Self { kernels: [PRODUCTS, HOPPING, STENCIL].iter().map(row).collect::<Result<_>>()? })
+        let kernels = [PRODUCTS, HOPPING, STENCIL].iter().map(row).collect::<Result<_>>()?;
+        Ok(Self { kernels, compiling: compiling::measure(&Options::new(MESH.parse()?))? })
     }
 }
 
 /// The words of the program, and the cycles that it takes.
 fn run(kernel: &Kernel, level: Option<Level>, notify: fn(&str)) -> Result<(usize, u64)> {
-    let options = Options { level, ..Options::new("2x2x2".parse()?) };
+    let options = Options { level, ..Options::new(MESH.parse()?) };
     let program = troop_tao::compile(kernel.source, kernel.name.as_ref(), &options)?.program;
     let mut request = Request::new(troop_backend::config_for(&program)?);
     request.notify = Some(notify);
@@ -94,7 +102,7 @@ fn run(kernel: &Kernel, level: Option<Level>, notify: fn(&str)) -> Result<(usize
 
 impl fmt::Display for Tao {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "tao: whole runs on the Verilog of a 2x2x2 mesh")?;
+        writeln!(f, "tao: whole runs on the Verilog of a {MESH} mesh")?;
         writeln!(f, "kernel           words    cycles  clocks a site  of peak  ceiling  at -O1")?;
         for Row {
             name,
@@ -112,6 +120,10 @@ impl fmt::Display for Tao {
                 f,
                 "{name:16}{program_words:6}{cycles:10}{clocks_per_site:15.2}{ours:8.1}%{ceiling:8.1}%{plain:7.1}%"
             )?;
+        }
+        writeln!(f, "example     seconds to compile  at -O3  ten copies at -O3")?;
+        for Compiling { example, seconds, once_seconds, tenfold_seconds } in &self.compiling {
+            writeln!(f, "{example:12}{seconds:18.2}{once_seconds:8.2}{tenfold_seconds:19.2}")?;
         }
         Ok(())
     }

@@ -44,7 +44,8 @@ const FAST: Effort = Effort {
     chunk: 32,
     share: 0.0,
     overlaps: true,
-    exposes: false, precise: false,
+    exposes: false,
+    precise: false,
     stops: false,
 };
 const BALANCED: Effort = Effort { inline: 200, unroll: 140, chunk: 16, share: 0.1, ..FAST };

@@ -33,7 +33,13 @@ struct Context<'a> {
 
 /// Gives each block its words, and the values of each pipelined loop their registers. If it is
 /// `precise`, an exception arrives before the next block begins.
-pub fn schedule(mut function: Function, areas: &[Area], layout: &Layout, care: Care, precise: bool) -> Function {
+pub fn schedule(
+    mut function: Function,
+    areas: &[Area],
+    layout: &Layout,
+    care: Care,
+    precise: bool,
+) -> Function {
     let context =
         Context { function: &function, uses: &function.use_counts(), areas, layout, care };
     let hot: FxHashMap<_, _> =
@@ -50,8 +56,12 @@ pub fn schedule(mut function: Function, areas: &[Area], layout: &Layout, care: C
             registers.extend(better.registers);
         }
         let signals = |row: &Row| row.operations.iter().flatten().any(Instr::signals);
-        if let Some(last) = words.rows.iter().rposition(signals).filter(|_| precise && block.end.op == Op::Fall) {
-            words.rows.resize(words.rows.len().max(last + 1 + FAULT_DELAY as usize), Row::default());
+        if let Some(last) =
+            words.rows.iter().rposition(signals).filter(|_| precise && block.end.op == Op::Fall)
+        {
+            words
+                .rows
+                .resize(words.rows.len().max(last + 1 + FAULT_DELAY as usize), Row::default());
         }
         // A breakpoint needs a word of its own.
         if block.stop.is_some() && words.rows.is_empty() {
