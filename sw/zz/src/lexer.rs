@@ -168,7 +168,7 @@ impl<'a> Lexer<'a> {
     fn number(&mut self) -> Value {
         let start = self.at;
         let before = &self.text[..start];
-        let is_selector = before.ends_with('.');
+        let is_selector = before.ends_with('.') && !self.rest().starts_with('.');
         self.take_while(|c| c.is_ascii_digit());
         if !is_selector {
             let rest = self.rest();
