@@ -15,9 +15,9 @@ const LAYERS: [&[&str]; 9] = [
     &["runtime", "afapi", "msm"],
     &["sim", "boards", "model"],
     &["backend", "bringup", "debug"],
-    &["launch"],
+    &["launch", "job"],
     &["verify", "bench"],
-    &["troop", "capi", "tests"],
+    &["troop", "capi", "python", "tests"],
 ];
 
 /// What each crate of the workspace needs in order to build, leaving its tests aside.

@@ -9,11 +9,12 @@ use std::path::PathBuf;
 
 use troop_bus::Bus;
 use troop_net::Cluster;
-use troop_spec::{ConfigError, Mesh, StationConfig, net::Topology};
+use troop_spec::{Mesh, StationConfig, net::Topology};
 
 pub use crew::{Crew, crew};
 pub use name::Backend;
 pub use sizes::{NETWORKED, config, config_for};
+pub use troop_model::{Settings, ranks};
 pub use troop_sim::Wiring;
 
 /// Verilator's build grows with the nodes, and past four Tubes outlasts anyone's patience.
@@ -41,12 +42,12 @@ pub enum Error {
     )]
     TooManyNodes(Mesh),
     #[error(
-        "the program needs {needed} words of memory on each node, and a simulated {mesh} mesh has \
-         at most {most}; use smaller arrays"
+        "the program needs {needed} words of memory on each node, and under Verilator a {mesh} mesh has \
+         at most {most}; use --on model"
     )]
     TooBig { mesh: Mesh, needed: u32, most: u32 },
     #[error(transparent)]
-    Config(#[from] ConfigError),
+    Model(#[from] troop_model::Error),
     #[error(transparent)]
     Simulator(#[from] troop_sim::Error),
     #[error(transparent)]
@@ -63,6 +64,8 @@ pub struct Request {
     pub vcd: Option<PathBuf>,
     /// Is given a line for the user before anything that will take a while.
     pub notify: Option<fn(&str)>,
+    /// How the model is to use the host, if not as the environment says.
+    pub model: Option<Settings>,
 }
 
 impl Request {
@@ -81,7 +84,10 @@ pub fn open(backend: &Backend, request: &Request) -> Result<Vec<Box<dyn Bus>>, E
     match backend {
         Backend::Verilator => Ok(vec![Box::new(verilator(request)?)]),
         _ if request.vcd.is_some() => Err(Error::NoWaveform),
-        Backend::Model => Ok(vec![Box::new(troop_model::Station::new(&request.config)?)]),
+        Backend::Model => {
+            let settings = request.model.map_or_else(Settings::from_env, Ok)?;
+            Ok(vec![Box::new(troop_model::Station::with(&request.config, settings)?)])
+        }
         Backend::Serial(paths) => {
             Ok(boards::stations(paths)?.into_iter().map(|it| Box::new(it) as _).collect())
         }

@@ -1,18 +1,19 @@
 //! The memories of a simulated station.
 //!
 //! Each set of sizes is another Verilator build, so the usual one is generous and the rest lie far
-//! apart. The model gets the same sizes, and so faults at the same addresses.
+//! apart. The model has the same usual sizes, and so faults at the same addresses; beyond them its node
+//! memory is just what the program needs.
 
 use troop_object::Program;
 use troop_spec::{ApeConfig, Mesh, StationConfig};
 
-use crate::Error;
+use crate::{Backend, Error};
 
 /// The usual size of each memory.
 const USUAL_WORDS: u32 = 1 << 16;
 /// A memory that is too small is made this many times larger.
 const GROWTH: u32 = 4;
-/// The most words of node memory in a whole mesh: unless a program needs more, and in any case.
+/// The most words of node memory in a whole mesh: unless a program needs more, and under Verilator.
 const USUAL_TOTAL: u32 = 1 << 24;
 const MAX_TOTAL: u32 = 1 << 28;
 
@@ -25,9 +26,12 @@ pub fn config(mesh: Mesh) -> StationConfig {
 }
 
 /// That station, with larger memories if `program` needs them.
-pub fn config_for(program: &Program) -> Result<StationConfig, Error> {
+pub fn config_for(program: &Program, backend: &Backend) -> Result<StationConfig, Error> {
     let (mesh, needed) = (program.mesh, program.sizes.node_words);
-    let most = ApeConfig::MAX_NODE_WORDS.min(share(MAX_TOTAL, mesh));
+    let most = match backend {
+        Backend::Model => needed.max(usual(mesh).node_words),
+        _ => ApeConfig::MAX_NODE_WORDS.min(share(MAX_TOTAL, mesh)),
+    };
     if needed > most {
         return Err(Error::TooBig { mesh, needed, most });
     }
@@ -71,7 +75,8 @@ mod tests {
             sizes: Sizes { node_words, data_words: 0 },
             ..Program::new(mesh.parse().unwrap())
         };
-        let config = config_for(&program).map_err(|error| error.to_string())?;
+        let config =
+            config_for(&program, &Backend::Verilator).map_err(|error| error.to_string())?;
         config.check().unwrap();
         Ok(config.ape.unwrap().node_words)
     }
@@ -85,8 +90,8 @@ mod tests {
         assert_eq!(node_words("64x32x32", 1), Ok(256));
         assert_eq!(
             node_words("2x2x32", 3_000_000).unwrap_err(),
-            "the program needs 3000000 words of memory on each node, and a simulated 2x2x32 mesh \
-             has at most 2097152; use smaller arrays"
+            "the program needs 3000000 words of memory on each node, and under Verilator a 2x2x32 mesh \
+             has at most 2097152; use --on model"
         );
     }
 }

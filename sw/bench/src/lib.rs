@@ -2,6 +2,7 @@
 
 mod afapi;
 mod cosim;
+mod model;
 mod msm;
 mod net;
 mod tao;
@@ -9,6 +10,7 @@ mod timing;
 
 pub use afapi::Afapi;
 pub use cosim::Cosim;
+pub use model::Model;
 pub use msm::Msm;
 pub use net::Network;
 pub use tao::Tao;

@@ -87,6 +87,16 @@ pub trait Bus: Send {
     /// once about `clocks` of the station's clocks have passed. It reads at least once.
     fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>>;
 
+    /// All that the halted core holds but its program, for a checkpoint. Only the model can give it.
+    fn save(&mut self) -> Result<Vec<u8>> {
+        Err(Error::Stranger("only the model keeps checkpoints".into()))
+    }
+
+    /// Takes back what [`save`](Bus::save) gave.
+    fn restore(&mut self, _state: &[u8]) -> Result<()> {
+        self.save().map(drop)
+    }
+
     /// Reads consecutive words.
     fn read(&mut self, address: u32, words: &mut [u32]) -> Result<()> {
         self.transfer(&mut [Burst::Read(address, Step::Next, words)])
@@ -117,5 +127,13 @@ impl<B: Bus + ?Sized> Bus for Box<B> {
 
     fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {
         (**self).wait(address, mask, value, clocks)
+    }
+
+    fn save(&mut self) -> Result<Vec<u8>> {
+        (**self).save()
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Result<()> {
+        (**self).restore(state)
     }
 }

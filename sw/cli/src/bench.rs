@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use troop_bench::{Afapi, Cosim, Msm, Network, Tao};
+use troop_bench::{Afapi, Cosim, Model, Msm, Network, Tao};
 use troop_spec::Mesh;
 
 use crate::{console, targets};
@@ -38,6 +38,8 @@ enum Name {
     Msm,
     /// The share of the peak that compiled kernels reach on the Verilog, beside their ceilings
     Tao,
+    /// The model of 2,048 nodes, beside plain C and the peak of this host
+    Model,
 }
 
 pub fn execute(args: Args) -> Result<()> {
@@ -68,6 +70,10 @@ pub fn execute(args: Args) -> Result<()> {
     if matches!(args.name, None | Some(Name::Tao)) {
         let tao = Tao::measure(notify)?;
         show("tao", json!(tao), tao.to_string())?;
+    }
+    if matches!(args.name, None | Some(Name::Model)) {
+        let model = Model::measure()?;
+        show("model", json!(model), model.to_string())?;
     }
     if args.json { console::println(all) } else { Ok(()) }
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use troop_object::Format;
+use troop_job::source::{Built, Kind, Listing};
+use troop_object::{Format, Module, Program};
 
 use crate::{
     console::{self, Usage},
-    source::{self, Kind},
-    targets,
+    source, targets,
 };
 
 /// Compiles TAO, or assembles a .zas file, to a .zex program or a .iar module
@@ -25,17 +25,20 @@ pub struct Args {
 }
 
 pub fn execute(Args { source, output, listing }: Args) -> Result<()> {
-    if let Kind::Built(_) = source::kind(&source.path) {
+    let source = source.source();
+    if let Kind::Built(_) = source.kind() {
         let shown = source.path.display();
         return Err(Usage(format!("{shown} is compiled already; give its .tao source")).into());
     }
     targets::check(&output, Some(&source.path))?;
-    let (bytes, text) = match output.as_deref().map(source::named) {
-        Some(Kind::Built(Format::Iar)) => {
-            source.module().map(|(it, text)| (it.to_bytes(), text))?
-        }
-        _ => source.program().map(|it| (it.program.to_bytes(), it.listing))?,
+    let (bytes, text) = match output.as_deref().map(Kind::named) {
+        Some(Kind::Built(Format::Iar)) => keep(source.module()?, Module::to_bytes)?,
+        _ => keep(source.program()?, Program::to_bytes)?,
     };
     output.iter().try_for_each(|output| targets::write(output, &bytes))?;
     if listing { console::print(text()) } else { Ok(()) }
+}
+
+fn keep<P>(built: Built<P>, encode: fn(&P) -> Vec<u8>) -> Result<(Vec<u8>, Listing)> {
+    source::report(&built).map(|()| (encode(&built.program), built.listing))
 }

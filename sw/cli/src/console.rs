@@ -6,16 +6,13 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+/// Its exit status is 2.
+pub use troop_job::Usage;
 
 /// Whoever was reading standard output has gone, as `head` does. That is no failure.
 #[derive(Debug, thiserror::Error)]
 #[error("standard output was closed")]
 pub struct ClosedPipe;
-
-/// Arguments that parse one by one but make no sense together; the exit status is 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Usage(pub String);
 
 /// Writes `text` to standard output as it is.
 pub fn print(text: impl Display) -> Result<()> {

@@ -9,9 +9,10 @@ use anyhow::{Result, ensure};
 use rustyline::{DefaultEditor, error::ReadlineError};
 use signal_hook::{consts::SIGINT, flag};
 use troop_debug::Console;
-use troop_tao::{Diagnostic, Level};
+use troop_job::source::{Kind, Level};
+use troop_zz::Diagnostic;
 
-use crate::{console, run::load};
+use crate::{console, request, run::load};
 
 /// Debugs a program by its lines and names, with commands from standard input
 #[derive(clap::Args)]
@@ -54,10 +55,14 @@ impl Console for Terminal {
     }
 }
 
-pub fn execute(Args { mut load }: Args) -> Result<()> {
-    load.source.usual_level = Some(Level::Debug);
+pub fn execute(Args { load }: Args) -> Result<()> {
+    let mut source = load.source.source();
+    if source.kind() == Kind::Tao {
+        source.level.get_or_insert(Level::Debug);
+    }
+    load.check_targets(&source, None)?;
     troop_zz::with_deep_stack(|| {
-        let (mut machine, _) = load.load(None, &[])?;
+        let mut machine = load.load(&source, request::new(&load.backend, None)?)?.machine;
         let editor = io::stdin().is_terminal().then(DefaultEditor::new).transpose()?;
         let (is_script, interrupt) = (editor.is_none(), Arc::new(AtomicBool::new(false)));
         if !is_script {

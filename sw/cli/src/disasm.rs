@@ -1,12 +1,10 @@
 //! `troop disasm`.
 
 use anyhow::Result;
+use troop_job::source::Kind;
 use troop_object::Format;
 
-use crate::{
-    console,
-    source::{self, Kind},
-};
+use crate::{console, source};
 
 /// Prints a program or a module as assembly, which `troop build` turns back into the same words
 #[derive(clap::Args)]
@@ -16,8 +14,9 @@ pub struct Args {
 }
 
 pub fn execute(Args { source }: Args) -> Result<()> {
-    let module = match source::kind(&source.path) {
-        Kind::Built(Format::Iar) => source::read_module(&source.path)?,
+    let source = source.source();
+    let module = match source.kind() {
+        Kind::Built(Format::Iar) => source.module()?.program,
         _ => source.program()?.program.into(),
     };
     console::print(troop_asm::disassemble(&module))

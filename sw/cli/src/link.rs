@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use troop_job::source::{Kind, Source};
 
-use crate::{source, targets};
+use crate::targets;
 
 /// Joins .iar modules into a .zex program
 #[derive(clap::Args)]
@@ -21,7 +22,13 @@ pub fn execute(Args { modules, output }: Args) -> Result<()> {
     let mut named = Vec::new();
     for path in &modules {
         targets::check([&output], Some(path))?;
-        named.push((path.display().to_string(), source::read_module(path)?));
+        let is_built = matches!(Source::new(path).kind(), Kind::Built(_));
+        ensure!(
+            is_built,
+            "{} is no module; make one with `troop build -o NAME.iar`",
+            path.display()
+        );
+        named.push((path.display().to_string(), Source::new(path).module()?.program));
     }
     targets::write(&output, &troop_object::link(&named)?.to_bytes())
 }

@@ -25,6 +25,7 @@ mod signals;
 mod source;
 mod synth;
 mod targets;
+mod values;
 mod wave;
 mod wiring;
 mod zz;
@@ -35,6 +36,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use console::{ClosedPipe, Usage};
+use troop_job::source::Failure;
 
 /// An open parallel computer whose hardware is written in Rust.
 #[derive(Parser)]
@@ -97,7 +99,13 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<ClosedPipe>() => ExitCode::SUCCESS,
         Err(error) => {
-            console::note(format_args!("error: {error:#}"));
+            match error.downcast_ref::<Failure>() {
+                Some(failure) => {
+                    let _ = console::print(&failure.printed);
+                    console::note(failure);
+                }
+                None => console::note(format_args!("error: {error:#}")),
+            }
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
     }

@@ -34,6 +34,7 @@ fn suites() -> PossibleValuesParser {
 }
 
 pub fn execute(args: Args) -> Result<()> {
+    let Some(_leader) = troop_backend::ranks::join()? else { return Ok(()) };
     targets::check(&args.junit, None)?;
     let is_chosen = |name: &str| args.suite.iter().any(|it| it.eq_ignore_ascii_case(name));
     let mut verdicts = Vec::new();

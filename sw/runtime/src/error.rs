@@ -40,6 +40,8 @@ pub enum Error {
     NoNode { mesh: Mesh, node: u32 },
     #[error("word {word} of node {node}'s memory has two wrong bits, and cannot be corrected")]
     Lost { node: u32, word: u32 },
+    #[error("{0}")]
+    Checkpoint(String),
     #[error("the core neither halts nor counts cycles; is its clock running?")]
     Stuck,
 }

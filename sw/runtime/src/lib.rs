@@ -5,6 +5,7 @@
 //! often it is stopped changes neither its results nor its count of cycles.
 
 mod batch;
+mod checkpoint;
 mod error;
 mod files;
 mod inspect;
@@ -18,6 +19,7 @@ mod stop;
 mod text;
 mod variables;
 
+pub use checkpoint::Checkpoint;
 pub use error::{Error, Result};
 pub use files::write_file;
 pub use inspect::Memory;

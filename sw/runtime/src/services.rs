@@ -18,9 +18,9 @@ use crate::{
 /// A program's own way to end after an exception.
 #[derive(Default)]
 pub(crate) struct Handler {
-    entry: Option<u32>,
+    pub entry: Option<u32>,
     /// The exception that it is running for.
-    cause: Option<Failure>,
+    pub cause: Option<Failure>,
 }
 
 impl<B: Bus> Machine<B> {

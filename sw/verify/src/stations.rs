@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use troop_backend::{Backend, Request};
+use troop_backend::{Backend, Request, Settings};
 use troop_bus::Bus;
 use troop_object::Program;
 use troop_runtime::Machine;
@@ -17,8 +17,23 @@ pub fn compile(source: &str, options: &troop_tao::Options) -> Result<Program> {
     Ok(compiled.map_err(|failure| anyhow!("the compiler refuses it\n{failure}"))?.program)
 }
 
+/// The seed also chooses the model's vectors and tiles.
 pub fn load(backend: &Backend, program: &Program, seed: u64) -> Result<Machine<Box<dyn Bus>>> {
-    let request = Request::new(troop_backend::config_for(program)?);
+    load_with(backend, settings(seed), program, seed)
+}
+
+pub fn settings(seed: u64) -> Settings {
+    crate::pick(&mut crate::dice(seed), &Settings::every())
+}
+
+pub fn load_with(
+    backend: &Backend,
+    settings: Settings,
+    program: &Program,
+    seed: u64,
+) -> Result<Machine<Box<dyn Bus>>> {
+    let mut request = Request::new(troop_backend::config_for(program, backend)?);
+    request.model = Some(settings);
     let station = troop_backend::open(backend, &request)?.remove(0);
     Ok(Machine::load(station, program.clone(), seed)?)
 }

@@ -32,7 +32,10 @@ impl Run {
     }
 
     fn of(program: Program, seed: u64) -> Self {
-        let station = Station::new(&troop_backend::config_for(&program).unwrap()).unwrap();
+        let station = Station::new(
+            &troop_backend::config_for(&program, &troop_backend::Backend::Model).unwrap(),
+        )
+        .unwrap();
         Self(Machine::load(station, program, seed).unwrap())
     }
 

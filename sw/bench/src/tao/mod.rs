@@ -92,7 +92,7 @@ impl Tao {
 fn run(kernel: &Kernel, level: Option<Level>, notify: fn(&str)) -> Result<(usize, u64)> {
     let options = Options { level, ..Options::new(MESH.parse()?) };
     let program = troop_tao::compile(kernel.source, kernel.name.as_ref(), &options)?.program;
-    let mut request = Request::new(troop_backend::config_for(&program)?);
+    let mut request = Request::new(troop_backend::config_for(&program, &Backend::Verilator)?);
     request.notify = Some(notify);
     let station = troop_backend::open(&Backend::Verilator, &request)?.swap_remove(0);
     let mut machine = Machine::load(station, program, 0)?;

@@ -10,7 +10,7 @@ use troop_runtime::{Machine, Variable, write_file};
 
 use crate::{
     console::{self, Usage},
-    source::pair,
+    values::pair,
 };
 
 #[derive(clap::Args)]
@@ -29,11 +29,16 @@ impl Args {
         self.outputs.iter().map(|(_, path)| path)
     }
 
+    pub fn check_outputs(&self, program: &Program) -> Result<()> {
+        Ok(self
+            .outputs
+            .iter()
+            .try_for_each(|(name, path)| Variable::find(program, name)?.fits_file(path))?)
+    }
+
     /// Reads the inputs, once it is sure that every variable named is there.
     pub fn read(&self, program: &Program) -> Result<Vec<(&str, Array)>> {
-        self.outputs
-            .iter()
-            .try_for_each(|(name, path)| Variable::find(program, name)?.fits_file(path))?;
+        self.check_outputs(program)?;
         let mut arrays: Vec<(&str, Array)> = Vec::new();
         for (name, path) in &self.inputs {
             let variable = Variable::find(program, name)?;

@@ -4,12 +4,20 @@ mod files;
 pub mod load;
 mod watch;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indicatif::HumanCount;
+use serde_json::json;
+use troop_backend::{Backend, ranks};
+use troop_job::{Run, Stats};
 
-use crate::{console, targets};
+use self::watch::Watch;
+use crate::{
+    console::{self, Usage},
+    request, signals, targets,
+    values::seconds,
+};
 
 /// Compiles a TAO program, or loads a .zex file, and runs it
 #[derive(clap::Args)]
@@ -25,37 +33,52 @@ pub struct Args {
     /// Fails if the program needs more MAD clocks than this
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
+    /// Saves the run at intervals and when it is interrupted, on the model
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// The time between checkpoints [default: from 1 to 60, as the run grows older]
+    #[arg(long, value_name = "SECONDS", requires = "checkpoint", value_parser = seconds)]
+    checkpoint_every: Option<Duration>,
+    /// Goes on from a checkpoint, and so needs neither --in nor --seed
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let Args { mut load, stats, vcd, max_cycles } = args;
-    let (mut machine, text) = load.load(vcd, stats.as_slice())?;
-    let (load::Args { source, backend, files, .. }, mesh) = (load, machine.program().mesh);
-    let has_results = stats.is_some() || files.targets().next().is_some();
-    let watch = watch::Watch { max_cycles, has_results, path: &source.path, text };
-    let seconds = watch.run(&mut machine)?.as_secs_f64();
-    files.write(&mut machine)?;
+    let Args { load, stats, vcd, max_cycles, checkpoint, checkpoint_every, resume } = args;
+    let is_model = load.backend == Backend::Model;
+    ensure!(
+        is_model || checkpoint.is_none() && resume.is_none(),
+        Usage("checkpoints need --on model".into())
+    );
+    // Every rank has to outlast the signal that asks for a checkpoint.
+    let asked = checkpoint.is_some().then(signals::stop).transpose()?.unwrap_or_default();
+    let Some(_leader) = (if is_model { ranks::join()?.map(Some) } else { Some(None) }) else {
+        return Ok(());
+    };
 
-    let (counters, nodes) = (machine.counters(), mesh.nodes());
-    let efficiency = counters.efficiency(nodes);
-    if let Some(path) = stats {
-        let report = serde_json::json!({
-            "version": 1,
-            "backend": backend.to_string(),
-            "mesh": mesh.to_string(),
-            "nodes": nodes,
-            "cycles": counters.cycles,
-            "flops": counters.flops,
-            "efficiency": efficiency,
-            "run_seconds": seconds,
-        });
-        targets::write(&path, format!("{report:#}\n").as_bytes())?;
-    }
+    let (source, request) = (load.source.source(), request::new(&load.backend, vcd)?);
+    load.check_targets(&source, stats.iter().chain(&request.vcd).chain(&checkpoint))?;
+    let mut run = match &resume {
+        Some(path) => Run::resume(&source, path, request)?,
+        None => load.load(&source, request)?,
+    };
+    load.files.check_outputs(run.machine.program())?;
+    run.max_cycles = max_cycles;
+    checkpoint.into_iter().try_for_each(|path| run.keep_checkpoints(path, checkpoint_every))?;
+    let has_results = stats.is_some() || load.files.targets().next().is_some();
+    run.finish(&mut Watch::new(max_cycles, has_results, asked)?)?;
+    load.files.write(&mut run.machine)?;
+
+    let done = run.stats();
+    stats
+        .iter()
+        .try_for_each(|path| targets::write(path, format!("{:#}\n", json!(done)).as_bytes()))?;
+    let (cycles, flops, share) =
+        (HumanCount(done.cycles), HumanCount(done.flops), 100.0 * done.efficiency);
+    let Stats { mesh, backend, run_seconds, .. } = done;
     console::note(format_args!(
-        "{mesh} on {backend}: {} cycles, {} flops, {:.1}% of peak, {seconds:.2} s",
-        HumanCount(counters.cycles),
-        HumanCount(counters.flops),
-        100.0 * efficiency
+        "{mesh} on {backend}: {cycles} cycles, {flops} flops, {share:.1}% of peak, {run_seconds:.2} s"
     ));
     Ok(())
 }

@@ -57,7 +57,6 @@ pub enum Undefined {
 }
 
 /// For each kind of result, the clock from which it may be read.
-#[derive(Clone)]
 pub struct Hazards {
     clock: u64,
     z: [u64; ZReg::COUNT],
@@ -102,6 +101,15 @@ impl Hazards {
         self.where_depth = 0;
     }
 
+    pub fn where_depth(&self) -> u32 {
+        self.where_depth
+    }
+
+    /// Goes on from a checkpoint, with every result ready.
+    pub fn take_over(&mut self, where_depth: u32) {
+        *self = Self { votes: Some(0), where_depth, ..Self::new() };
+    }
+
     /// Makes every result ready, and leaves any delay slots to come.
     fn settle(&mut self) {
         let longest = clocks(DIVIDE.max(VOTE).max(SLOW)) + u64::from(OPERATION.max(LOAD));
@@ -110,6 +118,7 @@ impl Hazards {
     }
 
     /// Checks the next word to run, whose transfers go to `addresses`, and notes what it starts.
+    #[inline]
     pub fn admit(&mut self, decoded: &Decoded, addresses: [u32; 2]) -> Result<(), Undefined> {
         for register in decoded.z_reads {
             require(Pending::Z(register), self.z[usize::from(register.0)], self.clock)?;

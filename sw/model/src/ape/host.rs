@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use troop_bus::{Burst, Step};
 use troop_spec::{
     Mesh, ecc,
     isa::{Flags, ZReg},
     map::{Register, Window, ape::*},
 };
 
-use super::{Ape, PC_MASK};
+use super::{Ape, PC_MASK, Scene};
 
 /// The addresses that reach the core, whether or not anything stands behind them.
 const SPACE: Range<u32> = BLOCK.base..BROADCAST.at(BROADCAST.words);
@@ -32,14 +33,14 @@ impl Ape {
     pub fn read(&mut self, address: u32) -> u32 {
         match decode(address) {
             None if !SPACE.contains(&address) => 0,
-            Some(Target::Register(register)) if !self.running || register != NODE_STATUS => {
+            Some(Target::Register(register)) if !self.core.running || register != NODE_STATUS => {
                 self.read_register(register)
             }
-            Some(Target::Window(window, index)) if !self.running => {
+            Some(Target::Window(window, index)) if !self.core.running => {
                 self.read_window(window, index).unwrap_or(0)
             }
             _ => {
-                self.refused |= self.running;
+                self.refused |= self.core.running;
                 0
             }
         }
@@ -47,14 +48,14 @@ impl Ape {
 
     pub fn write(&mut self, address: u32, value: u32) {
         match decode(address) {
-            Some(Target::Register(CONTROL)) if self.running => {
+            Some(Target::Register(CONTROL)) if self.core.running => {
                 let mut given = control::ALL.iter().filter(|command| command.is_set(value));
                 self.refused |= given.any(|&command| command != control::HALT);
                 if control::HALT.is_set(value) {
-                    self.halt();
+                    self.core.halt();
                 }
             }
-            _ if self.running => self.refused |= SPACE.contains(&address),
+            _ if self.core.running => self.refused |= SPACE.contains(&address),
             None => {}
             Some(Target::Register(register)) => self.write_register(register, value),
             Some(Target::Window(window, index)) => self.write_window(window, index, value),
@@ -68,22 +69,22 @@ impl Ape {
     fn read_register(&self, register: Register) -> u32 {
         match register {
             STATUS => {
-                status::HALTED.put((!self.running).into())
-                    | status::TRAPPED.put(self.trapped.into())
+                status::HALTED.put((!self.core.running).into())
+                    | status::TRAPPED.put(self.core.trapped.into())
                     | status::REFUSED.put(self.refused.into())
-                    | status::FAULT.put(self.fault.map_or(0, Fault::code))
+                    | status::FAULT.put(self.core.fault.map_or(0, Fault::code))
             }
-            BUDGET => self.budget,
-            PC => self.pc,
-            NEXT_PC => self.next_pc,
-            TRAP_CODE => self.trap_code,
-            FAULT_PC => self.scene.pc,
-            FAULT_VALUE => self.scene.value,
-            FAULT_NODE => self.scene.node,
-            CYCLES_LOW => self.cycles as u32,
-            CYCLES_HIGH => (self.cycles >> 32) as u32,
-            FLOPS_LOW => self.flops as u32,
-            FLOPS_HIGH => (self.flops >> 32) as u32,
+            BUDGET => self.core.budget,
+            PC => self.core.pc,
+            NEXT_PC => self.core.next_pc,
+            TRAP_CODE => self.core.trap_code,
+            FAULT_PC => self.core.scene.pc,
+            FAULT_VALUE => self.core.scene.value,
+            FAULT_NODE => self.core.scene.node,
+            CYCLES_LOW => self.core.cycles as u32,
+            CYCLES_HIGH => (self.core.cycles >> 32) as u32,
+            FLOPS_LOW => self.core.flops as u32,
+            FLOPS_HIGH => (self.core.flops >> 32) as u32,
             TRAP_FLAGS => self.nodes.trap_flags.0.into(),
             NODE => self.chosen_node,
             NODE_STATUS => self.node().map_or(0, |node| self.nodes.status(node)),
@@ -96,7 +97,7 @@ impl Ape {
     fn write_register(&mut self, register: Register, value: u32) {
         match register {
             CONTROL => self.command(value),
-            BUDGET => self.budget = value,
+            BUDGET => self.core.budget = value,
             PC => self.go_to(value),
             TRAP_FLAGS => self.nodes.trap_flags = Flags(value as u8 & Flags::ALL.0),
             NODE => self.chosen_node = value % Mesh::MAX_NODES,
@@ -107,63 +108,105 @@ impl Ape {
     }
 
     fn go_to(&mut self, pc: u32) {
-        (self.pc, self.next_pc) = (pc & PC_MASK, pc.wrapping_add(1) & PC_MASK);
-        self.hazards.redirect();
+        (self.core.pc, self.core.next_pc) = (pc & PC_MASK, pc.wrapping_add(1) & PC_MASK);
+        self.core.hazards.redirect();
     }
 
     fn command(&mut self, bits: u32) {
         use control::*;
         if RESET.is_set(bits) {
             self.go_to(0);
-            (self.cycles, self.flops) = (0, 0);
+            (self.core.cycles, self.core.flops) = (0, 0);
             self.nodes.reset();
-            self.hazards.empty_condition_stack();
+            self.core.hazards.empty_condition_stack();
         }
         if CLEAR_FLAGS.is_set(bits) {
             self.nodes.clear_flags();
         }
         if [RESET, ACKNOWLEDGE, START].iter().any(|command| command.is_set(bits)) {
-            (self.trapped, self.refused, self.fault) = (false, false, None);
+            (self.core.trapped, self.refused, self.core.fault) = (false, false, None);
         }
-        self.running = START.is_set(bits) && self.budget > 0;
-        self.one_word = HALT.is_set(bits);
+        self.core.running = START.is_set(bits) && self.core.budget > 0;
+        self.core.one_word = HALT.is_set(bits);
     }
 
     fn read_window(&mut self, window: Window, index: u32) -> Option<u32> {
         match window {
-            Z_REGISTERS => Some(self.zcpu.get(ZReg(index as u8))),
+            Z_REGISTERS => Some(self.core.zcpu.get(ZReg(index as u8))),
             MAD_REGISTERS => Some(self.nodes.register(self.node()?, index)),
-            DATA => self.zcpu.data.get(index as usize).copied(),
-            PROGRAM => Some(self.program.read_lane(index)),
-            NODE_MEMORY if self.nodes.memory.has(index) => {
-                let node = self.node()?;
-                let (value, health) = self.nodes.memory.read(index, node);
-                let mishap = self.nodes.receive(node, index, health);
-                if let Some(mishap) = mishap.filter(|_| self.fault.is_none()) {
-                    self.record(mishap, self.pc);
+            DATA => self.core.zcpu.data.get(index as usize).copied(),
+            PROGRAM => Some(self.core.program.read_lane(index)),
+            NODE_MEMORY if self.core.recorder.has(index) => {
+                let (node, mut value) = (self.node()?, [0]);
+                self.nodes.read(node, index, &mut value);
+                if self.core.recorder.is_damaged
+                    && self.nodes.inspect(node, index)
+                    && self.core.fault.is_none()
+                {
+                    (self.core.fault, self.core.scene) =
+                        (Some(Fault::Memory), Scene { pc: self.core.pc, value: index, node });
                 }
-                Some(value)
+                Some(value[0])
             }
             _ => None,
         }
     }
 
     fn write_window(&mut self, window: Window, index: u32, value: u32) {
-        let flips = (self.flip_data, self.flip_check);
-        let (node, nodes) = (self.node(), self.nodes.count());
-        let memory = &mut self.nodes.memory;
         match window {
-            Z_REGISTERS => self.zcpu.set(ZReg(index as u8), value),
+            Z_REGISTERS => self.core.zcpu.set(ZReg(index as u8), value),
             DATA => {
-                if let Some(cell) = self.zcpu.data.get_mut(index as usize) {
+                if let Some(cell) = self.core.zcpu.data.get_mut(index as usize) {
                     *cell = value;
                 }
             }
-            PROGRAM => self.program.write_lane(index, value),
-            _ if !memory.has(index) => {}
-            NODE_MEMORY => memory.write(index, node.into_iter(), value, flips),
-            BROADCAST => memory.write(index, 0..nodes, value, flips),
-            _ => {}
+            PROGRAM => self.core.program.write_lane(index, value),
+            _ => {
+                let Some((node, word)) = self.reach(window.at(index), 1) else { return };
+                // The code is linear, so the flips can be decoded apart from the value.
+                let (error, health) = ecc::decode(self.flip_data, self.flip_check);
+                self.store(node, word, &[value ^ error]);
+                self.core.recorder.is_damaged |= health != ecc::Health::Sound;
+                if self.core.recorder.is_damaged {
+                    self.nodes.set_health(node, word, health);
+                }
+            }
         }
+    }
+
+    /// The node, unless it is all of them, and the first word, if `count` words from `address` on are node memory.
+    fn reach(&self, address: u32, count: usize) -> Option<(Option<u32>, u32)> {
+        let (node, first) = match NODE_MEMORY.index_of(address) {
+            Some(first) => (Some(self.node()?), first),
+            None => (None, BROADCAST.index_of(address)?),
+        };
+        (first as usize + count <= self.config.node_words as usize).then_some((node, first))
+    }
+
+    fn store(&mut self, node: Option<u32>, first: u32, words: &[u32]) {
+        self.nodes.write(node, first, words);
+        self.core.recorder.words_used =
+            self.core.recorder.words_used.max(first + words.len() as u32);
+    }
+
+    /// Carries out a burst at once, if it does no more than copy node memory.
+    pub fn copy(&mut self, burst: &mut Burst) -> Option<()> {
+        (!self.core.running
+            && !self.core.recorder.is_damaged
+            && self.flip_data == 0
+            && self.flip_check == 0)
+            .then_some(())?;
+        match burst {
+            Burst::Read(address, Step::Next, words) => {
+                let (node, first) = self.reach(*address, words.len())?;
+                self.nodes.read(node?, first, words);
+            }
+            Burst::Write(address, Step::Next, words) => {
+                let (node, first) = self.reach(*address, words.len())?;
+                self.store(node, first, words);
+            }
+            _ => return None,
+        }
+        Some(())
     }
 }

@@ -2,33 +2,24 @@
 
 mod hazards;
 mod host;
-mod memory;
 mod nodes;
-mod normal;
 mod program;
+mod sequencer;
+mod state;
 mod zcpu;
 
-use troop_spec::{
-    ApeConfig,
-    isa::timing::{CLOCKS_PER_WORD, FAULT_DELAY},
-    map::ape::Fault,
-};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use troop_spec::ApeConfig;
 
-use hazards::{Hazards, Undefined};
-use nodes::Nodes;
-use program::Program;
-use zcpu::{Effect, Zcpu};
+pub(crate) use self::nodes::WIDTHS;
+use self::{
+    nodes::{Nodes, Outcome, Trace},
+    sequencer::{Break, Sequencer},
+};
+use crate::{Error, Settings, ranks::Ranks, room};
 
 /// The program counter wraps at the largest program memory.
 const PC_MASK: u32 = ApeConfig::MAX_PROGRAM_WORDS - 1;
-
-/// A fault, and what goes with it.
-#[derive(Clone, Copy)]
-struct Mishap {
-    fault: Fault,
-    value: u32,
-    node: u32,
-}
 
 /// What the host finds in the registers `fault_pc`, `fault_value` and `fault_node`.
 #[derive(Clone, Copy, Default)]
@@ -38,132 +29,86 @@ struct Scene {
     node: u32,
 }
 
-/// A fault of the nodes that is still on its way to the Z-CPU.
-#[derive(Clone)]
-struct LateFault {
-    mishap: Mishap,
-    pc: u32,
-    words_left: u32,
-}
-
-#[derive(Clone)]
 pub(crate) struct Ape {
-    program: Program,
-    zcpu: Zcpu,
+    config: ApeConfig,
+    core: Sequencer,
     nodes: Nodes,
-    hazards: Hazards,
-
-    running: bool,
-    /// It was told to halt as it was started.
-    one_word: bool,
-    budget: u32,
-    pc: u32,
-    next_pc: u32,
-    cycles: u64,
-    flops: u64,
-
-    trapped: bool,
-    trap_code: u32,
+    /// The work that the nodes are at, or have done.
+    trace: Trace,
+    /// The threads, if there is work for more than one.
+    pool: Option<ThreadPool>,
     refused: bool,
-    fault: Option<Fault>,
-    scene: Scene,
-    late: Option<LateFault>,
-
     chosen_node: u32,
     flip_data: u32,
     flip_check: u8,
 }
 
 impl Ape {
-    pub fn new(config: ApeConfig) -> Self {
-        Self {
-            program: Program::new(config.program_words),
-            zcpu: Zcpu::new(config.data_words),
-            nodes: Nodes::new(config.mesh, config.node_words),
-            hazards: Hazards::new(),
-            running: false,
-            one_word: false,
-            budget: 0,
-            pc: 0,
-            next_pc: 1,
-            cycles: 0,
-            flops: 0,
-            trapped: false,
-            trap_code: 0,
+    pub fn new(config: ApeConfig, settings: Settings, ranks: Ranks) -> Result<Self, Error> {
+        let ApeConfig { mesh, node_words, .. } = config;
+        room::check(
+            mesh,
+            Nodes::bytes(mesh, node_words, settings, ranks) * ranks.neighbours as u64,
+        )?;
+        let nodes = Nodes::new(mesh, node_words, settings, ranks)?;
+        let threads = settings.threads(ranks).min(nodes.tiles() + 1);
+        let pool = (threads > 1 && nodes.tiles() > 1)
+            .then(|| ThreadPoolBuilder::new().num_threads(threads).build());
+        Ok(Self {
+            config,
+            core: Sequencer::new(config, nodes.recorder()),
+            nodes,
+            trace: Trace::default(),
+            pool: pool.transpose().map_err(std::io::Error::other)?,
             refused: false,
-            fault: None,
-            scene: Scene::default(),
-            late: None,
             chosen_node: 0,
             flip_data: 0,
             flip_check: 0,
-        }
+        })
     }
 
     pub fn is_running(&self) -> bool {
-        self.running
+        self.core.running
     }
 
     /// Runs until the core halts, or for `words` words. It halts before a word with no meaning.
-    pub fn run(&mut self, mut words: u64) -> Result<(), String> {
-        while self.running && words > 0 {
-            words -= 1;
-            if let Err(cause) = self.step() {
-                self.halt();
-                return Err(format!("word {} of the program {cause}", self.pc));
-            }
-        }
-        Ok(())
-    }
-
-    fn step(&mut self) -> Result<(), Undefined> {
-        let pc = self.pc;
-        let decoded = self.program.fetch(pc)?;
-        let word = &decoded.word;
-        let addresses = word.mad.each_ref().map(|mad| self.zcpu.address(&word.address, mad));
-        self.hazards.admit(decoded, addresses)?;
-
-        let effect = self.zcpu.execute(&word.z, pc, self.nodes.votes());
-        if let Some(late) = &mut self.late {
-            late.words_left -= 1;
-        }
-        for slot in (0..word.mad.len()).filter(|&slot| decoded.busy[slot]) {
-            if let Some(mishap) = self.nodes.execute(&word.mad[slot], addresses[slot]) {
-                self.late.get_or_insert(LateFault { mishap, pc, words_left: FAULT_DELAY });
-            }
-        }
-        self.budget -= 1;
-        self.cycles += u64::from(CLOCKS_PER_WORD);
-        self.flops += u64::from(decoded.flops);
-
-        (self.pc, self.next_pc) = (self.next_pc, (self.next_pc + 1) & PC_MASK);
-        let fault_arrives = self.late.as_ref().is_some_and(|it| it.words_left == 0);
-        let mut stop = self.budget == 0 || self.one_word || fault_arrives;
-        match effect {
-            Effect::None => {}
-            Effect::Branch(target) => self.next_pc = target & PC_MASK,
-            Effect::Trap(code) => (self.trapped, self.trap_code, stop) = (true, code, true),
-            Effect::Fault(fault, value) => {
-                self.record(Mishap { fault, value, node: 0 }, pc);
-                stop = true;
-            }
-        }
-        if stop {
-            self.halt();
-        }
-        Ok(())
-    }
-
-    /// Stops, and lets the pipelines run dry, which brings home any fault that was on its way.
-    fn halt(&mut self) {
-        self.running = false;
-        if let Some(LateFault { mishap, pc, .. }) = self.late.take() {
-            self.record(mishap, pc);
+    pub fn run(&mut self, words: u64) -> Result<(), String> {
+        let Self { core, nodes, trace, pool, .. } = self;
+        match pool {
+            _ if !core.running => Ok(()),
+            Some(pool) => pool.install(|| run(core, nodes, trace, words, true)),
+            None => run(core, nodes, trace, words, false),
         }
     }
+}
 
-    fn record(&mut self, Mishap { fault, value, node }: Mishap, pc: u32) {
-        self.fault = Some(fault);
-        self.scene = Scene { pc, value, node };
+fn run(
+    core: &mut Sequencer,
+    nodes: &mut Nodes,
+    trace: &mut Trace,
+    mut words: u64,
+    has_pool: bool,
+) -> Result<(), String> {
+    let can_fault = nodes.trap_flags.0 != 0 || core.recorder.is_damaged;
+    while core.running && words > 0 {
+        let (mut end, mut votes) = (core.record(&mut words, can_fault), None);
+        while let Break::Full = end {
+            core.recorder.hand_over(trace);
+            let (mut earlier, mut later) =
+                (|| nodes.run(trace, has_pool), || core.record(&mut words, can_fault));
+            let outcome;
+            (outcome, end) =
+                if has_pool { rayon::join(earlier, later) } else { (earlier(), later()) };
+            votes = outcome.votes.or(votes);
+        }
+        core.recorder.hand_over(trace);
+        let outcome = nodes.run(trace, has_pool);
+        let outcome = Outcome { votes: outcome.votes.or(votes), ..outcome };
+        core.hear(if can_fault || core.awaits_votes() { nodes.agree(outcome) } else { outcome });
+        if let Break::Undefined(cause) = end {
+            core.halt();
+            return Err(format!("word {} of the program {cause}", core.pc));
+        }
     }
+    Ok(())
 }

@@ -2,7 +2,10 @@
 
 use troop_spec::isa::{LANE_BITS, LANES, MadWord, Operand, Word, ZOp, ZReg};
 
-use super::hazards::Undefined;
+use super::{
+    hazards::Undefined,
+    nodes::{Step, operation},
+};
 
 /// A word, with all that can be known of it before it runs.
 #[derive(Clone, Copy)]
@@ -12,6 +15,7 @@ pub struct Decoded {
     pub z_reads: [ZReg; 4],
     /// Which of its MAD words do anything.
     pub busy: [bool; 2],
+    pub operations: [Option<Step>; 2],
     pub flops: u32,
 }
 
@@ -29,12 +33,12 @@ impl Decoded {
             word,
             z_reads: [a, x, address.base, address.index],
             busy: mad.map(|mad| mad != MadWord::NOP),
+            operations: mad.each_ref().map(operation),
             flops: mad.iter().map(MadWord::flops).sum(),
         }
     }
 }
 
-#[derive(Clone)]
 pub struct Program {
     lanes: Vec<[u32; LANES]>,
     /// Grows to the highest word that has run.
@@ -59,6 +63,7 @@ impl Program {
         }
     }
 
+    #[inline]
     pub fn fetch(&mut self, pc: u32) -> Result<&Decoded, Undefined> {
         let pc = pc as usize;
         let lanes = self.lanes.get(pc).ok_or(Undefined::PastTheEnd)?;

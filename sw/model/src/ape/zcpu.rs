@@ -1,5 +1,6 @@
 //! The Z-CPU's registers, data memory and instructions.
 
+use serde::{Deserialize, Serialize};
 use troop_spec::{
     isa::{Address, MadWord, Operand, ZInstruction, ZOp, ZReg, address, timing::DELAY_SLOTS},
     map::ape::Fault,
@@ -15,7 +16,7 @@ pub enum Effect {
     Fault(Fault, u32),
 }
 
-#[derive(Clone)]
+#[derive(Serialize, Deserialize)]
 pub struct Zcpu {
     registers: [u32; ZReg::COUNT],
     pub data: Vec<u32>,
@@ -27,6 +28,19 @@ impl Zcpu {
     pub fn new(data_words: u32) -> Self {
         let data = vec![0; data_words as usize];
         Self { registers: [0; ZReg::COUNT], data, quotient: 0, remainder: 0 }
+    }
+
+    /// A copy without the zeros at the end of data memory.
+    pub fn trimmed(&self) -> Self {
+        let used = self.data.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
+        Self { data: self.data[..used].into(), ..*self }
+    }
+
+    /// The same with those zeros, if it fits.
+    pub fn widened(mut self, data_words: u32) -> Option<Self> {
+        (self.data.len() <= data_words as usize)
+            .then(|| self.data.resize(data_words as usize, 0))?;
+        Some(self)
     }
 
     pub fn get(&self, register: ZReg) -> u32 {
@@ -48,6 +62,7 @@ impl Zcpu {
         &mut self.data[address as usize & mask]
     }
 
+    #[inline]
     pub fn execute(&mut self, z: &ZInstruction, pc: u32, votes: Votes) -> Effect {
         let a = self.get(z.a);
         let x = match z.x {

@@ -13,7 +13,7 @@ use parking_lot::FairMutex;
 use troop_bus::{Burst, Bus, Result, word_by_word};
 use troop_net::Faults;
 use troop_spec::{
-    ConfigError, StationConfig,
+    StationConfig,
     map::net::{self, EVENTS, MAP_HASH, events},
     net::Topology,
 };
@@ -48,14 +48,13 @@ impl Cluster {
     pub fn new(
         topology: Topology,
         config: &StationConfig,
-    ) -> std::result::Result<Self, ConfigError> {
-        let station = Station::new(config)?;
-        let member = |_| Member {
-            station: station.clone(),
-            net_out: NetOut::new(),
-            net_in: NetIn::new(config.memory_words),
+    ) -> std::result::Result<Self, crate::Error> {
+        let member = |_| {
+            let (net_out, net_in) = (NetOut::new(), NetIn::new(config.memory_words));
+            Station::new(config).map(|station| Member { station, net_out, net_in })
         };
-        let members = (0..topology.stations()).map(member).collect();
+        let members =
+            (0..topology.stations()).map(member).collect::<std::result::Result<_, _>>()?;
         let world = World { network: Network::new(topology, Faults::default()), members, now: 0 };
         Ok(Self(topology, Arc::new(FairMutex::new(world))))
     }

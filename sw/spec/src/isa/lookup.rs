@@ -39,17 +39,20 @@ pub const INVERSE_ROOTS: [u8; 1 << INDEX_BITS] = {
     table
 };
 
+#[inline]
 const fn seed(exponent: u32, table: &[u8], index: u32) -> u32 {
     (exponent & 0xff) << 23 | (table[index as usize % table.len()] as u32) << (23 - SEED_BITS)
 }
 
 /// Within 1% of 1/x for 2⁻¹²⁶ ≤ |x| < 2¹²⁶. Other operands get no special care.
+#[inline]
 pub const fn reciprocal(x: u32) -> u32 {
     let exponent = RECIPROCAL_BIAS.wrapping_sub(x >> 23);
     x & 1 << 31 | seed(exponent, &RECIPROCALS, x >> RECIPROCAL_INDEX)
 }
 
 /// Within 1% of 1/√|x| for any normal x. Other operands get no special care.
+#[inline]
 pub const fn inverse_root(x: u32) -> u32 {
     seed((INVERSE_ROOT_BIAS - (x >> 23 & 0xff)) / 2, &INVERSE_ROOTS, x >> INVERSE_ROOT_INDEX)
 }

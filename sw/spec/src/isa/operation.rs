@@ -121,6 +121,7 @@ impl MadOp {
     }
 
     /// The result of `and_xor`, `and_sum`, `select` or a seed; `None` for other operations.
+    #[inline(always)]
     pub const fn on_bits(self, a: u32, b: u32, c: u32) -> Option<u32> {
         let masked = a.rotate_left(Self::ROTATIONS[self as usize % 4]) & b;
         match self {

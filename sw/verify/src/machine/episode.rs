@@ -43,7 +43,7 @@ pub struct Case {
 impl Case {
     pub fn new(config: &StationConfig, dice: Dice, limit: usize) -> Result<Self> {
         let (lasting, history, coverage) = Default::default();
-        let twins = Twins::new(config)?;
+        let twins = Twins::new(config, dice.clone().random())?;
         Ok(Self { twins, dice, lasting, limit, words_run: 0, history, coverage })
     }
 
@@ -125,7 +125,7 @@ impl Case {
                 coverage.extend((words < budget).then_some(HALT));
             }
             _ => {
-                let mut scout = twins.model.clone();
+                let mut scout = twins.scout()?;
                 scout.set(CONTROL, start)?;
                 await_halt(&mut scout)?;
                 twins.set(CONTROL, start)?;

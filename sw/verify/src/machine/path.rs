@@ -59,7 +59,7 @@ pub struct Path<'a> {
 impl<'a> Path<'a> {
     /// The words of a path from where the twins stand, in the order that they run.
     pub fn lay(
-        twins: &Twins,
+        twins: &mut Twins,
         mut dice: Dice,
         lasting: &'a mut Lasting,
         coverage: &'a mut Coverage,
@@ -70,7 +70,7 @@ impl<'a> Path<'a> {
             depth: pick(&mut dice, &[0, 1, 1, 2, 2, 3, 4, troop_spec::isa::MadOp::MAX_WHERE_DEPTH]),
             registers: pick(&mut dice, &[6, 24, u8::MAX, u8::MAX]),
         };
-        let (core, mut scout) = (twins.core, twins.model.clone());
+        let (core, mut scout) = (twins.core, twins.scout()?);
         let (ready, taken) =
             (Readiness::new(core.node_words), vec![false; core.program_words as usize]);
         let (z, pc, delay_slots) = Default::default();

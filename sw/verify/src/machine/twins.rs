@@ -5,7 +5,7 @@ use rand::Rng;
 use troop_bus::Bus;
 use troop_spec::{
     ApeConfig, StationConfig,
-    isa::{MadReg, ZReg},
+    isa::{LANES, MadReg, ZReg},
     map::{self, Register, Window, ape::*},
 };
 
@@ -23,12 +23,26 @@ pub struct Twins {
 }
 
 impl Twins {
-    pub fn new(config: &StationConfig) -> Result<Self> {
+    pub fn new(config: &StationConfig, seed: u64) -> Result<Self> {
         Ok(Self {
             hardware: troop_sim::Station::new(config, &troop_sim::Options::default())?,
-            model: troop_model::Station::new(config)?,
+            model: troop_model::Station::with(config, crate::stations::settings(seed))?,
             core: config.ape.expect("a station with a core"),
         })
+    }
+
+    /// A copy of the halted model, to look ahead on.
+    pub fn scout(&mut self) -> Result<troop_model::Station> {
+        let mut scout = troop_model::Station::new(&StationConfig {
+            ape: Some(self.core),
+            ..StationConfig::default()
+        })?;
+        let mut program = vec![0; self.core.program_words as usize * LANES];
+        self.model.read(PROGRAM.base, &mut program)?;
+        scout.write(PROGRAM.base, &program)?;
+        scout.set(BUDGET, self.model.get(BUDGET)?)?;
+        scout.restore(&self.model.save()?)?;
+        Ok(scout)
     }
 
     fn promptly(

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use rand::Rng;
-use troop_backend::Backend;
+use troop_backend::{Backend, Settings};
 use troop_bus::Bus;
 use troop_fields::Array;
 use troop_runtime::{Machine, Stop};
@@ -15,6 +15,9 @@ use crate::{dice, pick, stations};
 pub const FAILURE: &str = "failure";
 /// Far more cycles than any random program needs.
 const PATIENCE: u64 = 2_000_000;
+
+/// Among the inputs of one program in four.
+const STRANGE: [f32; 6] = [1e-45, -3e-39, f32::MIN_POSITIVE, 2e-20, -f32::MAX, f32::NAN];
 
 /// What the host has seen of a run.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +79,9 @@ pub fn inputs(
             true if dice.random_ratio(1, 8) => dice.random(),
             true => dice.random_range(-3..=9i32).cast_unsigned(),
             false if program.whole => (dice.random_range(-4..=4) as f32).to_bits(),
+            false if program.seed % 4 == 2 && dice.random_ratio(1, 16) => {
+                pick(&mut dice, &STRANGE).to_bits()
+            }
             false if dice.random_ratio(1, 16) => {
                 pick(&mut dice, &[0.0, -0.0, 1.0, -1f32]).to_bits()
             }
@@ -100,8 +106,9 @@ pub fn run(
     program: &Program,
     compiled: &troop_object::Program,
     backend: &Backend,
+    settings: Settings,
 ) -> Result<Trace> {
-    let mut machine = stations::load(backend, compiled, program.seed)?;
+    let mut machine = stations::load_with(backend, settings, compiled, program.seed)?;
     let (mut lines, nodes) = (Vec::new(), compiled.mesh.nodes() as usize);
     give_inputs(&mut machine, program, nodes)?;
     loop {

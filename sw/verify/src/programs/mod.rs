@@ -10,7 +10,7 @@ mod syntax;
 mod tests;
 
 use anyhow::{Result, ensure};
-use troop_backend::Backend;
+use troop_backend::{Backend, Settings};
 use troop_spec::Mesh;
 use troop_tao::Level;
 
@@ -39,12 +39,17 @@ impl Trial {
         options.unchecked = is_decided && ends_well && program.seed.is_multiple_of(5);
         let compiled = stations::compile(&program.to_string(), &options)?;
 
-        let mut model = host::run(program, &compiled, &Backend::Model)?;
+        let run = |backend, settings| host::run(program, &compiled, &backend, settings);
+        let mut model = run(Backend::Model, stations::settings(program.seed))?;
         if self.on_verilator {
-            let rtl = host::run(program, &compiled, &Backend::Verilator)?;
-            rtl.expect_lines("Verilator", &model, "the model")?;
-            let [rtl, model] = [&rtl, &model].map(|trace| (trace.cycles, &trace.flags));
-            ensure!(rtl == model, "the cycles and flags are {rtl:?}, but {model:?} on the model");
+            let rtl = run(Backend::Verilator, Settings::default())?;
+            for settings in Settings::every() {
+                let (model, name) =
+                    (run(Backend::Model, settings)?, format!("the model with {settings:?}"));
+                rtl.expect_lines("Verilator", &model, &name)?;
+                let [rtl, model] = [&rtl, &model].map(|trace| (trace.cycles, &trace.flags));
+                ensure!(rtl == model, "the cycles and flags are {rtl:?}, but {model:?} on {name}");
+            }
         }
         if !self.strict {
             for line in model.lines.iter_mut().chain(&mut expected.lines) {

@@ -1,0 +1,157 @@
+//! The loop over the machine: what it writes, how far it is, and why it ends.
+
+use std::path::Path;
+
+use anyhow::{Error, Result, anyhow};
+use serde::Serialize;
+use troop_backend::Backend;
+use troop_bus::Bus;
+use troop_runtime::{Machine, Pace, Place, Stop};
+use troop_spec::isa::timing::CLOCKS_PER_WORD;
+
+use crate::{Source, checkpoints::Keeper};
+
+/// The characters of a source line that a message shows.
+const EXCERPT: usize = 200;
+
+/// Whoever is told of a run while it goes on. An error of its own ends the run.
+pub trait Watcher {
+    /// Takes a line that the program has written.
+    fn line(&mut self, line: String) -> Result<()>;
+
+    /// Takes a warning.
+    fn warning(&mut self, _warning: String) -> Result<()> {
+        Ok(())
+    }
+
+    /// Is asked a few times a second whether the run is to be interrupted.
+    fn interrupts(&mut self, _cycles: u64) -> Result<bool> {
+        Ok(false)
+    }
+}
+
+/// Keeps the lines.
+impl Watcher for Vec<String> {
+    fn line(&mut self, line: String) -> Result<()> {
+        self.push(line);
+        Ok(())
+    }
+}
+
+/// A loaded program.
+pub struct Run {
+    /// Its variables can be read and written.
+    pub machine: Machine<Box<dyn Bus>>,
+    /// It fails if it needs more.
+    pub max_cycles: Option<u64>,
+    /// With the text that it was built from, if that is at hand.
+    pub(crate) source: Source,
+    pub(crate) backend: Backend,
+    pub(crate) pace: Pace,
+    /// That of the checkpoint which it comes from.
+    pub(crate) label: Option<String>,
+    pub(crate) keeper: Option<Keeper>,
+}
+
+/// What `--stats` writes.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "docs/running.md defines them")]
+pub struct Stats {
+    pub version: u32,
+    pub backend: String,
+    pub mesh: String,
+    pub nodes: u32,
+    pub cycles: u64,
+    pub flops: u64,
+    pub efficiency: f64,
+    pub run_seconds: f64,
+}
+
+impl Run {
+    pub(crate) fn new(machine: Machine<Box<dyn Bus>>, source: Source, backend: Backend) -> Self {
+        Self {
+            machine,
+            max_cycles: None,
+            source,
+            backend,
+            pace: Pace::default(),
+            label: None,
+            keeper: None,
+        }
+    }
+
+    /// Runs the program to its end.
+    pub fn finish(&mut self, watcher: &mut impl Watcher) -> Result<()> {
+        let most = self.max_cycles.unwrap_or(u64::MAX);
+        let ending = loop {
+            let left = most.saturating_sub(self.machine.counters().cycles);
+            let stop = self.pace.resume(&mut self.machine, left)?;
+            let cycles = self.machine.counters().cycles;
+            match stop {
+                Stop::Exit => break None,
+                Stop::Failure(failure) => break Some(self.at(failure.place, failure.message)),
+                Stop::Output(line) => watcher.line(line)?,
+                Stop::Limit if most.saturating_sub(cycles) < u64::from(CLOCKS_PER_WORD) => {
+                    break Some(self.cut_short(format!(
+                        "still running after {cycles} cycles; raise --max-cycles"
+                    ))?);
+                }
+                Stop::Limit | Stop::Pause | Stop::Breakpoint => {}
+            }
+            if watcher.interrupts(cycles)? {
+                break Some(self.cut_short(format!("interrupted after {cycles} cycles"))?);
+            }
+            // A full disk is no reason to lose the run too.
+            if let Some(Err(error)) =
+                self.keeper.as_mut().filter(|it| it.is_due()).map(|it| it.save(&mut self.machine))
+            {
+                watcher.warning(format!("{error:#}"))?;
+            }
+        };
+        troop_runtime::warnings(&self.machine.report()?)
+            .into_iter()
+            .try_for_each(|it| watcher.warning(it))?;
+        ending.map_or(Ok(()), Err)
+    }
+
+    /// The work done so far.
+    pub fn stats(&self) -> Stats {
+        let (counters, mesh) = (self.machine.counters(), self.machine.program().mesh);
+        Stats {
+            version: 1,
+            backend: self.backend.to_string(),
+            mesh: mesh.to_string(),
+            nodes: mesh.nodes(),
+            cycles: counters.cycles,
+            flops: counters.flops,
+            efficiency: counters.efficiency(mesh.nodes()),
+            run_seconds: self.pace.elapsed().as_secs_f64(),
+        }
+    }
+
+    fn cut_short(&mut self, mut why: String) -> Result<Error> {
+        if let Some(keeper) = &mut self.keeper {
+            keeper.save(&mut self.machine)?;
+            why += &format!("; go on with --resume {}", keeper.path.display());
+        }
+        Ok(self.at(self.machine.place(), why))
+    }
+
+    /// `message` with its place, above the line of source if that is known to be the same still.
+    fn at(&self, place: Option<Place>, message: String) -> Error {
+        let Some(place) = place else { return Error::msg(message) };
+        let file = Path::new(&place.file);
+        let text = self.source.text.clone().and_then(|text| {
+            if file == self.source.path { Some(text) } else { troop_tao::read_source(file).ok() }
+        });
+        let line =
+            text.as_deref().and_then(|it| it.lines().nth(place.line.checked_sub(1)? as usize));
+        let excerpt = line.map(|line| {
+            let shown = line.trim_start_matches('\u{feff}').trim().chars().take(EXCERPT);
+            let shown: String = shown.map(|it| if it.is_control() { ' ' } else { it }).collect();
+            format!("\n{:5} | {shown}", place.line)
+        });
+        anyhow!("{place}: {message}{}", excerpt.unwrap_or_default())
+    }
+}

@@ -1,0 +1,82 @@
+"""`troop.run`, from an installed package."""
+
+import os
+import signal
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import troop
+
+FOREVER = "real x\nwhile (all(x == 0))\nendwhile"
+
+
+@pytest.mark.parametrize("on", ["model", "verilator"])
+def test_heat_flows_as_in_numpy(on):
+    u = np.asfortranarray(np.random.default_rng(1).random((8, 8, 8)))
+    out = troop.run("heat.tao", mesh=(2, 2, 2), on=on, constants={"n": np.int64(8), "steps": 3}, inputs={"u": u}, outputs=["u"])
+    for _ in range(3):
+        u = u / 4 + sum(np.roll(u, by, axis) for by in (1, -1) for axis in range(3)) / 8
+    np.testing.assert_allclose(out["u"], u, atol=1e-6)
+    assert out["u"].dtype == np.float32 and out.lines[1].startswith("after 3 steps")
+    assert (out.stats["backend"], out.stats["nodes"]) == (on, 8)
+
+
+def test_the_plaquette_is_that_of_numpy():
+    u = troop.run("montecarlo", on="model", outputs="u")["u"]
+    planes = [
+        (u[..., m, :, :] @ np.roll(u[..., n, :, :], -1, m) * (u[..., n, :, :] @ np.roll(u[..., m, :, :], -1, n)).conj())
+        for n in range(4)
+        for m in range(n)
+    ]
+    expected = np.sum(planes, dtype=complex).real / (6 * 4**4 * 3)
+    found = troop.run("plaquette", on="model", inputs={"u": u}).lines[-1]
+    assert float(found.split()[-1]) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.skipif("TROOP_DATA" not in os.environ, reason="needs the gauge field in TROOP_DATA")
+def test_a_real_field_has_its_published_plaquettes():
+    field = Path(os.environ["TROOP_DATA"], "gauge", "lat.sample.l4444")
+    out = troop.run("plaquette", on="model", inputs={"u": field}, outputs=["spatial", "temporal"])
+    assert [out["spatial"].flat[0], out["temporal"].flat[0]] == pytest.approx([1.794675, 1.774426], abs=2e-6)
+
+
+def test_a_wrong_source_raises_with_its_place():
+    with pytest.raises(troop.CompileError, match="did you mean `total`") as caught:
+        troop.run("real total\n  totl = 1", on="model")
+    assert (caught.value.line, caught.value.column) == (2, 3)
+
+
+@pytest.mark.parametrize(
+    "options, saying",
+    [
+        ({"inputs": {"u": np.zeros(3)}}, r"the input `u`: the array has the shape \(3,\)"),
+        ({"inputs": {"u": np.full((16, 16, 16), 1j)}}, "the input `u`: .*imaginary"),
+        ({"outputs": ["v"]}, "no variable `v`"),
+        ({"mesh": (2, 2)}, "three extents"),
+        ({"max_cycles": 10}, "still running"),
+    ],
+)
+def test_a_wrong_option_raises(options, saying):
+    with pytest.raises(troop.Error, match=saying):
+        troop.run("heat", on="model", **options)
+
+
+def test_an_overflow_warns():
+    with pytest.warns(RuntimeWarning, match="overflow"):
+        troop.run("real x\nx = 1e30 * (x + 1e30)", on="model")
+
+
+def test_another_thread_can_run_and_press_ctrl_c(tmp_path):
+    def press():
+        time.sleep(0.3)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=press).start()
+    with pytest.raises(KeyboardInterrupt):
+        troop.run(FOREVER, on="model", checkpoint=tmp_path / "saved")
+    with pytest.raises(troop.Error, match="still running after [1-9][0-9]{3}"):
+        troop.run(FOREVER, on="model", resume=tmp_path / "saved", max_cycles=2)
