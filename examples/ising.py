@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 import troop
 
-N, SWEEPS = 32, 200
+N, SWEEPS = 16, 400
 
 
 def magnetisation(beta: float) -> float:

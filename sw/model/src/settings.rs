@@ -65,6 +65,7 @@ pub struct Settings {
     lanes: Option<usize>,
     /// The least work, in steps times tiles, that is worth sharing among threads.
     pub(crate) grain: usize,
+    weaves: Option<bool>,
 }
 
 impl Default for Settings {
@@ -73,7 +74,8 @@ impl Default for Settings {
             vectors: Vectors::present().next().unwrap_or(Vectors::Portable),
             threads: None,
             lanes: None,
-            grain: 2048,
+            grain: 1024,
+            weaves: None,
         }
     }
 }
@@ -116,6 +118,7 @@ impl Settings {
                 threads: NonZero::new(2),
                 lanes: Some(lanes),
                 grain: 0,
+                weaves: Some(lanes != WIDTHS[1]),
             })
         };
         Vectors::present().flat_map(widths).collect()
@@ -124,13 +127,17 @@ impl Settings {
     /// The width of a tile.
     pub(crate) fn lanes(self, nodes: usize) -> usize {
         let [narrow, middling, wide] = WIDTHS;
-        self.lanes.unwrap_or(if nodes <= narrow {
-            narrow
-        } else if nodes <= 2 * middling {
-            middling
-        } else {
-            wide
+        self.lanes.unwrap_or(match nodes {
+            _ if nodes <= 3 * narrow => narrow,
+            _ if nodes >= 4 * wide && self.vectors == Vectors::Avx512 => wide,
+            _ => middling,
         })
+    }
+
+    /// The steps of the shortest segment to rewrite, if any is. With fewer nodes that costs more than it saves;
+    /// with fewer steps, so does putting the registers back in place.
+    pub(crate) fn weaving(self, nodes: usize) -> Option<usize> {
+        self.weaves.map_or((nodes >= 256).then_some(128), |weaves| weaves.then_some(0))
     }
 
     /// Ranks that are not bound to cores of their own share those of their host.

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -80,3 +82,9 @@ def test_another_thread_can_run_and_press_ctrl_c(tmp_path):
         troop.run(FOREVER, on="model", checkpoint=tmp_path / "saved")
     with pytest.raises(troop.Error, match="still running after [1-9][0-9]{3}"):
         troop.run(FOREVER, on="model", resume=tmp_path / "saved", max_cycles=2)
+
+
+def test_the_example_draws_its_plot(tmp_path):
+    example = Path(__file__).parents[3] / "examples" / "ising.py"
+    subprocess.run([sys.executable, example, tmp_path / "ising.png"], check=True)
+    assert (tmp_path / "ising.png").read_bytes().startswith(b"\x89PNG")

@@ -94,11 +94,13 @@ macro_rules! codes {
             pub const ALL: &[Self] = &[$(Self::$variant),+];
 
             /// The number that stands for it in the hardware.
+            #[inline]
             pub const fn code(self) -> u32 {
                 self as u32
             }
 
             /// The variant that `code` stands for, if any.
+            #[inline]
             pub const fn from_code(code: u32) -> Option<Self> {
                 match code {
                     $($code => Some(Self::$variant),)+

@@ -27,6 +27,7 @@ codes! {
 
 impl Direction {
     /// The axis that it moves along: 0 for x, 1 for y, 2 for z.
+    #[inline]
     pub const fn axis(self) -> usize {
         (self as usize - Self::Right as usize) / 2
     }

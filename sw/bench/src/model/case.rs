@@ -37,14 +37,14 @@ pub const CASES: [Case; 2] = [
         names: ["products", "a", "b", "c"],
         sizes: &[("sites", SITES)],
         mesh: APE100,
-        repeats: 600,
+        repeats: 400,
     },
     Case {
         kernel: &HOPPING,
         names: ["hopping", "u", "psi", "result"],
         sizes: &[("lx", 2), ("ly", 2), ("lz", 2), ("lt", 2)],
         mesh: APE100,
-        repeats: 100,
+        repeats: 50,
     },
 ];
 

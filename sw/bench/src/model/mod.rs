@@ -8,16 +8,15 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use self::case::{CASES, Case, SITES, number};
-use crate::timing::median;
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 11;
 const FLAGS: &str = "-O3 -march=native -ffast-math -fopenmp";
 /// 2,048 nodes of 50 MFLOP/s.
 const APE100_GIGAFLOPS: f64 = 102.4;
 /// Neither fits the second-level cache of a usual core, and both fit the third.
 const SCALED: [[u32; 3]; 2] = [[8, 8, 8], [8, 8, 80]];
 
-/// Each figure is the median of a few rounds.
+/// Each side has its fastest of some rounds, taken in turns, since other work on the host only ever slows one.
 #[derive(Debug, Serialize)]
 pub struct Model {
     vectors: String,
@@ -53,7 +52,7 @@ impl Row {
         };
         let rounds = (0..ROUNDS).map(round).collect::<Result<Vec<_>>>()?;
         let [gigaflops, c_gigaflops, peak] =
-            [0, 1, 2].map(|at| median(rounds.iter().map(|round| round[at])));
+            [0, 1, 2].map(|at| rounds.iter().map(|round| round[at]).fold(0.0, f64::max));
         Ok(Self {
             name: case.kernel.name,
             threads,
@@ -86,16 +85,14 @@ impl Model {
             .into_iter()
             .flat_map(|case| [1, 2].map(|threads| Row::measure(case, &peer, threads)));
         let rows = rows.collect::<Result<Vec<_>>>()?;
-        let cost = |_| {
-            let [few, many] = SCALED.map(|mesh| CASES[0].on(mesh).on_model(1));
-            Ok(many?.seconds / few?.seconds)
-        };
+        let mut least = [f64::INFINITY; 2];
+        for at in (0..ROUNDS).flat_map(|_| [0, 1]) {
+            least[at] = least[at].min(CASES[0].on(SCALED[at]).on_model(1)?.seconds);
+        }
         Ok(Self {
             vectors: troop_backend::Settings::from_env()?.vectors.to_string(),
             two_threads_gain: rows[1].gigaflops / rows[0].gigaflops,
-            ten_times_the_nodes_cost: median(
-                (0..ROUNDS).map(cost).collect::<Result<Vec<_>>>()?.into_iter(),
-            ),
+            ten_times_the_nodes_cost: least[1] / least[0],
             rows,
         })
     }

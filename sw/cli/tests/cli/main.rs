@@ -7,6 +7,7 @@ mod debug;
 mod gauge;
 mod litex;
 mod mistakes;
+mod model;
 mod msm;
 mod netlists;
 mod run;

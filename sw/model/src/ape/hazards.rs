@@ -73,6 +73,7 @@ const fn clocks(words: u32) -> u64 {
     (words * CLOCKS_PER_WORD) as u64
 }
 
+#[inline(always)]
 fn require(what: Pending, ready: u64, now: u64) -> Result<(), Undefined> {
     if ready <= now { Ok(()) } else { Err(Undefined::Early { what, clocks: ready - now }) }
 }
@@ -118,15 +119,32 @@ impl Hazards {
     }
 
     /// Checks the next word to run, whose transfers go to `addresses`, and notes what it starts.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&mut self, decoded: &Decoded, addresses: [u32; 2]) -> Result<(), Undefined> {
         for register in decoded.z_reads {
-            require(Pending::Z(register), self.z[usize::from(register.0)], self.clock)?;
+            require(
+                Pending::Z(register),
+                self.z[usize::from(register.0) % ZReg::COUNT],
+                self.clock,
+            )?;
         }
-        self.admit_z(&decoded.word.z)?;
-        for (slot, mad) in decoded.word.mad.iter().enumerate() {
-            if decoded.busy[slot] {
-                self.admit_mad(mad, addresses[slot], self.clock + slot as u64)?;
+        if decoded.controls {
+            self.admit_z(&decoded.word.z)?;
+        }
+        for slot in [0, 1] {
+            let (mad, now) = (&decoded.word.mad[slot], self.clock + slot as u64);
+            for register in decoded.mad_reads[slot] {
+                require(
+                    Pending::Mad(register),
+                    self.mad[usize::from(register.0) % MadReg::COUNT],
+                    now,
+                )?;
+            }
+            if mad.transfers() {
+                self.admit_transfer(mad, addresses[slot], now)?;
+            }
+            if decoded.operates[slot] {
+                self.admit_operation(mad, now)?;
             }
         }
         self.clock += clocks(1);
@@ -162,15 +180,8 @@ impl Hazards {
         Ok(())
     }
 
-    fn admit_mad(&mut self, mad: &MadWord, address: u32, now: u64) -> Result<(), Undefined> {
-        let [a, b, c] = mad.op.reads();
-        let stores = mad.transfer.stores();
-        for (register, read) in [(mad.a, a), (mad.b, b), (mad.c, c), (mad.r, stores)] {
-            if read {
-                require(Pending::Mad(register), self.mad[usize::from(register.0)], now)?;
-            }
-        }
-
+    #[inline(always)]
+    fn admit_transfer(&mut self, mad: &MadWord, address: u32, now: u64) -> Result<(), Undefined> {
         match (mad.transfer, address::split(address)) {
             (Transfer::Send, _) | (_, None) => {}
             (Transfer::Load, Some((_, word))) => {
@@ -184,13 +195,21 @@ impl Hazards {
             }
         }
 
-        if !stores && !mad.r.is_constant() {
+        if !mad.transfer.stores() && !mad.r.is_constant() {
             if mad.op.writes() && mad.d == mad.r {
                 return Err(Undefined::Collision(mad.d));
             }
             self.mad[usize::from(mad.r.0)] = now + u64::from(LOAD);
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn admit_operation(&mut self, mad: &MadWord, now: u64) -> Result<(), Undefined> {
         match mad.op {
+            op if op.writes() && !mad.d.is_constant() => {
+                self.mad[usize::from(mad.d.0)] = now + u64::from(OPERATION)
+            }
             MadOp::Test => self.votes = Some(self.clock + clocks(VOTE)),
             MadOp::Where if self.where_depth == MadOp::MAX_WHERE_DEPTH => {
                 return Err(Undefined::TooDeep);
@@ -200,9 +219,6 @@ impl Hazards {
                 return Err(Undefined::Unmatched(op));
             }
             MadOp::Endwhere => self.where_depth -= 1,
-            op if op.writes() && !mad.d.is_constant() => {
-                self.mad[usize::from(mad.d.0)] = now + u64::from(OPERATION);
-            }
             _ => {}
         }
         Ok(())

@@ -33,8 +33,8 @@ pub(crate) struct Ape {
     config: ApeConfig,
     core: Sequencer,
     nodes: Nodes,
-    /// The work that the nodes are at, or have done.
-    trace: Trace,
+    /// The one that the nodes run, and the one that is made meanwhile.
+    traces: [Trace; 2],
     /// The threads, if there is work for more than one.
     pool: Option<ThreadPool>,
     refused: bool,
@@ -58,7 +58,7 @@ impl Ape {
             config,
             core: Sequencer::new(config, nodes.recorder()),
             nodes,
-            trace: Trace::default(),
+            traces: Default::default(),
             pool: pool.transpose().map_err(std::io::Error::other)?,
             refused: false,
             chosen_node: 0,
@@ -73,11 +73,11 @@ impl Ape {
 
     /// Runs until the core halts, or for `words` words. It halts before a word with no meaning.
     pub fn run(&mut self, words: u64) -> Result<(), String> {
-        let Self { core, nodes, trace, pool, .. } = self;
+        let Self { core, nodes, traces, pool, .. } = self;
         match pool {
             _ if !core.running => Ok(()),
-            Some(pool) => pool.install(|| run(core, nodes, trace, words, true)),
-            None => run(core, nodes, trace, words, false),
+            Some(pool) => pool.install(|| run(core, nodes, traces, words, true)),
+            None => run(core, nodes, traces, words, false),
         }
     }
 }
@@ -85,23 +85,26 @@ impl Ape {
 fn run(
     core: &mut Sequencer,
     nodes: &mut Nodes,
-    trace: &mut Trace,
+    [trace, next]: &mut [Trace; 2],
     mut words: u64,
     has_pool: bool,
 ) -> Result<(), String> {
     let can_fault = nodes.trap_flags.0 != 0 || core.recorder.is_damaged;
     while core.running && words > 0 {
-        let (mut end, mut votes) = (core.record(&mut words, can_fault), None);
+        let mut record = |trace: &mut Trace| {
+            let end = core.record(&mut words, can_fault);
+            core.recorder.hand_over(trace, can_fault);
+            end
+        };
+        let (mut end, mut votes) = (record(trace), None);
         while let Break::Full = end {
-            core.recorder.hand_over(trace);
-            let (mut earlier, mut later) =
-                (|| nodes.run(trace, has_pool), || core.record(&mut words, can_fault));
+            let (mut earlier, mut later) = (|| nodes.run(trace, has_pool), || record(next));
             let outcome;
             (outcome, end) =
                 if has_pool { rayon::join(earlier, later) } else { (earlier(), later()) };
             votes = outcome.votes.or(votes);
+            std::mem::swap(trace, next);
         }
-        core.recorder.hand_over(trace);
         let outcome = nodes.run(trace, has_pool);
         let outcome = Outcome { votes: outcome.votes.or(votes), ..outcome };
         core.hear(if can_fault || core.awaits_votes() { nodes.agree(outcome) } else { outcome });

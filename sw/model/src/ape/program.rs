@@ -1,11 +1,8 @@
 //! Program memory. A word is decoded the first time it runs, and again only if it is rewritten.
 
-use troop_spec::isa::{LANE_BITS, LANES, MadWord, Operand, Word, ZOp, ZReg};
+use troop_spec::isa::{LANE_BITS, LANES, MadReg, MadWord, Operand, Transfer, Word, ZOp, ZReg};
 
-use super::{
-    hazards::Undefined,
-    nodes::{Step, operation},
-};
+use super::hazards::Undefined;
 
 /// A word, with all that can be known of it before it runs.
 #[derive(Clone, Copy)]
@@ -13,9 +10,13 @@ pub struct Decoded {
     pub word: Word,
     /// The Z-CPU's registers that it reads, filled up with `z0`.
     pub z_reads: [ZReg; 4],
-    /// Which of its MAD words do anything.
-    pub busy: [bool; 2],
-    pub operations: [Option<Step>; 2],
+    /// Which of its MAD words have an operation.
+    pub operates: [bool; 2],
+    /// The registers that each reads, filled up with `f0`.
+    pub mad_reads: [[MadReg; 4]; 2],
+
+    /// Whether the Z-CPU has an instruction.
+    pub controls: bool,
     pub flops: u32,
 }
 
@@ -32,8 +33,17 @@ impl Decoded {
         Self {
             word,
             z_reads: [a, x, address.base, address.index],
-            busy: mad.map(|mad| mad != MadWord::NOP),
-            operations: mad.each_ref().map(operation),
+            operates: mad.map(|mad| {
+                MadWord { transfer: Transfer::Send, r: MadReg::ZERO, offset: 0, ..mad }
+                    != MadWord::NOP
+            }),
+            mad_reads: mad.map(|mad| {
+                let [a, b, c] = mad.op.reads();
+                [(mad.a, a), (mad.b, b), (mad.c, c), (mad.r, mad.transfer.stores())]
+                    .map(|(it, is_read)| if is_read { it } else { MadReg::ZERO })
+            }),
+
+            controls: z.op != ZOp::Add || z.d != ZReg::ZERO,
             flops: mad.iter().map(MadWord::flops).sum(),
         }
     }
@@ -63,17 +73,19 @@ impl Program {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fetch(&mut self, pc: u32) -> Result<&Decoded, Undefined> {
-        let pc = pc as usize;
+        if !matches!(self.decoded.get(pc as usize), Some(Some(_))) {
+            self.decode(pc as usize)?;
+        }
+        self.decoded[pc as usize].as_ref().ok_or(Undefined::Encoding)
+    }
+
+    #[cold]
+    fn decode(&mut self, pc: usize) -> Result<(), Undefined> {
         let lanes = self.lanes.get(pc).ok_or(Undefined::PastTheEnd)?;
-        if pc >= self.decoded.len() {
-            self.decoded.resize(pc + 1, None);
-        }
-        let decoded = &mut self.decoded[pc];
-        if decoded.is_none() {
-            *decoded = Word::decode(*lanes).map(Decoded::new);
-        }
-        decoded.as_ref().ok_or(Undefined::Encoding)
+        self.decoded.resize(self.decoded.len().max(pc + 1), None);
+        self.decoded[pc] = Word::decode(*lanes).map(Decoded::new);
+        Ok(())
     }
 }

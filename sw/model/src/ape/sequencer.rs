@@ -19,7 +19,7 @@ use super::{
 };
 
 /// The steps of a full trace. A tile does them all before the next tile's turn, and they stay in the cache.
-const TRACE_STEPS: usize = 1 << 15;
+const TRACE_STEPS: usize = 1 << 13;
 
 /// Why the sequencer has stopped recording.
 pub enum Break {
@@ -122,9 +122,16 @@ impl Sequencer {
         if self.awaits_votes && word.z.op.reads_votes() {
             return Ok(false);
         }
-        let addresses = word.mad.each_ref().map(|mad| self.zcpu.address(&word.address, mad));
+        let addresses = [
+            self.zcpu.address(&word.address, &word.mad[0]),
+            self.zcpu.address(&word.address, &word.mad[1]),
+        ];
         self.hazards.admit(decoded, addresses)?;
-        let effect = self.zcpu.execute(&word.z, pc, self.votes);
+        let effect = if decoded.controls {
+            self.zcpu.execute(&word.z, pc, self.votes)
+        } else {
+            Effect::None
+        };
 
         for (slot, mad) in word.mad.iter().enumerate() {
             let (recorder, address) = (&mut self.recorder, addresses[slot]);
@@ -133,12 +140,15 @@ impl Sequencer {
                 self.origins.push((recorder.trace.steps.len(), origin));
             }
             // Both halves read the state from before the word, so the one that may write what the other reads is last.
-            let (operation, stores) = (decoded.operations[slot], mad.transfer.stores());
-            operation.into_iter().filter(|_| !stores).for_each(|step| recorder.push(step));
+            if decoded.operates[slot] && !mad.transfer.stores() {
+                recorder.operate(mad);
+            }
             if mad.transfers() && !transfer(recorder, mad, address) {
                 self.late.get_or_insert(LateFault { origin, fault: Fault::Address, node: 0 });
             }
-            operation.into_iter().filter(|_| stores).for_each(|step| recorder.push(step));
+            if decoded.operates[slot] && mad.transfer.stores() {
+                recorder.operate(mad);
+            }
             self.awaits_votes |= mad.op == MadOp::Test;
         }
 

@@ -15,6 +15,7 @@ pub const fn towards(direction: Direction) -> u32 {
 
 /// The neighbour that `address` names, if any, and its word number. `None` if the top byte is
 /// neither zero nor a direction.
+#[inline]
 pub const fn split(address: u32) -> Option<(Option<Direction>, u32)> {
     let route = address >> LOCAL_BITS;
     match Direction::from_code(route) {

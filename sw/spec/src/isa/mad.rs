@@ -18,6 +18,7 @@ impl MadReg {
     pub const ONE: Self = Self(1);
 
     /// Whether it is one of the two constants.
+    #[inline]
     pub const fn is_constant(self) -> bool {
         self.0 <= Self::ONE.0
     }
@@ -46,6 +47,7 @@ codes! {
 
 impl Transfer {
     /// Whether it reads R; the others write it.
+    #[inline]
     pub const fn stores(self) -> bool {
         matches!(self, Self::Store | Self::StoreAll)
     }
@@ -112,6 +114,7 @@ impl MadWord {
     };
 
     /// Whether it has a transfer, and so needs the word's address.
+    #[inline]
     pub const fn transfers(&self) -> bool {
         !matches!((self.transfer, self.r), (Transfer::Send, MadReg::ZERO))
     }

@@ -101,16 +101,19 @@ impl MadOp {
     }
 
     /// Whether it writes register D.
+    #[inline]
     pub const fn writes(self) -> bool {
         self.code() <= Self::Compare.code()
     }
 
     /// Whether the C field holds a [`Relation`](super::Relation).
+    #[inline]
     pub const fn compares(self) -> bool {
         matches!(self, Self::Compare | Self::Where | Self::Test | Self::Raise)
     }
 
     /// Which of the registers A, B and C it reads.
+    #[inline]
     pub const fn reads(self) -> [bool; 3] {
         match self {
             Self::Merge => [true, false, true],

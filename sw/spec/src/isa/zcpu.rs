@@ -93,6 +93,7 @@ codes! {
 
 impl ZOp {
     /// The words until register D may be read; `None` if it writes no register.
+    #[inline]
     pub const fn latency(self) -> Option<u32> {
         if self.code() <= Self::Index.code() {
             Some(timing::FAST)
@@ -104,16 +105,19 @@ impl ZOp {
     }
 
     /// Whether it is a conditional branch, whose target takes the place of the word's address.
+    #[inline]
     pub const fn is_branch(self) -> bool {
         self.code() >= Self::IfEqual.code()
     }
 
     /// Whether it reads the nodes' votes.
+    #[inline]
     pub const fn reads_votes(self) -> bool {
         matches!(self, Self::Any | Self::All) || self.code() >= Self::IfAny.code()
     }
 
     /// The result, for an instruction whose result depends on A and X alone.
+    #[inline]
     pub const fn evaluate(self, a: u32, x: u32) -> Option<u32> {
         Some(match self {
             Self::Add => a.wrapping_add(x),
@@ -208,6 +212,7 @@ impl Address {
     }
 
     /// The address of `word`'s transfer, given the values of the two registers.
+    #[inline]
     pub const fn sum(&self, base: u32, index: u32, word: &MadWord) -> u32 {
         base.wrapping_add(index).wrapping_add_signed(self.displacement + word.offset as i32)
     }

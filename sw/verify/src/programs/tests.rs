@@ -12,6 +12,19 @@ fn the_reference_and_the_model_agree_on_more() {
 }
 
 #[test]
+fn the_reference_and_the_model_agree_across_many_tiles() {
+    for (seed, extents) in (100..124).zip([[5, 4, 7], [3, 2, 32], [67, 1, 2]].into_iter().cycle()) {
+        let trial = Trial {
+            mesh: Mesh::new(extents).unwrap(),
+            strict: true,
+            level: None,
+            on_verilator: false,
+        };
+        trial.check(&generate(seed)).unwrap_or_else(|error| panic!("seed {seed}: {error:#}"));
+    }
+}
+
+#[test]
 fn the_programs_use_the_whole_core() {
     let text: String = (1..=60).map(|seed| generate(seed).to_string()).collect();
     let words = "constant distributed register matrix record subroutine call extract replace do while \

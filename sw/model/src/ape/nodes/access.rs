@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use troop_spec::{ecc::Health, map::ape::node_status};
 
-use super::{Nodes, step::*};
+use super::{Nodes, step::*, tile::Temper};
 
 impl Nodes {
     pub fn count(&self) -> u32 {
@@ -29,6 +29,9 @@ impl Nodes {
 
     fn set(&mut self, node: u32, first: u32, values: &[u32]) {
         let (Some(column), lanes) = (self.column(node), self.cells.lanes) else { return };
+        let tile = (node - self.own.start) as usize / lanes;
+        self.tempers[tile * self.cells.rows + first as usize..][..values.len()]
+            .fill(Temper::UNKNOWN);
         let copies = if node + 1 == self.own.end { lanes - column % lanes } else { 1 };
         for column in column..column + copies {
             let cells =
@@ -42,6 +45,7 @@ impl Nodes {
         for tile in 0..self.cells.tiles {
             let start = self.cells.column(tile * lanes) + row as usize * lanes;
             self.cells.words_mut()[start..start + lanes].fill(value);
+            self.tempers[start / lanes] = Temper::UNKNOWN;
         }
     }
 
@@ -53,18 +57,18 @@ impl Nodes {
 
     pub fn status(&self, node: u32) -> u32 {
         let [flags, disabled, corrected] =
-            [FLAGS, DISABLED, CORRECTED].map(|row| self.register(node, row.into()));
+            [FLAGS, DISABLED, CORRECTED].map(|row| self.register(node, row));
         node_status::FLAGS.put(flags)
             | node_status::ENABLED.put((disabled == 0 && self.own.contains(&node)).into())
             | node_status::CORRECTED.put(corrected)
     }
 
     pub fn clear_flags(&mut self) {
-        self.fill(FLAGS.into(), 0);
+        self.fill(FLAGS, 0);
     }
 
     pub fn reset(&mut self) {
-        [FLAGS, DISABLED, CORRECTED].into_iter().for_each(|row| self.fill(row.into(), 0));
+        [FLAGS, DISABLED, CORRECTED].into_iter().for_each(|row| self.fill(row, 0));
     }
 
     pub fn read(&self, node: u32, first: u32, words: &mut [u32]) {
@@ -88,8 +92,8 @@ impl Nodes {
         let mut health = [self.register(node, MEMORY + self.words + word)];
         self.ranks.merge(&mut health);
         let corrected =
-            self.register(node, CORRECTED.into()) + u32::from(health == [Health::Corrected as u32]);
-        self.set(node, CORRECTED.into(), &[corrected.min(node_status::CORRECTED.get(u32::MAX))]);
+            self.register(node, CORRECTED) + u32::from(health == [Health::Corrected as u32]);
+        self.set(node, CORRECTED, &[corrected.min(node_status::CORRECTED.get(u32::MAX))]);
         health == [Health::Lost as u32]
     }
 
@@ -97,11 +101,7 @@ impl Nodes {
     /// that are used; and their health, if any has been damaged.
     fn kept(&self, words: u32, is_damaged: bool) -> [Range<u32>; 3] {
         let health = MEMORY + self.words;
-        [
-            0..u32::from(CORRECTED) + 1,
-            MEMORY..MEMORY + words,
-            health..health + words * u32::from(is_damaged),
-        ]
+        [0..CORRECTED + 1, MEMORY..MEMORY + words, health..health + words * u32::from(is_damaged)]
     }
 
     /// Adds all nodes' state, one after another. All ranks do so together, and the first gets it.

@@ -5,12 +5,9 @@
 
 #![allow(unsafe_code)]
 
-use std::{io, marker::PhantomData};
+use std::{io, marker::PhantomData, ops::Range};
 
 use memmap2::{MmapMut, MmapOptions};
-
-/// The rows that no other tile reads: one for each `u8`.
-pub const PRIVATE_ROWS: usize = 256;
 
 pub type Row<const L: usize> = [u32; L];
 
@@ -18,17 +15,21 @@ pub struct Cells {
     map: MmapMut,
     pub lanes: usize,
     /// Those of one tile.
-    rows: usize,
+    pub rows: usize,
     pub tiles: usize,
 }
 
 impl Cells {
     pub fn new(lanes: usize, rows: usize, tiles: usize) -> io::Result<Self> {
-        assert!(rows >= PRIVATE_ROWS);
         let map = MmapOptions::new()
             .len(size_of::<u32>() * lanes * rows * tiles)
             .no_reserve_swap()
             .map_anon()?;
+        // Large pages spare the TLB. They round each tile up, so they are for few tiles only.
+        #[cfg(target_os = "linux")]
+        if (2..=64).contains(&tiles) {
+            let _ = map.advise(memmap2::Advice::HugePage);
+        }
         Ok(Self { map, lanes, rows, tiles })
     }
 
@@ -66,58 +67,49 @@ unsafe impl Send for Shared<'_> {}
 unsafe impl Sync for Shared<'_> {}
 
 impl<'a> Shared<'a> {
-    /// The private rows of a tile, and its way to the rest.
-    ///
     /// # Safety
     ///
-    /// A tile has one view at a time. While views exist, none [fetches](View::fetch) from a private row, or
-    /// from a row that another writes.
+    /// A tile has one view at a time. While views exist, none [fetches](View::fetch) from a row that another writes.
     #[inline(always)]
-    pub unsafe fn view<const L: usize>(
-        self,
-        tile: usize,
-    ) -> (&'a mut [Row<L>; PRIVATE_ROWS], View<'a, L>) {
-        assert!((tile + 1) * self.tile_words <= self.length && PRIVATE_ROWS * L <= self.tile_words);
-        // SAFETY: the tile lies within the cells, and the caller has it to itself.
-        let (own, private) = unsafe {
-            let own = self.start.add(tile * self.tile_words);
-            (own.cast(), &mut *own.cast())
-        };
-        (private, View { all: self, own, public_rows: self.tile_words / L - PRIVATE_ROWS })
+    pub unsafe fn view<const L: usize>(self, tile: usize) -> View<'a, L> {
+        assert!((tile + 1) * self.tile_words <= self.length);
+        View {
+            all: self,
+            own: self.start.wrapping_add(tile * self.tile_words).cast(),
+            rows: self.tile_words / L,
+        }
     }
 }
 
+/// One tile's rows, and its way to those of the others.
 pub struct View<'a, const L: usize> {
     all: Shared<'a>,
     own: *mut Row<L>,
-    public_rows: usize,
+    rows: usize,
 }
 
 impl<const L: usize> View<'_, L> {
     #[inline(always)]
-    fn address(&self, row: u32) -> *mut Row<L> {
-        assert!((row as usize).wrapping_sub(PRIVATE_ROWS) < self.public_rows);
-        self.own.wrapping_add(row as usize)
-    }
-
-    #[inline(always)]
     pub fn row(&self, row: u32) -> &Row<L> {
-        // SAFETY: it is a public row of this tile, which only this view writes.
-        unsafe { &*self.address(row) }
+        assert!((row as usize) < self.rows);
+        // SAFETY: it is a row of this tile, which only this view writes.
+        unsafe { &*self.own.add(row as usize) }
     }
 
     #[inline(always)]
     pub fn row_mut(&mut self, row: u32) -> &mut Row<L> {
+        assert!((row as usize) < self.rows);
         // SAFETY: likewise; and no other view reads a row that this one writes.
-        unsafe { &mut *self.address(row) }
+        unsafe { &mut *self.own.add(row as usize) }
     }
 
-    /// Some lanes of a row of any tile, from the one at [`Cells::column`].
+    /// Copies from a row of any tile, starting at a [`Cells::column`], to some lanes of a row of this one.
     #[inline(always)]
-    pub fn fetch(&self, column: usize, row: u32, lanes: usize) -> &[u32] {
-        let first = column + row as usize * L;
-        assert!(first + lanes <= self.all.length);
-        // SAFETY: they lie within the cells, and no other view writes them.
-        unsafe { std::slice::from_raw_parts(self.all.start.add(first), lanes) }
+    pub fn fetch(&mut self, column: usize, row: u32, to: u32, lanes: Range<usize>) {
+        let (first, Shared { start, length, .. }) = (column + row as usize * L, self.all);
+        assert!(first + lanes.len() <= length);
+        let to = &mut self.row_mut(to)[lanes];
+        // SAFETY: the words lie within the cells, and no other view writes them.
+        unsafe { std::ptr::copy(start.add(first), to.as_mut_ptr(), to.len()) }
     }
 }

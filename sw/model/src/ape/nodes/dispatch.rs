@@ -12,29 +12,40 @@ use super::{
 };
 use crate::Vectors;
 
-/// The widths of a tile. The widest fills the first-level cache with the registers of a busy program.
-pub const WIDTHS: [usize; 3] = [4, 16, 64];
+/// The widths of a tile. The wider ones are eight vectors of AVX2 and of AVX-512, which a sum keeps in registers.
+pub const WIDTHS: [usize; 3] = [8, 64, 128];
 
 /// Runs a segment of a [`Trace`](super::trace::Trace). The outcome counts the places of the rank's nodes.
-pub fn run(cells: &mut Cells, work: Work, vectors: Vectors, is_shared: bool) -> Outcome {
-    let (lanes, tiles, cells) = (cells.lanes, 0..cells.tiles, cells.share());
+pub fn run(
+    cells: &mut Cells,
+    tempers: &mut [u8],
+    work: Work,
+    vectors: Vectors,
+    is_shared: bool,
+) -> Outcome {
+    let (lanes, rows, cells) = (cells.lanes, cells.rows, cells.share());
     let vectors = vectors.usable();
-    let one = |tile: usize| {
+    let one = |(tile, tempers): (usize, &mut [u8])| {
         // SAFETY: the host has these vectors. Each tile comes once, and in a segment no row is both stored
         // to and fetched by another tile.
         let outcome = unsafe {
             match lanes {
-                4 => choose::<4>(vectors, cells, tile, work),
-                16 => choose::<16>(vectors, cells, tile, work),
-                _ => choose::<64>(vectors, cells, tile, work),
+                8 => choose::<8>(vectors, cells, tempers, tile, work),
+                64 => choose::<64>(vectors, cells, tempers, tile, work),
+                _ => choose::<128>(vectors, cells, tempers, tile, work),
             }
         };
         outcome.counted_from(0, (tile * lanes) as u32)
     };
     if is_shared {
-        tiles.into_par_iter().with_max_len(1).map(one).reduce(Outcome::default, Outcome::beside)
+        tempers
+            .par_chunks_mut(rows)
+            .enumerate()
+            .with_max_len(1)
+            .map(one)
+            .reduce(Outcome::default, Outcome::beside)
     } else {
-        tiles.map(one).fold(Outcome::default(), Outcome::beside)
+        tempers.chunks_mut(rows).enumerate().map(one).fold(Outcome::default(), Outcome::beside)
     }
 }
 
@@ -43,18 +54,19 @@ pub fn run(cells: &mut Cells, work: Work, vectors: Vectors, is_shared: bool) -> 
 unsafe fn choose<const L: usize>(
     vectors: Vectors,
     cells: Shared,
+    tempers: &mut [u8],
     tile: usize,
     work: Work,
 ) -> Outcome {
     macro_rules! compiled {
         ($fused:literal $(, $features:literal)?) => {{
             $(#[target_feature(enable = $features)])?
-            unsafe fn run<const L: usize>(cells: Shared, tile: usize, work: Work) -> Outcome {
+            unsafe fn run<const L: usize>(cells: Shared, tempers: &mut [u8], tile: usize, work: Work) -> Outcome {
                 // SAFETY: passed on to the caller.
-                tile::run::<L, $fused>(unsafe { cells.view(tile) }, tile, work)
+                tile::run::<L, $fused>(unsafe { cells.view(tile) }, tempers, tile, work)
             }
             // SAFETY: passed on to the caller.
-            unsafe { run::<L>(cells, tile, work) }
+            unsafe { run::<L>(cells, tempers, tile, work) }
         }};
     }
     match vectors {

@@ -1,19 +1,23 @@
 //! All the MADs at once. Every node runs the same instruction, so the nodes lie along vector lanes.
 //!
 //! ```text
-//! Z-CPU ─ MAD words → Recorder ─ Trace → segment by segment: halo, then each tile on some thread
+//! Z-CPU ─ MAD words → Recorder → Weaver ─ Trace → segment by segment: halo, then each tile on some thread
 //! ```
 //!
 //! The lanes that the last tile has to spare are copies of the last node, and need no special care.
 
 mod access;
+mod bounds;
 mod cells;
 mod dispatch;
+mod lanes;
 mod normal;
 mod routes;
 mod step;
+mod sums;
 mod tile;
 mod trace;
+mod weave;
 
 use std::{io, ops::Range};
 
@@ -24,11 +28,15 @@ use troop_spec::{
     map::ape::Fault,
 };
 
-use self::{cells::Cells, routes::Routes, step::MEMORY, tile::Work};
+use self::{
+    cells::Cells,
+    routes::Routes,
+    step::{MEMORY, TEMPORARIES},
+    tile::Work,
+};
 pub use self::{
     dispatch::WIDTHS,
-    step::Step,
-    trace::{Recorder, Trace, operation},
+    trace::{Recorder, Trace},
 };
 use crate::{Settings, ranks::Ranks};
 
@@ -80,16 +88,19 @@ pub struct Nodes {
     words: u32,
     own: Range<u32>,
     cells: Cells,
+    /// What is known of each row of each tile.
+    tempers: Vec<u8>,
     routes: Routes,
     settings: Settings,
     ranks: Ranks,
 }
 
 impl Nodes {
-    /// The bytes that a rank's share takes, if every word of memory is used.
+    /// About the bytes that a rank's share takes, if every word of memory is used.
     pub fn bytes(mesh: Mesh, words: u32, settings: Settings, ranks: Ranks) -> u64 {
         let nodes = (mesh.nodes() as usize).div_ceil(ranks.count);
-        4 * nodes.next_multiple_of(settings.lanes(nodes)) as u64 * u64::from(MEMORY + words)
+        4 * nodes.next_multiple_of(settings.lanes(nodes)) as u64
+            * u64::from(3 * TEMPORARIES + words)
     }
 
     pub fn new(mesh: Mesh, words: u32, settings: Settings, ranks: Ranks) -> io::Result<Self> {
@@ -97,15 +108,26 @@ impl Nodes {
         let lanes = settings.lanes(own.len());
         let cells = Cells::new(lanes, (MEMORY + 2 * words) as usize, own.len().div_ceil(lanes))?;
         let routes = Routes::new(mesh, &cells, ranks);
-        let mut nodes =
-            Self { trap_flags: Flags::NONE, mesh, words, own, cells, routes, settings, ranks };
+        let tempers = vec![0; cells.rows * cells.tiles];
+        let mut nodes = Self {
+            trap_flags: Flags::NONE,
+            mesh,
+            words,
+            own,
+            cells,
+            tempers,
+            routes,
+            settings,
+            ranks,
+        };
         nodes.fill(MadReg::ONE.0.into(), 1f32.to_bits());
         Ok(nodes)
     }
 
     /// The only maker of the traces that these nodes may run.
     pub fn recorder(&self) -> Recorder {
-        Recorder::new(self.mesh, self.words, self.routes.crosses)
+        let weaver = self.settings.weaving(self.own.len()).map(weave::Weaver::new);
+        Recorder::new(self.mesh, self.words, self.routes.crosses, weaver)
     }
 
     pub fn tiles(&self) -> usize {
@@ -113,24 +135,24 @@ impl Nodes {
     }
 
     /// Runs a trace, on the threads of the pool that it is called in if it `has_pool`.
-    pub fn run(&mut self, Trace { steps, cuts }: &Trace, has_pool: bool) -> Outcome {
-        let (mut outcome, mut start) = (Outcome::default(), 0);
-        for end in cuts.iter().copied().chain([steps.len()]) {
-            let (steps, routes, trap_flags) = (&steps[start..end], &self.routes, self.trap_flags);
+    pub fn run(&mut self, trace: &Trace, has_pool: bool) -> Outcome {
+        let (mut outcome, terms, routes, trap_flags) =
+            (Outcome::default(), &trace.terms, &self.routes, self.trap_flags);
+        for (start, steps) in trace.segments() {
             let halo = &routes.exchange(steps, &self.cells, self.ranks);
             let is_shared = has_pool && steps.len() * self.cells.tiles >= self.settings.grain;
             let next = dispatch::run(
                 &mut self.cells,
-                Work { steps, routes, halo, trap_flags },
+                &mut self.tempers,
+                Work { steps, terms, fresh: &trace.fresh[start.fresh..], routes, halo, trap_flags },
                 self.settings.vectors,
                 is_shared,
             );
             let votes = next.votes.or(outcome.votes);
             outcome = Outcome {
                 votes,
-                ..outcome.beside(next.counted_from(start as u32, self.own.start))
+                ..outcome.beside(next.counted_from(start.step as u32, self.own.start))
             };
-            start = end;
         }
         outcome
     }

@@ -4,16 +4,12 @@
 //! A host without a fused multiply-add goes by way of doubles. A product of two singles is exact as a
 //! double. The sum is then rounded to odd, which a second rounding to a single turns into the correctly
 //! rounded result (Boldo and Melquiond, 2008). The flags are always found that way, but seldom needed:
-//! once a node has `inexact`, an ordinary result cannot raise anything new.
+//! once a node has `inexact`, most operations cannot raise anything new.
 
 use troop_spec::isa::{Flags, MadOp};
 
 /// The least magnitude that rounds to a normal number even with an unbounded exponent.
 const TINY: f64 = f32::MIN_POSITIVE as f64 * (1.0 - 1.0 / (1 << 25) as f64);
-/// The least magnitude that no underflow can have given, without its sign bit.
-const LEAST_ORDINARY: u32 = (f32::MIN_POSITIVE.to_bits() + 1) << 1;
-/// The [`strangeness`] of an infinity. That of an ordinary result is less.
-pub const STRANGE: u32 = (f32::INFINITY.to_bits() << 1) - LEAST_ORDINARY;
 /// 2⁻⁹⁹. A product that comes near an addend this large has no bit below the least subnormal.
 const LEAST_CANCELLING: f32 = f32::from_bits((127 - 99) << 23);
 
@@ -23,9 +19,11 @@ pub fn multiply_add<const FUSED: bool>(a: f32, b: f32, c: f32) -> f32 {
     if FUSED { a.mul_add(b, c) } else { rounded_to_odd(a, b, c) as f32 }
 }
 
+/// Whether a result shows that no flag but `inexact` was raised.
 #[inline(always)]
-pub fn strangeness(result: f32) -> u32 {
-    (result.to_bits() << 1).wrapping_sub(LEAST_ORDINARY)
+pub fn is_ordinary(result: f32) -> bool {
+    // Adding 1 takes the greatest exponent, and the three least, to below 4.
+    result.to_bits().wrapping_add(f32::MIN_POSITIVE.to_bits()) & 0x7e00_0000 != 0
 }
 
 /// Whether it is plain that nothing was rounded, as with the zeros that fields start from.
@@ -82,10 +80,9 @@ mod tests {
         let [a, b, c] = operands.map(f32::from_bits);
         let result = multiply_add::<false>(a, b, c);
         let raised = Flags(flags(a, b, c, result) as u8);
-        assert!(
-            strangeness(result) >= STRANGE || raised | Flags::INEXACT == Flags::INEXACT,
-            "{operands:08x?}"
-        );
+        let is_dull =
+            is_ordinary(result) || !operands.into_iter().any(super::super::bounds::is_wild);
+        assert!(!is_dull || raised | Flags::INEXACT == Flags::INEXACT, "{operands:08x?}");
         assert!(!is_plainly_exact(a, b, c, result) || raised == Flags::NONE, "{operands:08x?}");
         (canonical(result), raised)
     }

@@ -1,31 +1,32 @@
 //! Where each lane of each tile finds its neighbours: in the rank's own cells, or in the *halo*, which holds
 //! what other ranks have sent for a segment.
 
-use std::ops::Range;
+use std::{cmp::Reverse, ops::Range};
 
 use troop_spec::{Direction, Mesh};
 
 use super::{
-    cells::{Cells, Row, View},
+    cells::{Cells, View},
     step::Step,
 };
 use crate::ranks::Ranks;
 
-/// A row of more runs than this is fetched a lane at a time.
-const MAX_RUNS: usize = 4;
+/// The fewest lanes that are worth a copy of their own.
+const MIN_RUN: usize = 8;
 
-enum Route {
-    /// The column of a whole row.
-    Row(usize),
-    /// Lanes, each run of them with its first column.
-    Runs(Vec<(Range<usize>, usize)>),
-    Lanes(Vec<usize>),
+/// How one tile fetches a row.
+#[derive(Default)]
+struct Route {
+    /// Lanes that are copied together, with the column of the first. Some of them may then be wrong.
+    runs: Vec<(Range<usize>, usize)>,
+    /// The lanes that are left or wrong, with their columns, or with their words of the halo.
+    patches: Vec<(usize, usize)>,
+    ghosts: Vec<(usize, usize)>,
 }
 
 /// The routes in one direction.
 struct Way {
-    /// For each tile: its route, and the lanes that then take a word of the halo instead.
-    tiles: Vec<(Route, Vec<(usize, usize)>)>,
+    tiles: Vec<Route>,
     /// For each rank: how many of the halo's words come from it, and the columns that go to its halo.
     wanted: Vec<usize>,
     offered: Vec<Vec<usize>>,
@@ -43,17 +44,28 @@ fn index(way: Direction) -> usize {
 }
 
 impl Route {
-    fn new(columns: Vec<usize>) -> Self {
-        let mut runs = Vec::<(Range<usize>, usize)>::new();
-        for run in columns.chunk_by(|a, b| a + 1 == *b) {
-            let start = runs.last().map_or(0, |last| last.0.end);
-            runs.push((start..start + run.len(), run[0]));
+    /// `columns` has that of each lane whose neighbour is the rank's own.
+    fn new(columns: &[(usize, usize)], ghosts: Vec<(usize, usize)>) -> Self {
+        let shift = |&(lane, column): &(usize, usize)| column.wrapping_sub(lane);
+        let mut sorted = columns.to_vec();
+        sorted.sort_by_key(shift);
+        let mut groups: Vec<_> = sorted.chunk_by(|a, b| shift(a) == shift(b)).collect();
+        groups.sort_by_key(|group| Reverse(group.len()));
+        let mut route = Self { ghosts, ..Self::default() };
+        for group in groups {
+            let lanes = group[0].0..group[group.len() - 1].0 + 1;
+            if group.len() >= MIN_RUN
+                && route
+                    .runs
+                    .iter()
+                    .all(|(other, _)| other.end <= lanes.start || lanes.end <= other.start)
+            {
+                route.runs.push((lanes, group[0].1));
+            } else {
+                route.patches.extend(group);
+            }
         }
-        match runs.len() {
-            1 => Self::Row(columns[0]),
-            2..=MAX_RUNS if columns.len() > 4 * MAX_RUNS => Self::Runs(runs),
-            _ => Self::Lanes(columns),
-        }
+        route
     }
 }
 
@@ -80,10 +92,12 @@ impl Way {
                 (first..).take(cells.lanes).map(|node| node.min(own.end - 1)).enumerate()
             {
                 let source = mesh.neighbour(node, way);
-                ghosts.extend(foreign.binary_search(&source).map(|word| (lane, word)));
-                columns.push(column(if own.contains(&source) { source } else { node }));
+                match foreign.binary_search(&source) {
+                    Ok(word) => ghosts.push((lane, word)),
+                    Err(_) => columns.push((lane, column(source))),
+                }
             }
-            (Route::new(columns), ghosts)
+            Route::new(&columns, ghosts)
         };
         Self {
             tiles: own.clone().step_by(cells.lanes).map(tile).collect(),
@@ -107,34 +121,29 @@ impl Routes {
         }
     }
 
-    /// Fills `to` with the neighbours' `row`, and takes this fetch's words from the front of `halo`.
+    /// Fills the row `to` with the neighbours' `row`, and takes this fetch's words from the front of `halo`.
     #[inline(always)]
     pub fn fetch<const L: usize>(
         &self,
         tile: usize,
         way: Direction,
-        cells: &View<L>,
-        row: u32,
+        cells: &mut View<L>,
+        [to, row]: [u32; 2],
         halo: &mut &[u32],
-        to: &mut Row<L>,
     ) {
         let Way { tiles, halo_words, .. } = &self.ways[index(way)];
-        let (route, ghosts) = &tiles[tile];
-        match route {
-            Route::Row(column) => to.copy_from_slice(cells.fetch(*column, row, L)),
-            Route::Runs(runs) => {
-                for (lanes, column) in runs {
-                    to[lanes.clone()].copy_from_slice(cells.fetch(*column, row, lanes.len()));
-                }
-            }
-            Route::Lanes(columns) => {
-                for (to, &column) in to.iter_mut().zip(columns) {
-                    *to = cells.fetch(column, row, 1)[0];
-                }
+        let Route { runs, patches, ghosts } = &tiles[tile];
+        for (lanes, column) in runs {
+            match lanes.len() == L {
+                true => cells.fetch(*column, row, to, 0..L),
+                false => cells.fetch(*column, row, to, lanes.clone()),
             }
         }
+        for &(lane, column) in patches {
+            cells.fetch(column, row, to, lane..lane + 1);
+        }
         for &(lane, word) in ghosts {
-            to[lane] = halo[word];
+            cells.row_mut(to)[lane] = halo[word];
         }
         *halo = &halo[*halo_words..];
     }

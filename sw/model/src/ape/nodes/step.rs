@@ -5,67 +5,107 @@ use troop_spec::{
     isa::{Flags, MadOp, MadReg, Relation},
 };
 
-use super::cells::PRIVATE_ROWS;
-
-// The private rows. The registers come first.
+// The registers are the first rows.
+pub const ZERO: u32 = MadReg::ZERO.0 as u32;
+pub const ONE: u32 = MadReg::ONE.0 as u32;
 /// The condition stack: how many of its levels, from the top, have the node disabled.
-pub const DISABLED: u8 = MadReg::COUNT as u8;
-pub const FLAGS: u8 = DISABLED + 1;
-pub const CORRECTED: u8 = DISABLED + 2;
+pub const DISABLED: u32 = MadReg::COUNT as u32;
+pub const FLAGS: u32 = DISABLED + 1;
+pub const CORRECTED: u32 = DISABLED + 2;
 /// Takes what is written to a constant, and what is on its way from one step to the next.
-pub const SPARE: u8 = DISABLED + 3;
-pub const SPARE_MASK: u8 = DISABLED + 4;
-
-// The public rows.
-/// Pairs of a value and a mask, which a store leaves for the neighbour to fetch.
-pub const OUTBOX: u32 = PRIVATE_ROWS as u32;
+pub const SPARE: u32 = DISABLED + 3;
+pub const SPARE_MASK: u32 = DISABLED + 4;
+/// The values of a woven segment. Each register may be a sum that waits with all its operands.
+pub const TEMPORARIES: u32 = DISABLED + 5;
+pub const MAX_TERMS: u8 = 12;
+/// Pairs of a value and a mask, which a store leaves for the neighbour. Other tiles read from here on.
+pub const OUTBOX: u32 = TEMPORARIES + TEMPORARIES * (2 * MAX_TERMS as u32 + 1);
 pub const OUTBOX_PAIRS: usize = 48;
 /// The words of memory, and then the health of each.
 pub const MEMORY: u32 = OUTBOX + 2 * OUTBOX_PAIRS as u32;
 
-/// The rows of D, A, B and C.
-#[derive(Clone, Copy)]
-pub struct Operands(pub u8, pub u8, pub u8, pub u8);
+pub const SIGN: u32 = 1 << 31;
 
-/// Half of a MAD word, with its address worked out.
+/// A product of two rows.
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub factors: [u32; 2],
+    /// The sign bit, if it is subtracted.
+    pub sign: u32,
+}
+
+/// Normals in a chain: each adds one term to the result of the last.
+#[derive(Clone, Copy)]
+pub struct Sum {
+    pub to: u32,
+    /// The first addend, and whether it is subtracted.
+    pub onto: u32,
+    pub negated: bool,
+    /// Whether they raise flags.
+    pub signals: bool,
+    /// Which of the trace's terms it has.
+    pub first: u32,
+    pub count: u8,
+    /// If it is woven: how many of its operands need [a look](super::bounds). The trace lists them in turn.
+    pub fresh: Option<u8>,
+}
+
 #[derive(Clone, Copy)]
 pub enum Step {
-    /// The four normals, each with whether it raises flags.
-    MulAdd(Operands, bool),
-    NegAdd(Operands, bool),
-    MulSub(Operands, bool),
-    NegSub(Operands, bool),
-    /// Any other operation that writes D from bits.
-    Bits(MadOp, Operands),
-    Compare(Relation, Operands),
-    Where(Relation, Operands),
+    Sum(Sum),
+    /// Any other operation that makes bits from bits.
+    Bits {
+        op: MadOp,
+        to: u32,
+        from: [u32; 3],
+    },
+    Compare {
+        relation: Relation,
+        to: u32,
+        from: [u32; 2],
+    },
+    Where(Relation, [u32; 2]),
     Elsewhere,
     Endwhere,
-    Test(Relation, Operands),
-    Raise(Relation, Operands, Flags),
+    Test(Relation, [u32; 2]),
+    Raise(Relation, [u32; 2], Flags),
     Send {
-        to: u8,
+        to: u32,
         value: u32,
     },
-    Load {
-        to: u8,
-        row: u32,
+    /// A load, or a store by all nodes.
+    Copy {
+        to: u32,
+        from: u32,
     },
     Fetch {
-        to: u8,
+        to: u32,
         way: Direction,
         row: u32,
     },
-    StoreAll {
-        from: u8,
-        row: u32,
-    },
-    /// Stores where the row `unless` is zero.
+    /// Stores where the second row is zero.
     Store {
-        from: u8,
-        unless: u8,
-        row: u32,
+        to: u32,
+        from: [u32; 2],
     },
     /// Takes note of the health in [`SPARE`].
     Inspect,
+}
+
+impl Step {
+    /// The rows of its own tile that it names to read, apart from terms; and the one that it names to write.
+    #[inline]
+    pub fn rows(&mut self) -> (&mut [u32], Option<&mut u32>) {
+        use std::slice::from_mut;
+        match self {
+            Self::Sum(Sum { to, onto: from, .. }) | Self::Copy { to, from } => {
+                (from_mut(from), Some(to))
+            }
+            Self::Bits { to, from, .. } => (from, Some(to)),
+            Self::Compare { to, from, .. } | Self::Store { to, from } => (from, Some(to)),
+            Self::Where(_, from) | Self::Test(_, from) | Self::Raise(_, from, _) => (from, None),
+            Self::Send { to, .. } | Self::Fetch { to, .. } => (&mut [], Some(to)),
+            Self::Elsewhere | Self::Endwhere | Self::Inspect => (&mut [], None),
+        }
+    }
 }

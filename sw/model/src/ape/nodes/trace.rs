@@ -8,13 +8,52 @@ use troop_spec::{
     isa::{MadOp, MadReg, MadWord, Transfer},
 };
 
-use super::step::*;
+use super::{step::*, weave::Weaver};
+
+/// Places in a trace's steps and in its fresh rows.
+#[derive(Clone, Copy, Default)]
+pub struct Cut {
+    pub step: usize,
+    pub fresh: usize,
+}
 
 #[derive(Default)]
 pub struct Trace {
     pub steps: Vec<Step>,
-    /// The first step of each segment but the first.
-    pub cuts: Vec<usize>,
+    /// Where each segment but the first begins.
+    pub cuts: Vec<Cut>,
+    pub terms: Vec<Term>,
+    /// The rows that [`Sum::fresh`] counts.
+    pub fresh: Vec<u32>,
+}
+
+impl Trace {
+    pub fn clear(&mut self) {
+        self.steps.clear();
+        self.cuts.clear();
+        self.terms.clear();
+        self.fresh.clear();
+    }
+
+    /// Starts a segment.
+    pub fn cut(&mut self) {
+        self.cuts.push(Cut { step: self.steps.len(), fresh: self.fresh.len() });
+    }
+
+    pub fn segments(&self) -> impl Iterator<Item = (Cut, &[Step])> {
+        let ends = self.cuts.iter().map(|cut| cut.step).chain([self.steps.len()]);
+        let starts = [Cut::default()].into_iter().chain(self.cuts.iter().copied());
+        starts.zip(ends).map(|(start, end)| (start, &self.steps[start.step..end]))
+    }
+
+    /// Adds a step of the trace that has these terms.
+    pub fn push_from(&mut self, mut step: Step, terms: &[Term]) {
+        if let Step::Sum(Sum { first, count, .. }) = &mut step {
+            let start = std::mem::replace(first, self.terms.len() as u32) as usize;
+            self.terms.extend(&terms[start..start + usize::from(*count)]);
+        }
+        self.steps.push(step);
+    }
 }
 
 /// The last segment in which a row was stored to, and in which it was fetched.
@@ -40,36 +79,16 @@ pub struct Recorder {
     segment: u32,
     stamps: Vec<Stamps>,
     posted: Vec<Posted>,
+    /// If there are nodes enough to repay it.
+    weaver: Option<Weaver>,
 }
 
-/// The step for the operation of a MAD word, if it has one.
-pub fn operation(mad: &MadWord) -> Option<Step> {
-    let (rows, relation) = (Operands(writable(mad.d), mad.a.0, mad.b.0, mad.c.0), mad.relation());
-    Some(match mad.op {
-        MadOp::MulAdd if [mad.d, mad.a, mad.b, mad.c] == [MadReg::ZERO; 4] => return None,
-        op if op.is_normal() => {
-            let normals = [Step::MulAdd, Step::NegAdd, Step::MulSub, Step::NegSub];
-            normals[usize::from(op.negates_b()) + 2 * usize::from(op.negates_c())](
-                rows,
-                op.signals(),
-            )
-        }
-        MadOp::Compare => Step::Compare(relation, rows),
-        MadOp::Where => Step::Where(relation, rows),
-        MadOp::Elsewhere => Step::Elsewhere,
-        MadOp::Endwhere => Step::Endwhere,
-        MadOp::Test => Step::Test(relation, rows),
-        MadOp::Raise => Step::Raise(relation, rows, mad.flags()),
-        op => Step::Bits(op, rows),
-    })
-}
-
-fn writable(register: MadReg) -> u8 {
-    if register.is_constant() { SPARE } else { register.0 }
+fn writable(register: MadReg) -> u32 {
+    if register.is_constant() { SPARE } else { register.0.into() }
 }
 
 impl Recorder {
-    pub fn new(mesh: Mesh, words: u32, crosses: [bool; 3]) -> Self {
+    pub fn new(mesh: Mesh, words: u32, crosses: [bool; 3], weaver: Option<Weaver>) -> Self {
         Self {
             trace: Trace::default(),
             is_damaged: false,
@@ -80,6 +99,7 @@ impl Recorder {
             segment: 1,
             stamps: vec![[0; 2]; (MEMORY + 2 * words) as usize],
             posted: Vec::new(),
+            weaver,
         }
     }
 
@@ -87,9 +107,42 @@ impl Recorder {
         word < self.words
     }
 
-    #[inline]
-    pub fn push(&mut self, step: Step) {
+    #[inline(always)]
+    fn push(&mut self, step: Step) {
         self.trace.steps.push(step);
+    }
+
+    /// The operation of a MAD word.
+    #[inline(always)]
+    pub fn operate(&mut self, mad: &MadWord) {
+        let ([a, b, c], to, relation) =
+            ([mad.a.0.into(), mad.b.0.into(), mad.c.0.into()], writable(mad.d), mad.relation());
+        let step = match mad.op {
+            op if op.is_normal() => {
+                let first = self.trace.terms.len() as u32;
+                self.trace.terms.push(Term {
+                    factors: if a == ONE { [b, a] } else { [a, b] },
+                    sign: if op.negates_b() { SIGN } else { 0 },
+                });
+                return self.push(Step::Sum(Sum {
+                    to,
+                    onto: c,
+                    negated: op.negates_c(),
+                    signals: op.signals(),
+                    first,
+                    count: 1,
+                    fresh: None,
+                }));
+            }
+            MadOp::Compare => Step::Compare { relation, to, from: [a, b] },
+            MadOp::Where => Step::Where(relation, [a, b]),
+            MadOp::Elsewhere => Step::Elsewhere,
+            MadOp::Endwhere => Step::Endwhere,
+            MadOp::Test => Step::Test(relation, [a, b]),
+            MadOp::Raise => Step::Raise(relation, [a, b], mad.flags()),
+            op => Step::Bits { op, to, from: [a, b, c] },
+        };
+        self.push(step);
     }
 
     pub fn send(&mut self, to: MadReg, value: u32) {
@@ -105,7 +158,7 @@ impl Recorder {
         }
         let unless = match mad.transfer {
             Transfer::Store => DISABLED,
-            Transfer::StoreAll => MadReg::ZERO.0,
+            Transfer::StoreAll => ZERO,
             _ => {
                 self.load(writable(mad.r), way, row);
                 if self.is_damaged {
@@ -117,14 +170,14 @@ impl Recorder {
         };
         self.words_used = self.words_used.max(word + 1);
         match way {
-            None => self.store_word(mad.r.0, unless, row),
-            Some(way) => self.post(mad.r.0, unless, Posted { row, way }),
+            None => self.store_word(mad.r.0.into(), unless, row),
+            Some(way) => self.post(mad.r.0.into(), unless, Posted { row, way }),
         }
     }
 
-    #[inline]
-    fn load(&mut self, to: u8, way: Option<Direction>, row: u32) {
-        let Some(way) = way else { return self.push(Step::Load { to, row }) };
+    #[inline(always)]
+    fn load(&mut self, to: u32, way: Option<Direction>, row: u32) {
+        let Some(way) = way else { return self.push(Step::Copy { to, from: row }) };
         if self.crosses[way.axis()] {
             self.stamp(row, true);
         }
@@ -132,27 +185,27 @@ impl Recorder {
     }
 
     #[inline]
-    fn store_word(&mut self, from: u8, unless: u8, row: u32) {
+    fn store_word(&mut self, from: u32, unless: u32, row: u32) {
         self.store(from, unless, row);
         if self.is_damaged {
-            self.store(MadReg::ZERO.0, unless, row + self.words);
+            self.store(ZERO, unless, row + self.words);
         }
     }
 
     #[inline]
-    fn store(&mut self, from: u8, unless: u8, row: u32) {
+    fn store(&mut self, from: u32, unless: u32, row: u32) {
         self.stamp(row, false);
-        self.push(if unless == MadReg::ZERO.0 {
-            Step::StoreAll { from, row }
+        self.push(if unless == ZERO {
+            Step::Copy { to: row, from }
         } else {
-            Step::Store { from, unless, row }
+            Step::Store { to: row, from: [from, unless] }
         });
     }
 
     #[inline]
     fn stamp(&mut self, row: u32, is_fetch: bool) {
         if self.stamps[row as usize][usize::from(!is_fetch)] == self.segment {
-            self.trace.cuts.push(self.trace.steps.len());
+            self.trace.cut();
             self.next_segment();
         }
         self.stamps[row as usize][usize::from(is_fetch)] = self.segment;
@@ -164,13 +217,13 @@ impl Recorder {
     }
 
     /// A tile writes only its own rows. So the neighbour fetches the value later, with as many others as it can.
-    fn post(&mut self, from: u8, unless: u8, posted: Posted) {
+    fn post(&mut self, from: u32, unless: u32, posted: Posted) {
         if self.posted.len() == OUTBOX_PAIRS {
             self.deliver();
         }
         let pair = OUTBOX + 2 * self.posted.len() as u32;
-        self.store(from, MadReg::ZERO.0, pair);
-        self.store(unless, MadReg::ZERO.0, pair + 1);
+        self.store(from, ZERO, pair);
+        self.store(unless, ZERO, pair + 1);
         self.posted.push(posted);
     }
 
@@ -184,12 +237,15 @@ impl Recorder {
         }
     }
 
-    /// Gives the trace, and starts another in the place of `spent`.
-    pub fn hand_over(&mut self, spent: &mut Trace) {
+    /// Puts the trace in the place of `spent`, and starts another. If the nodes `can_fault`, its steps stay as
+    /// they were recorded.
+    pub fn hand_over(&mut self, spent: &mut Trace, can_fault: bool) {
         self.deliver();
         self.next_segment();
-        spent.steps.clear();
-        spent.cuts.clear();
-        std::mem::swap(&mut self.trace, spent);
+        match self.weaver.as_mut().filter(|_| !can_fault) {
+            Some(weaver) => weaver.weave(&self.trace, MEMORY + self.words, spent),
+            None => std::mem::swap(&mut self.trace, spent),
+        }
+        self.trace.clear();
     }
 }

@@ -1,0 +1,147 @@
+//! Large runs on the model: threads, ranks and checkpoints.
+
+use std::{process::Command, thread, time::Duration};
+
+use rstest::rstest;
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::user::{Outcome, Server, User};
+
+const UPDATES: &str = "run montecarlo --on model --mesh 8x8x8 --set n=8 --set warmup=0 --out u=u.npy --stats stats.json";
+
+/// What a run of [`UPDATES`] has left.
+fn results(user: &User) -> (Vec<u8>, [Option<u64>; 2]) {
+    (user.open("u.npy"), ["cycles", "flops"].map(|key| user.json("stats.json")[key].as_u64()))
+}
+
+#[test]
+fn neither_vectors_nor_threads_change_a_bit() {
+    let user = User::new();
+    let [usual, plain] = [("", "3"), ("portable", "1")].map(|(vectors, threads)| {
+        (
+            Outcome::of(
+                user.command(UPDATES).env("TROOP_VECTORS", vectors).env("TROOP_THREADS", threads),
+            )
+            .ok(),
+            results(&user),
+        )
+    });
+    assert!(usual == plain);
+    Outcome::of(user.command(UPDATES).env("TROOP_THREADS", "many"))
+        .assert_fails(1, "TROOP_THREADS is `many`");
+}
+
+#[test]
+fn a_mesh_that_cannot_fit_is_refused_with_the_amount() {
+    let user = User::new();
+    user.save("p.tao", "real v[16000000]");
+    user.troop("run p.tao --on model --mesh 64x32x32")
+        .assert_fails(1, "needs 3906.3 GiB on a 64x32x32 mesh");
+    user.save("p.tao", "write global_sum(1.0)");
+    assert_eq!(user.troop("run p.tao --on model --mesh 64x32x32").ok(), "65536.0\n");
+}
+
+#[rstest]
+fn a_run_that_is_killed_goes_on_to_the_same_bits(
+    #[values(Signal::KILL, Signal::INT, Signal::TERM)] signal: Signal,
+) {
+    let (user, line) = (User::new(), format!("{UPDATES} --set sweeps=30"));
+    let whole = (user.troop(&line).ok(), results(&user));
+    std::fs::remove_file(user.path("u.npy")).unwrap();
+
+    let mut command = user.command(&format!("{line} --checkpoint saved --checkpoint-every 0.02"));
+    let mut run = Server::start(&mut command, || user.path("saved").exists());
+    thread::sleep(Duration::from_millis(50));
+    kill_process(Pid::from_child(&run.0), signal).unwrap();
+    assert!(!run.0.wait().unwrap().success() && !user.path("u.npy").exists());
+
+    let rest = user.troop(&format!("{line} --resume saved --checkpoint saved")).ok();
+    assert!(whole.0.ends_with(&rest) && rest.len() < whole.0.len() && results(&user) == whole.1);
+}
+
+#[test]
+fn a_run_may_be_saved_at_any_word() {
+    let user = User::new();
+    let source = "real x, v[3]; integer i, k[2]
+        subroutine report; write \"at\", i, v; end
+        trap on overflow call report
+        x = 2 + node_id; k[0] = 3
+        while (any(x > 0))
+          where (node_id > 0); v[mod(i, k[0]) + right] = x + random(); endwhere
+          x = x * x * x * x * x; i = i + 1
+        endwhile";
+    user.save("p.tao", source);
+    let line = "run p.tao --on model --mesh 3x1x1";
+    let (whole, mut printed) = (user.troop(line), String::new());
+    whole.assert_fails(1, "p.tao:7:11: overflow on node 2");
+    for cycles in (2..).step_by(6) {
+        let resume = if cycles > 2 { "--resume saved" } else { "" };
+        let part = user.troop(&format!("{line} --max-cycles {cycles} --checkpoint saved {resume}"));
+        printed += &part.out;
+        if !part.err.contains("go on with --resume saved") {
+            assert!(
+                cycles > 300 && part.err.ends_with(whole.err.split_once("error").unwrap().1),
+                "{part:?}"
+            );
+            break;
+        }
+    }
+    assert_eq!(printed, whole.out);
+}
+
+#[rstest]
+#[case("run heat --on model --resume flipped", 1, "flipped: the checkpoint is damaged or cut off")]
+#[case("run heat --on model --resume later", 1, "has version 2, and this troop reads only 1")]
+#[case("run ising --on model --resume saved", 1, "saved is of another program")]
+#[case("run heat --on model --set n=8 --resume saved", 1, "other options: --mesh 2x2x2 --set n=4")]
+#[case("run heat --resume saved", 2, "checkpoints need --on model")]
+fn a_wrong_checkpoint_is_named(#[case] line: &str, #[case] status: i32, #[case] saying: &str) {
+    let user = User::new();
+    user.troop("run heat --on model --set n=4 --max-cycles 500 --checkpoint saved")
+        .assert_fails(1, "--resume saved");
+    for (name, at, bits) in [("flipped", 900, 1), ("later", 4, 3)] {
+        let mut file = user.open("saved");
+        file[at] ^= bits;
+        user.save(name, file);
+    }
+    user.troop(line).assert_fails(status, saying);
+}
+
+fn mpirun(user: &User, ranks: u32, line: &str) -> Outcome {
+    let mut command = Command::new("mpirun");
+    command.args([
+        "--allow-run-as-root",
+        "--oversubscribe",
+        "-n",
+        &ranks.to_string(),
+        env!("CARGO_BIN_EXE_troop"),
+    ]);
+    Outcome::of(command.args(line.split_whitespace()).current_dir(user.path("")))
+}
+
+#[rstest]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
+fn ranks_agree_with_verilator_on_random_programs_and_words(#[values(1, 2, 4)] ranks: u32) {
+    let printed = mpirun(
+        &User::new(),
+        ranks,
+        &format!("regress --suite tao --seed {} --seeds 1", 4 * ranks + 2),
+    )
+    .ok();
+    assert!(
+        printed.starts_with("tao        1 of 1 passed") && printed.lines().count() == 1,
+        "{printed}"
+    );
+    mpirun(&User::new(), ranks, "regress --suite machine --seed 1 --seeds 2").ok();
+}
+
+#[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
+fn a_run_moves_between_any_numbers_of_ranks() {
+    let user = User::new();
+    let whole = (user.troop(UPDATES).ok(), results(&user));
+    let first = mpirun(&user, 3, &format!("{UPDATES} --max-cycles 200000 --checkpoint saved"));
+    first.assert_fails(1, "go on with --resume saved");
+    let rest = mpirun(&user, 2, &format!("{UPDATES} --resume saved")).ok();
+    assert!((first.out + &rest, results(&user)) == whole);
+}
