@@ -12,11 +12,11 @@ const LAYERS: [&[&str]; 9] = [
     &["spec"],
     &["bus", "object", "zz", "fields", "export"],
     &["hdl", "tao", "asm", "net", "wave"],
-    &["runtime", "afapi", "msm"],
+    &["runtime", "afapi", "msm", "tnt"],
     &["sim", "boards", "model"],
     &["backend", "bringup", "debug"],
     &["launch", "job"],
-    &["verify", "bench"],
+    &["verify", "bench", "sweep"],
     &["troop", "capi", "python", "tests"],
 ];
 

@@ -7,6 +7,7 @@ mod msm;
 mod net;
 mod tao;
 mod timing;
+mod tnt;
 
 pub use afapi::Afapi;
 pub use cosim::Cosim;
@@ -14,3 +15,4 @@ pub use model::Model;
 pub use msm::Msm;
 pub use net::Network;
 pub use tao::Tao;
+pub use tnt::Tnt;

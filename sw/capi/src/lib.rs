@@ -4,3 +4,4 @@
 
 mod afapi;
 mod msm;
+mod tnt;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use troop_bench::{Afapi, Cosim, Model, Msm, Network, Tao};
+use troop_bench::{Afapi, Cosim, Model, Msm, Network, Tao, Tnt};
 use troop_spec::Mesh;
 
 use crate::{console, targets};
@@ -40,6 +40,8 @@ enum Name {
     Tao,
     /// The model of 2,048 nodes, beside plain C and the peak of this host
     Model,
+    /// Empty tasks from Python, beside dask; and what more clients gain
+    Tnt,
 }
 
 pub fn execute(args: Args) -> Result<()> {
@@ -74,6 +76,10 @@ pub fn execute(args: Args) -> Result<()> {
     if matches!(args.name, None | Some(Name::Model)) {
         let model = Model::measure()?;
         show("model", json!(model), model.to_string())?;
+    }
+    if matches!(args.name, None | Some(Name::Tnt)) {
+        let tnt = Tnt::measure(&crate::tnt::worker()?, notify)?;
+        show("tnt", json!(tnt), tnt.to_string())?;
     }
     if args.json { console::println(all) } else { Ok(()) }
 }

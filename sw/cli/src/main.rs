@@ -23,8 +23,10 @@ mod run;
 mod serve;
 mod signals;
 mod source;
+mod sweep;
 mod synth;
 mod targets;
+mod tnt;
 mod values;
 mod wave;
 mod wiring;
@@ -48,6 +50,7 @@ enum Command {
     Link(link::Args),
     Disasm(disasm::Args),
     Convert(convert::Args),
+    Sweep(sweep::Args),
     Zz(zz::Args),
     Emit(emit::Args),
     Regs(regs::Args),
@@ -66,6 +69,8 @@ enum Command {
     Afapi(afapi::Command),
     #[command(subcommand)]
     Msm(msm::Command),
+    #[command(subcommand)]
+    Tnt(tnt::Command),
 }
 
 fn execute(command: Command) -> Result<()> {
@@ -76,6 +81,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Link(args) => link::execute(args),
         Command::Disasm(args) => disasm::execute(args),
         Command::Convert(args) => convert::execute(args),
+        Command::Sweep(args) => sweep::execute(args),
+        Command::Tnt(command) => tnt::execute(command),
         Command::Zz(args) => zz::execute(args),
         Command::Emit(args) => emit::execute(args),
         Command::Regs(args) => regs::execute(args),

@@ -1,6 +1,6 @@
 //! `troop regress`.
 
-use std::path::PathBuf;
+use std::{collections::HashMap, path::PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{
@@ -8,9 +8,11 @@ use clap::{
     value_parser,
 };
 use indicatif::ProgressBar;
-use troop_verify::{SUITES, junit};
+use troop_backend::ranks;
+use troop_tnt::Farm;
+use troop_verify::{SUITES, Verdict, junit, spread};
 
-use crate::{console, targets};
+use crate::{console, targets, tnt};
 
 /// Compares the RTL under Verilator with its models, on seeded random cases
 #[derive(clap::Args)]
@@ -27,6 +29,8 @@ pub struct Args {
     /// Writes the verdicts as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    #[command(flatten)]
+    farm: Farm,
 }
 
 fn suites() -> PossibleValuesParser {
@@ -34,28 +38,45 @@ fn suites() -> PossibleValuesParser {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let Some(_leader) = troop_backend::ranks::join()? else { return Ok(()) };
+    let Some(_leader) = ranks::join()? else { return Ok(()) };
     targets::check(&args.junit, None)?;
     let is_chosen = |name: &str| args.suite.iter().any(|it| it.eq_ignore_ascii_case(name));
-    let mut verdicts = Vec::new();
-    for suite in SUITES.iter().filter(|suite| args.suite.is_empty() || is_chosen(suite.name)) {
-        let (bar, mut passed) = (ProgressBar::new(args.seeds.into()), 0);
-        bar.tick();
-        for seed in (0..args.seeds).map(|n| args.seed.wrapping_add(n.into())) {
-            let verdict = suite.run(seed)?;
-            match &verdict.failure {
-                Some(failure) => {
-                    bar.suspend(|| console::println(format_args!("FAILED: {failure}\n")))?;
-                }
-                None => passed += 1,
+    let suites = SUITES.iter().filter(|suite| args.suite.is_empty() || is_chosen(suite.name));
+    let seeds = || (0..args.seeds).map(|n| args.seed.wrapping_add(n.into()));
+    let cases: Vec<_> = suites.flat_map(|suite| seeds().map(move |seed| (suite, seed))).collect();
+    let (bar, mut verdicts) = (ProgressBar::new(cases.len() as u64), Vec::<Verdict>::new());
+    let mut tallies = HashMap::<_, (u32, u32, f64)>::new();
+    let mut take = |verdict: Verdict| {
+        let (done, passed, seconds) = tallies.entry(verdict.suite).or_default();
+        (*done, *seconds) = (*done + 1, *seconds + verdict.time.as_secs_f64());
+        match &verdict.failure {
+            Some(failure) => {
+                bar.suspend(|| console::println(format_args!("FAILED: {failure}\n")))?
             }
-            verdicts.push(verdict);
-            bar.inc(1);
+            None => *passed += 1,
         }
-        bar.finish_and_clear();
-        let (name, seeds, seconds) = (suite.name, args.seeds, bar.elapsed().as_secs_f64());
-        console::println(format_args!("{name:<10} {passed} of {seeds} passed in {seconds:.1} s"))?;
+        if *done == args.seeds {
+            bar.suspend(|| {
+                console::println(format_args!(
+                    "{:<10} {passed} of {done} passed in {seconds:.1} s",
+                    verdict.suite
+                ))
+            })?;
+        }
+        bar.inc(1);
+        verdicts.push(verdict);
+        Ok(())
+    };
+    // The ranks share each case instead; and a replay is easier to debug in one process.
+    if ranks::is_one_of_many() || cases.len() == 1 && args.farm == Farm::default() {
+        cases.iter().try_for_each(|(suite, seed)| take(suite.run(*seed)?))?;
+    } else {
+        spread::run(&cases, &args.farm, &tnt::worker()?, take)?;
     }
+    bar.finish_and_clear();
+    verdicts.sort_by_key(|verdict| {
+        (SUITES.iter().position(|suite| suite.name == verdict.suite), verdict.seed)
+    });
     if let Some(path) = &args.junit {
         let mut xml = Vec::new();
         junit(&verdicts, &mut xml)?;

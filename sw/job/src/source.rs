@@ -160,7 +160,8 @@ impl Source {
             .with_context(|| format!("cannot read {}", self.path.display()))
     }
 
-    pub(crate) fn read(&self) -> Result<String> {
+    /// The text of a source.
+    pub fn read(&self) -> Result<String> {
         match (
             self.text.clone().map_or_else(|| troop_tao::read_source(&self.path), Ok),
             troop_tao::example(&self.path),

@@ -1,6 +1,7 @@
 //! `troop._native`, which the package in `troop/` wraps.
 
 mod run;
+mod tnt;
 
 use pyo3::{create_exception, exceptions::PyException, prelude::*};
 use troop_job::source::Failure;
@@ -39,5 +40,9 @@ fn exception(py: Python, error: anyhow::Error) -> PyErr {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{CompileError, Error, run::run};
+    use super::{
+        CompileError, Error,
+        run::run,
+        tnt::{farm, search, work},
+    };
 }

@@ -10,3 +10,19 @@ class CompileError(Error):
 def run(
     order: dict[str, object], write: Callable[[str], object], warn: Callable[[str], object]
 ) -> tuple[list[bytes], str]: ...
+def farm(
+    options: list[str],
+    command: list[str],
+    common: bytes,
+    tasks: list[bytes],
+    take: Callable[[list[tuple[int, str | None, bytes]]], object],
+) -> None: ...
+def search(
+    options: list[str],
+    command: list[str],
+    points: bytes,
+    sizes: list[int],
+    metric: str,
+    watch: Callable[[int], object],
+) -> list[bytearray]: ...
+def work(prepare: Callable[[bytes], Callable[[bytes], bytes | str]]) -> None: ...

@@ -9,6 +9,7 @@ mod junit;
 mod machine;
 pub mod network;
 mod programs;
+pub mod spread;
 mod stations;
 mod suite;
 #[cfg(test)]

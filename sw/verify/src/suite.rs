@@ -79,9 +79,12 @@ impl Suite {
             Err(error) if stations::is_unbuilt(&error) => return Err(error),
             outcome => outcome.err().map(|error| format!("{error:#}")),
         };
-        let replay = format!("troop regress --suite {} --seed {seed} --seeds 1", self.name);
-        let failure = failure.map(|what| format!("{what}\nreplay: {replay}"));
+        let failure = failure.map(|what| format!("{what}\n{}", self.replay(seed)));
         Ok(Verdict { suite: self.name, seed, time: start.elapsed(), failure })
+    }
+
+    pub(crate) fn replay(&self, seed: u64) -> String {
+        format!("replay: troop regress --suite {} --seed {seed} --seeds 1", self.name)
     }
 }
 

@@ -11,5 +11,6 @@ mod model;
 mod msm;
 mod netlists;
 mod run;
+mod tnt;
 mod user;
 mod waves;

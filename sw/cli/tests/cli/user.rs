@@ -116,7 +116,7 @@ impl User {
             symlink(include, self.path("include")).unwrap();
             fs::copy(pc, self.path("lib/pkgconfig/troop.pc")).unwrap();
         }
-        let line = r#"cc -Wall -Wextra -Werror -Wno-sign-compare "$0" $(pkg-config --cflags --libs troop) -o "$1""#;
+        let line = r#"cc -Wall -Wextra -Werror -Wno-sign-compare "$0" $(pkg-config --cflags --libs troop) -lm -o "$1""#;
         let mut command = Command::new("sh");
         command.args(["-c", line]).arg(root.join(source)).arg(program).current_dir(&self.0);
         Outcome::of(command.env("PKG_CONFIG_PATH", self.path("lib/pkgconfig"))).ok();

@@ -1,0 +1,126 @@
+"""TNT, a taskbag: farms work out to processes on this host or on others, and outlasts their faults.
+
+Both functions take these options. The variable TNT_OPTIONS gives defaults, as in `--workers 4`.
+
+workers     the clients to start (one for each core); with 0 it prints a ticket and waits for others
+hosts       a file of hosts, on which clients are started over ssh; `choose=True` asks which to use
+launcher    "mpirun" or "srun"
+listen      an address, such as "0.0.0.0", that lets other hosts connect
+journal     a file of results, so that a restarted job does not redo them
+silence     the seconds after which a silent client's tasks go to others (10)
+console     whether to take `status`, `clients` and `quit` from standard input
+"""
+
+import operator
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import cloudpickle
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from tqdm.auto import tqdm
+
+from . import _native
+
+__all__ = ["TaskError", "map", "nearest"]
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+Points = NDArray[np.float64]
+
+_WORKER = [sys.executable, "-m", "troop._worker"]
+
+
+class TaskError(_native.Error):
+    """A task has raised an exception, whose traceback is in the text, or has kept killing its clients."""
+
+    index: int
+    """The place of its item."""
+
+
+def map(
+    function: Callable[[Item], Value], items: Iterable[Item], *, progress: bool | None = None, **options: object
+) -> list[Value]:
+    """Gives `function(item)` for each item, in their order.
+
+    The function, which may be a lambda or a closure, is sent once to each client. The first task that fails
+    ends the job with a `TaskError`. By default there is a progress bar at a terminal.
+    """
+    tasks = [cloudpickle.dumps(item) for item in items]
+    values: dict[int, Value] = {}
+
+    def take(results: list[tuple[int, str | None, bytes]]) -> None:
+        for index, failure, result in results:
+            if failure is not None:
+                error = TaskError(f"item {index} has failed: {failure}")
+                error.index = index
+                raise error
+            values[index] = pickle.loads(result)
+        bar.update(len(results))
+
+    if tasks:
+        with _bar(len(tasks), "task", progress) as bar:
+            common = pickle.dumps((sys.path, cloudpickle.dumps(function)))
+            _native.farm(_words(options, len(tasks)), _WORKER, common, tasks, take)
+    if len(values) < len(tasks):
+        raise _native.Error(f"the job has quit after {len(values)} of {len(tasks)} tasks")
+    return [values[index] for index in range(len(tasks))]
+
+
+def nearest(
+    points: ArrayLike,
+    m: int = 100,
+    *,
+    distance: str | Callable[[Points, Points], ArrayLike] = "euclidean",
+    progress: bool | None = None,
+    **options: object,
+) -> tuple[NDArray[np.int64], Points]:
+    """Gives the indices and the distances, each N × m, of the nearest neighbours of N × D points.
+
+    The nearest come first, and of those that tie, the lower index. A point is not its own neighbour. `distance`
+    is "euclidean", "manhattan", "chebyshev", or a function that gives one point's N distances from all.
+    """
+    array, m = np.asarray(points), operator.index(m)
+    array = array[:, None] if array.ndim == 1 else array
+    if array.ndim != 2:
+        raise ValueError(f"the points need the shape (N, D), not {array.shape}")
+    n = len(array)
+    if not 0 < m < n:
+        raise ValueError(f"each of {n} points has from 1 to {max(n - 1, 0)} neighbours, not {m}")
+    if callable(distance):
+        found = map(lambda point: _by(distance, array, point, m), range(n), progress=progress, **options)
+        return np.array([row[0] for row in found]), np.array([row[1] for row in found])
+
+    doubles = array.astype(np.float64, casting="same_kind")
+    if not np.isfinite(doubles).all():
+        raise ValueError(f"point {np.isfinite(doubles).all(axis=1).argmin()} has a coordinate that is not finite")
+    with _bar(n, "point", progress) as bar:
+        words, sizes = [_words(options, n), _WORKER], [array.shape[1], m]
+        indices, distances = _native.search(
+            *words, doubles.tobytes(), sizes, distance, lambda done: bar.update(done - bar.n)
+        )
+    return np.frombuffer(indices, np.int64).reshape(n, m), np.frombuffer(distances).reshape(n, m)
+
+
+def _by(
+    distance: Callable[[Points, Points], ArrayLike], points: Points, point: int, m: int
+) -> tuple[NDArray[np.intp], Points]:
+    distances = np.asarray(distance(points[point], points), np.float64).reshape(len(points))
+    order = np.argsort(distances, kind="stable")[: m + 1]
+    order = order[order != point][:m]
+    return order, distances[order]
+
+
+def _bar(total: int, unit: str, progress: bool | None) -> Any:
+    return tqdm(total=total, unit=unit, leave=False, disable=None if progress is None else not progress)
+
+
+def _words(options: dict[str, object], tasks: int) -> list[str]:
+    """The options as a command line has them. A small job gets no more local clients than it has tasks."""
+    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    if not given.keys() & {"workers", "hosts", "launcher"} and "TNT_OPTIONS" not in os.environ:
+        given["workers"] = min(tasks, len(os.sched_getaffinity(0)))
+    return [f"--{name}" if value is True else f"--{name}={value}" for name, value in given.items()]

@@ -1,0 +1,85 @@
+//! A client's connection, with the thread that keeps it alive while a task runs.
+
+use std::{
+    io::{self, BufReader, ErrorKind},
+    net::{TcpStream, ToSocketAddrs},
+    sync::{Arc, mpsc},
+    thread,
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+
+use crate::{
+    Ticket,
+    wire::{self, Answer, Request},
+};
+
+/// For connecting, and until the server has said what its own is.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Link {
+    reader: BufReader<TcpStream>,
+    writer: Arc<Mutex<TcpStream>>,
+    /// Dropping it stops the heart.
+    pulse: Option<mpsc::Sender<()>>,
+}
+
+fn connect(address: &str) -> io::Result<TcpStream> {
+    let mut last = Err(ErrorKind::AddrNotAvailable.into());
+    for address in address.to_socket_addrs()? {
+        last = last.or_else(|_| TcpStream::connect_timeout(&address, PATIENCE));
+    }
+    last
+}
+
+impl Link {
+    pub fn open(ticket: &Ticket) -> io::Result<Self> {
+        let mut stream = connect(&ticket.address)?;
+        stream.set_nodelay(true)?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        ticket.greet(&mut stream)?;
+        Ok(Self {
+            writer: Arc::new(Mutex::new(stream.try_clone()?)),
+            reader: BufReader::new(stream),
+            pulse: None,
+        })
+    }
+
+    /// From now on it is never silent for long. `orphaned` is called if the server is found to have ended.
+    pub fn beat(&mut self, ticket: &Ticket, silence: Duration, orphaned: fn()) -> io::Result<()> {
+        self.reader.get_ref().set_read_timeout(Some(silence))?;
+        self.reader.get_ref().set_write_timeout(Some(silence))?;
+        let ((pulse, stopped), writer, address) =
+            (mpsc::channel(), self.writer.clone(), ticket.address.clone());
+        self.pulse = Some(pulse);
+        let heart = move || {
+            while stopped.recv_timeout((silence / 4).min(Duration::from_secs(1)))
+                == Err(mpsc::RecvTimeoutError::Timeout)
+            {
+                let is_cut = wire::send(&mut *writer.lock(), &Request::Alive).is_err();
+                if is_cut
+                    && connect(&address)
+                        .is_err_and(|cause| cause.kind() == ErrorKind::ConnectionRefused)
+                {
+                    return orphaned();
+                }
+            }
+        };
+        thread::Builder::new().spawn(heart).map(drop)
+    }
+
+    pub fn tell(&self, request: &Request) -> io::Result<()> {
+        wire::send(&mut *self.writer.lock(), request)
+    }
+
+    pub fn ask(&mut self, request: &Request) -> io::Result<Answer> {
+        self.tell(request)?;
+        loop {
+            match wire::receive(&mut self.reader)? {
+                Answer::Alive => {}
+                answer => return Ok(answer),
+            }
+        }
+    }
+}

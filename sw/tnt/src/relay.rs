@@ -1,0 +1,63 @@
+//! A sub-server: a client of its root, and the server of clients of its own.
+
+use std::{collections::HashMap, ffi::OsString, thread, time::Duration};
+
+use crate::{
+    Client, Farm, Result, Server,
+    client::Traded,
+    wire::{BAG_BYTES, Request, Results},
+};
+
+const TICK: Duration = Duration::from_millis(10);
+/// The most tasks that it holds for each of its clients.
+const MAX_DEPTH: usize = 1024;
+
+/// Takes bags from `root` for the clients of `farm`, which run `command`, until the job is over.
+pub fn relay(mut root: Client, farm: &Farm, command: &[OsString]) -> Result<()> {
+    let server = Server::open(farm, root.kind(), root.common().into())?;
+    server.hire(farm, command)?;
+    // For each of its own numbers of tasks, the root's.
+    let (mut held, mut depth) = (HashMap::new(), 2);
+    loop {
+        let done = server.results(TICK)?.unwrap_or_default();
+        let mut done: Vec<_> = done
+            .into_iter()
+            .filter_map(|(id, outcome)| Some((held.remove(&id)?, outcome)))
+            .collect();
+        let clients = server.clients().len();
+        // If they have eaten all that it had, it will hold more; if it has had to wait for them, less.
+        depth = match (done.is_empty(), held.is_empty()) {
+            (false, true) => MAX_DEPTH.min(2 * depth),
+            (true, false) => 2.max(depth / 2),
+            _ => depth,
+        };
+        loop {
+            let (mut results, mut bytes) = (Results::new(), 0);
+            while let Some((id, outcome)) = done.pop_if(|_| bytes < BAG_BYTES) {
+                bytes += 16 + outcome.as_ref().map_or_else(String::len, Vec::len);
+                results.push((id, outcome.map(Into::into)));
+            }
+            let most = Some((clients * depth).saturating_sub(held.len()) as u32);
+            match root.trade(Request::Trade {
+                results,
+                returned: Vec::new(),
+                most,
+                waits: false,
+            })? {
+                Traded::Tasks(tasks) => {
+                    for (id, task) in tasks {
+                        held.insert(server.add(task.into_vec())?, id);
+                    }
+                }
+                Traded::Rejoined => held.drain().for_each(|(own, _)| _ = server.remove(own)),
+                Traded::Finished => return Ok(()),
+            }
+            if done.is_empty() {
+                break;
+            }
+        }
+        if held.is_empty() {
+            thread::sleep(TICK);
+        }
+    }
+}
