@@ -24,7 +24,7 @@ await() { until echo status >&3 && sleep 0.02 && grep -Eq "$1" said; do :; done;
 
 TNT_TICKET=ours@10.9.2.1:7000 ip netns exec host2 "$troop" tnt work 2>/dev/null &
 lone=$!
-await ': task [0-9]+; [1-9] done'
+await ': task .*; [1-9][0-9]* done'
 ip link set root2 down
 TNT_TICKET=ours@10.9.1.1:7000 ip netns exec host1 "$troop" tnt relay --workers 2 &
 relay=$!

@@ -106,7 +106,7 @@ fn clients_start_elsewhere_with_no_secret_on_a_command_line(
 #[ignore = "needs namespaces"]
 fn three_hosts_with_a_sub_server_and_a_cut_link_return_each_result_once() {
     let user = User::new();
-    user.save("count.tao", "constant n = 0; real x; integer i; do i = 1, 200000; x = x + 1; enddo; write \"total\", x + n");
+    user.save("count.tao", "constant n = 0; real x; integer i; do i = 1, 1000000; x = x + 1; enddo; write \"total\", x + n");
     user.save("hosts.sh", include_str!("hosts.sh"));
     let mut command = Command::new("timeout");
     command.args([
@@ -119,7 +119,7 @@ fn three_hosts_with_a_sub_server_and_a_cut_link_return_each_result_once() {
         "hosts.sh",
         env!("CARGO_BIN_EXE_troop"),
     ]);
-    let rows = (1..=40).map(|n| format!("{n},{}.0\n", 200_000 + n));
+    let rows = (1..=40).map(|n| format!("{n},{}.0\n", 1_000_000 + n));
     assert_eq!(
         Outcome::of(command.current_dir(user.path(""))).ok(),
         "n,total\n".to_owned() + &String::from_iter(rows)
