@@ -79,3 +79,44 @@ impl Logic for Span {
                 | ((self.address.val() & self.varying.val()) <= self.last.val()));
     }
 }
+
+/// Hands each request to one of two responders, within the same clock.
+#[derive(LogicBlock, Default)]
+pub struct Fork {
+    /// The bus.
+    pub wb: Responder,
+    /// The requests for its run of words.
+    pub inside: Initiator,
+    /// All others.
+    pub outside: Initiator,
+    span: Span,
+}
+
+impl Fork {
+    /// One for the run of words that [`Span::new`] takes.
+    pub fn new(base: u32, words: u32) -> Self {
+        Self { span: Span::new(base, words), ..Self::default() }
+    }
+}
+
+impl Logic for Fork {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.span.address.next = self.wb.adr.val();
+        self.inside.cyc.next = self.wb.cyc.val();
+        self.inside.stb.next = self.wb.stb.val() & self.span.hit.val();
+        self.inside.we.next = self.wb.we.val();
+        self.inside.adr.next = self.wb.adr.val();
+        self.inside.dat_w.next = self.wb.dat_w.val();
+        self.outside.cyc.next = self.wb.cyc.val();
+        self.outside.stb.next = self.wb.stb.val() & !self.span.hit.val();
+        self.outside.we.next = self.wb.we.val();
+        self.outside.adr.next = self.wb.adr.val();
+        self.outside.dat_w.next = self.wb.dat_w.val();
+        self.wb.ack.next = self.inside.ack.val() | self.outside.ack.val();
+        self.wb.dat_r.next = self.outside.dat_r.val();
+        if self.span.hit.val() {
+            self.wb.dat_r.next = self.inside.dat_r.val();
+        }
+    }
+}

@@ -5,7 +5,7 @@ use std::fs;
 
 use troop_hdl::emit::{Design, Direction, Port};
 
-use crate::{Options, Result, Simulator, build, cache::write, error::at};
+use crate::{Options, Result, Simulator, build, cache::write, error::at, recording};
 
 /// The ports that a cached library is known by, one a line, in its own order.
 const PORTS: &str = "ports";
@@ -13,6 +13,14 @@ const LIBRARY: &str = "library";
 
 /// `description` must differ for any two designs.
 pub fn simulator(
+    description: &str,
+    design: impl FnOnce() -> Design,
+    options: &Options,
+) -> Result<Simulator> {
+    recording::start(options, |options| load(description, design, options))
+}
+
+fn load(
     description: &str,
     design: impl FnOnce() -> Design,
     options: &Options,

@@ -4,7 +4,7 @@ use std::{ffi::CString, fs::File, path::Path};
 
 use troop_hdl::emit::{Design, Direction, Port};
 
-use crate::{Error, Options, Result, build, error::at, library::Instance};
+use crate::{Error, Options, Result, build, error::at, library::Instance, recording};
 
 /// A port of the [`Simulator`] that gave it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,9 @@ pub struct Simulator {
 impl Simulator {
     /// Powers `design` up, after building it if it is not in the cache.
     pub fn new(design: &Design, options: &Options) -> Result<Self> {
-        Self::load(&build::library(design, options)?, design.ports.clone(), options)
+        recording::start(options, |options| {
+            Self::load(&build::library(design, options)?, design.ports.clone(), options)
+        })
     }
 
     pub(crate) fn load(library: &Path, ports: Vec<Port>, options: &Options) -> Result<Self> {

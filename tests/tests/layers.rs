@@ -17,7 +17,7 @@ const LAYERS: [&[&str]; 9] = [
     &["backend", "bringup", "debug"],
     &["launch", "job"],
     &["verify", "bench", "sweep"],
-    &["troop", "capi", "python", "tests"],
+    &["troop", "capi", "python", "tests", "heat-cluster", "own-block"],
 ];
 
 /// What each crate of the workspace needs in order to build, leaving its tests aside.

@@ -6,7 +6,7 @@
 use std::sync::{Arc, LazyLock};
 
 use troop_bus::{Burst, Bus};
-use troop_net::{Cluster, Settings};
+use troop_net::{Cluster, Faults, Settings};
 use troop_sim::Wiring;
 use troop_spec::{
     map::{
@@ -46,10 +46,17 @@ pub fn crew(
     };
     let count = within(MAX_STATIONS)?;
     let (kind, like) = (backend.clone(), request.clone());
-    let topology = Topology::holding(wanted).expect("the largest has room for a whole wire");
+    let topology = match Topology::holding(wanted).expect("the largest has room for a whole wire") {
+        // One router has no way round itself.
+        single if single.stages() == 1 && !request.faults.is_empty() => Topology::BOARD,
+        topology => topology,
+    };
+    let faults = Faults::new(topology, &request.faults, 0)?;
     let simulated = (0..wanted).map(|number| Settings::on(topology, number)).collect();
     let network = Arc::new(Later::new(Box::new(move || {
-        cluster(&kind, topology, &like).map_err(|cause| cause.to_string())
+        cluster(&kind, topology, &like)
+            .inspect(|it| it.inject(faults))
+            .map_err(|cause| cause.to_string())
     })));
     let station = |number: usize, port: Box<dyn Bus>| -> Box<dyn Bus> {
         Box::new(Station { number: number as u32, port, network: network.clone() })

@@ -8,7 +8,7 @@ mod sizes;
 use std::path::PathBuf;
 
 use troop_bus::Bus;
-use troop_net::Cluster;
+use troop_net::{Cluster, Fault};
 use troop_spec::{Mesh, StationConfig, net::Topology};
 
 pub use crew::{Crew, crew};
@@ -36,11 +36,9 @@ pub enum Error {
     #[error("there can be {least} to {most} stations here, not {wanted}")]
     Stations { wanted: u32, least: u32, most: u32 },
     #[error(
-        "Verilator is given at most {MAX_VERILATOR_NODES} nodes, and a {0} mesh has {nodes}; \
-         use --on model",
-        nodes = .0.nodes()
+        "Verilator is given at most {MAX_VERILATOR_NODES} nodes, and this takes {0}; use --on model"
     )]
-    TooManyNodes(Mesh),
+    TooManyNodes(u32),
     #[error(
         "the program needs {needed} words of memory on each node, and under Verilator a {mesh} mesh has \
          at most {most}; use --on model"
@@ -52,6 +50,8 @@ pub enum Error {
     Simulator(#[from] troop_sim::Error),
     #[error(transparent)]
     Bus(#[from] troop_bus::Error),
+    #[error(transparent)]
+    Net(#[from] troop_net::Error),
 }
 
 /// What is wanted of a back end.
@@ -66,6 +66,8 @@ pub struct Request {
     pub notify: Option<fn(&str)>,
     /// How the model is to use the host, if not as the environment says.
     pub model: Option<Settings>,
+    /// What is wrong with the simulated network of a [`crew`].
+    pub faults: Vec<Fault>,
 }
 
 impl Request {
@@ -102,6 +104,7 @@ pub fn cluster(
 ) -> Result<Box<dyn Cluster>, Error> {
     match backend {
         Backend::Verilator => {
+            check_nodes(request, topology.stations())?;
             let cluster = troop_sim::Cluster::new(topology, &request.config, &request.options())?;
             request.vcd.iter().try_for_each(|path| cluster.record(path))?;
             Ok(Box::new(cluster))
@@ -118,10 +121,15 @@ pub fn cabled(paths: &[PathBuf], stations: Option<u32>) -> Result<Box<dyn Cluste
     Ok(Box::new(boards::Network::of(boards::stations(paths)?, stations)?))
 }
 
-fn verilator(request: &Request) -> Result<troop_sim::Station, Error> {
-    if let Some(ape) = request.config.ape.filter(|ape| ape.mesh.nodes() > MAX_VERILATOR_NODES) {
-        return Err(Error::TooManyNodes(ape.mesh));
+fn check_nodes(request: &Request, stations: u32) -> Result<(), Error> {
+    match stations * request.config.ape.map_or(0, |ape| ape.mesh.nodes()) {
+        ..=MAX_VERILATOR_NODES => Ok(()),
+        nodes => Err(Error::TooManyNodes(nodes)),
     }
+}
+
+fn verilator(request: &Request) -> Result<troop_sim::Station, Error> {
+    check_nodes(request, 1)?;
     let mut station = troop_sim::Station::new(&request.config, &request.options())?;
     if let Some(path) = &request.vcd {
         station.simulator().record(path)?;

@@ -6,6 +6,8 @@ use anyhow::Result;
 use clap::value_parser;
 use troop_backend::Backend;
 use troop_launch::{Job, On};
+use troop_net::Fault;
+use troop_spec::Mesh;
 
 use crate::{
     console::{self, Usage},
@@ -24,6 +26,12 @@ pub struct Args {
     /// The processes that toggle their ports' lines instead of using the engine, such as 0,3
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     toggling: Vec<usize>,
+    /// Gives each simulated station a mesh, such as 2x2x2
+    #[arg(long)]
+    mesh: Option<Mesh>,
+    /// In the simulated network, router:STAGE.INDEX is dead, or noise:RATE flips bits; may be repeated
+    #[arg(long = "fault", value_name = "F")]
+    faults: Vec<Fault>,
     #[command(flatten)]
     wiring: wiring::Args,
     /// The program and its arguments
@@ -31,8 +39,16 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub fn execute(Args { processes, on, toggling, wiring, mut command }: Args) -> Result<()> {
+pub fn execute(
+    Args { processes, on, toggling, mesh, faults, wiring, mut command }: Args,
+) -> Result<()> {
     let has_ports = matches!(on, On::Stations(_));
+    let is_simulated = matches!(&on, On::Stations(it) if it.is_simulated());
+    let simulating = [
+        ("--five-wires", wiring.five_wires),
+        ("--mesh", mesh.is_some()),
+        ("--fault", !faults.is_empty()),
+    ];
     let misuse = match toggling.iter().find(|&&process| process >= processes.into()) {
         Some(process) => {
             Some(format!("--toggling names process {process}, but the last is {}", processes - 1))
@@ -41,14 +57,15 @@ pub fn execute(Args { processes, on, toggling, wiring, mut command }: Args) -> R
         None if wiring.rise.is_some() && on != On::Stations(Backend::Verilator) => {
             Some("--rise needs --on verilator".into())
         }
-        None if wiring.five_wires && !matches!(&on, On::Stations(it) if it.is_simulated()) => {
-            Some("--five-wires needs --on verilator or --on model".into())
-        }
-        None => None,
+        None => simulating
+            .iter()
+            .find(|(_, is_given)| *is_given && !is_simulated)
+            .map(|(option, _)| format!("{option} needs --on verilator or --on model")),
     };
     misuse.map_or(Ok(()), |why| Err(Usage(why)))?;
     let mut job = Job::new(command.remove(0), processes.into(), on);
     (job.arguments, job.toggling, job.wiring) = (command, toggling, wiring.wiring());
+    (job.mesh, job.faults) = (mesh, faults);
     job.notify = Some(|line| console::note(line));
     Ok(job.run(&*signals::stop()?)?)
 }

@@ -3,6 +3,7 @@
 mod afapi;
 mod bench;
 mod build;
+mod completions;
 mod console;
 mod convert;
 mod debug;
@@ -71,6 +72,7 @@ enum Command {
     Msm(msm::Command),
     #[command(subcommand)]
     Tnt(tnt::Command),
+    Completions(completions::Args),
 }
 
 fn execute(command: Command) -> Result<()> {
@@ -83,6 +85,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Convert(args) => convert::execute(args),
         Command::Sweep(args) => sweep::execute(args),
         Command::Tnt(command) => tnt::execute(command),
+        Command::Completions(args) => completions::execute(args),
         Command::Zz(args) => zz::execute(args),
         Command::Emit(args) => emit::execute(args),
         Command::Regs(args) => regs::execute(args),

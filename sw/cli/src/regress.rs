@@ -1,8 +1,12 @@
 //! `troop regress`.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{
     builder::{PossibleValue, PossibleValuesParser},
     value_parser,
@@ -10,7 +14,7 @@ use clap::{
 use indicatif::ProgressBar;
 use troop_backend::ranks;
 use troop_tnt::Farm;
-use troop_verify::{SUITES, Verdict, junit, spread};
+use troop_verify::{SUITES, Suite, Verdict, junit, spread};
 
 use crate::{console, targets, tnt};
 
@@ -29,6 +33,9 @@ pub struct Args {
     /// Writes the verdicts as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Where the waveform of each suite's first failure goes, as SUITE-SEED.vcd
+    #[arg(long, value_name = "DIR", default_value = "failures")]
+    waves: PathBuf,
     #[command(flatten)]
     farm: Farm,
 }
@@ -82,7 +89,20 @@ pub fn execute(args: Args) -> Result<()> {
         junit(&verdicts, &mut xml)?;
         targets::write(path, &xml)?;
     }
+    for suite in SUITES {
+        let first = verdicts.iter().find(|it| it.suite == suite.name && it.failure.is_some());
+        first.iter().try_for_each(|verdict| save_waveform(suite, verdict.seed, &args.waves))?;
+    }
     let failures = verdicts.iter().filter(|verdict| verdict.failure.is_some()).count();
     ensure!(failures == 0, "{failures} of {} cases failed", verdicts.len());
+    Ok(())
+}
+
+fn save_waveform(suite: &Suite, seed: u64, folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let path = folder.join(format!("{}-{seed}.vcd", suite.name));
+    if suite.record(seed, &path)? {
+        console::note(format_args!("the waveform is in {}", path.display()));
+    }
     Ok(())
 }

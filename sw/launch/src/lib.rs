@@ -24,7 +24,8 @@ use std::{
 use troop_afapi::{MAX_PROCESSES, variable};
 use troop_backend::{NETWORKED, Request, Wiring};
 use troop_bus::{launcher, local::Listener};
-use troop_spec::StationConfig;
+use troop_net::Fault;
+use troop_spec::{Mesh, StationConfig};
 
 use self::{children::Children, server::Server};
 pub use self::{mpi::mpirun, on::On};
@@ -67,6 +68,10 @@ pub struct Job {
     pub on: On,
     /// What a simulated wire is like.
     pub wiring: Wiring,
+    /// The nodes of each simulated station, if it is to have any.
+    pub mesh: Option<Mesh>,
+    /// What is wrong with a simulated network.
+    pub faults: Vec<Fault>,
     /// The processes that toggle their ports' lines instead of using the engine.
     pub toggling: Vec<usize>,
     /// Is given a line for the user before anything that will take a while.
@@ -83,6 +88,8 @@ impl Job {
             processes,
             on,
             wiring,
+            mesh: None,
+            faults: Vec::new(),
             toggling: Vec::new(),
             notify: None,
         }
@@ -107,9 +114,10 @@ impl Job {
                 stop,
             ),
             On::Stations(backend) => {
+                let like = self.mesh.map_or(NETWORKED, troop_backend::config);
                 let mut request =
-                    Request::new(StationConfig { memory_words: STATION_WORDS, ..NETWORKED });
-                request.notify = self.notify;
+                    Request::new(StationConfig { memory_words: STATION_WORDS, ..like });
+                (request.notify, request.faults) = (self.notify, self.faults.clone());
                 let crew =
                     troop_backend::crew(backend, self.processes as u32, &self.wiring, &request)?;
                 let server = Server::new(self.processes, crew.stations, crew.network)?;

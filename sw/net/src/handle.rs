@@ -7,7 +7,7 @@ use std::{
 };
 
 use parking_lot::{FairMutex, FairMutexGuard, Mutex};
-use troop_bus::Bus;
+use troop_bus::{Burst, Bus};
 use troop_spec::{
     Field,
     map::net::{
@@ -42,6 +42,8 @@ pub struct Settings {
     pub every_status: bool,
     /// The wiring, by which an error names a router.
     pub topology: Option<Topology>,
+    /// The words at the start of station memory that only [`Net::allot_lowest`] takes.
+    pub reserved_words: u32,
 }
 
 impl Settings {
@@ -51,7 +53,16 @@ impl Settings {
             [config::DUMMY_CYCLES, config::RETRIES, config::PATIENCE]
                 .map(|it| it.get(CONFIG_VALUE));
         let topology = Topology::of_stages(stages).ok();
-        Self { number, stages, dummy_cycles, retries, patience, every_status: true, topology }
+        Self {
+            number,
+            stages,
+            dummy_cycles,
+            retries,
+            patience,
+            every_status: true,
+            topology,
+            reserved_words: 0,
+        }
     }
 
     /// The same, for a network that its stages alone may not tell.
@@ -155,12 +166,30 @@ impl Net {
         Ok(self.state().bus.get(NI_RESETS)?)
     }
 
-    /// Lends the bus, for the station's other devices. The handle may not be used meanwhile.
-    pub fn with_bus<T>(&self, work: impl FnOnce(&mut dyn Bus) -> T) -> T {
-        work(&mut *self.state().bus)
+    /// The bus, for the station's other devices. Each call on it takes its turn with the network's.
+    pub fn bus(&self) -> impl Bus + use<> {
+        Lent(self.clone())
     }
 
     pub(crate) fn state(&self) -> FairMutexGuard<'_, State> {
         self.0.state.lock()
+    }
+}
+
+struct Lent(Net);
+
+impl Bus for Lent {
+    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> troop_bus::Result<()> {
+        self.0.state().bus.transfer(bursts)
+    }
+
+    fn wait(
+        &mut self,
+        address: u32,
+        mask: u32,
+        value: u32,
+        clocks: u64,
+    ) -> troop_bus::Result<Option<u32>> {
+        self.0.state().bus.wait(address, mask, value, clocks)
     }
 }

@@ -20,6 +20,7 @@ mod cluster;
 mod diagnosis;
 mod error;
 mod handle;
+mod launched;
 mod leg;
 mod region;
 mod request;

@@ -14,12 +14,23 @@ pub struct Region {
 impl Net {
     /// Takes the first free run of `words` words, zeroes it, and opens it to the network.
     pub fn allot(&self, words: u32) -> Result<Region> {
+        self.allot_from(self.0.settings.reserved_words, words)
+    }
+
+    /// The same, but it may take the [reserved words](crate::Settings::reserved_words).
+    pub fn allot_lowest(&self, words: u32) -> Result<Region> {
+        self.allot_from(0, words)
+    }
+
+    fn allot_from(&self, least: u32, words: u32) -> Result<Region> {
         within("the words of a region", words as usize, 1, u32::MAX)?;
         let (mut state, last) = (self.state(), self.0.memory_words);
-        let starts = [0].into_iter().chain(state.regions.values().copied());
+        let starts =
+            [0].into_iter().chain(state.regions.values().copied()).map(|start| start.max(least));
         let mut gaps = starts.zip(state.regions.keys().copied().chain([last]));
-        let (first, _) =
-            gaps.find(|(start, end)| end - start >= words).ok_or(Error::NoRoom(words))?;
+        let (first, _) = gaps
+            .find(|(start, end)| end.saturating_sub(*start) >= words)
+            .ok_or(Error::NoRoom(words))?;
         drop(gaps);
         state.bus.write(MEMORY.at(first), &vec![0; words as usize])?;
         state.regions.insert(first, first + words);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use troop_bus::Bus;
-use troop_fields::Array;
+use troop_fields::{Array, Kind};
 use troop_spec::{Mesh, map::ape::*};
 
 use crate::{Error, Machine, Result, Variable, batch::Batch};
@@ -111,6 +111,27 @@ impl<B: Bus> Machine<B> {
     /// Sets the variable `name` on all nodes, from an array that [`Variable::accepts`].
     pub fn write(&mut self, name: &str, array: &Array) -> Result<()> {
         Variable::find(&self.program, name)?.store(&mut self.bus, array)
+    }
+
+    /// The elements of the real variable `name`, in the order of [`read`](Self::read).
+    pub fn read_reals(&mut self, name: &str) -> Result<Vec<f32>> {
+        let array = self.read(name)?;
+        match array.kind() {
+            Kind::Real => Ok(array.words().iter().copied().map(f32::from_bits).collect()),
+            needed => Err(Error::Kind { name: name.into(), found: Kind::Real, needed }),
+        }
+    }
+
+    /// Sets all the elements of the real variable `name`, in that order.
+    pub fn write_reals(&mut self, name: &str, reals: &[f32]) -> Result<()> {
+        let whole = Some(Variable::find(&self.program, name)?.shape());
+        let shape = whole
+            .filter(|it| it.iter().product::<usize>() == reals.len())
+            .unwrap_or(vec![reals.len()]);
+        self.write(
+            name,
+            &Array::new(Kind::Real, shape, reals.iter().map(|it| it.to_bits()).collect()),
+        )
     }
 
     /// Some elements of `name` on one node, numbered from 0 with the last index fastest. Integers

@@ -4,16 +4,19 @@
 
 pub mod aggregates;
 pub mod arithmetic;
+mod fifo;
 mod functions;
 mod junit;
 mod machine;
 pub mod network;
 mod programs;
+mod router;
 pub mod spread;
 mod stations;
 mod suite;
 #[cfg(test)]
 mod tube;
+mod wapers;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;

@@ -2,6 +2,7 @@
 
 use std::{
     panic::{self, AssertUnwindSafe},
+    path::Path,
     time::{Duration, Instant},
 };
 
@@ -30,6 +31,21 @@ pub const SUITES: &[Suite] = &[
         name: "mad",
         about: "2,000 multiply-adds on a whole MAD while signs and `where` change",
         check: arithmetic::mad_suite,
+    },
+    Suite {
+        name: "fifo",
+        about: "100,000 clocks of the FIFO at its pins, against a list",
+        check: crate::fifo::suite,
+    },
+    Suite {
+        name: "rn1",
+        about: "100,000 clocks of random circuits on all of a router's inputs, against a naive model",
+        check: crate::router::suite,
+    },
+    Suite {
+        name: "wapers",
+        about: "every AFAPI call on two or three ports, against plain arithmetic",
+        check: crate::wapers::suite,
     },
     Suite {
         name: "machine",
@@ -83,6 +99,13 @@ impl Suite {
         Ok(Verdict { suite: self.name, seed, time: start.elapsed(), failure })
     }
 
+    /// Runs the case again, and leaves at `path` the waveform of the last simulator that it starts. False if it
+    /// starts none.
+    pub fn record(&self, seed: u64, path: &Path) -> Result<bool> {
+        let (verdict, is_recorded) = troop_sim::recording(path, || self.run(seed));
+        verdict.map(|_| is_recorded)
+    }
+
     pub(crate) fn replay(&self, seed: u64) -> String {
         format!("replay: troop regress --suite {} --seed {seed} --seeds 1", self.name)
     }
@@ -122,6 +145,25 @@ mod tests {
         assert_eq!(failed, Some(format!("7 differs\n{replay}")));
         let panicked = run(|seed| panic!("{seed} is odd")).unwrap();
         assert_eq!(panicked, Some(format!("panic: 7 is odd\n{replay}")));
+    }
+
+    #[rstest::rstest]
+    fn a_block_passes(#[values("fifo", "rn1", "wapers")] name: &str) {
+        assert_passes(name, 3..=4);
+    }
+
+    #[test]
+    fn a_case_is_recorded_if_it_starts_a_simulator() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("case.vcd");
+        assert!(
+            !Suite { name: "toy", about: "", check: |_| bail!("no") }.record(1, &path).unwrap()
+        );
+        assert!(
+            Suite { name: "toy", about: "", check: crate::fifo::suite }.record(1, &path).unwrap()
+        );
+        let waveform = std::fs::read_to_string(path).unwrap();
+        assert!(waveform.contains("half_full") && waveform.matches("\n#").count() >= 200_000);
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! The RN1 network: its blocks at their pins, and its registers and driver on the RTL and the model.
 
 mod driver;
-mod fifo;
+
 mod frames;
 mod misuse;
 mod rig;
-mod router;
+
 mod sequences;

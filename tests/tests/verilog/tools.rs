@@ -64,3 +64,30 @@ fn more_nodes_need_no_more_modules_and_no_two_are_alike() {
     assert_eq!(modules(&few).len(), modules(&many).len());
     assert_eq!(HashSet::<_>::from_iter(modules(&many)).len(), modules(&many).len());
 }
+
+#[test]
+fn an_emitted_block_works_inside_a_plain_design() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("fma.v"), emit(Top::named("fma").unwrap(), "1x1x1").verilog)
+        .unwrap();
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/verilog/horner.v");
+    assert!(
+        Tool::ICARUS
+            .command()
+            .unwrap()
+            .current_dir(&folder)
+            .args([example, "fma.v"])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let printed = std::process::Command::new("vvp")
+        .current_dir(&folder)
+        .arg("a.out")
+        .output()
+        .unwrap()
+        .stdout;
+    let due = [2.0_f32, 2.5, 3.0, 3.5]
+        .map(|x| format!("{:08x}\n", (2.0 * x * x + 3.0 * x + 1.0).to_bits()));
+    assert_eq!(String::from_utf8(printed).unwrap(), due.concat());
+}

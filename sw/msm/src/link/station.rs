@@ -1,25 +1,14 @@
 //! A station as an interface. Its memory begins with the doors of its eight ports, so that a writer knows
 //! where to look; the rest of each card lies wherever there was room.
 
-use std::{
-    env,
-    io::ErrorKind,
-    sync::{
-        Arc, Mutex, PoisonError,
-        atomic::{AtomicU8, Ordering},
-    },
+use std::sync::{
+    Arc, Mutex, PoisonError,
+    atomic::{AtomicU8, Ordering},
 };
 
-use troop_bus::{
-    launcher::{self, Launcher, Request},
-    local::Listener,
-};
 use troop_net::{Net, Region};
 
 use crate::{Error, PORTS, Result, os::Lock, protocol::DOOR, settings::End};
-
-/// A message to a station that nobody has opened yet is soon given up, and tried again later.
-const RETRIES: u32 = 31;
 
 /// A station on the RN1 network, as one interface. Its clones are the same.
 #[derive(Clone)]
@@ -48,7 +37,7 @@ impl Drop for Claim {
 impl Station {
     /// Takes the first words of its memory, which must still be free.
     pub fn new(net: Net) -> Result<Self> {
-        let doors = net.allot(u32::from(PORTS) * DOOR as u32)?;
+        let doors = net.allot_lowest(u32::from(PORTS) * DOOR as u32)?;
         if doors.first() != 0 {
             return Err(Error::Link(
                 "MSM must be the first to take a region of station memory".into(),
@@ -59,28 +48,12 @@ impl Station {
 
     /// The one that `troop launch` has given this process, if any.
     pub(crate) fn launched() -> Result<Option<Self>> {
-        static OWN: Mutex<Option<(Station, Listener)>> = Mutex::new(None);
+        static OWN: Mutex<Option<Station>> = Mutex::new(None);
         let mut own = OWN.lock().unwrap_or_else(PoisonError::into_inner);
         if own.is_none() {
-            let number =
-                env::var(launcher::PROCESS).ok().and_then(|it| it.trim().parse().ok()).unwrap_or(0);
-            let Some(mut launcher) = Launcher::find(number)? else { return Ok(None) };
-            let [stages, dummy_cycles] = launcher.ask(&Request::Network)?[..] else {
-                return Ok(None);
-            };
-            let name = format!("msm/{}/{number}", env::var(launcher::VARIABLE).unwrap_or_default());
-            let held = Listener::bind(&name).map_err(|cause| match cause.kind() {
-                ErrorKind::AddrInUse => {
-                    Error::Link(format!("another process is using station {number}"))
-                }
-                _ => cause.into(),
-            })?;
-            let mut settings = troop_net::Settings::new(number, stages);
-            (settings.dummy_cycles, settings.retries, settings.every_status) =
-                (dummy_cycles, RETRIES, false);
-            *own = Some((Self::new(Net::open(Box::new(launcher), settings)?)?, held));
+            *own = Net::launched()?.map(Self::new).transpose()?;
         }
-        Ok(own.as_ref().map(|(station, _)| station.clone()))
+        Ok(own.clone())
     }
 
     pub(crate) fn number(&self) -> u8 {

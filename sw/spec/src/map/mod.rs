@@ -90,6 +90,15 @@ impl Block {
     }
 }
 
+/// The addresses that no device of Troop's will ever take.
+pub const USER: Window = Window {
+    name: "user",
+    base: 0x8000_0000,
+    words: 1 << 26,
+    access: Access::ReadWrite,
+    doc: "For blocks of your own.",
+};
+
 /// Every block.
 pub const BLOCKS: &[Block] = &[
     identity::BLOCK,
@@ -194,7 +203,7 @@ mod tests {
 
     #[test]
     fn nothing_overlaps_and_windows_are_aligned() {
-        let mut spans = Vec::new();
+        let mut spans = vec![(USER.base.into(), 4 * u64::from(USER.words))];
         for block in BLOCKS {
             spans.extend(block.registers.iter().map(|it| (u64::from(it.address), 4)));
             spans.extend(block.windows.iter().map(|it| (it.base.into(), 4 * u64::from(it.words))));

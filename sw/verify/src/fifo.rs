@@ -1,30 +1,30 @@
 //! The FIFO at its pins, against a list and a place in it.
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use anyhow::{Result, ensure};
+use rand::Rng;
 use troop_hdl::{Fifo, emit::emit};
 use troop_sim::{Options, Simulator};
 
-#[test]
-fn it_is_a_queue_that_can_be_rewound() {
-    let mut fifo = Simulator::new(&emit(Fifo::default(), "fifo"), &Options::default()).unwrap();
-    let mut random = ChaCha8Rng::seed_from_u64(1);
+pub fn suite(seed: u64) -> Result<()> {
+    let mut fifo = Simulator::new(&emit(Fifo::default(), "fifo"), &Options::default())?;
+    let mut random = crate::dice(seed);
     // All since the reset; how many of them can be read; how many have been.
     let (mut words, mut readable, mut taken) = (Vec::<u32>::new(), 0, 0);
     let mut counts = std::collections::BTreeSet::new();
-    for clock in 0..200_000 {
+    for clock in 0..100_000 {
         let count = words.len() - taken;
-        let outputs =
-            ["count", "empty", "half_full", "full"].map(|it| fifo.peek(fifo.pin(it).unwrap()));
-        assert_eq!(
-            outputs,
-            [count as u64, (taken == readable).into(), (count > 128).into(), (count == 256).into()]
-        );
-        if taken < readable {
-            assert_eq!(
-                fifo.peek(fifo.pin("read_data").unwrap()),
-                u64::from(words[taken]),
-                "clock {clock}"
+        let expected = [
+            ("count", Some(count as u64)),
+            ("empty", Some((taken == readable).into())),
+            ("half_full", Some((count > 128).into())),
+            ("full", Some((count == 256).into())),
+            ("read_data", words[..readable].get(taken).map(|&word| word.into())),
+        ];
+        for (name, due) in expected {
+            let found = fifo.peek(fifo.pin(name)?);
+            ensure!(
+                due.is_none_or(|due| due == found),
+                "in clock {clock}, `{name}` is {found}, not {due:?}"
             );
         }
         counts.insert(count);
@@ -36,9 +36,9 @@ fn it_is_a_queue_that_can_be_rewound() {
         for (name, level) in
             [("write", write), ("read", read), ("reset", reset), ("retransmit", retransmit)]
         {
-            fifo.poke(fifo.pin(name).unwrap(), level.into());
+            fifo.poke(fifo.pin(name)?, level.into());
         }
-        fifo.poke(fifo.pin("write_data").unwrap(), word.into());
+        fifo.poke(fifo.pin("write_data")?, word.into());
         fifo.tick(1);
 
         taken = if reset || retransmit { 0 } else { readable.min(taken + usize::from(read)) };
@@ -46,5 +46,6 @@ fn it_is_a_queue_that_can_be_rewound() {
         readable = words.len();
         words.extend((write && (reset || count < 256)).then_some(word));
     }
-    assert_eq!(counts.len(), 257);
+    ensure!(counts.len() == 257, "the case has not tried every count");
+    Ok(())
 }

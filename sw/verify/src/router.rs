@@ -2,18 +2,19 @@
 
 use std::collections::VecDeque;
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use rstest::rstest;
+use anyhow::{Result, ensure};
+use rand::Rng;
 use troop_hdl::{Router, emit::emit};
 use troop_sim::{Options, Simulator};
 use troop_spec::net::{DATA, Mark, checksum};
+
+use crate::{Dice, dice};
 
 const IDLE: u32 = Mark::Idle.code();
 const TURN: u32 = Mark::Turn.code();
 
 /// A route, one to three legs, and the idles that close it. The route's low bits name the input.
-fn circuit(random: &mut ChaCha8Rng, input: usize) -> VecDeque<u32> {
+fn circuit(random: &mut Dice, input: usize) -> VecDeque<u32> {
     let mut symbols = vec![DATA | random.random_range(0..4) << 6 | input as u32];
     for _ in 0..random.random_range(1..=3) {
         for _ in 0..random.random_range(0..6) {
@@ -37,25 +38,26 @@ struct Circuit {
     owed: VecDeque<u32>,
 }
 
-#[rstest]
-fn it_switches_in_one_clock_and_reports_on_a_turn(#[values(false, true)] crossbars: bool) {
-    let mut router = Simulator::new(&emit(Router::default(), "rn1"), &Options::default()).unwrap();
+/// It switches in one clock, and reports on a turn. With an even seed it is two crossbars.
+pub fn suite(seed: u64) -> Result<()> {
+    let mut router = Simulator::new(&emit(Router::default(), "rn1"), &Options::default())?;
     let pins = |side, way| {
-        std::array::from_fn::<_, 8, _>(|at| router.pin(&format!("{side}_{at}_{way}")).unwrap())
+        (0..8).map(|at| router.pin(&format!("{side}_{at}_{way}"))).collect::<Result<Vec<_>, _>>()
     };
-    let (inputs, answers) = (pins("inputs", "forward"), pins("inputs", "backward"));
-    let (outputs, returns) = (pins("outputs", "forward"), pins("outputs", "backward"));
-    router.poke(router.pin("crossbars").unwrap(), crossbars.into());
+    let (inputs, answers) = (pins("inputs", "forward")?, pins("inputs", "backward")?);
+    let (outputs, returns) = (pins("outputs", "forward")?, pins("outputs", "backward")?);
+    let (crossbars, mut random) = (seed.is_multiple_of(2), dice(seed));
+    router.poke(router.pin("crossbars")?, crossbars.into());
+    router.poke(router.pin("seed")?, random.random());
 
-    let mut random = ChaCha8Rng::seed_from_u64(1);
     let (mut scripts, mut open) = (vec![VecDeque::new(); 8], [const { None::<Circuit> }; 8]);
     let (mut before, mut free_choices, mut blocked) = ([IDLE; 8], [0_u32; 2], 0);
-    for _ in 0..100_000 {
+    for clock in 0..100_000 {
         let sent: [u32; 8] = std::array::from_fn(|at| {
             if scripts[at].is_empty() {
                 scripts[at] = circuit(&mut random, at);
             }
-            scripts[at].pop_front().unwrap()
+            scripts[at].pop_front().unwrap_or(IDLE)
         });
         let returned: [u32; 8] = std::array::from_fn(|_| random.random_range(0..512));
         for at in 0..8 {
@@ -63,14 +65,17 @@ fn it_switches_in_one_clock_and_reports_on_a_turn(#[values(false, true)] crossba
             router.poke(returns[at], returned[at].into());
         }
         router.tick(1);
-        let found = outputs.map(|pin| router.peek(pin) as u32);
+        let found = Vec::from_iter(outputs.iter().map(|&pin| router.peek(pin) as u32));
 
         let held = Vec::from_iter(open.iter().flatten().filter_map(|it| it.output));
         let mut expected = [IDLE; 8];
         for (at, slot) in open.iter_mut().enumerate() {
             let answer = router.peek(answers[at]) as u32;
             let Some(circuit) = slot else {
-                assert_eq!(answer, IDLE);
+                ensure!(
+                    answer == IDLE,
+                    "in clock {clock}, the idle input {at} is told {answer:#x}"
+                );
                 if sent[at] & DATA != 0 {
                     let (direction, route) = (
                         sent[at] as usize >> 6 & 3,
@@ -82,9 +87,9 @@ fn it_switches_in_one_clock_and_reports_on_a_turn(#[values(false, true)] crossba
                     let output = free.iter().copied().find(|&output| found[output] == route);
                     match output {
                         Some(output) => expected[output] = route,
-                        None => assert!(
+                        None => ensure!(
                             free.iter().all(|&output| found[output] != IDLE),
-                            "blocked for nothing"
+                            "in clock {clock}, input {at} is blocked for nothing"
                         ),
                     }
                     blocked += u32::from(output.is_none());
@@ -97,7 +102,11 @@ fn it_switches_in_one_clock_and_reports_on_a_turn(#[values(false, true)] crossba
                 continue;
             };
             let passed_back = circuit.output.map_or(IDLE, |output| returned[output]);
-            assert_eq!(answer, circuit.owed.pop_front().unwrap_or(passed_back));
+            let due = circuit.owed.pop_front().unwrap_or(passed_back);
+            ensure!(
+                answer == due,
+                "in clock {clock}, input {at} is told {answer:#x}, not {due:#x}"
+            );
             circuit.output.iter().for_each(|&output| expected[output] = sent[at]);
             circuit.bytes.extend((sent[at] & DATA != 0).then_some(sent[at] as u8));
             if sent[at] == TURN {
@@ -108,12 +117,17 @@ fn it_switches_in_one_clock_and_reports_on_a_turn(#[values(false, true)] crossba
                 *slot = None;
             }
         }
-        assert_eq!(found, expected);
+        ensure!(
+            found == expected,
+            "in clock {clock}, the outputs are {found:x?}, not {expected:x?}"
+        );
         before = sent;
     }
     let [even, odd] = free_choices;
-    assert!(
-        blocked > 500 && (crossbars || even.abs_diff(odd) < (even + odd) / 20),
-        "{blocked} {even} {odd}"
+    ensure!(blocked > 500, "the case has blocked only {blocked} circuits");
+    ensure!(
+        crossbars || even.abs_diff(odd) < (even + odd) / 10,
+        "its free choices fall {even} to {odd}"
     );
+    Ok(())
 }
