@@ -25,6 +25,6 @@ fn the_stopwatch_agrees_with_the_cores_own_count() -> Result<(), Box<dyn Error>>
     assert_eq!(machine.read_reals("x")?, [1000.0]);
 
     let clocks = machine.bus().get(CLOCKS)? - 1_000_000;
-assert_eq!(u64::from(clocks), machine.counters().cycles);
-Ok(())
+    assert_eq!(u64::from(clocks), machine.counters().cycles);
+    Ok(())
 }

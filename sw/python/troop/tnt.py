@@ -98,9 +98,9 @@ def nearest(
     if not np.isfinite(doubles).all():
         raise ValueError(f"point {np.isfinite(doubles).all(axis=1).argmin()} has a coordinate that is not finite")
     with _bar(n, "point", progress) as bar:
-        words, sizes = [_words(options, n), _WORKER], [array.shape[1], m]
+        sizes = [array.shape[1], m]
         indices, distances = _native.search(
-            *words, doubles.tobytes(), sizes, distance, lambda done: bar.update(done - bar.n)
+            _words(options, n), _WORKER, doubles.tobytes(), sizes, distance, lambda done: bar.update(done - bar.n)
         )
     return np.frombuffer(indices, np.int64).reshape(n, m), np.frombuffer(distances).reshape(n, m)
 

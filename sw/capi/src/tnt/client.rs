@@ -114,8 +114,8 @@ unsafe extern "C" fn tnt_task_fail(client: Option<&mut Handle>, why: *const c_ch
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn tnt_relay(client: Option<Box<Handle>>, options: Words, words: Words) -> c_int {
-    // SAFETY: as the header says.
     answer(-1, || {
+        // SAFETY: as the header says.
         unsafe { troop_tnt::relay(given(client)?.client, &farm(options)?, &command(words)?) }
             .map(|()| 0)
     })

@@ -68,10 +68,11 @@ unsafe fn text(pointer: *const c_char) -> Result<String> {
 }
 
 unsafe fn array<'a, T>(start: *const T, length: usize) -> Result<&'a [T]> {
-    // SAFETY: there are so many, if it is not null.
     if length == 0 {
         Ok(&[])
     } else {
+        // SAFETY: there are so many, if it is not null.
+
         given((!start.is_null()).then(|| unsafe { slice::from_raw_parts(start, length) }))
     }
 }

@@ -49,11 +49,10 @@ extern "C" fn tnt_server_ticket(server: Option<&mut Handle>) -> *const c_void {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn tnt_server_hire(server: Option<&mut Handle>, words: Words) -> c_int {
-    // SAFETY: as the header says.
     answer(-1, || {
-        given(server)
-            .and_then(|it| it.server.hire(&it.farm, &unsafe { command(words) }?))
-            .map(|()| 0)
+        // SAFETY: as the header says.
+        let command = unsafe { command(words) }?;
+        given(server).and_then(|it| it.server.hire(&it.farm, &command)).map(|()| 0)
     })
 }
 
@@ -125,12 +124,10 @@ unsafe extern "C" fn tnt_registry_remove(
     server: Option<&mut Handle>,
     name: *const c_char,
 ) -> c_int {
-    // SAFETY: as the header says.
     answer(-1, || {
-        done(
-            given(server)?.server.remove_client(&unsafe { text(name) }?),
-            "no such client is registered",
-        )
+        // SAFETY: as the header says.
+        let name = unsafe { text(name) }?;
+        done(given(server)?.server.remove_client(&name), "no such client is registered")
     })
 }
 
@@ -158,8 +155,9 @@ unsafe extern "C" fn tnt_command_add(
         // SAFETY: as the header says.
         let (name, help, action, context) =
             unsafe { (text(name)?, text(help)?, given(action)?, AtomicPtr::new(context)) };
-        // SAFETY: the action takes a string and its context on any thread, and gives a string or null.
         let run = move |rest: &str| {
+            // SAFETY: the action takes a string and its context on any thread, and gives a string or null.
+
             unsafe { text(action(c_string(rest).as_ptr(), context.load(Ordering::Relaxed))) }
                 .unwrap_or_default()
         };

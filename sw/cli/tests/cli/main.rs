@@ -6,6 +6,7 @@ mod cables;
 mod debug;
 mod gauge;
 mod litex;
+mod manual;
 mod mistakes;
 mod model;
 mod msm;

@@ -105,8 +105,8 @@ impl User {
         Outcome::of(&mut self.command(line))
     }
 
-    /// Compiles a C file of the repository as the README says to, against the library beside the tests.
-    pub fn compile(&self, source: &str, program: &str) {
+    /// Lays the folder out as `scripts/install` does, with the library that is beside the tests.
+    pub fn install(&self) {
         let (root, tests) =
             (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), env::current_exe().unwrap());
         let (include, pc) = (root.join("sw/capi/include"), root.join("sw/capi/troop.pc"));
@@ -116,6 +116,12 @@ impl User {
             symlink(include, self.path("include")).unwrap();
             fs::copy(pc, self.path("lib/pkgconfig/troop.pc")).unwrap();
         }
+    }
+
+    /// Compiles a C file of the repository as the README says to.
+    pub fn compile(&self, source: &str, program: &str) {
+        self.install();
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
         let line = r#"cc -Wall -Wextra -Werror -Wno-sign-compare "$0" $(pkg-config --cflags --libs troop) -lm -o "$1""#;
         let mut command = Command::new("sh");
         command.args(["-c", line]).arg(root.join(source)).arg(program).current_dir(&self.0);

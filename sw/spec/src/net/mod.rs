@@ -136,7 +136,7 @@ fields! {
         LEN "len" = 0..8;
         /// Counts the legs from this source to this destination. A reply repeats it.
         SEQUENCE "sequence" = 8..12;
-        /// The [`Kind`](super::Kind).
+        /// What the frame is.
         KIND "kind" = 12..16;
         /// The station that sends it.
         SOURCE "source" = 16..24;
