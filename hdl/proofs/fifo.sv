@@ -35,11 +35,11 @@ module fifo_proof (input clock, reset, retransmit, write, read, input [31:0] wri
   end
 
   // What induction needs to know of the inside.
-  wire [31:0] cells[0:255];
-  `include "cells.vh"
+  (* hierconn *) wire [7:0] \dut.cells.peek_at = watched[7:0];
+  (* hierconn *) wire [31:0] \dut.cells.peek ;
   always @* begin
     assert (written == ins && taken == outs && readable == 9'(ins - just_in));
     assert (held >= just_in && (overwritten || outs <= ins && ins <= 256));
-    if (ahead < held || !overwritten && watched < ins) assert (cells[watched[7:0]] == word);
+    if (ahead < held || !overwritten && watched < ins) assert (\dut.cells.peek == word);
   end
 endmodule
