@@ -4,6 +4,7 @@ use serde::Serialize;
 
 /// A line of FPGAs that share primitives and tools.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Family {
     /// Lattice ECP5.
     Ecp5,

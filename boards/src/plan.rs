@@ -5,7 +5,7 @@ use troop_hdl::{
     emit::{Design, emit},
 };
 use troop_spec::{
-    ApeConfig, Mesh, StationConfig,
+    ApeConfig, Mesh, StationConfig, ecc,
     isa::{LANE_BITS, LANES},
     line,
     net::cable,
@@ -15,7 +15,7 @@ use crate::{
     Area, Board, Error, Family, Profile, Result, pads,
     pll::Pll,
     spram,
-    synth::{Job, check_fit},
+    synth::{Job, Progress, Tools, check_fit},
     top::Top,
 };
 
@@ -44,6 +44,10 @@ pub struct Choices {
     pub clock_mhz: Option<f64>,
     /// The rate of the serial line.
     pub baud: Option<u32>,
+    /// The pins, as the text of an `.lpf` or `.pcf` file.
+    pub constraints: Option<String>,
+    /// nextpnr's seed.
+    pub seed: Option<u32>,
 }
 
 /// One design for one board.
@@ -59,6 +63,7 @@ pub struct Plan {
     /// The rate of its serial line.
     pub baud: u32,
     pll: Pll,
+    choices: Choices,
 }
 
 impl Plan {
@@ -86,7 +91,7 @@ impl Plan {
         if profile.network.is_some() {
             check_networked(&config)?;
         }
-        let plan = Self { board, profile, config, baud, pll };
+        let plan = Self { board, profile, config, baud, pll, choices: choices.clone() };
         if plan.uses_spram() && config.memory_words > spram::WORDS {
             return Err(Error::Design(format!(
                 "the chip has room for {} words of station memory",
@@ -97,11 +102,30 @@ impl Plan {
         Ok(plan)
     }
 
+    /// The same design at the profile's [cautious clock](Profile::cautious_mhz), if no clock was chosen
+    /// and `tools` may place it otherwise than when it met the faster one.
+    pub fn cautious(&self, tools: &mut Tools, progress: Progress) -> Result<Option<Self>> {
+        let &Profile { clock_mhz, cautious_mhz, .. } = self.profile;
+        if self.choices.clock_mhz.is_some()
+            || cautious_mhz >= clock_mhz
+            || self.is_usual() && tools.are_pinned(self.board.chip.family, progress)?
+        {
+            return Ok(None);
+        }
+        let slower = Choices { clock_mhz: Some(cautious_mhz), ..self.choices.clone() };
+        Self::new(self.board, &slower).map(Some)
+    }
+
     /// Whether it is its profile as that stands, and so has been placed before.
-    pub fn is_usual(&self) -> bool {
+    fn is_usual(&self) -> bool {
         let usual = Choices { profile: Some(self.profile.name.into()), ..Choices::default() };
-        Self::new(self.board, &usual)
-            .is_ok_and(|it| (it.config, it.baud) == (self.config, self.baud))
+        let placed = |it: &Self| (it.config, it.baud, it.seed());
+        self.choices.constraints.is_none()
+            && Self::new(self.board, &usual).is_ok_and(|it| placed(&it) == placed(self))
+    }
+
+    fn seed(&self) -> u32 {
+        self.choices.seed.unwrap_or(self.profile.seed)
     }
 
     /// The times of the real serial line.
@@ -143,15 +167,16 @@ impl Plan {
             }
             None => (self.design(self.pace(), TOP), ""),
         };
+        let usual_pins = || [self.board.constraints, header].concat();
         Job {
             title: format!("Profile {}{mesh} of {}", self.profile.name, self.board.name),
             board: Some(self.board.name),
             chip: self.board.chip,
             design,
-            constraints: Some([self.board.constraints, header].concat()),
+            constraints: Some(self.choices.constraints.clone().unwrap_or_else(usual_pins)),
             nodes: self.config.ape.map_or(0, |ape| ape.mesh.nodes()),
             clock_mhz: f64::from(self.config.clock_hz) / 1e6,
-            seed: self.profile.seed,
+            seed: self.seed(),
         }
     }
 
@@ -173,7 +198,7 @@ impl Plan {
         let mut area = Area { bram, ..Area::default() };
         if let Some(ape) = self.config.ape {
             let nodes = u64::from(ape.mesh.nodes());
-            let (check_bits, read_ports) = (troop_spec::ecc::ROWS.len(), 4);
+            let (check_bits, read_ports) = (ecc::CHECK_BITS, 4);
             area.dsp = 4 * nodes;
             area.lut4 = 2000 * nodes;
             area.bram += nodes * (blocks(ape.node_words, 32 + check_bits) + read_ports)
@@ -185,9 +210,7 @@ impl Plan {
 }
 
 fn check_networked(config: &StationConfig) -> Result<()> {
-    if config.memory_words == 0 {
-        return Err(Error::Choice("a station on a network needs station memory".into()));
-    }
+    config.check_networked().map_err(|cause| Error::Choice(cause.to_string()))?;
     if !cable::CLOCKS_HZ.contains(&config.clock_hz) {
         let [least, most] =
             [cable::CLOCKS_HZ.start(), cable::CLOCKS_HZ.end()].map(|hz| hz / 1_000_000);
@@ -214,4 +237,26 @@ fn core(profile: &Profile, choices: &Choices) -> Result<Option<ApeConfig>> {
         program_words: program_words.unwrap_or(core.program_words),
         data_words: data_words.unwrap_or(core.data_words),
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whatever_may_be_placed_otherwise_gets_the_cautious_clock() {
+        let usual = Choices::default;
+        for (board, choices, expected) in [
+            ("ulx3s-85f", Choices { seed: Some(2), ..usual() }, Some(90)),
+            ("ulx3s-85f", Choices { mesh: Some(Mesh::SINGLE), ..usual() }, Some(90)),
+            ("ulx3s-85f", Choices { constraints: Some(String::new()), ..usual() }, Some(90)),
+            ("ulx3s-85f", Choices { seed: Some(2), clock_mhz: Some(100.0), ..usual() }, None),
+            ("icebreaker", Choices { seed: Some(2), ..usual() }, None),
+        ] {
+            let plan = Plan::new(Board::named(board).unwrap(), &choices).unwrap();
+            let slower = plan.cautious(&mut Tools::new(""), &mut |_, _| panic!("no tool matters"));
+            let hz = slower.unwrap().map(|it| it.config.clock_hz);
+            assert_eq!(hz, expected.map(|mhz| mhz * 1_000_000), "{choices:?}");
+        }
+    }
 }

@@ -25,11 +25,13 @@ pub(crate) use self::{area::check_fit, recipe::file::REPORT as REPORT_FILE};
 pub use self::{
     report::Report,
     timing::{Arrival, Step},
+    tools::Tools,
 };
 use crate::{Area, Chip, Error, Family, Result, error::on};
 
 /// The part of the flow that is under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stage {
     /// Finding or installing the tools.
     Tools,
@@ -55,32 +57,16 @@ pub struct Job {
     pub(crate) chip: Chip,
     pub(crate) design: Design,
     /// The pins, in the form of the family's `.lpf` or `.pcf`; a block has none.
-    pub constraints: Option<String>,
+    pub(crate) constraints: Option<String>,
     /// The nodes to report.
-    pub nodes: u32,
+    pub(crate) nodes: u32,
     pub(crate) clock_mhz: f64,
-    /// nextpnr's seed.
-    pub seed: u32,
-}
-
-/// Where a flow works.
-#[derive(Clone, Copy, Debug)]
-pub struct Folders<'a> {
-    /// For the bitstream, the report, and every tool's input and log.
-    pub output: &'a Path,
-    /// For tools that PATH lacks.
-    pub cache: &'a Path,
-}
-
-/// Whether the flow for `chip` will run the pinned tools, which place a design alike everywhere.
-pub fn tools_are_pinned(chip: &Chip, cache: &Path, progress: Progress) -> Result<bool> {
-    let [nextpnr, _] = Tool::back_end(Recipe::of(chip.family), cache, progress)?;
-    Ok(nextpnr.pinned && Tool::yosys(cache, progress)?.pinned)
+    pub(crate) seed: u32,
 }
 
 impl Job {
-    /// One block by itself, between registers, to learn its area and speed.
-    pub fn block(block: Design, chip: Chip, clock_mhz: f64) -> Self {
+    /// One block by itself, between registers, to learn its area and speed. `seed` is nextpnr's.
+    pub fn block(block: Design, chip: Chip, clock_mhz: f64, seed: u32) -> Self {
         Self {
             title: format!("Block {}", block.top),
             board: None,
@@ -89,17 +75,18 @@ impl Job {
             constraints: None,
             nodes: 0,
             clock_mhz,
-            seed: 1,
+            seed,
         }
     }
 
-    /// Runs the whole flow and writes `report.json`. A design that fails timing gets its report,
-    /// which says so, but no bitstream.
-    pub fn run(&self, folders: Folders, progress: Progress) -> Result<Report> {
-        let (recipe, output) = (Recipe::of(self.chip.family), folders.output);
+    /// Runs the whole flow in the folder `output`, and leaves there the bitstream, `report.json`, and
+    /// every tool's input and log. A design that fails timing gets its report, which says so, but no
+    /// bitstream.
+    pub fn run(&self, output: &Path, tools: &mut Tools, progress: Progress) -> Result<Report> {
+        let recipe = Recipe::of(self.chip.family);
         self.prepare(output)?;
-        let yosys = Tool::yosys(folders.cache, progress)?;
-        let [nextpnr, packer] = Tool::back_end(recipe, folders.cache, progress)?;
+        let yosys = tools.yosys(progress)?;
+        let [nextpnr, packer] = tools.back_end(recipe, progress)?;
 
         self.synthesise(&yosys, "", output, progress)?;
         let statistics: Statistics = read_json(&output.join(file::CELLS))?;
@@ -150,13 +137,13 @@ impl Job {
 
     /// Runs Yosys alone, and gives the netlist that the flow would place. Its text has Yosys's model
     /// of each cell after it, and that of a PLL is empty.
-    pub fn netlist(&self, folders: Folders, progress: Progress) -> Result<Design> {
-        self.prepare(folders.output)?;
-        let yosys = Tool::yosys(folders.cache, progress)?;
+    pub fn netlist(&self, output: &Path, tools: &mut Tools, progress: Progress) -> Result<Design> {
+        self.prepare(output)?;
+        let yosys = tools.yosys(progress)?;
         let more = Recipe::of(self.chip.family).script_for_gates();
-        self.synthesise(&yosys, &more, folders.output, progress)?;
+        self.synthesise(&yosys, &more, output, progress)?;
         let read = |name| {
-            let path = folders.output.join(name);
+            let path = output.join(name);
             fs::read_to_string(&path).map_err(on(&path))
         };
         // Verilator has no default values for ports, and a netlist leaves none open.
@@ -209,8 +196,8 @@ impl Job {
     }
 
     fn place_and_route(&self, nextpnr: &Tool, output: &Path, progress: Progress) -> Result<Routed> {
-        let (recipe, pinned) = (Recipe::of(self.chip.family), self.constraints.is_some());
-        let arguments = recipe.placement(&self.chip, self.clock_mhz, self.seed, pinned);
+        let (recipe, has_pins) = (Recipe::of(self.chip.family), self.constraints.is_some());
+        let arguments = recipe.placement(&self.chip, self.clock_mhz, self.seed, has_pins);
         let mut stage = Stage::Placement;
         progress(stage, "");
         nextpnr.run(&arguments, output, &mut |line| {

@@ -110,13 +110,13 @@ impl Recipe {
     }
 
     /// nextpnr's arguments. It always finishes, so that a design which fails timing is reported too.
-    pub fn placement(&self, chip: &Chip, clock_mhz: f64, seed: u32, pinned: bool) -> Vec<String> {
+    pub fn placement(&self, chip: &Chip, clock_mhz: f64, seed: u32, has_pins: bool) -> Vec<String> {
         let (clock, seed) = (clock_mhz.to_string(), seed.to_string());
         let mut arguments = [chip.nextpnr, self.tuning].concat();
         arguments.extend(["--json", file::NETLIST, self.routed_flag, file::ROUTED]);
         arguments.extend(["--freq", &clock, "--seed", &seed, "--timing-allow-fail"]);
         arguments.extend(["--report", file::TIMING, "--detailed-timing-report"]);
-        if pinned {
+        if has_pins {
             arguments.extend([self.constraints_flag, self.constraints]);
         }
         arguments.into_iter().map(String::from).collect()

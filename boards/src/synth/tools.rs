@@ -1,7 +1,7 @@
 //! Finds Yosys, nextpnr and the packer, or installs them, and runs them.
 
 use std::{
-    collections::VecDeque,
+    collections::{BTreeMap, VecDeque},
     fs::{self, File},
     io::{self, BufRead, BufReader, Write},
     path::{Path, PathBuf},
@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{Progress, Stage, recipe::Recipe};
-use crate::{Error, Result, error::on};
+use crate::{Error, Family, Result, error::on};
 
 /// What is needed of a program, and the package that stands in when PATH has none so new.
 struct Need {
@@ -20,6 +20,46 @@ struct Need {
 const YOSYS: Need = Need { oldest: [0, 60], pinned: "0.71.0.0.post1285" };
 const NEXTPNR: Need = Need { oldest: [0, 9], pinned: "0.11.1.0.post826" };
 
+/// The programs of the flow. Each is looked for when it is first needed, and only then.
+#[derive(Debug)]
+pub struct Tools {
+    cache: PathBuf,
+    found: BTreeMap<&'static str, Tool>,
+}
+
+impl Tools {
+    /// Those that PATH lacks are installed in the folder `cache`.
+    pub fn new(cache: impl Into<PathBuf>) -> Self {
+        Self { cache: cache.into(), found: BTreeMap::new() }
+    }
+
+    /// Whether they are the pinned ones, which place a design alike everywhere.
+    pub(crate) fn are_pinned(&mut self, family: Family, progress: Progress) -> Result<bool> {
+        let [nextpnr, _] = self.back_end(Recipe::of(family), progress)?;
+        Ok(nextpnr.pinned && self.yosys(progress)?.pinned)
+    }
+
+    pub(super) fn yosys(&mut self, progress: Progress) -> Result<Tool> {
+        self.get("yosys", &YOSYS, progress)
+    }
+
+    /// nextpnr and the packer, which must share a database and so come from one place.
+    pub(super) fn back_end(&mut self, recipe: &Recipe, progress: Progress) -> Result<[Tool; 2]> {
+        let nextpnr = self.get(recipe.nextpnr, &NEXTPNR, progress)?;
+        let file = nextpnr.program.file_name().unwrap_or_default().to_string_lossy();
+        let program = nextpnr.program.with_file_name(file.replace(recipe.nextpnr, recipe.packer));
+        let packer = Tool { name: recipe.packer, program, ..nextpnr.clone() };
+        Ok([nextpnr, packer])
+    }
+
+    fn get(&mut self, name: &'static str, need: &Need, progress: Progress) -> Result<Tool> {
+        if !self.found.contains_key(name) {
+            self.found.insert(name, Tool::find(name, need, &self.cache, progress)?);
+        }
+        Ok(self.found[name].clone())
+    }
+}
+
 /// A program that can be run.
 #[derive(Clone, Debug)]
 pub(super) struct Tool {
@@ -27,23 +67,10 @@ pub(super) struct Tool {
     program: PathBuf,
     pub version: String,
     /// It is the very build that would have been installed.
-    pub pinned: bool,
+    pinned: bool,
 }
 
 impl Tool {
-    pub fn yosys(cache: &Path, progress: Progress) -> Result<Self> {
-        Self::find("yosys", &YOSYS, cache, progress)
-    }
-
-    /// nextpnr and the packer, which must share a database and so come from one place.
-    pub fn back_end(recipe: &Recipe, cache: &Path, progress: Progress) -> Result<[Self; 2]> {
-        let nextpnr = Self::find(recipe.nextpnr, &NEXTPNR, cache, progress)?;
-        let file = nextpnr.program.file_name().unwrap_or_default().to_string_lossy();
-        let program = nextpnr.program.with_file_name(file.replace(recipe.nextpnr, recipe.packer));
-        let packer = Self { name: recipe.packer, program, ..nextpnr.clone() };
-        Ok([nextpnr, packer])
-    }
-
     fn find(name: &'static str, need: &Need, cache: &Path, progress: Progress) -> Result<Self> {
         let package = format!("yowasp-{name}");
         let ask = |program: PathBuf, origin: &str| {
@@ -94,7 +121,7 @@ fn install(package: &str, version: &str, cache: &Path, progress: Progress) -> Re
     let home = std::path::absolute(cache.join("yowasp")).map_err(on(cache))?;
     fs::create_dir_all(&home).map_err(on(&home))?;
     let lock = File::create(home.join("lock")).map_err(on(&home))?;
-    fs4::fs_std::FileExt::lock_exclusive(&lock).map_err(on(&home))?;
+    lock.lock().map_err(on(&home))?;
 
     let environment = home.join(format!("{package}-{version}"));
     let complete = environment.join("complete");

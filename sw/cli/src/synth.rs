@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use troop_boards::{
     Chip, Choices,
-    synth::{Folders, Job, Stage, tools_are_pinned},
+    synth::{Job, Stage, Tools},
 };
 use troop_hdl::Top;
 
@@ -55,43 +55,37 @@ fn megahertz(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let (cache, mut progress) = (troop_sim::cache_folder()?, progress()?);
-    let mut job = if let Some(block) = args.block {
+    let (mut tools, mut progress) = (Tools::new(troop_sim::cache_folder()?), progress()?);
+    let Args { clock, seed, baud, .. } = args;
+    let job = if let Some(block) = args.block {
         let design = block.emit(&crate::emit::usual_sizes(block))?;
-        Job::block(design, Chip::ECP5_85F, args.clock.unwrap_or(100.0))
+        Job::block(design, Chip::ECP5_85F, clock.unwrap_or(100.0), seed.unwrap_or(1))
     } else {
-        let board = args.board.unwrap_or_default();
-        let mut choices =
-            Choices { clock_mhz: args.clock, baud: args.baud, ..args.sizes.choices(args.profile) };
-        let plan = design::plan(&board, &choices)?;
-        let (profile, chip) = (plan.profile, &plan.board.chip);
-        let usual = plan.is_usual()
-            && args.constraints.is_none()
-            && args.seed.is_none_or(|it| it == profile.seed);
-        if args.clock.is_none()
-            && profile.cautious_mhz < profile.clock_mhz
-            && !(usual && tools_are_pinned(chip, &cache, &mut progress)?)
-        {
-            let (slower, faster) = (profile.cautious_mhz, profile.clock_mhz);
+        let constraints = args.constraints.as_deref().map(read).transpose()?;
+        let sizes = args.sizes.choices(args.profile);
+        let choices = Choices { clock_mhz: clock, baud, constraints, seed, ..sizes };
+        let plan = design::plan(&args.board.unwrap_or_default(), &choices)?;
+        let cautious = plan.cautious(&mut tools, &mut progress)?;
+        if cautious.is_some() {
+            let (slower, faster) = (plan.profile.cautious_mhz, plan.profile.clock_mhz);
             console::note(format_args!(
                 "taking {slower} MHz: {faster} is known to be met only by the profile as it stands, \
                  with the pinned tools; --clock chooses"
             ));
-            choices.clock_mhz = Some(slower);
         }
-        design::plan(&board, &choices)?.job()
+        cautious.unwrap_or(plan).job()
     };
-    job.seed = args.seed.unwrap_or(job.seed);
-    if let Some(path) = &args.constraints {
-        let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        job.constraints = Some(String::from_utf8_lossy(&text).into());
-    }
 
-    let report = job.run(Folders { output: &args.output, cache: &cache }, &mut progress)?;
+    let report = job.run(&args.output, &mut tools, &mut progress)?;
     console::println(&report)?;
     ensure!(report.timing_met, "timing is not met: try a lower --clock, or another --seed");
     let written = args.output.join(report.bitstream.unwrap_or_default());
     console::println(format_args!("Wrote {}", written.display()))
+}
+
+fn read(path: &Path) -> Result<String> {
+    let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(String::from_utf8_lossy(&text).into())
 }
 
 /// A spinner on a terminal, and elsewhere a line for each stage.

@@ -28,6 +28,7 @@ pub struct StationConfig {
 
 /// A size that no station can be built with.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ConfigError {
     /// A memory is too small or too large.
     #[error("{memory} must have {least} to {most} words, not {words}")]
@@ -44,6 +45,9 @@ pub enum ConfigError {
     /// Data memory is no power of two.
     #[error("data memory must have a power of two words, not {0}")]
     NotPowerOfTwo(u32),
+    /// Net-in would have nothing to serve.
+    #[error("a station on a network needs station memory")]
+    NoMemory,
 }
 
 fn check_size(memory: &'static str, words: u32, least: u32, most: u32) -> Result<(), ConfigError> {
@@ -82,5 +86,11 @@ impl StationConfig {
     pub fn check(&self) -> Result<(), ConfigError> {
         check_size("station memory", self.memory_words, 0, map::station::MEMORY.words)?;
         self.ape.as_ref().map_or(Ok(()), ApeConfig::check)
+    }
+
+    /// The same, for a station with a network interface.
+    pub fn check_networked(&self) -> Result<(), ConfigError> {
+        self.check()?;
+        if self.memory_words == 0 { Err(ConfigError::NoMemory) } else { Ok(()) }
     }
 }
