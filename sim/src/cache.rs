@@ -11,7 +11,6 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use fs4::fs_std::FileExt;
 use sha2::{Digest, Sha256};
 
 use crate::{Error, Result, error::at};
@@ -79,7 +78,7 @@ impl Entry {
     pub fn lock(&self) -> Result<File> {
         fs::create_dir_all(&self.0)
             .and_then(|()| File::create(self.0.join("lock")))
-            .and_then(|lock| lock.lock_exclusive().map(|()| lock))
+            .and_then(|lock| lock.lock().map(|()| lock))
             .map_err(|cause| Error::Cache(at(&self.0)(cause).to_string()))
     }
 
