@@ -7,8 +7,8 @@ use troop_bus::{Burst, Bus};
 use troop_hdl::{Wapers, emit::emit};
 
 use crate::{
-    Clash, Clocks, Options, Pin, Result, Simulator, Wire, Wiring, known,
-    wishbone::{PATIENCE, Pins, no_answer, poll},
+    Clash, Clocks, Error, Options, Pin, Result, Simulator, Wire, Wiring, known,
+    wishbone::{Clocked, Pins, poll},
 };
 
 /// The first port's clock. The others' are up to a third slower.
@@ -16,12 +16,15 @@ const CLOCK_HZ: f64 = 100e6;
 const SPREAD: f64 = 0.5;
 
 /// Ports on one cable. All their clocks run inside any port's calls.
-pub struct Cable(Arc<FairMutex<Bench>>);
+pub struct Cable {
+    bench: Arc<FairMutex<Bench>>,
+    /// These are the same for every port.
+    wb: Pins,
+}
 
 struct Bench {
     ports: Vec<Simulator>,
     /// These are the same for every port.
-    wb: Pins,
     pads: [Pin; 5],
     wire: Wire,
     clocks: Clocks,
@@ -45,65 +48,72 @@ impl Bench {
             }
         }
     }
+}
 
-    fn access(
-        &mut self,
-        port: usize,
-        address: u32,
-        written: Option<u32>,
-    ) -> troop_bus::Result<u32> {
-        self.wb.present(&mut self.ports[port], Some((address, written)));
-        let answer = (0..PATIENCE).find_map(|_| {
-            let answer = self.wb.answer(&self.ports[port]);
-            self.tick(port);
-            answer
-        });
-        self.wb.present(&mut self.ports[port], None);
-        answer.ok_or_else(|| no_answer(address))
+/// The bench, as one of its ports sees it.
+struct AtPort<'a>(&'a mut Bench, usize);
+
+impl Clocked for AtPort<'_> {
+    fn simulator(&mut self) -> &mut Simulator {
+        &mut self.0.ports[self.1]
+    }
+
+    fn run(&mut self, clocks: u64) {
+        (0..clocks).for_each(|_| self.0.tick(self.1));
     }
 }
 
 impl Cable {
     /// Powers the ports up, after building one if it is not in the cache.
     pub fn new(ports: usize, wiring: &Wiring, options: &Options) -> Result<Self> {
+        if ports == 0 {
+            return Err(Error::Design("a cable needs at least one port".into()));
+        }
         let port = || known::simulator("wapers", || emit(Wapers::usual(), "wapers"), options);
         let first = port()?;
         let [pulls, speaks, byte, lines, bus] =
             ["drive_pulls", "drive_speaks", "drive_byte", "sense_lines", "sense_bus"]
                 .map(|it| first.pin(it));
         let (wb, pads) = (Pins::of(&first, "wb")?, [pulls?, speaks?, byte?, lines?, bus?]);
-        let (wire, clocks) =
-            (Wire::new(ports, wiring), Clocks::new(vec![CLOCK_HZ; ports.max(1)], SPREAD));
+        let (wire, clocks) = (Wire::new(ports, wiring), Clocks::new(vec![CLOCK_HZ; ports], SPREAD));
         let ports =
             [Ok(first)].into_iter().chain((1..ports).map(|_| port())).collect::<Result<_>>()?;
-        let mut bench = Bench { ports, wb, pads, wire, clocks };
+        let mut bench = Bench { ports, pads, wire, clocks };
         // The synchronisers fill.
         (0..4).for_each(|_| bench.tick(0));
-        Ok(Self(Arc::new(FairMutex::new(bench))))
+        Ok(Self { bench: Arc::new(FairMutex::new(bench)), wb })
     }
 
     /// A bus to one port, which takes every address for one of its own.
     pub fn port(&self, number: usize) -> impl Bus + use<> {
-        Port(self.0.clone(), number)
+        assert!(number < self.bench.lock().ports.len(), "the cable has no port {number}");
+        Port { bench: self.bench.clone(), wb: self.wb, number }
     }
 
     /// The rising edges that one port's clock has had.
     pub fn clocks(&self, port: usize) -> u64 {
-        self.0.lock().ports[port].clocks()
+        self.bench.lock().ports[port].clocks()
     }
 
     /// The moments at which two drivers have disagreed, since the last call.
     pub fn take_clashes(&self) -> Vec<Clash> {
-        self.0.lock().wire.take_clashes()
+        self.bench.lock().wire.take_clashes()
     }
 }
 
-struct Port(Arc<FairMutex<Bench>>, usize);
+struct Port {
+    bench: Arc<FairMutex<Bench>>,
+    wb: Pins,
+    number: usize,
+}
 
 impl Bus for Port {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> troop_bus::Result<()> {
-        let mut bench = self.0.lock();
-        troop_bus::word_by_word(bursts, |address, written| bench.access(self.1, address, written))
+        let mut bench = self.bench.lock();
+        let mut port = AtPort(&mut bench, self.number);
+        troop_bus::word_by_word(bursts, |address, written| {
+            self.wb.access(&mut port, address, written)
+        })
     }
 
     fn wait(
@@ -114,10 +124,7 @@ impl Bus for Port {
         clocks: u64,
     ) -> troop_bus::Result<Option<u32>> {
         poll(mask, value, clocks, |pause| {
-            let mut bench = self.0.lock();
-            let start = bench.ports[self.1].clocks();
-            (0..pause).for_each(|_| bench.tick(self.1));
-            Ok((bench.access(self.1, address, None)?, bench.ports[self.1].clocks() - start))
+            self.wb.read_after(&mut AtPort(&mut self.bench.lock(), self.number), pause, address)
         })
     }
 }

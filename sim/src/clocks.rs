@@ -16,10 +16,10 @@ impl Clocks {
         Self { edges: hertz.into_iter().enumerate().map(period).map(|it| (it, it)).collect() }
     }
 
-    /// Moves on to the next edge, and gives its time and its clock.
+    /// Moves on to the next edge, and gives its time and its clock. There must be at least one clock.
     pub fn edge(&mut self) -> (u64, usize) {
         let edges = self.edges.iter().enumerate().map(|(clock, &(time, _))| (time, clock));
-        let (time, clock) = edges.min().unwrap_or_default();
+        let (time, clock) = edges.min().expect("there is a clock");
         self.edges[clock].0 += self.edges[clock].1;
         (time, clock)
     }

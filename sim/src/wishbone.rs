@@ -10,7 +10,25 @@ pub(crate) const PATIENCE: u32 = 1024;
 /// A wait reads ever more rarely, up to once in this many clocks.
 const LONGEST_PAUSE: u64 = 256;
 
+/// A design whose clock may not be the only one that has to run.
+pub(crate) trait Clocked {
+    fn simulator(&mut self) -> &mut Simulator;
+    /// Runs to just past that many of its rising edges.
+    fn run(&mut self, clocks: u64);
+}
+
+impl Clocked for Simulator {
+    fn simulator(&mut self) -> &mut Simulator {
+        self
+    }
+
+    fn run(&mut self, clocks: u64) {
+        self.tick(clocks);
+    }
+}
+
 /// The pins of one Wishbone responder.
+#[derive(Clone, Copy)]
 pub(crate) struct Pins {
     cyc: Pin,
     stb: Pin,
@@ -43,6 +61,36 @@ impl Pins {
     /// The word read, in the clock that ends the request.
     pub fn answer(&self, simulator: &Simulator) -> Option<u32> {
         (simulator.peek(self.ack) != 0).then(|| simulator.peek(self.dat_r) as u32)
+    }
+
+    /// Makes one request, and runs until it is answered.
+    pub fn access(
+        &self,
+        design: &mut impl Clocked,
+        address: u32,
+        written: Option<u32>,
+    ) -> troop_bus::Result<u32> {
+        self.present(design.simulator(), Some((address, written)));
+        design.simulator().settle();
+        let answer = (0..PATIENCE).find_map(|_| {
+            let answer = self.answer(design.simulator());
+            design.run(1);
+            answer
+        });
+        self.present(design.simulator(), None);
+        answer.ok_or_else(|| no_answer(address))
+    }
+
+    /// One read of a [`poll`].
+    pub fn read_after(
+        &self,
+        design: &mut impl Clocked,
+        pause: u64,
+        address: u32,
+    ) -> troop_bus::Result<(u32, u64)> {
+        let start = design.simulator().clocks();
+        design.run(pause);
+        Ok((self.access(design, address, None)?, design.simulator().clocks() - start))
     }
 }
 
@@ -86,23 +134,13 @@ impl Wishbone {
     pub fn simulator(&mut self) -> &mut Simulator {
         &mut self.simulator
     }
-
-    fn access(&mut self, address: u32, written: Option<u32>) -> troop_bus::Result<u32> {
-        self.pins.present(&mut self.simulator, Some((address, written)));
-        self.simulator.settle();
-        let answer = (0..PATIENCE).find_map(|_| {
-            let answer = self.pins.answer(&self.simulator);
-            self.simulator.tick(1);
-            answer
-        });
-        self.pins.present(&mut self.simulator, None);
-        answer.ok_or_else(|| no_answer(address))
-    }
 }
 
 impl Bus for Wishbone {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> troop_bus::Result<()> {
-        troop_bus::word_by_word(bursts, |address, written| self.access(address, written))
+        troop_bus::word_by_word(bursts, |address, written| {
+            self.pins.access(&mut self.simulator, address, written)
+        })
     }
 
     fn wait(
@@ -112,10 +150,6 @@ impl Bus for Wishbone {
         value: u32,
         clocks: u64,
     ) -> troop_bus::Result<Option<u32>> {
-        poll(mask, value, clocks, |pause| {
-            let start = self.simulator.clocks();
-            self.simulator.tick(pause);
-            Ok((self.access(address, None)?, self.simulator.clocks() - start))
-        })
+        poll(mask, value, clocks, |pause| self.pins.read_after(&mut self.simulator, pause, address))
     }
 }
