@@ -27,7 +27,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Builds one. `config` must pass [`StationConfig::check`], and have station memory.
+    /// Builds one. `config` must pass [`StationConfig::check_networked`].
     pub fn new(topology: Topology, config: &StationConfig) -> Self {
         let count = topology.stations() as usize;
         Self {

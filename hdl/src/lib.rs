@@ -21,7 +21,7 @@ pub use bridge::{Bridge, Pace};
 pub use cluster::Cluster;
 pub use mad::{Fma, Mad};
 pub use mesh::Commuter;
-pub use net::{Fifo, LinkStart, NetIn, NetOut, Router};
+pub use net::{Fifo, LinkEnd, LinkStart, NetIn, NetOut, Router};
 pub use station::Station;
 pub use top::{Sizes, Top, TopError};
 pub use wapers::Wapers;

@@ -37,6 +37,7 @@ impl Default for Sizes {
 
 /// Why a [`Top`] cannot be emitted with the sizes asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum TopError {
     /// No station has them.
     #[error(transparent)]
@@ -44,9 +45,6 @@ pub enum TopError {
     /// There are more than [`Top::MAX_NODES`].
     #[error("that makes {0} nodes, and at most {most} can be emitted", most = Top::MAX_NODES)]
     TooManyNodes(u32),
-    /// A cluster's stations have no station memory.
-    #[error("a station on a network needs station memory")]
-    NoMemory,
 }
 
 impl Top {
@@ -127,11 +125,15 @@ impl Top {
 
     /// Its Verilog.
     pub fn emit(self, sizes: &Sizes) -> Result<Design, TopError> {
-        sizes.station.check()?;
-        let stations = if self.name == Self::CLUSTER { sizes.network.stations() } else { 1 };
+        let stations = if self.name == Self::CLUSTER {
+            sizes.station.check_networked()?;
+            sizes.network.stations()
+        } else {
+            sizes.station.check()?;
+            1
+        };
         match stations * sizes.station.ape.map_or(0, |ape| ape.mesh.nodes()) {
             nodes if nodes > Self::MAX_NODES => Err(TopError::TooManyNodes(nodes)),
-            _ if stations > 1 && sizes.station.memory_words == 0 => Err(TopError::NoMemory),
             _ => Ok((self.emit)(sizes, self.name)),
         }
     }

@@ -61,7 +61,16 @@ pub struct Span {
 impl Span {
     /// The run of `words` words from the byte address `base`, which is aligned to a power of two
     /// that holds them.
+    ///
+    /// # Panics
+    ///
+    /// If there are no words, or `base` is not so aligned: no address would lie in such a run.
     pub fn new(base: u32, words: u32) -> Self {
+        let bytes = 4 * u64::from(words).next_power_of_two();
+        assert!(
+            words > 0 && u64::from(base).is_multiple_of(bytes),
+            "a run of {words} words cannot begin at {base:#010x}"
+        );
         Self {
             first: Parameter::new(base / 4),
             varying: Parameter::new(words.next_power_of_two() - 1),

@@ -10,7 +10,7 @@ use troop_net::Faults;
 use troop_spec::{StationConfig, net::Topology};
 
 use crate::{
-    Error, Options, Pin, Result, Simulator, known,
+    Options, Pin, Result, Simulator, known,
     wishbone::{PATIENCE, Pins, no_answer, poll},
 };
 
@@ -81,10 +81,7 @@ impl Engine {
 impl Cluster {
     /// Powers a cluster up, after building it if it is not in the cache.
     pub fn new(topology: Topology, config: &StationConfig, options: &Options) -> Result<Self> {
-        config.check()?;
-        if config.memory_words == 0 {
-            return Err(Error::Design("a station on a network needs station memory".into()));
-        }
+        config.check_networked()?;
         let design = || emit(troop_hdl::Cluster::new(topology, config), "cluster");
         let simulator = known::simulator(&format!("{topology:?} {config:?}"), design, options)?;
         let host = |number| {

@@ -35,6 +35,7 @@ impl Default for Wiring {
 
 /// A mistake in a cable. It parses from `cut:PIN` or `swap:PIN,PIN`, with names from [`HEADER`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum WireFault {
     /// This pin is joined to nothing.
     Cut(usize),

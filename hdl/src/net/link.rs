@@ -24,7 +24,7 @@ pub struct LinkStart {
     pub backward: Signal<In, Symbol>,
 }
 
-/// The other end.
+/// The end at which they arrive: the signals of a [`LinkStart`], turned round.
 #[derive(Clone, Debug, Default, LogicInterface)]
 #[join = "LinkStart"]
 pub struct LinkEnd {

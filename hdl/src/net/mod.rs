@@ -7,7 +7,6 @@
 
 mod cable;
 mod crc;
-
 mod dice;
 mod ear;
 mod fabric;
@@ -27,7 +26,13 @@ pub(crate) use self::{
     cable::{Inbound, Outbound},
     fabric::{Fabric, Faults},
     interface::Interface,
-    link::*,
+    link::Symbol,
     net_in::Access,
 };
-pub use self::{fifo::Fifo, link::LinkStart, net_in::NetIn, net_out::NetOut, router::Router};
+pub use self::{
+    fifo::Fifo,
+    link::{LinkEnd, LinkStart},
+    net_in::NetIn,
+    net_out::NetOut,
+    router::Router,
+};

@@ -100,7 +100,7 @@ impl Station {
         }
     }
 
-    /// The same, with net-out and net-in. It must have station memory.
+    /// The same, with net-out and net-in. The sizes must pass [`StationConfig::check_networked`].
     pub fn networked(config: &StationConfig) -> Self {
         assert!(config.memory_words > 0, "net-in needs station memory");
         Self {

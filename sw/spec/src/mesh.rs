@@ -49,6 +49,7 @@ pub struct Mesh([u32; 3]);
 
 /// Why some extents make no mesh.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum MeshError {
     /// The text is not three numbers.
     #[error("`{0}` is not a mesh: give three extents, such as 2x2x2")]

@@ -22,6 +22,7 @@ pub struct Word {
 
 /// Why a [`Word`] has no encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum EncodeError {
     /// A value does not fit its field.
     #[error("a register, offset, displacement or target does not fit its field")]

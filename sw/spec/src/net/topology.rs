@@ -6,7 +6,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::PORTS;
+use super::{PORTS, ROUTER_PORTS};
 
 /// A network of 4, 16 or 64 stations, or one of the two that boards make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,7 +60,7 @@ impl Topology {
 
     /// The smallest of the three that has room for this many.
     pub fn holding(stations: u32) -> Result<Self, TopologyError> {
-        Self::of_stages(stations.max(2).next_power_of_two().ilog2().div_ceil(2))
+        (1..=3).flat_map(Self::of_stages).find(|it| it.stations >= stations).ok_or(TopologyError)
     }
 
     /// The routers on a circuit.
@@ -124,7 +124,8 @@ impl Topology {
     /// Every link, from its start to its end.
     pub fn links(self) -> impl Iterator<Item = (Socket, Socket)> {
         let ports = |station| (0..PORTS as u32).map(move |port| Socket::Station(station, port));
-        let outputs = |router| (0..8).map(move |output| Socket::Router(router, output));
+        let outputs =
+            |router| (0..ROUTER_PORTS as u32).map(move |output| Socket::Router(router, output));
         let starts = (0..self.stations()).flat_map(ports).chain(self.routers().flat_map(outputs));
         // Both ports of the station beyond a board's cable come in as its first.
         let starts =
@@ -236,5 +237,7 @@ mod tests {
     fn the_sizes_are_three() {
         let routers = |stations| Some((stations, Topology::new(stations).ok()?.routers().count()));
         assert_eq!(Vec::from_iter((0..2000).filter_map(routers)), [(4, 2), (16, 8), (64, 48)]);
+        let holding = |stations| Topology::holding(stations).map_or(0, Topology::stations);
+        assert_eq!([0, 4, 5, 16, 17, 64, 65, u32::MAX].map(holding), [4, 4, 16, 16, 64, 64, 0, 0]);
     }
 }
