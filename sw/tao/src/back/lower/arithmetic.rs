@@ -300,7 +300,9 @@ impl Builder {
         };
         self.facts[register.index()].span = span;
         let definition = self.expanded(&rest);
-        if definition.terms.len() <= MAX_TERMS {
+        // A quotient that was computed anew, after the remainder, may not run wherever that is used.
+        let is_older = definition.terms.iter().all(|term| term.0 < register);
+        if is_older && definition.terms.len() <= MAX_TERMS {
             self.definitions.insert(register, definition);
         }
         register.into()
