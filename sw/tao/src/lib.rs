@@ -1,14 +1,14 @@
 //! The TAO compiler.
 //!
-//! The front end reads a source into a [`tree::Tree`], and the back end turns that into a
-//! [`Program`] for one mesh.
+//! The front end reads a source into a tree, and the back end turns that into a [`Program`] for one
+//! mesh.
 
 mod back;
 mod examples;
 mod front;
-pub mod math;
-mod operands;
-pub mod tree;
+mod math;
+mod tree;
+mod walk;
 
 use std::path::Path;
 
@@ -52,11 +52,9 @@ impl Options {
     }
 }
 
-/// A program that has been read and checked.
+/// What the front end has to say of a program that it accepts.
 #[derive(Debug)]
 pub struct Analysis {
-    /// What it does.
-    pub tree: tree::Tree,
     /// What may be wrong with it.
     pub warnings: Vec<Diagnostic>,
     /// What Zz printed while reading it.
@@ -96,7 +94,9 @@ pub struct Failure {
 
 /// Runs the front end alone. Messages name `path`, and included files are found beside it.
 pub fn analyse(source: &str, path: &Path, options: &Options) -> Result<Analysis, Failure> {
-    troop_zz::with_deep_stack(|| front::read(source, path, options).map(|(analysis, _)| analysis))
+    troop_zz::with_deep_stack(|| {
+        front::read(source, path, options).map(|(_, analysis, _)| analysis)
+    })
 }
 
 /// Compiles a source. Messages name `path`, and included files are found beside it.
@@ -122,7 +122,7 @@ fn build(
     module: bool,
 ) -> Result<Compiled<Module>, Failure> {
     troop_zz::with_deep_stack(|| {
-        let (Analysis { tree, warnings, printed }, places) = front::read(source, path, options)?;
+        let (tree, Analysis { warnings, printed }, places) = front::read(source, path, options)?;
         let &Options { strict, unchecked, level, program_words, .. } = options;
         match back::generate(
             &tree,

@@ -7,7 +7,7 @@
 
 use std::ops::Index;
 
-use troop_object::{Array, Symbol};
+use troop_object::{Array, Form, Symbol};
 pub use troop_object::{Element, Location, Type};
 use troop_spec::{
     Mesh,
@@ -107,6 +107,15 @@ impl Variable {
     pub fn symbol(&self, address: u32) -> Symbol {
         let array = Array { element: self.element, shape: self.shape.clone(), address };
         Symbol { name: self.name.clone(), array, distributed: self.distributed }
+    }
+
+    /// What the linker knows of it.
+    pub fn form(&self) -> Form {
+        Form(self.element, self.shape.clone())
+    }
+
+    pub fn is_scalar_integer(&self) -> bool {
+        self.element == Element::Integer && self.shape.is_empty()
     }
 
     /// The words that it takes; a complex number is two, the real part first.
@@ -236,7 +245,6 @@ pub enum Real {
 
 /// A function of one real.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each is the TAO function of that name")]
 pub enum Unary {
     Negate,
     Abs,
@@ -254,7 +262,6 @@ pub enum Unary {
 
 /// A function of two reals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each is the TAO operator or function of that name")]
 pub enum Binary {
     Add,
     Sub,
@@ -309,7 +316,6 @@ pub struct Statement {
 
 /// What a [`Statement`] does.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Action {
     /// Sets a word of an integer variable.
     SetInt(Place, IntId),
@@ -375,8 +381,8 @@ pub enum Printed {
     Text(String),
     /// An integer.
     Int(IntId),
-    /// A computed real, complex number or matrix: its element, its shape and each of its words.
-    Reals(Element, Vec<u32>, Vec<RealId>),
+    /// A real or a complex number: which of the two, and each of its words.
+    Reals(Element, Vec<RealId>),
     /// An array as it lies in memory: its element, its shape and its first word.
     Stored(Element, Vec<u32>, Place),
 }

@@ -37,10 +37,12 @@ pub fn measure(options: &Options) -> Result<Vec<Compiling>> {
 
 /// The copies share the constants and the lattice, and have names of their own for all else.
 fn tenfold(source: &str, options: &Options) -> Result<String> {
-    let tree = troop_tao::analyse(source, "example".as_ref(), options)?.tree;
-    let variables = tree.declarations.iter().map(|it| &tree[it.variables[0]].name);
+    // A module for the debugger has every variable and every subroutine.
+    let options = Options { level: Some(Level::Debug), ..options.clone() };
+    let module = troop_tao::compile_module(source, "example".as_ref(), &options)?.program;
+    let variables = module.program.debugging.variables.iter().map(|it| &it.name);
     let names: HashSet<_> =
-        variables.chain(tree.subroutines.iter().map(|it| &it.name)).map(String::as_str).collect();
+        variables.chain(module.routines.iter().map(|it| &it.name)).map(String::as_str).collect();
     let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
     let mut text = source.to_owned();
     for copy in 1..10 {

@@ -21,13 +21,13 @@ pub fn hoist(mut function: Function, areas: &[Area], care: Care) -> Function {
     let writes = function.write_counts();
     for Loop { blocks, .. } in function.loops.clone() {
         if function.levels_within(&blocks).is_some_and(|levels| levels <= MAX_LEVELS) {
-            empty_loop(&mut function, blocks, &writes, areas, care);
+            hoist_from(&mut function, blocks, &writes, areas, care);
         }
     }
     function
 }
 
-fn empty_loop(
+fn hoist_from(
     function: &mut Function,
     blocks: Range<usize>,
     writes: &[u32],

@@ -1,4 +1,4 @@
-//! The back end: from a [`Tree`] to a [`Program`]. `docs/compiler.md` describes each pass.
+//! The back end: from a [`Tree`] to a [`Module`]. `docs/compiler.md` describes each pass.
 
 mod allocate;
 mod assign;
@@ -23,6 +23,7 @@ mod select;
 mod spill;
 
 use troop_object::Module;
+use troop_spec::isa::Flags;
 
 use self::effort::{Effort, LADDER};
 pub use self::{
@@ -31,7 +32,7 @@ pub use self::{
     listing::listing,
     report::{Bound, LoopReport, Report},
 };
-use crate::tree::Tree;
+use crate::tree::{Action, Tree};
 
 /// What the user may choose.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +79,9 @@ fn generate_with(
     settings: Settings,
     mut effort: Effort,
 ) -> Result<(Module, Report), Error> {
-    let (traps, has_handler) = lower::traps(tree);
+    let traps =
+        tree.actions().any(|it| matches!(*it, Action::TrapOn(flags, _) if flags != Flags::NONE));
+    let has_handler = tree.actions().any(|it| matches!(it, Action::TrapOn(_, Some(_))));
     let care = Care { every_flag: settings.strict || traps, in_order: traps };
     (effort.exposes, effort.precise) = (effort.exposes || has_handler, has_handler);
     let unit = lower::lower(tree, settings, effort)?;

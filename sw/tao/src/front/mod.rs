@@ -59,7 +59,11 @@ impl Places {
 }
 
 /// Reads a program. It needs the stack of [`troop_zz::with_deep_stack`].
-pub fn read(source: &str, path: &Path, options: &Options) -> Result<(Analysis, Places), Failure> {
+pub fn read(
+    source: &str,
+    path: &Path,
+    options: &Options,
+) -> Result<(Tree, Analysis, Places), Failure> {
     let early = |diagnostic| Failure { diagnostic, printed: String::new() };
     let mut kernel = Kernel::new(options).map_err(early)?;
     let mut engine = Engine::new(&mut kernel);
@@ -78,7 +82,7 @@ pub fn read(source: &str, path: &Path, options: &Options) -> Result<(Analysis, P
     let tree = Tree { sources: files.collect(), ..kernel.build.tree };
     let places = Places { sources, spans: kernel.spans };
     let warnings = masked::warnings(&tree, &order, &kernel.changed, &places);
-    Ok((Analysis { tree, warnings, printed }, places))
+    Ok((tree, Analysis { warnings, printed }, places))
 }
 
 /// `1 index`, `2 indices`.

@@ -52,8 +52,7 @@ impl Names {
         let extents = [("nx", nx), ("ny", ny), ("nz", nz), ("nodes", mesh.nodes())]
             .map(|(name, extent)| (name, build.integer(extent as i32)));
         let scalars =
-            [("integer", Element::Integer), ("real", Element::Real), ("complex", Element::Complex)]
-                .map(|(name, element)| Type::new(name.into(), Form::Scalar(element)));
+            Element::ALL.map(|element| Type::new(element.name().into(), Form::Scalar(element)));
 
         let mut numbers = extents.map(|(name, id)| (name, Number::Int(id))).to_vec();
         for &way in Direction::ALL {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{operands::Use, tree::*};
+use crate::{tree::*, walk::Use};
 
 /// The integer variables that the action itself reads, apart from the statements within it.
 pub fn integers(tree: &Tree, action: &Action) -> Vec<VariableId> {

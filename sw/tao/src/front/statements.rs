@@ -38,10 +38,8 @@ impl Kernel {
             _ => {
                 return Ok(vec![match self.numeric(item)? {
                     Number::Int(id) => Printed::Int(id),
-                    Number::Real(id) => Printed::Reals(Element::Real, vec![], vec![id]),
-                    Number::Complex(re, im) => {
-                        Printed::Reals(Element::Complex, vec![], vec![re, im])
-                    }
+                    Number::Real(id) => Printed::Reals(Element::Real, vec![id]),
+                    Number::Complex(re, im) => Printed::Reals(Element::Complex, vec![re, im]),
                 }]);
             }
         };

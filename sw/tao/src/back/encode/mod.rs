@@ -3,7 +3,7 @@
 mod tables;
 mod words;
 
-use troop_object::{Form, Line, Module, Origin, Program, Relocation, Routine};
+use troop_object::{Line, Module, Origin, Program, Relocation, Routine};
 use troop_spec::ApeConfig;
 
 use self::words::Encoder;
@@ -77,9 +77,8 @@ fn routine(role: Role, entry: u32, layout: &Layout, tree: &Tree) -> Option<Routi
         Role::Subroutine(id) => (tree[id].name.clone(), tree[id].parameters.as_slice()),
         Role::Handler(id) => (format!("{}.handler", tree[id].name), &[][..]),
     };
-    let parameters = parameters.iter().map(|&it| {
-        (Form(tree[it].element, tree[it].shape.clone()), layout.address(AreaId(it.0)).unwrap_or(0))
-    });
+    let parameters =
+        parameters.iter().map(|&it| (tree[it].form(), layout.address(AreaId(it.0)).unwrap_or(0)));
     Some(Routine { name, entry, parameters: parameters.collect() })
 }
 

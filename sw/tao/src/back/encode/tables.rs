@@ -60,12 +60,11 @@ fn declaration(
             layout.address(AreaId(variable.0)).filter(|_| unit.areas[variable.0 as usize].visible);
         addresses[usize::from(!tree[variable].element.on_nodes())] = address?;
     }
-    let is_by_value = !first.element.on_nodes() && first.shape.is_empty();
     Some(troop_object::Declaration {
         name: first.name.clone(),
         routine: declared.routine.map(|it| tree[it].name.clone()),
         ty: declared.ty.0,
         addresses,
-        indirect: first.scope == Scope::Parameter && !is_by_value,
+        indirect: first.scope == Scope::Parameter && !first.is_scalar_integer(),
     })
 }

@@ -1,7 +1,7 @@
 //! The areas that a program's variables take, and what a module needs of others.
 
 use rustc_hash::FxHashMap;
-use troop_object::{Form, Import, Preset, Target, Wanted};
+use troop_object::{Import, Preset, Target, Wanted};
 
 use crate::{
     back::{
@@ -32,7 +32,6 @@ pub fn declare(
     effort: Effort,
 ) -> (Unit, FxHashMap<SubroutineId, u32>) {
     let mut unit = Unit::default();
-    let form = |variable: &Variable| Form(variable.element, variable.shape.clone());
     let mut import = |name: &String, wanted| {
         unit.imports.push(Import { name: name.clone(), wanted });
         unit.imports.len() as u32 - 1
@@ -41,7 +40,7 @@ pub fn declare(
         let (words, on_nodes) = (variable.words(), variable.element.on_nodes());
         let is_shared = matches!(variable.scope, Scope::Global | Scope::External);
         let foreign = (variable.scope == Scope::External)
-            .then(|| Target::Import(import(&variable.name, Wanted::Variable(form(variable)))));
+            .then(|| Target::Import(import(&variable.name, Wanted::Variable(variable.form()))));
         unit.areas.push(match variable.scope {
             Scope::Parameter => Area { words: 1, visible: settings.module, ..Area::default() },
             _ => Area {
@@ -58,7 +57,7 @@ pub fn declare(
     }
     let mut imported = FxHashMap::default();
     for (id, subroutine) in (0..).zip(&tree.subroutines).filter(|it| it.1.external) {
-        let forms = subroutine.parameters.iter().map(|&it| form(&tree[it]));
+        let forms = subroutine.parameters.iter().map(|&it| tree[it].form());
         let number = import(&subroutine.name, Wanted::Routine(forms.collect()));
         imported.insert(SubroutineId(id), number);
         for (position, parameter) in (0..).zip(&subroutine.parameters) {

@@ -2,12 +2,7 @@
 
 use troop_object::Service;
 
-use super::{
-    Lower, Lowered,
-    linear::Linear,
-    places::Pointer,
-    survey::{each_statement, is_scalar_integer},
-};
+use super::{Lower, Lowered, linear::Linear, places::Pointer};
 use crate::{
     back::ir::{AreaId, Callee, Class, Op, Reg, Role},
     tree::*,
@@ -16,13 +11,6 @@ use crate::{
 enum Passed {
     Value(Linear),
     Reference(Pointer),
-}
-
-/// Whether any statement disables nodes.
-pub fn has_where(tree: &Tree) -> bool {
-    let mut found = false;
-    each_statement(tree, |action| found |= matches!(action, Action::Where { .. }));
-    found
 }
 
 impl Lower<'_> {
@@ -105,7 +93,7 @@ impl Lower<'_> {
         let subroutine = &self.tree[callee];
         for &local in &subroutine.locals {
             let variable = &self.tree[local];
-            if is_scalar_integer(variable) {
+            if variable.is_scalar_integer() {
                 self.set_integer(local, 0.into());
             } else {
                 let start = Pointer::to(AreaId(local.0), variable.element.on_nodes());

@@ -113,7 +113,11 @@ impl<'t> Lower<'t> {
 
     /// The outcome of a test, if it is known. Only what is sure to be evaluated is evaluated.
     pub(super) fn decide(&mut self, test: TestId) -> Lowered<Option<bool>> {
-        deep(|| match self.tree[test] {
+        let known = self.evaluated.tests.get(&test);
+        if let Some(&(holds, _)) = known.filter(|known| self.code.is_open(known.1)) {
+            return Ok(Some(holds));
+        }
+        let outcome = deep(|| match self.tree[test] {
             Test::Constant(holds) => Ok(Some(holds)),
             Test::Compare(relation, a, b) => {
                 let (a, b) = (self.int(a)?, self.int(b)?);
@@ -128,7 +132,9 @@ impl<'t> Lower<'t> {
                     first => Ok(first),
                 }
             }
-        })
+        })?;
+        self.evaluated.tests.extend(outcome.map(|holds| (test, (holds, self.code.scope()))));
+        Ok(outcome)
     }
 
     /// Whether two integers stand in a relation, if that is known.

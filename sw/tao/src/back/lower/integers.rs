@@ -5,12 +5,7 @@
 
 use troop_spec::isa::ZOp;
 
-use super::{
-    Lower, Lowered,
-    linear::Linear,
-    places::Pointer,
-    survey::{Summary, is_scalar_integer},
-};
+use super::{Lower, Lowered, linear::Linear, places::Pointer, survey::Summary};
 use crate::{
     back::{
         deep,
@@ -38,7 +33,7 @@ impl Lower<'_> {
     }
 
     pub(super) fn read_int(&mut self, place: &Place) -> Lowered<Linear> {
-        if is_scalar_integer(&self.tree[place.variable]) {
+        if self.tree[place.variable].is_scalar_integer() {
             return Ok(self.integer(place.variable));
         }
         let from = self.pointer(place)?;
@@ -46,7 +41,7 @@ impl Lower<'_> {
     }
 
     pub(super) fn set_int(&mut self, place: &Place, value: Linear) -> Lowered {
-        if is_scalar_integer(&self.tree[place.variable]) {
+        if self.tree[place.variable].is_scalar_integer() {
             self.set_integer(place.variable, value);
         } else {
             let (to, value) = (self.pointer(place)?, self.code.materialise(&value));

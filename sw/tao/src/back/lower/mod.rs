@@ -20,7 +20,7 @@ mod unroll;
 
 use rustc_hash::FxHashMap;
 use troop_object::Service;
-use troop_spec::isa::{Flags, MadOp};
+use troop_spec::isa::MadOp;
 
 use self::{builder::Builder, linear::Linear, places::Pointer, survey::Survey};
 use super::{
@@ -33,17 +33,6 @@ use crate::tree::*;
 const MAX_INSTRUCTIONS: usize = 4_000_000;
 
 type Lowered<T = ()> = Result<T, Error>;
-
-/// Whether the program may ask to trap on an exception, and whether it names a handler.
-pub fn traps(tree: &Tree) -> (bool, bool) {
-    let mut found = (false, false);
-    survey::each_statement(tree, |action| {
-        if let Action::TrapOn(flags, handler) = action {
-            found = (found.0 || *flags != Flags::NONE, found.1 || handler.is_some());
-        }
-    });
-    found
-}
 
 pub fn lower(tree: &Tree, settings: Settings, effort: Effort) -> Lowered<Unit> {
     if !settings.module {
@@ -64,7 +53,7 @@ pub fn lower(tree: &Tree, settings: Settings, effort: Effort) -> Lowered<Unit> {
         lower.runs = f64::INFINITY;
         lower.function(Role::Subroutine(SubroutineId(id)));
     }
-    lower.masked = settings.module || calls::has_where(tree);
+    lower.masked = settings.module || tree.actions().any(|it| matches!(it, Action::Where { .. }));
     while let Some(&(role, runs)) = lower.wanted.get(lower.unit.functions.len()) {
         (lower.code, lower.runs) = (Builder::new(role), runs);
         match role {
@@ -81,6 +70,8 @@ pub fn lower(tree: &Tree, settings: Settings, effort: Effort) -> Lowered<Unit> {
 struct Evaluated {
     ints: FxHashMap<IntId, (Linear, builder::Scope)>,
     reals: FxHashMap<RealId, (Reg, builder::Scope)>,
+    /// The tests whose outcome is known.
+    tests: FxHashMap<TestId, (bool, builder::Scope)>,
 }
 
 struct Lower<'t> {

@@ -12,7 +12,6 @@ use troop_spec::{
 use super::{
     Lower, Lowered,
     linear::{Linear, Span},
-    survey::is_scalar_integer,
 };
 use crate::{
     back::{
@@ -157,7 +156,7 @@ impl Lower<'_> {
         words: u32,
         everywhere: bool,
     ) -> Lowered {
-        if [to, from].iter().any(|place| is_scalar_integer(&self.tree[place.variable])) {
+        if [to, from].iter().any(|place| self.tree[place.variable].is_scalar_integer()) {
             let value = self.read_int(from)?;
             return self.set_int(to, value);
         }

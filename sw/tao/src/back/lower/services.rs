@@ -1,10 +1,9 @@
 //! The statements that call on the host.
 
 use troop_object::{Array, Item, Service};
-
 use troop_spec::isa::Flags;
 
-use super::{Lower, Lowered, places::Pointer, survey::is_scalar_integer};
+use super::{Lower, Lowered, places::Pointer};
 use crate::{
     back::ir::{AreaId, Op, Reg, Role},
     tree::*,
@@ -113,17 +112,17 @@ impl Lower<'_> {
                 Printed::Int(value) => {
                     let value = self.int(*value)?;
                     let value = self.code.materialise(&value);
-                    self.print_words(&mut line, Element::Integer, &[], &[value]);
+                    self.print_words(&mut line, Element::Integer, &[value]);
                 }
-                Printed::Reals(element, shape, words) => {
+                Printed::Reals(element, words) => {
                     let words: Lowered<Vec<_>> =
                         words.iter().map(|&word| self.real(word)).collect();
-                    self.print_words(&mut line, *element, shape, &words?);
+                    self.print_words(&mut line, *element, &words?);
                 }
-                Printed::Stored(.., place) if is_scalar_integer(&self.tree[place.variable]) => {
+                Printed::Stored(.., place) if self.tree[place.variable].is_scalar_integer() => {
                     let value = self.integer(place.variable);
                     let value = self.code.materialise(&value);
-                    self.print_words(&mut line, Element::Integer, &[], &[value]);
+                    self.print_words(&mut line, Element::Integer, &[value]);
                 }
                 Printed::Stored(element, shape, place) => {
                     let from = self.pointer(place)?;
@@ -146,8 +145,8 @@ impl Lower<'_> {
         (Pointer::to(area, element.on_nodes()).plus(start as i32), words)
     }
 
-    fn print_words(&mut self, line: &mut Line, element: Element, shape: &[u32], words: &[Reg]) {
-        let (to, _) = self.reserve(line, element, shape);
+    fn print_words(&mut self, line: &mut Line, element: Element, words: &[Reg]) {
+        let (to, _) = self.reserve(line, element, &[]);
         (0..).zip(words).for_each(|(word, &value)| self.store(&to.plus(word), value, false));
     }
 

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     back::deep,
-    operands::{Node, Use},
     tree::*,
+    walk::{Node, Use},
 };
 
 /// A loop that names more integers than this leaves them in memory.
@@ -77,30 +77,6 @@ pub struct Survey<'t> {
     bodies: FxHashMap<*const Statement, Rc<Summary>>,
 }
 
-/// Whether `variable` is a scalar integer.
-pub fn is_scalar_integer(variable: &Variable) -> bool {
-    variable.element == Element::Integer && variable.shape.is_empty()
-}
-
-/// Calls `visit` on every statement of the program.
-pub fn each_statement<'t>(tree: &'t Tree, mut visit: impl FnMut(&'t Action)) {
-    let mut pending: Vec<_> =
-        tree.subroutines.iter().map(|it| &it.body).chain([&tree.body]).collect();
-    while let Some(body) = pending.pop() {
-        for Statement { action, .. } in body {
-            visit(action);
-            match action {
-                Action::Do { body, .. } | Action::While { body, .. } => pending.push(body),
-                Action::Where { then, otherwise, .. } => pending.extend([then, otherwise]),
-                Action::If { arms, otherwise } => {
-                    pending.extend(arms.iter().map(|arm| &arm.body).chain([otherwise]));
-                }
-                _ => {}
-            }
-        }
-    }
-}
-
 /// The first value, the step and the passes of a `do` whose bounds are written as constants.
 pub fn course(tree: &Tree, action: &Action) -> Option<(i32, i32, u64)> {
     let Action::Do { first, last, step, .. } = action else { return None };
@@ -124,7 +100,7 @@ impl<'t> Survey<'t> {
         for variable in tree.declarations.iter().flat_map(|it| &it.variables) {
             setters[variable.0 as usize] += 1;
         }
-        each_statement(tree, |action| match action {
+        tree.actions().for_each(|action| match action {
             Action::Call(callee, _) | Action::TrapOn(_, Some(callee)) => {
                 calls[callee.0 as usize] += 1
             }
@@ -249,7 +225,7 @@ struct Walk<'t> {
 impl Walk<'_> {
     fn place(&mut self, place: &Place) {
         let variable = &self.tree[place.variable];
-        if is_scalar_integer(variable) || variable.scope == Scope::Parameter {
+        if variable.is_scalar_integer() || variable.scope == Scope::Parameter {
             self.summary.integers.insert(place.variable);
         }
         self.summary.count(self.transfers(place));
@@ -261,12 +237,12 @@ impl Walk<'_> {
         let variable = &self.tree[place.variable];
         let is_fixed = |it: &Subscript| matches!(self.tree[it.value], Int::Constant(_));
         let is_held = variable.scope == Scope::Hidden && place.subscripts.iter().all(is_fixed);
-        u64::from(!is_scalar_integer(variable) && !is_held)
+        u64::from(!variable.is_scalar_integer() && !is_held)
     }
 
     fn target(&mut self, place: &Place) {
         self.place(place);
-        if is_scalar_integer(&self.tree[place.variable]) {
+        if self.tree[place.variable].is_scalar_integer() {
             self.summary.assigns(place.variable);
         }
     }

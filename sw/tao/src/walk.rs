@@ -53,9 +53,31 @@ pub enum Use<'t> {
     Writes(&'t Place),
 }
 
+impl Tree {
+    /// What each statement of the program does, however deep it lies, in no particular order.
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        let bodies = self.subroutines.iter().map(|it| &it.body).chain([&self.body]);
+        let mut pending: Vec<_> = bodies.flatten().collect();
+        std::iter::from_fn(move || {
+            let action = &pending.pop()?.action;
+            match action {
+                Action::Do { body, .. } | Action::While { body, .. } => pending.extend(body),
+                Action::Where { then, otherwise, .. } => {
+                    pending.extend(then.iter().chain(otherwise))
+                }
+                Action::If { arms, otherwise } => {
+                    pending.extend(arms.iter().flat_map(|arm| &arm.body).chain(otherwise));
+                }
+                _ => {}
+            }
+            Some(action)
+        })
+    }
+}
+
 impl Action {
     /// What it uses itself, apart from the statements within it.
-    pub(crate) fn uses(&self) -> Vec<Use<'_>> {
+    pub fn uses(&self) -> Vec<Use<'_>> {
         use Use::*;
         let int = |id: &IntId| Evaluates(Node::Int(*id));
         let real = |id: &RealId| Evaluates(Node::Real(*id));
@@ -97,7 +119,7 @@ impl Action {
 }
 
 impl Place {
-    pub(crate) fn indices(&self) -> impl Iterator<Item = Node> {
+    pub fn indices(&self) -> impl Iterator<Item = Node> {
         self.subscripts.iter().map(|subscript| Node::Int(subscript.value))
     }
 }
