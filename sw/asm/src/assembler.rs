@@ -135,7 +135,8 @@ impl Assembler {
                 return wrong("is no label", "use `jump` to leave the module");
             }
             (Some(Meaning::Variable(it)), _) if it.element.on_nodes() => {
-                (it.address, Some(Target::Near))
+                let is_near = it.address < self.module.near_words;
+                (it.address, Some(if is_near { Target::Near } else { Target::Far }))
             }
             (Some(Meaning::Variable(it)), _) => (it.address, Some(Target::Data)),
             (Some(&Meaning::Linked(target)), _) => (0, Some(target)),
@@ -143,8 +144,8 @@ impl Assembler {
         let Module { program, relocations, .. } = &mut self.module;
         let target = match (field, program.words.get_mut(number as usize)) {
             (Field::Handler(service), _) => {
-                if let Service::TrapOn(_, handler) = &mut program.services[service] {
-                    *handler = Some(address);
+                if let Service::TrapOn(_, Some(handler)) = &mut program.services[service] {
+                    *handler = handler.wrapping_add(address);
                 }
                 None
             }
@@ -161,7 +162,7 @@ impl Assembler {
                     Operand::Immediate(x) if field == Field::Immediate => {
                         *x = x.wrapping_add_unsigned(address)
                     }
-                    _ => word.z.target = address,
+                    _ => word.z.target = word.z.target.wrapping_add(address),
                 }
                 target
             }
