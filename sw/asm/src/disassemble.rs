@@ -1,9 +1,9 @@
 //! A module as a source that assembles to the same words and tables.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use troop_object::{Check, Form, Module, Program, Service, Target, Wanted};
-use troop_spec::isa::{Operand, Word, ZOp};
+use troop_spec::isa::Word;
 use troop_zz::quoted;
 
 use crate::{assembler::section, services};
@@ -18,24 +18,13 @@ pub(crate) fn label(word: u32) -> String {
 /// The source of `module`. What it says of its own source is left out.
 pub fn disassemble(module: &Module) -> String {
     let program = &module.program;
-    let mut targets = HashMap::<u32, Vec<Target>>::new();
-    module.relocations.iter().for_each(|it| targets.entry(it.word).or_default().push(it.target));
-    let targets = |word: u32| targets.get(&word).map_or(&[][..], Vec::as_slice);
-    let destination = |(number, word): (u32, &Word)| {
-        let is_own = targets(number).iter().all(|&it| it == Target::Displacement);
-        let destination = match word.z.x {
-            _ if word.z.op.is_branch() => Some(word.z.target),
-            Operand::Immediate(target) if word.z.op == ZOp::Jump && is_own => Some(target as u32),
-            _ => None,
-        };
-        destination.filter(|&it| (it as usize) < program.words.len())
-    };
+    let words = program.words.len() as u32;
+    let destination = |word| module.jump_target(word).filter(|&it| it < words);
     let handlers = program.services.iter().filter_map(|service| match service {
         Service::TrapOn(_, handler) => *handler,
         _ => None,
     });
-    let labels: BTreeSet<_> =
-        (0..).zip(&program.words).filter_map(destination).chain(handlers).collect();
+    let labels: BTreeSet<_> = (0..words).filter_map(destination).chain(handlers).collect();
 
     let mut lines = tables(module);
     let mut routines = module.routines.iter().peekable();
@@ -54,22 +43,17 @@ pub fn disassemble(module: &Module) -> String {
             let element = if *on_nodes { "real" } else { "integer" };
             lines.push(format!("  .check {}, {position}, {extent}, {element}", quoted(array)));
         }
-        lines.push(instruction(module, word, targets(number), destination((number, word))));
+        lines.push(instruction(module, word, number, destination(number)));
     }
     lines.join("\n") + "\n"
 }
 
-fn instruction(
-    module: &Module,
-    word: &Word,
-    targets: &[Target],
-    destination: Option<u32>,
-) -> String {
+fn instruction(module: &Module, word: &Word, number: u32, destination: Option<u32>) -> String {
     let mut z = word.z.to_string();
     let mut address = if word.transfers() { word.address.to_string() } else { String::new() };
     // Each name goes before the last number of its part of the word, or in its place.
     let last = |text: &str, end: usize| text[..end].rfind([' ', '[']).map_or(0, |at| at + 1);
-    for &target in targets {
+    for target in module.targets(number) {
         let import = |number: u32| &module.imports[number as usize].name;
         let name = match target {
             Target::Import(number) => import(number).clone(),

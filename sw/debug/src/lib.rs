@@ -6,6 +6,7 @@
 mod commands;
 mod motion;
 mod raw;
+mod rules;
 mod source;
 mod types;
 mod variables;
@@ -57,7 +58,7 @@ pub fn debug<B: Bus>(
     console: &mut dyn Console,
     interrupt: &AtomicBool,
 ) -> usize {
-    let symbols = machine.program().debugging.rules();
+    let symbols = rules::rules(&machine.program().debugging);
     let session = Rc::new(RefCell::new(Session { console, history: Vec::new(), has_quit: false }));
     let (types, breakpoints, end) = Default::default();
     let mut debugger =

@@ -1,7 +1,5 @@
 //! What a debugger is told of a program's source.
 
-use std::fmt::Write;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{Element, Location};
@@ -65,38 +63,4 @@ pub struct Line {
     pub at: Location,
     /// The subroutine that it is in.
     pub routine: Option<String>,
-}
-
-impl Debugging {
-    /// The types and variables as Zz text, with a rule for each variable. A subroutine's rules are in
-    /// a scope of their own, which is named after it.
-    pub fn rules(&self) -> String {
-        let mut text = String::new();
-        for (number, ty) in self.types.iter().enumerate() {
-            let form = match ty {
-                Type::Scalar(element) => element.name().into(),
-                Type::Array(item, extents) => format!("array of {item} {extents:?}"),
-                Type::Matrix(name, item, extents) => {
-                    format!("matrix {name:?} of {item} {extents:?}")
-                }
-                Type::Record(name, fields) => {
-                    let fields = fields.iter().map(|it| format!(", {:?} of {}", it.name, it.ty));
-                    format!("record {name:?}{}", fields.collect::<String>())
-                }
-            };
-            let _ = writeln!(text, "type {number} is {form}");
-        }
-        for Declaration { name, routine, ty, addresses: [node, data], indirect } in &self.variables
-        {
-            let how = if *indirect { "through" } else { "at" };
-            let rule = format!(
-                "/variable -> {name:?} {{ /return {name:?} of {ty} {how} {node}, {data} }}"
-            );
-            let _ = match routine {
-                Some(routine) => writeln!(text, "/push scope {routine}; {rule}; /pop scope"),
-                None => writeln!(text, "{rule}"),
-            };
-        }
-        text
-    }
 }

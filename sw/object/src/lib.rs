@@ -14,7 +14,7 @@ pub use debugging::{Debugging, Declaration, Field, Line, Type};
 pub use file::{FileError, Format};
 pub use link::{LinkError, link};
 pub use module::{Form, Import, Module, Relocation, Routine, Target, Wanted};
-pub use preset::{Preset, RANDOM_WORDS};
+pub use preset::Preset;
 pub use program::{Check, Location, Origin, Program, Segment, Sizes};
 pub use service::{Item, Service};
 pub use symbol::{Array, Element, Symbol};

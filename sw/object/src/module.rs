@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use troop_spec::isa::{Operand, ZOp};
 
 use crate::{Array, Element, Program};
 
@@ -86,6 +87,25 @@ pub enum Target {
     Import(u32),
     /// The word that takes an argument: the number of an import, and that of its parameter.
     Argument(u32, u32),
+}
+
+impl Module {
+    /// What the linker adds to a word.
+    pub fn targets(&self, word: u32) -> impl Iterator<Item = Target> {
+        let rest = &self.relocations[self.relocations.partition_point(|it| it.word < word)..];
+        rest.iter().take_while(move |it| it.word == word).map(|it| it.target)
+    }
+
+    /// Where a word branches or jumps to, if that is known and not in another module.
+    pub fn jump_target(&self, word: u32) -> Option<u32> {
+        let z = self.program.words.get(word as usize)?.z;
+        let is_own = self.targets(word).all(|target| target == Target::Displacement);
+        match z.x {
+            _ if z.op.is_branch() => Some(z.target),
+            Operand::Immediate(target) if z.op == ZOp::Jump && is_own => Some(target as u32),
+            _ => None,
+        }
+    }
 }
 
 impl From<Program> for Module {

@@ -3,9 +3,6 @@
 use serde::{Deserialize, Serialize};
 use troop_spec::Mesh;
 
-/// The words of state behind `random`.
-pub const RANDOM_WORDS: u8 = 4;
-
 /// A word that the host works out for each node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Preset {
@@ -17,13 +14,13 @@ pub enum Preset {
     Z,
     /// `node_id`.
     Id,
-    /// One of the [`RANDOM_WORDS`].
+    /// One of the four words of state behind `random`.
     Random(u8),
 }
 
 impl Preset {
     /// Every one, in the order in which compiled programs keep them.
-    pub const ALL: [Self; 4 + RANDOM_WORDS as usize] = {
+    pub const ALL: [Self; 8] = {
         use Preset::*;
         [X, Y, Z, Id, Random(0), Random(1), Random(2), Random(3)]
     };

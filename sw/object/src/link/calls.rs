@@ -14,23 +14,6 @@ pub fn pieces(module: &Module) -> Vec<Range<u32>> {
     [0].into_iter().chain(entries()).zip(ends).map(|(start, end)| start..end).collect()
 }
 
-/// The relocations of a word.
-pub fn targets(module: &Module, word: u32) -> impl Iterator<Item = Target> {
-    let rest = &module.relocations[module.relocations.partition_point(|it| it.word < word)..];
-    rest.iter().take_while(move |it| it.word == word).map(|it| it.target)
-}
-
-/// Where a word branches or jumps to, if that is a known word of its own module.
-pub fn jump_target(module: &Module, word: u32) -> Option<u32> {
-    let z = module.program.words[word as usize].z;
-    let is_own = targets(module, word).all(|target| target == Target::Displacement);
-    match z.x {
-        _ if z.op.is_branch() => Some(z.target),
-        Operand::Immediate(target) if z.op == ZOp::Jump && is_own => Some(target as u32),
-        _ => None,
-    }
-}
-
 /// The number of a module, and that of a piece.
 type Piece = (usize, usize);
 
@@ -47,8 +30,8 @@ fn successors(
     for word in start..end {
         let z = module.program.words[word as usize].z;
         let calls = z.op == ZOp::Jump && z.d.0 != 0;
-        found.extend(jump_target(module, word).map(piece_of).map(|it| (it, calls)));
-        for target in targets(module, word) {
+        found.extend(module.jump_target(word).map(piece_of).map(|it| (it, calls)));
+        for target in module.targets(word) {
             if let Target::Import(import) = target
                 && let Definition::Routine(module, routine) = imports[import as usize]
             {

@@ -84,16 +84,17 @@ impl Mover<'_> {
     fn word(&self, number: u32, definitions: &[Definition]) -> Option<Word> {
         let (module, own) = (&self.modules[self.number].1, self.own());
         let mut word = module.program.words[number as usize];
-        let mut moves = calls::jump_target(module, number).is_some();
+        let mut moves = module.jump_target(number).is_some();
         if word.z.op.is_branch() {
             word.z.target = own.word(word.z.target);
             moves = false;
         }
-        for target in calls::targets(module, number) {
+        for target in module.targets(number) {
             let address = self.address(target, definitions)?;
             match (target, &mut word.z.x) {
                 (Target::Displacement, _) => {
-                    word.address.displacement += i32::try_from(address).ok()?;
+                    word.address.displacement =
+                        word.address.displacement.checked_add_unsigned(address)?;
                 }
                 (_, Operand::Immediate(x)) => *x = x.wrapping_add_unsigned(address),
                 (_, Operand::Register(_)) => return None,
