@@ -79,9 +79,9 @@ impl<'h> Engine<'h> {
         let tokens = self.load(text, path.as_ref(), true)?;
         // The user's local variables must not be substituted into the library's rules.
         let outer = self.variables.enter(None);
-        self.run(&tokens)?;
+        let outcome = self.run(&tokens);
         self.variables.leave(outer);
-        Ok(())
+        outcome
     }
 
     /// All that `/print`, `/rules` and `/param` have printed.

@@ -149,6 +149,12 @@ impl List {
     pub(crate) fn extend(&mut self, tokens: impl IntoIterator<Item = Token>) {
         let old = self.tokens.len();
         self.tokens.extend(tokens);
+        // A bead can match a `{` without its `}`, and it is then a mark like any other.
+        for (following, token) in (0..).zip(self.tokens[old..].iter_mut().rev()) {
+            if token.skip > following {
+                token.skip = 0;
+            }
+        }
         let added = &self.tokens[old..];
         let starts = outer_positions(added).filter(|at| !added[*at].ends_statement());
         self.starts.extend(starts.map(|at| (old + at) as u32));

@@ -2,7 +2,7 @@
 
 use super::expressions::Number;
 use super::{done, give, list_of, name_of};
-use crate::{Engine, Error, Result, Span, Token, Value};
+use crate::{Engine, Error, Name, Result, Span, Token, Value};
 
 /// Steps charged for a turn of a loop, so that an empty one ends too.
 const TURN: usize = 10;
@@ -29,6 +29,27 @@ impl Engine<'_> {
         self.budget.spend(TURN, span)?;
         self.run(list_of(body)?.tokens())?;
         Ok(self.returned.is_none())
+    }
+
+    /// Runs a loop's body with `name` set to each value. `name` is restored even after an error,
+    /// since a debugger reads on.
+    fn turns(
+        &mut self,
+        name: &Name,
+        values: impl Iterator<Item = Token>,
+        body: &Token,
+        span: Span,
+    ) -> Result<Token> {
+        let (before, mut outcome) = (self.variables.local(name), Ok(true));
+        for value in values {
+            self.variables.set_local(name.clone(), self.variables.resolve_element(value));
+            outcome = self.turn(body, span);
+            if !matches!(outcome, Ok(true)) {
+                break;
+            }
+        }
+        self.variables.restore(name, before);
+        outcome.and_then(|_| done())
     }
 }
 
@@ -63,44 +84,26 @@ pub(super) fn for_range(engine: &mut Engine, arguments: &mut [Token], span: Span
     if step.float() == 0.0 {
         return Err(Error::new(arguments[3].span, "the step is zero", "the loop would never end"));
     }
-    let before = engine.variables.local(name);
-    for count in 0_i64.. {
+    let values = (0_i64..).map_while(|count| {
         let now = match (first, step) {
             (Number::Int(first), Number::Int(step)) => {
-                let now = count.checked_mul(step).and_then(|gone| gone.checked_add(first));
-                let Some(now) = now else { break };
-                Number::Int(now)
+                Number::Int(count.checked_mul(step)?.checked_add(first)?)
             }
             _ => Number::Float(first.float() + count as f64 * step.float()),
         };
-        if (now.float() - last.float()) * step.float() > 0.0 {
-            break;
-        }
         let value = match now {
+            _ if (now.float() - last.float()) * step.float() > 0.0 => return None,
             Number::Int(now) => Value::Int(now),
             Number::Float(now) => Value::Float(now),
         };
-        engine.variables.set_local(name.clone(), Token::new(value, span));
-        if !engine.turn(&arguments[4], span)? {
-            break;
-        }
-    }
-    engine.variables.restore(name, before);
-    done()
+        Some(Token::new(value, span))
+    });
+    engine.turns(name, values, &arguments[4], span)
 }
 
 pub(super) fn for_each(engine: &mut Engine, arguments: &mut [Token], span: Span) -> Result<Token> {
     let (name, list) = (name_of(&arguments[0])?, list_of(&arguments[1])?);
-    let before = engine.variables.local(name);
-    for element in (0..).map_while(|index| list.element(index)) {
-        let element = engine.variables.resolve_element(element);
-        engine.variables.set_local(name.clone(), element);
-        if !engine.turn(&arguments[2], span)? {
-            break;
-        }
-    }
-    engine.variables.restore(name, before);
-    done()
+    engine.turns(name, (0..).map_while(|index| list.element(index)), &arguments[2], span)
 }
 
 pub(super) fn while_do(engine: &mut Engine, arguments: &mut [Token], span: Span) -> Result<Token> {

@@ -48,6 +48,10 @@ use crate::output;
      /a = 3 as metres; /b = 4 as seconds; show a; show b",
     "3 m|4 s"
 )]
+#[case::half_a_pair_of_braces(
+    r#"/open -> "{"; /stat -> f open^^o a "}" { /print o.1 }; f { a }"#,
+    "{"
+)]
 #[case::listing(r#"/stat -> add int^a "+" int^b { }; /rules"#, r#"/stat -> add int^a "+" int^b"#)]
 fn rules(#[case] source: &str, #[case] printed: &str) {
     assert_eq!(output(source), printed);
