@@ -14,11 +14,23 @@ pub use troop_job::Usage;
 #[error("standard output was closed")]
 pub struct ClosedPipe;
 
-/// Writes `text` to standard output as it is.
+/// Writes `text` to standard output as it is. The command goes on if nobody reads it, since its files
+/// and its exit status are results too.
 pub fn print(text: impl Display) -> Result<()> {
+    stream(text, true)
+}
+
+/// The same for output that may have no end: without a reader, it goes on only if it `has_files` to write.
+pub fn stream(text: impl Display, has_files: bool) -> Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            if has_files {
+                Ok(())
+            } else {
+                Err(ClosedPipe.into())
+            }
+        }
         outcome => outcome.context("cannot write to standard output"),
     }
 }

@@ -26,6 +26,7 @@ struct Terminal {
     editor: Option<DefaultEditor>,
     /// What went wrong with standard input or output, which ends the session.
     trouble: Result<()>,
+    has_files: bool,
 }
 
 impl Console for Terminal {
@@ -46,7 +47,7 @@ impl Console for Terminal {
 
     fn print(&mut self, line: &str) {
         if self.trouble.is_ok() {
-            self.trouble = console::println(line);
+            self.trouble = console::stream(format_args!("{line}\n"), self.has_files);
         }
     }
 
@@ -68,7 +69,8 @@ pub fn execute(Args { load }: Args) -> Result<()> {
         if !is_script {
             flag::register(SIGINT, interrupt.clone())?;
         }
-        let mut terminal = Terminal { editor, trouble: Ok(()) };
+        let has_files = load.files.targets().next().is_some();
+        let mut terminal = Terminal { editor, trouble: Ok(()), has_files };
         let failures = troop_debug::debug(&mut machine, &mut terminal, &interrupt);
         terminal.trouble?;
         load.files.write(&mut machine)?;

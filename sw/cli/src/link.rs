@@ -22,13 +22,13 @@ pub fn execute(Args { modules, output }: Args) -> Result<()> {
     let mut named = Vec::new();
     for path in &modules {
         targets::check([&output], Some(path))?;
-        let is_built = matches!(Source::new(path).kind(), Kind::Built(_));
+        let source = Source::new(path);
         ensure!(
-            is_built,
+            matches!(source.kind(), Kind::Built(_)),
             "{} is no module; make one with `troop build -o NAME.iar`",
             path.display()
         );
-        named.push((path.display().to_string(), Source::new(path).module()?.program));
+        named.push((path.display().to_string(), source.module()?.program));
     }
     targets::write(&output, &troop_object::link(&named)?.to_bytes())
 }

@@ -20,6 +20,7 @@ mod probe;
 mod regress;
 mod regs;
 mod request;
+mod routers;
 mod run;
 mod serve;
 mod signals;
@@ -84,8 +85,6 @@ fn execute(command: Command) -> Result<()> {
         Command::Disasm(args) => disasm::execute(args),
         Command::Convert(args) => convert::execute(args),
         Command::Sweep(args) => sweep::execute(args),
-        Command::Tnt(command) => tnt::execute(command),
-        Command::Completions(args) => completions::execute(args),
         Command::Zz(args) => zz::execute(args),
         Command::Emit(args) => emit::execute(args),
         Command::Regs(args) => regs::execute(args),
@@ -101,6 +100,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Launch(args) => launch::execute(args),
         Command::Afapi(command) => afapi::execute(command),
         Command::Msm(command) => msm::execute(command),
+        Command::Tnt(command) => tnt::execute(command),
+        Command::Completions(args) => completions::execute(args),
     }
 }
 

@@ -67,7 +67,7 @@ pub fn execute(Command::Watch(args): Command) -> Result<()> {
         let picture = draw(&args, status, &frame);
         if picture != last {
             let clear = if io::stdout().is_terminal() { "\x1b[H\x1b[J" } else { "" };
-            console::println(format_args!("{clear}{picture}"))?;
+            console::stream(format_args!("{clear}{picture}\n"), false)?;
             last = picture;
         }
         thread::sleep(Duration::from_millis(args.every));

@@ -99,7 +99,7 @@ fn board(name: &str, mut line: Serial, depth: Depth) -> Result<Vec<Station>> {
     let several = stations.len() > 1;
     for (number, station) in stations.iter_mut().enumerate() {
         let title = |part: &str| if several { format!("{part} {number}") } else { part.into() };
-        // The test goes on without a reader, since the exit status is its verdict.
+        // A failure to print is met again at the last row.
         self_test(station, depth, &mut |part| drop(row(&title(part), "ok")))?;
     }
     row("repairs to the line", &stations[0].repairs().to_string())?;

@@ -10,10 +10,9 @@ use std::{
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use troop_net::Diagnosis;
-use troop_spec::net::Topology;
 use troop_wave::{Attempt, Waveform};
 
-use crate::{console, targets};
+use crate::{console, routers, targets};
 
 /// Lists and explains every net-out attempt in a waveform
 #[derive(clap::Args)]
@@ -30,6 +29,8 @@ pub struct Args {
     /// Writes a GTKWave save file for the stations listed, and files of names beside it
     #[arg(long, value_name = "FILE.gtkw")]
     gtkw: Option<PathBuf>,
+    #[command(flatten)]
+    routers: routers::Args,
     /// Prints one JSON list
     #[arg(long)]
     json: bool,
@@ -58,7 +59,8 @@ pub fn execute(args: Args) -> Result<()> {
     let outcome = waveform.by_ref().try_for_each(|attempt| {
         let attempt = attempt.with_context(|| shown.to_string())?;
         let Attempt { time, kind, status, stages, .. } = attempt;
-        if let Ok(topology) = Topology::of_stages(stages) {
+        let topology = args.routers.topology(stages);
+        if let Some(topology) = topology {
             diagnosis.get_or_insert_with(|| Diagnosis::new(topology)).extend([status]);
         }
         let chosen = args.station.is_empty() || args.station.contains(&(status.source() as u8));
@@ -69,16 +71,16 @@ pub fn execute(args: Args) -> Result<()> {
         listed.failures += u64::from(status.failed());
         listed.net_outs.insert(attempt.net_out);
         listed.first.get_or_insert(attempt);
-        if args.json {
+        let meaning = status.explain_on(stages, topology);
+        let text = if args.json {
             let comma = if listed.attempts > 1 { "," } else { "" };
-            return console::print(format_args!("{comma}\n{}", as_json(attempt)));
-        }
-        let time = format!("{} {unit}", u128::from(time) * u128::from(step));
-        let (from, to, words) = (status.source(), status.destination(), status.explain(stages));
-        console::println(format_args!(
-            "{time:>12}{from:6}{to:5}  {:<11}{status}  {words}",
-            kind.name()
-        ))
+            format!("{comma}\n{}", as_json(attempt, &meaning))
+        } else {
+            let time = format!("{} {unit}", u128::from(time) * u128::from(step));
+            let (from, to) = (status.source(), status.destination());
+            format!("{time:>12}{from:6}{to:5}  {:<11}{status}  {meaning}\n", kind.name())
+        };
+        console::stream(text, args.gtkw.is_some())
     });
     if args.json {
         console::println("\n]")?;
@@ -96,7 +98,7 @@ pub fn execute(args: Args) -> Result<()> {
     args.gtkw.iter().try_for_each(|path| save(path, &args.file, waveform.net_outs(), &listed))
 }
 
-fn as_json(Attempt { time, kind, status, stages, .. }: Attempt) -> Value {
+fn as_json(Attempt { time, kind, status, stages, .. }: Attempt, meaning: &str) -> Value {
     json!({
         "time": time,
         "station": status.source(),
@@ -106,7 +108,7 @@ fn as_json(Attempt { time, kind, status, stages, .. }: Attempt) -> Value {
         "fail": status.failed(),
         "stages": Value::from_iter((0..stages).map(|stage| status.outcome(stage).name())),
         "net_in": status.outcome(stages).name(),
-        "meaning": status.explain(stages),
+        "meaning": meaning,
     })
 }
 

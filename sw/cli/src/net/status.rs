@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use clap::value_parser;
-use troop_spec::net::{MAX_STAGES, Status, Topology, status_fields};
+use troop_spec::net::{MAX_STAGES, Status, status_fields};
 
-use crate::console;
+use crate::{console, routers};
 
 /// Explains one status word
 #[derive(clap::Args)]
@@ -15,6 +15,8 @@ pub struct Args {
     /// The stages of the network
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_STAGES)))]
     stages: u32,
+    #[command(flatten)]
+    routers: routers::Args,
 }
 
 fn word(text: &str) -> Result<Status, &'static str> {
@@ -24,13 +26,14 @@ fn word(text: &str) -> Result<Status, &'static str> {
     prefixes.iter().find_map(parse).map(Status).ok_or("give 32 bits, in decimal or as 0x…")
 }
 
-pub fn execute(Args { word, stages }: Args) -> Result<()> {
+pub fn execute(Args { word, stages, routers }: Args) -> Result<()> {
+    let topology = routers.topology(stages);
     let verdict = if word.failed() { "FAIL" } else { "success" };
-    console::println(format_args!("{word}: {verdict}, {}", word.explain(stages)))?;
+    console::println(format_args!("{word}: {verdict}, {}", word.explain_on(stages, topology)))?;
     let (from, to, port) = (word.source(), word.destination(), status_fields::PORT.get(word.0));
     console::println(format_args!("  from station {from} by its port {port}, to station {to}"))?;
 
-    let path = Topology::of_stages(stages).map(|topology| word.path(topology)).unwrap_or_default();
+    let path = topology.map(|topology| word.path(topology)).unwrap_or_default();
     let last = word.trouble(stages).map_or(stages, |(place, _)| place);
     (0..=stages).try_for_each(|place| {
         let name = if place == stages { "net-in".into() } else { format!("stage {place}") };

@@ -79,16 +79,11 @@ pub fn execute(args: Args) -> Result<()> {
     let Args { backend, stations, messages, pattern, operation, load, faults, seed, .. } = args;
     let mut request = request::new(&backend, args.vcd)?;
     request.config = NETWORKED;
-    if args
-        .curve
-        .as_ref()
-        .is_some_and(|it| !it.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg")))
-    {
-        return Err(Usage(
-            "the curve is drawn as SVG: give --curve a name that ends in .svg".into(),
-        )
-        .into());
-    }
+    let is_svg = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
+    ensure!(
+        args.curve.as_ref().is_none_or(is_svg),
+        Usage("the curve is drawn as SVG: give --curve a name that ends in .svg".into())
+    );
     targets::check(request.vcd.iter().chain(&args.curve), None)?;
     let cluster = match &backend {
         Backend::Serial(paths) if faults.is_empty() => troop_backend::cabled(paths, stations)?,

@@ -16,7 +16,6 @@ use self::watch::Watch;
 use crate::{
     console::{self, Usage},
     request, signals, targets,
-    values::seconds,
 };
 
 /// Compiles a TAO program, or loads a .zex file, and runs it
@@ -44,6 +43,10 @@ pub struct Args {
     resume: Option<PathBuf>,
 }
 
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
 pub fn execute(args: Args) -> Result<()> {
     let Args { load, stats, vcd, max_cycles, checkpoint, checkpoint_every, resume } = args;
     let is_model = load.backend == Backend::Model;
@@ -59,6 +62,7 @@ pub fn execute(args: Args) -> Result<()> {
 
     let (source, request) = (load.source.source(), request::new(&load.backend, vcd)?);
     load.check_targets(&source, stats.iter().chain(&request.vcd).chain(&checkpoint))?;
+    let has_files = load.files.targets().chain(&stats).chain(&request.vcd).next().is_some();
     let mut run = match &resume {
         Some(path) => Run::resume(&source, path, request)?,
         None => load.load(&source, request)?,
@@ -66,8 +70,7 @@ pub fn execute(args: Args) -> Result<()> {
     load.files.check_outputs(run.machine.program())?;
     run.max_cycles = max_cycles;
     checkpoint.into_iter().try_for_each(|path| run.keep_checkpoints(path, checkpoint_every))?;
-    let has_results = stats.is_some() || load.files.targets().next().is_some();
-    run.finish(&mut Watch::new(max_cycles, has_results, asked)?)?;
+    run.finish(&mut Watch::new(max_cycles, has_files, asked)?)?;
     load.files.write(&mut run.machine)?;
 
     let done = run.stats();

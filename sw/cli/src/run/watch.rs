@@ -10,18 +10,18 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use signal_hook::{consts::SIGINT, flag};
 use troop_job::Watcher;
 
-use crate::console::{self, ClosedPipe};
+use crate::console;
 
 pub struct Watch {
     bar: ProgressBar,
     /// The run is worth finishing even if nobody reads what it prints.
-    has_results: bool,
+    has_files: bool,
     interrupted: [Arc<AtomicBool>; 2],
 }
 
 impl Watch {
     /// The run is interrupted by Ctrl-C, or once it is `asked`.
-    pub fn new(max_cycles: Option<u64>, has_results: bool, asked: Arc<AtomicBool>) -> Result<Self> {
+    pub fn new(max_cycles: Option<u64>, has_files: bool, asked: Arc<AtomicBool>) -> Result<Self> {
         // The first Ctrl-C waits for the machine to halt; a second does not.
         let pressed = Arc::new(AtomicBool::new(false));
         flag::register_conditional_default(SIGINT, pressed.clone())?;
@@ -33,16 +33,13 @@ impl Watch {
         let bar = bar
             .with_style(ProgressStyle::with_template(template)?)
             .with_finish(ProgressFinish::AndClear);
-        Ok(Self { bar, has_results, interrupted: [pressed, asked] })
+        Ok(Self { bar, has_files, interrupted: [pressed, asked] })
     }
 }
 
 impl Watcher for Watch {
     fn line(&mut self, line: String) -> Result<()> {
-        match self.bar.suspend(|| console::println(line)) {
-            Err(error) if error.is::<ClosedPipe>() && self.has_results => Ok(()),
-            outcome => outcome,
-        }
+        self.bar.suspend(|| console::stream(format_args!("{line}\n"), self.has_files))
     }
 
     fn warning(&mut self, warning: String) -> Result<()> {

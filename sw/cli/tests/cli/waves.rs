@@ -10,7 +10,7 @@ use troop_sim::Tool;
 use troop_spec::net::Topology;
 use troop_verify::network::Traffic;
 
-use crate::user::User;
+use crate::user::{Outcome, User};
 
 fn json(user: &User, line: &str) -> Value {
     serde_json::from_str(&user.troop(&format!("{line} --json")).ok()).unwrap()
@@ -154,6 +154,34 @@ fn a_status_word_is_explained() {
         assert_eq!(user.troop(&format!("net status {word} --stages 2")).ok(), expected);
     }
     user.troop("net status 0x130008341 --stages 2").assert_fails(2, "give 32 bits");
+}
+
+/// The word is of an attempt from station 0 to 4, which on a board lies beyond the cable.
+#[rstest]
+#[case("", "no answer from router 1.1\n")]
+#[case("--cluster-board", "no answer from router 1.0\n")]
+fn a_boards_routers_are_not_those_of_16_stations(#[case] option: &str, #[case] said: &str) {
+    let (user, word) = (User::new(), 0x3000_0101);
+    user.save("board.vcd", SMALL.replace("10000000000001000001101000001", &format!("{word:b}")));
+    for line in [format!("net status {word} --stages 2"), "wave board.vcd".into()] {
+        let printed = user.troop(&format!("{line} {option}")).ok();
+        assert!(printed.contains(said), "{printed}");
+    }
+}
+
+#[test]
+fn files_and_verdicts_do_not_depend_on_a_reader() {
+    let user = User::new();
+    let unread = |line: &str| {
+        let (_, writer) = std::io::pipe().unwrap();
+        Outcome::of(user.command(line).stdout(writer))
+    };
+    user.save("small.vcd", SMALL);
+    unread("wave small.vcd").ok();
+    unread("wave small.vcd --gtkw small.gtkw").ok();
+    assert!(user.path("small.gtkw").exists());
+    unread("net traffic --on model --messages 200 --fault router:1.2 --fault router:1.3")
+        .assert_fails(1, "not every message has arrived");
 }
 
 #[test]
