@@ -4,9 +4,8 @@ use std::fs;
 
 use rstest::rstest;
 
-use crate::user::{Outcome, User};
+use crate::user::{Outcome, TROOP, User};
 
-const TROOP: &str = env!("CARGO_BIN_EXE_troop");
 pub const PI: &str = "pi is about 3.1415926536\n";
 
 /// Whether the tests were built for this back end.
@@ -14,15 +13,11 @@ fn is_built(on: &str) -> bool {
     on != "mpi" || cfg!(feature = "mpi")
 }
 
-fn conform(options: &str, rounds: u32) {
-    let mut command = User::new().command(&format!("launch {options} --"));
-    let printed = Outcome::of(command.current_dir("/").arg(TROOP).args([
-        "afapi",
-        "check",
-        "--rounds",
-        &rounds.to_string(),
-    ]))
-    .ok();
+/// Runs the conformance suite under `troop launch` with these options.
+pub fn conform(user: &User, options: &str, rounds: u32) {
+    let mut command = user.command(&format!("launch {options} --"));
+    command.args([TROOP, "afapi", "check", "--rounds", &rounds.to_string()]);
+    let printed = Outcome::of(&mut command).ok();
     assert!(printed.starts_with(&format!("{} results were right", 177 * rounds)), "{printed}");
 }
 
@@ -32,7 +27,7 @@ fn the_suite_passes(
     #[values(1, 2, 3, 5, 8)] count: u32,
 ) {
     if is_built(on) {
-        conform(&format!("-n {count} --on {on}"), 5);
+        conform(&User::new(), &format!("-n {count} --on {on}"), 5);
     }
 }
 
@@ -44,7 +39,7 @@ fn the_suite_passes(
 #[case("-n 5 --on model --toggling 4 --five-wires", 2)]
 #[case("-n 64 --on shm", 2)]
 fn the_suite_passes_with(#[case] options: &str, #[case] rounds: u32) {
-    conform(options, rounds);
+    conform(&User::new(), options, rounds);
 }
 
 #[rstest]

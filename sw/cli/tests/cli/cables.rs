@@ -5,18 +5,13 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use crate::{
-    afapi::PI,
-    user::{Outcome, Server, User},
+    afapi::{PI, conform},
+    user::{Outcome, User},
 };
 
 const CLUSTER: &str = "--board ulx3s-85f --profile cluster --pty board";
 const LINKS: &str = "--board icebreaker --pty board --pty other";
 const BOTH: &str = "--board ulx3s-85f --profile cluster --pty board --board icebreaker --pty other";
-
-fn serve(user: &User, boards: &str) -> Server {
-    let last = if boards.contains("other") { "other" } else { "board" };
-    Server::start(&mut user.command(&format!("serve {boards}")), || user.path(last).exists())
-}
 
 #[rstest]
 #[case(CLUSTER, "board", 4)]
@@ -28,7 +23,7 @@ fn a_c_program_and_network_traffic_pass(
     #[case] count: u32,
 ) {
     let user = User::new();
-    let mut server = serve(&user, boards);
+    let mut server = user.serve(boards);
     let probed = user.troop(&format!("probe --on serial:{lines}")).ok();
     assert_eq!(
         probed.contains("has the WAPERS lines, the bus, the network."),
@@ -60,7 +55,7 @@ fn a_c_program_and_network_traffic_pass(
 #[test]
 fn five_wires_are_enough_and_no_launcher_is_needed() {
     let user = User::new();
-    let _server = serve(&user, &format!("{LINKS} --five-wires --rise 2000"));
+    let _server = user.serve(&format!("{LINKS} --five-wires --rise 2000"));
     assert!(
         user.troop("probe --on serial:board,other")
             .ok()
@@ -90,14 +85,14 @@ fn five_wires_are_enough_and_no_launcher_is_needed() {
 )]
 fn the_probe_names_a_bad_wire(#[case] fault: &str, #[case] said: &str) {
     let user = User::new();
-    let _server = serve(&user, &format!("{LINKS} --fault {fault}"));
+    let _server = user.serve(&format!("{LINKS} --fault {fault}"));
     user.troop("probe --on serial:board,other").assert_fails(1, said);
 }
 
 #[test]
 fn a_cut_network_is_an_error_and_no_hang() {
     let user = User::new();
-    let _server = serve(&user, &format!("{LINKS} --fault cut:rx_forward"));
+    let _server = user.serve(&format!("{LINKS} --fault cut:rx_forward"));
     let outcome = user.troop("net traffic --on serial:board,other --messages 1");
     assert!(
         outcome.status == Some(1) && outcome.out.contains("station 1 is unreachable"),
@@ -114,13 +109,6 @@ fn a_cut_network_is_an_error_and_no_hang() {
 #[ignore = "takes minutes"]
 fn the_suite_on_boards(#[case] boards: &str, #[case] count: u32, #[case] rounds: u32) {
     let user = User::new();
-    let _server = serve(&user, boards);
-    let mut command = user.command(&format!("launch -n {count} --on serial:board,other --"));
-    command.arg(env!("CARGO_BIN_EXE_troop")).args([
-        "afapi",
-        "check",
-        "--rounds",
-        &rounds.to_string(),
-    ]);
-    assert!(Outcome::of(&mut command).ok().contains("results were right"));
+    let _server = user.serve(boards);
+    conform(&user, &format!("-n {count} --on serial:board,other"), rounds);
 }

@@ -9,16 +9,15 @@ use std::{
 
 use rstest::rstest;
 
-use crate::user::{Outcome, User};
+use crate::user::{Outcome, TROOP, User, repository};
 
 /// Lines that install or synthesise, which `.ci/run` and `scripts/long` try.
 const SLOW: [&str; 2] = ["scripts/", "troop synth"];
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
     let paths =
-        docs.filter(|path| path.extension().unwrap() == "md").chain([root.join("README.md")]);
+        docs.filter(|path| path.extension().unwrap() == "md").chain([repository("README.md")]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
@@ -33,11 +32,7 @@ fn its_blocks_run(#[values("sh", "tao")] language: &str) {
     for (path, page) in pages() {
         let (user, blocks) = (User::new(), blocks(&page));
         user.install();
-        symlink(
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"),
-            user.path("examples"),
-        )
-        .unwrap();
+        symlink(repository("examples"), user.path("examples")).unwrap();
         for (at, (_, text)) in blocks.iter().enumerate().filter(|(_, block)| block.0 == language) {
             println!("{}:\n{text}", path.display());
             let printed = match language {
@@ -59,7 +54,7 @@ fn its_blocks_run(#[values("sh", "tao")] language: &str) {
 fn shell(user: &User, text: &str) -> String {
     let lines =
         Vec::from_iter(text.lines().filter(|line| !SLOW.iter().any(|it| line.starts_with(it))));
-    let folder = Path::new(env!("CARGO_BIN_EXE_troop")).parent().unwrap();
+    let folder = Path::new(TROOP).parent().unwrap();
     let mut bash = Command::new("bash");
     bash.args(["-ec", &format!("{}\nwait", lines.join("\n"))]).current_dir(user.path(""));
     bash.env("PATH", format!("{}:{}", folder.display(), env::var("PATH").unwrap()));

@@ -5,7 +5,7 @@ use std::{process::Command, thread, time::Duration};
 use rstest::rstest;
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::user::{Outcome, Server, User};
+use crate::user::{Outcome, Server, TROOP, User};
 
 const UPDATES: &str = "run montecarlo --on model --mesh 8x8x8 --set n=8 --set warmup=0 --out u=u.npy --stats stats.json";
 
@@ -109,13 +109,7 @@ fn a_wrong_checkpoint_is_named(#[case] line: &str, #[case] status: i32, #[case] 
 
 fn mpirun(user: &User, ranks: u32, line: &str) -> Outcome {
     let mut command = Command::new("mpirun");
-    command.args([
-        "--allow-run-as-root",
-        "--oversubscribe",
-        "-n",
-        &ranks.to_string(),
-        env!("CARGO_BIN_EXE_troop"),
-    ]);
+    command.args(["--allow-run-as-root", "--oversubscribe", "-n", &ranks.to_string(), TROOP]);
     Outcome::of(command.args(line.split_whitespace()).current_dir(user.path("")))
 }
 

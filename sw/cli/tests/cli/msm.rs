@@ -30,7 +30,7 @@ fn the_suite_passes(#[case] on: &str, #[case] first: i32, #[case] udp: bool) {
 #[rstest]
 fn the_robot_never_drops_its_box(#[values("shm", "model", "serial:board,other")] on: &str) {
     let user = User::new();
-    let _board = on.contains(':').then(|| user.serve("--board icebreaker --pty other"));
+    let _board = on.contains(':').then(|| user.serve("--board icebreaker --pty other --pty board"));
     user.compile("examples/robot.c", "robot");
     let printed = user.troop(&format!("launch -n 2 --on {on} -- ./robot")).ok();
     assert_eq!(printed.lines().filter(|line| line.ends_with(", held")).count(), 20, "{printed}");

@@ -4,7 +4,7 @@ use std::{env, fs, os::unix::fs::PermissionsExt, process::Command};
 
 use rstest::rstest;
 
-use crate::user::{Outcome, User};
+use crate::user::{Outcome, TROOP, User};
 
 const SQUARES: &str = "constant n = 0, k = 1; real x; x = n * k; assert (n != 13) \"unlucky\"; write \"square:\", x * x";
 
@@ -72,7 +72,7 @@ fn clients_start_elsewhere_with_no_secret_on_a_command_line(
     let user = User::new();
     let odd = user.path("it's $(touch hacked) here");
     fs::create_dir(&odd).unwrap();
-    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_troop"), odd.join("troop")).unwrap();
+    std::os::unix::fs::symlink(TROOP, odd.join("troop")).unwrap();
     for (name, script) in [
         (
             "ssh",
@@ -117,7 +117,7 @@ fn three_hosts_with_a_sub_server_and_a_cut_link_return_each_result_once() {
         "--mount",
         "bash",
         "hosts.sh",
-        env!("CARGO_BIN_EXE_troop"),
+        TROOP,
     ]);
     let rows = (1..=40).map(|n| format!("{n},{}.0\n", 1_000_000 + n));
     assert_eq!(

@@ -12,6 +12,13 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub const TROOP: &str = env!("CARGO_BIN_EXE_troop");
+
+/// A file of the repository.
+pub fn repository(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name)
+}
+
 pub struct User(TempDir);
 
 /// What a command gave.
@@ -96,7 +103,7 @@ impl User {
 
     /// `troop` with the words of `line`.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_troop"));
+        let mut command = Command::new(TROOP);
         command.args(line.split_whitespace()).current_dir(&self.0);
         command
     }
@@ -107,9 +114,8 @@ impl User {
 
     /// Lays the folder out as `scripts/install` does, with the library that is beside the tests.
     pub fn install(&self) {
-        let (root, tests) =
-            (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), env::current_exe().unwrap());
-        let (include, pc) = (root.join("sw/capi/include"), root.join("sw/capi/troop.pc"));
+        let tests = env::current_exe().unwrap();
+        let (include, pc) = (repository("sw/capi/include"), repository("sw/capi/troop.pc"));
         if fs::create_dir_all(self.path("lib/pkgconfig")).is_ok() && !self.path("include").exists()
         {
             symlink(tests.with_file_name("libtroop.so"), self.path("lib/libtroop.so")).unwrap();
@@ -121,10 +127,9 @@ impl User {
     /// Compiles a C file of the repository as the README says to.
     pub fn compile(&self, source: &str, program: &str) {
         self.install();
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
         let line = r#"cc -Wall -Wextra -Werror -Wno-sign-compare "$0" $(pkg-config --cflags --libs troop) -lm -o "$1""#;
         let mut command = Command::new("sh");
-        command.args(["-c", line]).arg(root.join(source)).arg(program).current_dir(&self.0);
+        command.args(["-c", line]).arg(repository(source)).arg(program).current_dir(&self.0);
         Outcome::of(command.env("PKG_CONFIG_PATH", self.path("lib/pkgconfig"))).ok();
     }
 
@@ -135,10 +140,12 @@ impl User {
         command
     }
 
-    /// Serves a board at the link `board`.
+    /// Serves boards at the links that `options` name, or else one at the link `board`.
     pub fn serve(&self, options: &str) -> Server {
-        let mut command = self.command(&format!("serve {options} --pty board"));
-        Server::start(&mut command, || self.path("board").exists())
+        let usual = if options.contains("--pty") { "" } else { "--pty board" };
+        let line = format!("serve {options} {usual}");
+        let links = || line.split("--pty").skip(1).flat_map(|rest| rest.split_whitespace().next());
+        Server::start(&mut self.command(&line), || links().all(|link| self.path(link).exists()))
     }
 }
 
