@@ -31,6 +31,7 @@ pub enum Error {
 
 /// A format that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// NumPy's.
     Npy,
@@ -80,6 +81,7 @@ impl Format {
 }
 
 /// A file that has been opened, so that a wrong shape can be refused.
+#[non_exhaustive]
 pub enum Reader<R> {
     /// A `.npy` file, whose data is yet to be read.
     Npy(npy::Reader<io::Chain<Cursor<Vec<u8>>, R>>),
@@ -107,7 +109,7 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// Whether its numbers are wider than the machine's.
+    /// Whether its reals are wider than the machine's.
     pub fn is_double(&self) -> bool {
         match self {
             Self::Npy(reader) => reader.is_double(),

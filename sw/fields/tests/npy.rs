@@ -1,7 +1,7 @@
 //! `.npy` files put together by the rules of NumPy's format, apart from the crate's own writer.
 
 use rstest::rstest;
-use troop_fields::{Array, Kind, npy};
+use troop_fields::{Array, Kind, Reader, npy};
 
 fn file(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
     let length = (header.len() as u32 + 1).to_le_bytes();
@@ -50,6 +50,12 @@ fn every_number_is_rounded_once_from_either_byte_order(
 fn the_parts_of_a_complex_number_are_swapped_each_by_itself() {
     let bytes = plain(">c16", "(1,)", [1.5_f64, -2.0].map(f64::to_be_bytes).as_flattened());
     assert_eq!(read(&bytes, Kind::Complex).unwrap().words(), [1.5, -2.0].map(f32::to_bits));
+}
+
+#[test]
+fn reals_are_double_by_the_width_of_each_part() {
+    let is_double = |descr| Reader::new(&plain(descr, "()", &[])[..]).unwrap().is_double();
+    assert_eq!(["<f4", "<c8", "<f8", "<c16"].map(is_double), [false, false, true, true]);
 }
 
 #[test]

@@ -19,6 +19,7 @@ const MAX_SITES: usize = 1 << 28;
 
 /// A kind of gauge file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// MILC's binary files, in single precision.
     Milc,

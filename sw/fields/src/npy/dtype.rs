@@ -52,6 +52,11 @@ impl Dtype {
         self.bytes
     }
 
+    /// Whether it has reals of more than single precision.
+    pub fn is_double(self) -> bool {
+        matches!((self.class, self.bytes), (Class::Real, 8..) | (Class::Complex, 16..))
+    }
+
     /// The words of one element; the second is only of use in a complex one.
     pub fn convert(self, element: &[u8], kind: Kind) -> Result<[u32; 2], Loss> {
         let parts = if self.class == Class::Complex { 2 } else { 1 };

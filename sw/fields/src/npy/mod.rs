@@ -73,9 +73,8 @@ impl<R: Read> Reader<R> {
         &self.header.shape
     }
 
-    /// Whether they are complex numbers of more than single precision.
     pub(crate) fn is_double(&self) -> bool {
-        self.header.dtype.bytes() > 8
+        self.header.dtype.is_double()
     }
 
     /// Reads the elements as `kind`. Reals are rounded once; any other loss is an error.
