@@ -82,10 +82,8 @@ impl Run {
         ensure!(is_same, "{shown} is of a run with other options: --mesh {mesh} {options}");
 
         let station = simulated(checkpoint.program(), &Backend::Model, request)?;
-        let source = Source {
-            text: (source.kind() == Kind::Tao).then(|| source.read()).transpose()?,
-            ..source.clone()
-        };
+        let is_text = !matches!(source.kind(), Kind::Built(_));
+        let source = Source { text: is_text.then(|| source.read()).transpose()?, ..source.clone() };
         let machine = Machine::restore(station, checkpoint)?;
         Ok(Self { label: Some(theirs), ..Self::new(machine, source, Backend::Model) })
     }

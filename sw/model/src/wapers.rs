@@ -183,7 +183,11 @@ impl Cable {
     }
 
     /// A bus to one port.
+    ///
+    /// # Panics
+    /// If there is no such port.
     pub fn port(&self, number: usize) -> impl Bus + use<> {
+        assert!(number < self.0.lock().ports.len(), "the cable has no port {number}");
         Registers(self.0.clone(), number)
     }
 

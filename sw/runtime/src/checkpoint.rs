@@ -74,8 +74,12 @@ impl<'a> Checkpoint<'a> {
 }
 
 impl<B: Bus> Machine<B> {
-    /// The file from which [`restore`](Self::restore) goes on to the same bits. It needs the model.
+    /// The file from which [`restore`](Self::restore) goes on to the same bits. It needs the model,
+    /// and a program that has not ended.
     pub fn checkpoint(&mut self, label: &str) -> Result<Vec<u8>> {
+        if self.end.is_some() {
+            return Err(Error::Checkpoint("the program has ended, and cannot be taken up".into()));
+        }
         let header = Header {
             label: label.into(),
             program: self.program.to_bytes(),

@@ -24,7 +24,6 @@ pub use error::{Error, Result};
 pub use files::write_file;
 pub use inspect::Memory;
 pub use layout::Variable;
-pub use load::check_fit;
 pub use machine::Machine;
 pub use pace::Pace;
 pub use report::{Counters, NodeReport, warnings};

@@ -7,7 +7,7 @@ use troop_spec::{ApeConfig, map::ape::*};
 use crate::{Error, Result, batch::Batch, machine::await_halt};
 
 /// Checks that `program` can run on a core of these sizes.
-pub fn check_fit(program: &Program, core: &ApeConfig) -> Result<()> {
+fn check_fit(program: &Program, core: &ApeConfig) -> Result<()> {
     if program.mesh != core.mesh {
         return Err(Error::Mesh { program: program.mesh, station: core.mesh });
     }

@@ -31,7 +31,7 @@ pub struct Machine<B> {
     /// It has stopped for a breakpoint at `pc`, and will go past it.
     pub(crate) has_broken: bool,
     /// The stop from which there is no going on.
-    end: Option<Stop>,
+    pub(crate) end: Option<Stop>,
 }
 
 impl<B: Bus> Machine<B> {

@@ -7,6 +7,7 @@ use troop_spec::{
 
 /// The work done since the program was loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Counters {
     /// The MAD clocks for which it has run.
     pub cycles: u64,
@@ -23,6 +24,7 @@ impl Counters {
 
 /// What one node has met with since the program was loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct NodeReport {
     /// Its sticky exception flags.
     pub flags: Flags,

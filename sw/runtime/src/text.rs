@@ -29,6 +29,9 @@ pub fn by_node<T: PartialEq>(nodes: &[T], show: impl Fn(&T) -> String) -> String
 }
 
 /// The `words` of an array of this `shape`, as `write` prints them.
+///
+/// # Panics
+/// If they are too few for `shape`, or an extent is 0.
 pub fn show(element: Element, shape: &[u32], words: &[u32]) -> String {
     let real = |word: usize| f32::from_bits(words[word]);
     match (shape, element) {

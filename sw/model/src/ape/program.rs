@@ -14,7 +14,6 @@ pub struct Decoded {
     pub operates: [bool; 2],
     /// The registers that each reads, filled up with `f0`.
     pub mad_reads: [[MadReg; 4]; 2],
-
     /// Whether the Z-CPU has an instruction.
     pub controls: bool,
     pub flops: u32,
@@ -42,7 +41,6 @@ impl Decoded {
                 [(mad.a, a), (mad.b, b), (mad.c, c), (mad.r, mad.transfer.stores())]
                     .map(|(it, is_read)| if is_read { it } else { MadReg::ZERO })
             }),
-
             controls: z.op != ZOp::Add || z.d != ZReg::ZERO,
             flops: mad.iter().map(MadWord::flops).sum(),
         }
