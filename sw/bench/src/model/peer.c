@@ -1,7 +1,7 @@
 /* The plain C that the model is measured beside.
  *
  *   peer products|hopping X Y Z T REPEATS IN1 IN2 OUT     prints the seconds
- *   peer peak                                             prints the GFLOP/s of all threads
+ *   peer                                                  prints the GFLOP/s of all threads
  */
 #include <complex.h>
 #include <omp.h>

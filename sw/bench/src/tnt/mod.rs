@@ -3,12 +3,12 @@
 use std::{
     ffi::OsString,
     fmt, fs,
-    process::{Command, Stdio},
+    process::Command,
     thread,
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
@@ -56,10 +56,9 @@ impl Tnt {
 
     /// Measures it with clients that run `worker`, and tells `notify` of what is left out.
     pub fn measure(worker: &[OsString], notify: fn(&str)) -> Result<Self> {
-        let [empty_tasks, dask_empty_tasks] = empty_tasks()?;
-        if empty_tasks.is_none() {
-            notify("empty tasks are left out; they need `pip install ./sw/python distributed`");
-        }
+        let needs = "empty tasks are left out; they need `pip install ./sw/python distributed`";
+        let rates = empty_tasks().inspect_err(|why| notify(&format!("{needs}: {why:#}")));
+        let (empty_tasks, dask_empty_tasks) = rates.ok().unzip();
         let nearest_seconds = nearest_seconds(worker)?;
         let nearest_gain = nearest_seconds[0] / nearest_seconds[1];
         Ok(Self {
@@ -72,19 +71,17 @@ impl Tnt {
     }
 }
 
-fn empty_tasks() -> Result<[Option<f64>; 2]> {
+/// Troop's rate and dask's.
+fn empty_tasks() -> Result<(f64, f64)> {
     let folder = tempfile::tempdir()?;
     let script = folder.path().join("empty.py");
     fs::write(&script, include_str!("empty.py"))?;
-    let output = Command::new("python3")
-        .arg(script)
-        .arg(EMPTY_TASKS.to_string())
-        .stderr(Stdio::null())
-        .output();
-    let printed =
-        output.map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default();
+    let output = Command::new("python3").arg(script).arg(EMPTY_TASKS.to_string()).output();
+    let output = output.context("cannot run python3")?;
+    let [printed, said] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
     let mut rates = printed.split_whitespace().flat_map(str::parse);
-    Ok([rates.next(), rates.next()])
+    let last_words = said.lines().last().unwrap_or("the script has printed nothing");
+    rates.next().zip(rates.next()).context(last_words.to_owned())
 }
 
 fn nearest_seconds(worker: &[OsString]) -> Result<[f64; 2]> {
