@@ -80,9 +80,10 @@ pub fn crew(
             within(found.len() as u32)?;
             // A station's number is its process's, so a `link` must not come before a `cluster`.
             let is_in_order = found.len() == 2 || found[0].clone().get(STATIONS)? > 1;
-            let cabled = boards::Network::of(found.clone(), Some(wanted.max(2)))
-                .ok()
-                .filter(|_| is_in_order);
+            let cabled = match boards::Network::of(found.clone(), Some(wanted.max(2))) {
+                Err(Error::NoNetwork) => None,
+                network => Some(network?).filter(|_| is_in_order),
+            };
             Crew {
                 network: cabled
                     .iter()
