@@ -74,6 +74,10 @@ pub fn word_by_word(
     })
 }
 
+fn no_checkpoints() -> Error {
+    Error::Stranger("only the model keeps checkpoints".into())
+}
+
 /// One station's registers.
 ///
 /// A call may cost a round trip of many milliseconds however little it moves, so put into one
@@ -89,12 +93,12 @@ pub trait Bus: Send {
 
     /// All that the halted core holds but its program, for a checkpoint. Only the model can give it.
     fn save(&mut self) -> Result<Vec<u8>> {
-        Err(Error::Stranger("only the model keeps checkpoints".into()))
+        Err(no_checkpoints())
     }
 
     /// Takes back what [`save`](Bus::save) gave.
     fn restore(&mut self, _state: &[u8]) -> Result<()> {
-        self.save().map(drop)
+        Err(no_checkpoints())
     }
 
     /// Reads consecutive words.
