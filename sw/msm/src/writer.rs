@@ -185,7 +185,7 @@ impl Writer {
     }
 
     /// All the channels, in order, at an address that never changes.
-    pub fn buffer(&mut self) -> &mut [u8] {
+    pub fn buffer_mut(&mut self) -> &mut [u8] {
         bytemuck::cast_slice_mut(&mut self.buffer)
     }
 

@@ -169,7 +169,7 @@ unsafe extern "C" fn msm_channel_read(cid: c_int, channel: c_int, to: *mut u8) -
 #[unsafe(no_mangle)]
 extern "C" fn msm_buffer_address(cid: c_int) -> *mut c_void {
     let address = |connection: &mut Connection| match connection {
-        Connection::Writer(writer) => Some(writer.buffer().as_mut_ptr().cast()),
+        Connection::Writer(writer) => Some(writer.buffer_mut().as_mut_ptr().cast()),
         Connection::Reader(reader) => Some(reader.buffer_mut().as_mut_ptr().cast()),
     };
     change(cid, address).unwrap_or(ptr::null_mut())

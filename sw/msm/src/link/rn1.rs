@@ -8,7 +8,7 @@ use troop_spec::net::last_station;
 use super::{Hearsay, Inlet, Outlet, Station, station::Claim};
 use crate::{
     Error, Result, Shape,
-    os::{Guarded, Rest},
+    os::Rest,
     protocol::{Card, DOOR, Done, Lost, Sign, Write},
     settings::End,
 };
@@ -136,7 +136,7 @@ pub struct Host {
 impl Host {
     pub fn new(station: &Station, own: &End, shape: Shape) -> Result<Self> {
         let claim = station.claim(own)?;
-        let rest = Guarded::new(station.lock(), ()).with(|()| {
+        let rest = station.lock().with(|| {
             station.0.doors.write(door(own.port), &[0; DOOR])?;
             station.0.net.allot((shape.card_words() - DOOR) as u32)
         });

@@ -31,6 +31,12 @@ impl Lock {
         if status == 0 { Ok(lock) } else { Err(io::Error::from_raw_os_error(status)) }
     }
 
+    /// Does `work` under it.
+    pub fn with<R>(&self, work: impl FnOnce() -> R) -> R {
+        let _held = self.hold(true).expect("every dead holder's lock has been made consistent");
+        work()
+    }
+
     fn mutex(&self) -> *mut libc::pthread_mutex_t {
         self.0.as_ptr().cast_mut().cast()
     }
@@ -70,17 +76,14 @@ impl<T> Guarded<T> {
     }
 
     pub fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
-        self.under(true, work).expect("every dead holder's lock has been made consistent")
+        // SAFETY: the lock is held, and is not recursive, so there is no other reference.
+        self.lock.with(|| work(unsafe { &mut *self.value.get() }))
     }
 
     /// The same, unless it would have to wait.
     pub fn try_with<R>(&self, work: impl FnOnce(&mut T) -> R) -> Option<R> {
-        self.under(false, work)
-    }
-
-    fn under<R>(&self, waits: bool, work: impl FnOnce(&mut T) -> R) -> Option<R> {
-        let _held = self.lock.hold(waits)?;
-        // SAFETY: the lock is held, and is not recursive, so there is no other reference.
+        let _held = self.lock.hold(false)?;
+        // SAFETY: as above.
         Some(work(unsafe { &mut *self.value.get() }))
     }
 }
