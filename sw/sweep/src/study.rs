@@ -99,6 +99,8 @@ impl Study {
         crews: &[(Farm, Vec<OsString>)],
         mut progress: impl FnMut(usize, usize),
     ) -> Result<Table> {
+        ensure!(!axes.is_empty(), "a sweep needs a constant to vary");
+        let (first, _) = crews.first().context("a sweep needs a crew")?;
         let runs = axes.iter().fold(1, |runs: usize, axis| runs.saturating_mul(axis.values.len()));
         ensure!(runs <= MAX_RUNS, "a sweep has at most {MAX_RUNS} runs");
         let mut points = vec![Point::new()];
@@ -119,7 +121,7 @@ impl Study {
             self.source(&points[0])?.program()?;
         }
 
-        let server = Server::open(&crews[0].0, KIND, postcard::to_stdvec(self)?)?;
+        let server = Server::open(first, KIND, postcard::to_stdvec(self)?)?;
         for point in &points {
             server.add(postcard::to_stdvec(point)?)?;
         }
