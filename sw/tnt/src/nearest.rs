@@ -154,6 +154,10 @@ impl Problem {
 
     /// Fills `indices` and `distances`, each of N × M, with the clients of `farm` running `command`. `watch`
     /// is given the points done a few times a second, and may end the job with an error.
+    ///
+    /// # Panics
+    ///
+    /// If either slice has another length.
     pub fn solve<E: From<Error>>(
         &self,
         farm: &Farm,

@@ -19,7 +19,11 @@ pub fn relay(mut root: Client, farm: &Farm, command: &[OsString]) -> Result<()> 
     // For each of its own numbers of tasks, the root's.
     let (mut held, mut depth) = (HashMap::new(), 2);
     loop {
-        let done = server.results(TICK)?.unwrap_or_default();
+        let done = match server.results(TICK)? {
+            // Its console has quit. Leaving gives the root back the tasks that were not begun.
+            None if !held.is_empty() => return Ok(()),
+            done => done.unwrap_or_default(),
+        };
         let mut done: Vec<_> = done
             .into_iter()
             .filter_map(|(id, outcome)| Some((held.remove(&id)?, outcome)))

@@ -1,5 +1,5 @@
 //! The messages. Each is a little-endian word with its length, and then `postcard`'s encoding. Only the client
-//! asks, and all that it says but [`Request::Alive`] gets one answer.
+//! asks, and all that it says but [`Request::Alive`] and [`Request::Leave`] gets one answer.
 
 use std::io::{self, ErrorKind, Read, Write};
 

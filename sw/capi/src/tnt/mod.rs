@@ -72,7 +72,6 @@ unsafe fn array<'a, T>(start: *const T, length: usize) -> Result<&'a [T]> {
         Ok(&[])
     } else {
         // SAFETY: there are so many, if it is not null.
-
         given((!start.is_null()).then(|| unsafe { slice::from_raw_parts(start, length) }))
     }
 }

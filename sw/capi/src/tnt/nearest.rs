@@ -3,7 +3,7 @@
 use std::{
     ffi::{c_int, c_void},
     io::{self, Write},
-    ptr, slice,
+    slice,
 };
 
 use troop_tnt::{
@@ -94,8 +94,7 @@ unsafe extern "C" fn tnt_nearest_idl(count: c_int, arguments: *const *mut c_void
         unsafe {
             let [n, d, m, workers] =
                 [n, d, m, workers].map(|it| usize::try_from(*it.cast::<i64>()).ok());
-            let mut farm = farm(ptr::null())?;
-            farm.workers = workers.map(|it| it as u32).or(farm.workers);
+            let farm = Farm::from_words(workers.map(|it| format!("--workers={it}").into()))?;
             solve(
                 points.cast(),
                 [n, d, m].map(Option::unwrap_or_default),

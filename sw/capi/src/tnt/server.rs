@@ -157,7 +157,6 @@ unsafe extern "C" fn tnt_command_add(
             unsafe { (text(name)?, text(help)?, given(action)?, AtomicPtr::new(context)) };
         let run = move |rest: &str| {
             // SAFETY: the action takes a string and its context on any thread, and gives a string or null.
-
             unsafe { text(action(c_string(rest).as_ptr(), context.load(Ordering::Relaxed))) }
                 .unwrap_or_default()
         };

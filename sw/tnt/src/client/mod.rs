@@ -4,7 +4,7 @@ mod link;
 
 use std::{
     collections::VecDeque,
-    io::ErrorKind,
+    io::{self, ErrorKind},
     mem::take,
     process,
     sync::atomic::{AtomicU32, Ordering},
@@ -116,12 +116,14 @@ impl Client {
     }
 
     fn ask(&mut self, request: &Request) -> Result<Answer> {
-        match self.link.ask(request).map_err(|cause| {
-            Error::System(format!("the server at {} is lost", self.ticket.address), cause)
-        })? {
+        match self.link.ask(request).map_err(|cause| self.lost(cause))? {
             Answer::Refused(why) => Err(Error::Refused(why)),
             answer => Ok(answer),
         }
+    }
+
+    fn lost(&self, cause: io::Error) -> Error {
+        Error::System(format!("the server at {} is lost", self.ticket.address), cause)
     }
 
     /// Whether the server has it in its registry.
@@ -208,9 +210,7 @@ impl Client {
                 Err(cause) if cause.kind() == ErrorKind::ConnectionRefused => {
                     return Ok(Traded::Finished);
                 }
-                Err(cause) => {
-                    Error::System(format!("the server at {} is lost", self.ticket.address), cause)
-                }
+                Err(cause) => self.lost(cause),
                 Ok(link) => {
                     self.link = link;
                     // The server keeps the name until it has noticed the silence.

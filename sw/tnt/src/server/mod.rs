@@ -18,7 +18,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use self::{bag::Bag, console::Commands, journal::Journal, registry::Registry};
 pub use self::{bag::Status, registry::Member};
@@ -80,6 +80,11 @@ impl State {
         let [waiting, running, _] = self.bag.counts();
         running == 0 && (waiting == 0 || self.is_quitting)
     }
+
+    /// Whether there is a result, or none to come.
+    fn is_ready(&self) -> bool {
+        !self.bag.results.is_empty() || self.is_over()
+    }
 }
 
 fn check_size(what: &str, bytes: &[u8]) -> Result<()> {
@@ -87,6 +92,10 @@ fn check_size(what: &str, bytes: &[u8]) -> Result<()> {
         0..=MAX_BYTES => Ok(()),
         size => Err(Error::Input(format!("{what} has {size} bytes, and the limit is {MAX_BYTES}"))),
     }
+}
+
+fn given_secret() -> Option<String> {
+    env::var("TNT_SECRET").ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
 }
 
 impl Server {
@@ -100,12 +109,10 @@ impl Server {
         let bound =
             TcpListener::bind(wanted).and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) = bound.map_err(system(format!("cannot listen on {wanted}")))?;
-        let secret =
-            env::var("TNT_SECRET").ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
         let named = format!("{}:{}", crate::host_name(), address.port());
         let ticket = Ticket {
             address: if address.ip().is_unspecified() { named } else { address.to_string() },
-            secret: secret.unwrap_or_else(|| format!("{:032x}", rand::random::<u128>())),
+            secret: given_secret().unwrap_or_else(|| format!("{:032x}", rand::random::<u128>())),
         };
         let (commands, work, news) = Default::default();
         let (state, silence) =
@@ -146,11 +153,8 @@ impl Server {
             self.crew.lock().0.push(place);
         }
         if farm.workers == Some(0) {
-            let secret = if env::var_os("TNT_SECRET").is_some() {
-                "$TNT_SECRET"
-            } else {
-                &self.ticket().secret
-            };
+            let secret =
+                if given_secret().is_some() { "$TNT_SECRET" } else { &self.ticket().secret };
             let _ = writeln!(
                 io::stderr(),
                 "waiting for clients with {TICKET}={secret}@{}",
@@ -207,25 +211,27 @@ impl Server {
 
     /// The next result that has come, or `None` once no more will.
     pub fn next_result(&self) -> Result<Option<(TaskId, Outcome)>> {
-        while !self.wait(TICK)? {}
-        Ok(self.shared.state.lock().bag.results.pop_front())
+        loop {
+            let mut state = self.wait(TICK)?;
+            if state.is_ready() {
+                return Ok(state.bag.results.pop_front());
+            }
+        }
     }
 
     /// Those that have come, after waiting about `patience` for one; or `None` once no more will.
     pub fn results(&self, patience: Duration) -> Result<Option<Vec<(TaskId, Outcome)>>> {
-        self.wait(patience)?;
-        let mut state = self.shared.state.lock();
+        let mut state = self.wait(patience)?;
         Ok((!state.bag.results.is_empty() || !state.is_over())
             .then(|| state.bag.results.drain(..).collect()))
     }
 
-    /// Gives whether there is a result, or none to come.
-    fn wait(&self, patience: Duration) -> Result<bool> {
+    /// Gives the state once it is ready or `patience` has passed: still locked, lest another thread change it.
+    fn wait(&self, patience: Duration) -> Result<MutexGuard<'_, State>> {
         self.tend()?;
-        let is_ready = |state: &State| !state.bag.results.is_empty() || state.is_over();
         let mut state = self.shared.state.lock();
-        self.shared.news.wait_while_for(&mut state, |state| !is_ready(state), patience);
-        state.trouble.take().map_or(Ok(is_ready(&state)), Err)
+        self.shared.news.wait_while_for(&mut state, |state| !state.is_ready(), patience);
+        state.trouble.take().map_or(Ok(state), Err)
     }
 
     /// It fails when the last of the places is given up.

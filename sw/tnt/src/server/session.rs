@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde_bytes::Bytes;
 
 use super::{Member, Shared, State};
@@ -52,6 +53,11 @@ pub fn serve(stream: &TcpStream, link: u64, shared: &Shared) {
         shared.work.notify_all();
         shared.news.notify_all();
     }
+}
+
+fn has_hung_up(stream: &TcpStream) -> bool {
+    let at_once = Timespec { tv_sec: 0, tv_nsec: 0 };
+    poll(&mut [PollFd::new(stream, PollFlags::RDHUP)], Some(&at_once)).is_ok_and(|ready| ready > 0)
 }
 
 impl Session<'_> {
@@ -146,6 +152,10 @@ impl Session<'_> {
             if self.shared.work.wait_for(&mut state, self.shared.silence / 4).timed_out() {
                 drop(state);
                 wire::send(&mut self.stream, &Answer::<&Bytes>::Alive)?;
+            }
+            // A task must not be blamed for a client that died while it was idle.
+            if has_hung_up(self.stream) {
+                return Err(ErrorKind::ConnectionReset.into());
             }
         }
     }
