@@ -25,6 +25,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
+        self.inputs.iter().map(|(_, path)| path)
+    }
+
     pub fn targets(&self) -> impl Iterator<Item = &PathBuf> {
         self.outputs.iter().map(|(_, path)| path)
     }

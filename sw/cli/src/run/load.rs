@@ -24,12 +24,13 @@ pub struct Args {
 }
 
 impl Args {
-    /// Finds out that these and the `others` can be written.
+    /// Finds out that these and the `others` can be written. Only an `--out` may replace an `--in`.
     pub fn check_targets<'a>(
         &'a self,
         source: &Source,
-        others: impl IntoIterator<Item = &'a PathBuf>,
+        others: impl IntoIterator<Item = &'a PathBuf> + Clone,
     ) -> Result<()> {
+        self.files.sources().try_for_each(|input| targets::check(others.clone(), Some(input)))?;
         targets::check(self.files.targets().chain(others), Some(&source.path))
     }
 

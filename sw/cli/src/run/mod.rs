@@ -62,6 +62,7 @@ pub fn execute(args: Args) -> Result<()> {
 
     let (source, request) = (load.source.source(), request::new(&load.backend, vcd)?);
     load.check_targets(&source, stats.iter().chain(&request.vcd).chain(&checkpoint))?;
+    targets::check(load.files.targets().chain(&stats), resume.as_deref())?;
     let has_files = load.files.targets().chain(&stats).chain(&request.vcd).next().is_some();
     let mut run = match &resume {
         Some(path) => Run::resume(&source, path, request)?,

@@ -47,6 +47,8 @@ fn a_fault_gets_its_line_and_spares_the_old_output(#[values("verilator", "model"
 #[case("run cut.zex", 1, "cut.zex: this .zex file is cut off")]
 #[case("run absent.tao", 1, "cannot read absent.tao")]
 #[case("run heat.zex --out u=heat.zex", 2, "heat.zex is the input")]
+#[case("run heat --set n=8 --in u=u.npy --stats u.npy", 2, "u.npy is the input")]
+#[case("run heat --on model --resume cut.zex --out u=cut.zex", 2, "cut.zex is the input")]
 #[case("run heat --mesh 1000x1000x1000", 2, "a mesh has at most 65536 nodes")]
 #[case("run heat --on model --vcd waves.vcd", 2, "--vcd needs --on verilator")]
 #[case("synth --board ulx3s -o out", 2, "there is no board `ulx3s`, only ulx3s-85f")]
