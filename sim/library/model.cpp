@@ -1,9 +1,14 @@
-// Gives Verilator's class for a design a C interface. ports.h defines PORTS, their addresses in `top`.
+// Gives Verilator's class for a design a C interface. design.h defines PORTS, their addresses in `top`,
+// and DESIGN, a name for this very Verilog.
 
 #include "Vtop.h"
-#include "ports.h"
+#include "design.h"
 #if VM_TRACE
 #include <verilated_vcd_c.h>
+#endif
+#if VM_COVERAGE
+#include <unistd.h>
+#include <verilated_cov.h>
 #endif
 
 // A context of its own lets each simulation run and trace on any thread.
@@ -25,6 +30,12 @@ Model* model_new() { return new Model; }
 
 void model_delete(Model* model) {
     model->top.final();
+#if VM_COVERAGE
+    if (const char* folder = getenv("TROOP_COVERAGE")) {
+        std::string path = std::string(folder) + "/" DESIGN "-XXXXXX.dat";
+        if (close(mkstemps(path.data(), strlen(".dat"))) == 0) model->context.coveragep()->write(path.c_str());
+    }
+#endif
     delete model;
 }
 

@@ -18,24 +18,31 @@ const UNIT_BYTES: u64 = 600_000;
 const VERILATOR_FLAGS: &str = "--cc --prefix Vtop --Mdir . --timescale 1ns/1ns -Wno-fatal -O3 \
     --x-assign 0 --x-initial 0 --output-split 20000 --output-split-cfuncs 2000";
 const CXX_FLAGS: &str = "-c -std=gnu++17 -w -fPIC -fvisibility=hidden -fno-stack-protector \
-    -DVM_COVERAGE=0 -DVM_SC=0 -I.";
+    -DVM_SC=0 -I.";
 
 /// A C++ file, and how hard to optimise it.
 type Unit = (String, &'static str);
 
+/// What a build has besides the design.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Probes {
+    pub waves: bool,
+    pub coverage: bool,
+}
+
 pub struct Compiler<'a> {
     pub verilator_root: PathBuf,
     folder: &'a Path,
-    waves: bool,
+    probes: Probes,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(folder: &'a Path, waves: bool) -> Result<Self> {
+    pub fn new(folder: &'a Path, probes: Probes) -> Result<Self> {
         Tool::VERILATOR.version()?;
         Tool::CXX.version()?;
         let mut ask = Tool::VERILATOR.command()?;
         let root = Tool::VERILATOR.run(ask.args(["--getenv", "VERILATOR_ROOT"]))?;
-        Ok(Self { verilator_root: root.trim().into(), folder, waves })
+        Ok(Self { verilator_root: root.trim().into(), folder, probes })
     }
 
     /// Makes `libdesign.a` of the design and of `driver`, the C++ that uses it.
@@ -43,7 +50,10 @@ impl<'a> Compiler<'a> {
         write(&self.folder.join("design.v"), &design.verilog)?;
         let mut verilator = Tool::VERILATOR.command()?;
         verilator.current_dir(self.folder).args(VERILATOR_FLAGS.split_whitespace());
-        verilator.args(self.waves.then_some("--trace"));
+        verilator.args(self.probes.waves.then_some("--trace"));
+        if self.probes.coverage {
+            verilator.args(["--coverage-line", "--coverage-toggle"]);
+        }
         Tool::VERILATOR.run(verilator.args(["--top-module", &design.top, "design.v"]))?;
 
         let mut units = self.gather()?;
@@ -101,7 +111,8 @@ impl<'a> Compiler<'a> {
         let include = self.verilator_root.join("include");
         let mut cxx = Tool::CXX.command()?;
         cxx.current_dir(self.folder).args(CXX_FLAGS.split_whitespace()).arg(level);
-        cxx.arg(format!("-DVM_TRACE={}", u8::from(self.waves)));
+        cxx.arg(format!("-DVM_TRACE={}", u8::from(self.probes.waves)));
+        cxx.arg(format!("-DVM_COVERAGE={}", u8::from(self.probes.coverage)));
         cxx.arg("-I").arg(include.join("vltstd")).arg("-I").arg(include);
         Tool::CXX.run(cxx.arg(name)).map(drop)
     }
