@@ -3,7 +3,7 @@
 use rstest::rstest;
 use troop_asm::{assemble, disassemble};
 use troop_object::{Module, link};
-use troop_tao::{EXAMPLES, Level, Options};
+use troop_tao::{EXAMPLES, Level};
 
 use crate::{Run, on};
 
@@ -59,7 +59,7 @@ fn what_is_disassembled_assembles_to_the_same() {
         trap on overflow call h; seed 3; timer i; load x from \"a\\\"b\"; pause; assert (i > 0) \"text\"";
     for source in EXAMPLES.iter().map(|it| it.1).chain([MAIN, LIBRARY, services]) {
         for level in [Level::Debug, Level::Balanced] {
-            let options = Options { level: Some(level), ..on("2x1x1") };
+            let options = on("2x1x1").at(level);
             let before = troop_tao::compile_module(source, "".as_ref(), &options).unwrap().program;
             let after = assembled(&disassemble(&before)).unwrap();
             // What a module says of its source is left out.
@@ -84,6 +84,17 @@ fn tao_calls_a_routine_in_assembly() {
         Run::of(link(&[main, ("horner".into(), routine)]).unwrap(), 0).resume(),
         ["{49.0, 142.0}"]
     );
+}
+
+#[rstest]
+#[case("")]
+#[case("-\n")]
+#[case("if_equal z0, z0, @on\n-\njump z0, z31\n-\non: -\n")]
+fn a_routine_may_run_on_into_the_next(#[case] first: &str) {
+    let source = format!(".routine first\n{first}.routine second\njump z0, z31\n-");
+    let main = module("external subroutine first; call first; write 7");
+    let program = link(&[main, ("two".into(), assembled(&source).unwrap())]).unwrap();
+    assert_eq!(Run::of(program, 0).resume(), ["7"]);
 }
 
 #[rstest]

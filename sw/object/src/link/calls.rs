@@ -17,6 +17,27 @@ pub fn pieces(module: &Module) -> Vec<Range<u32>> {
 /// The number of a module, and that of a piece.
 type Piece = (usize, usize);
 
+/// Whether the last of `words` may be followed by the word after it.
+fn runs_on(module: &Module, words: Range<u32>) -> bool {
+    let program = &module.program;
+    let after_leaving = |word: u32| {
+        let z = program.words[word as usize].z;
+        match (z.op, z.x) {
+            (ZOp::Jump, _) if z.d.0 == 0 => Some(word + 2),
+            (ZOp::Trap, Operand::Immediate(code)) => {
+                let service = program.services.get(code as usize)?;
+                matches!(service, Service::Exit | Service::Fail(_) | Service::Handled)
+                    .then_some(word + 1)
+            }
+            _ => None,
+        }
+    };
+    words.clone().rev().find_map(after_leaving).is_none_or(|rest| {
+        let mut targets = words.clone().filter_map(|word| module.jump_target(word));
+        targets.any(|target| (rest..words.end).contains(&target))
+    })
+}
+
 /// The pieces that `piece` goes to, each with whether it expects to come back.
 fn successors(
     module: &Module,
@@ -27,6 +48,9 @@ fn successors(
     let start = piece.checked_sub(1).map_or(0, |routine| module.routines[routine].entry);
     let end = module.routines.get(piece).map_or(module.program.words.len() as u32, |it| it.entry);
     let mut found = Vec::new();
+    if piece < module.routines.len() && runs_on(module, start..end) {
+        found.push(((number, piece + 1), false));
+    }
     for word in start..end {
         let z = module.program.words[word as usize].z;
         let calls = z.op == ZOp::Jump && z.d.0 != 0;
