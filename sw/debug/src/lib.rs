@@ -66,7 +66,8 @@ pub fn debug<B: Bus>(
     let mut engine = Engine::new(&mut debugger);
     engine.read_library(include_str!("debug.zz"), "debug").expect("the debugger's rules are sound");
     let mut outcome = engine.read_library(&symbols, "symbols").and_then(|()| {
-        engine.read_library("/push scope debug_main; /push scope debug_user; debug_start", "start")
+        engine
+            .read_library("/push scope debug_main; /push scope debugger_user; debug_start", "start")
     });
     let (mut failures, mut printed) = (0, 0);
     loop {
@@ -88,11 +89,10 @@ impl Session<'_> {
         if self.has_quit {
             return None;
         }
-        let open = |line: &str| line.matches('{').count() as i64 - line.matches('}').count() as i64;
         let mut command = self.console.read(false)?;
-        let mut depth = open(&command);
+        let mut depth = troop_zz::open_braces(&command);
         while let Some(more) = (depth > 0).then(|| self.console.read(true)).flatten() {
-            depth += open(&more);
+            depth += troop_zz::open_braces(&more);
             command.extend(["\n", &more]);
         }
         self.history.extend(Some(command.trim().to_owned()).filter(|it| !it.is_empty()));

@@ -22,6 +22,16 @@ pub fn quoted(text: &str) -> String {
     )
 }
 
+/// How many more braces `line` opens than it closes, outside its strings and comments.
+pub fn open_braces(line: &str) -> i64 {
+    let weight = |token: &Token| match &token.value {
+        Value::Symbol(mark) => i64::from(&**mark == "{") - i64::from(&**mark == "}"),
+        _ => 0,
+    };
+    // With a token after it, the line may end in `...`.
+    split(&format!("{line}\n;"), 0, false).unwrap_or_default().iter().map(weight).sum()
+}
+
 fn starts_word(c: char) -> bool {
     c.is_alphabetic() || c == '_'
 }

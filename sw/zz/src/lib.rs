@@ -35,7 +35,7 @@ pub use diagnostic::{Diagnostic, Location};
 pub use engine::Engine;
 pub use error::{Error, Result, closest};
 pub use host::{Call, Host};
-pub use lexer::quoted;
+pub use lexer::{open_braces, quoted};
 pub use name::Name;
 pub use source::{Position, Sources, Span, read_source};
 pub use value::{List, Token, Value};

@@ -53,3 +53,13 @@ fn a_wrong_command_is_explained_and_the_rest_still_run() {
     }
     assert!(output.stdout.ends_with(b"total = 4.0\n") && output.status.code() == Some(1));
 }
+
+#[test]
+fn a_brace_in_a_string_or_a_comment_opens_nothing() {
+    let user = User::new();
+    user.save("p.tao", "write 1\n");
+    user.save("typed", "/print \"{\" !! {\n/for n = 1 to 2 { ...\n/print n }\nfrob\n/print 3\n");
+    let mut command = user.command("debug p.tao --on model");
+    let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
+    assert!(output.stdout.ends_with(b"{\n1\n2\n3\n"), "{output:?}");
+}
