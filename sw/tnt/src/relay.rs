@@ -1,10 +1,17 @@
 //! A sub-server: a client of its root, and the server of clients of its own.
 
-use std::{collections::HashMap, ffi::OsString, thread, time::Duration};
+use std::{
+    collections::HashMap,
+    ffi::OsString,
+    mem::take,
+    thread,
+    time::{Duration, Instant},
+};
 
 use crate::{
     Client, Farm, Result, Server,
     client::Traded,
+    server::SILENCE,
     wire::{BAG_BYTES, Request, Results},
 };
 
@@ -18,6 +25,7 @@ pub fn relay(mut root: Client, farm: &Farm, command: &[OsString]) -> Result<()> 
     server.hire(farm, command)?;
     // For each of its own numbers of tasks, the root's.
     let (mut held, mut depth) = (HashMap::new(), 2);
+    let mut last_manned = Instant::now();
     loop {
         let done = match server.results(TICK)? {
             // Its console has quit. Leaving gives the root back the tasks that were not begun.
@@ -29,6 +37,13 @@ pub fn relay(mut root: Client, farm: &Farm, command: &[OsString]) -> Result<()> 
             .filter_map(|(id, outcome)| Some((held.remove(&id)?, outcome)))
             .collect();
         let clients = server.clients().len();
+        if clients > 0 {
+            last_manned = Instant::now();
+        }
+        // Not at once: the root would then never hear of a task that keeps killing its clients.
+        let is_deserted = last_manned.elapsed() > farm.silence.unwrap_or(SILENCE);
+        let deserted = held.extract_if(|&own, _| is_deserted && server.remove(own));
+        let mut returned = deserted.map(|(_, id)| id).collect();
         // If they have eaten all that it had, it will hold more; if it has had to wait for them, less.
         depth = match (done.is_empty(), held.is_empty()) {
             (false, true) => MAX_DEPTH.min(2 * depth),
@@ -44,7 +59,7 @@ pub fn relay(mut root: Client, farm: &Farm, command: &[OsString]) -> Result<()> 
             let most = Some((clients * depth).saturating_sub(held.len()) as u32);
             match root.trade(Request::Trade {
                 results,
-                returned: Vec::new(),
+                returned: take(&mut returned),
                 most,
                 waits: false,
             })? {

@@ -5,12 +5,12 @@ use std::{
     io::{Read, Write},
     net::TcpStream,
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use troop_tnt::{Client, Farm, Outcome, Server, Status, TaskId, nearest};
+use troop_tnt::{Client, Farm, Outcome, Server, Status, TaskId, Ticket, nearest};
 
 fn farm(options: &str) -> Farm {
     Farm::from_words(Farm::split(options).unwrap()).unwrap()
@@ -143,6 +143,46 @@ fn a_long_task_is_not_taken_for_silence() {
     slow.answer(Ok(b"slow".to_vec()));
     drop(slow);
     assert_eq!(results(&server)[&0], Ok(b"slow".to_vec()));
+}
+
+fn until(mut holds: impl FnMut() -> bool) {
+    let since = Instant::now();
+    while !holds() {
+        assert!(since.elapsed() < Duration::from_secs(30), "it never happens");
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// A sub-server of `root` with no clients yet, and its ticket.
+fn sub_server(root: &Server, options: &str) -> (thread::JoinHandle<()>, Ticket) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ticket");
+    let tell = r#"echo "$TNT_TICKET" > "$0.new" && mv "$0.new" "$0" && exec sleep 30"#;
+    let command = ["sh".into(), "-c".into(), tell.into(), path.clone().into()];
+    let (root, farm) = (join(root), farm(&format!("--workers 1 {options}")));
+    let thread = thread::spawn(move || troop_tnt::relay(root, &farm, &command).unwrap());
+    until(|| path.exists());
+    (thread, std::fs::read_to_string(path).unwrap().trim().parse().unwrap())
+}
+
+#[test]
+fn a_sub_server_holds_two_tasks_for_a_client_and_gives_them_back_when_it_has_none() {
+    let root = server("", 200);
+    let (relay, ticket) = sub_server(&root, "--silence 0.4");
+    let running = || (0..200).filter(|&id| root.find(id) == Some(Status::Running)).count();
+    let clients = [(); 3].map(|()| Client::join(ticket.clone()).unwrap());
+    until(|| running() >= 6);
+    thread::sleep(Duration::from_millis(600));
+    assert_eq!(running(), 6);
+    drop(clients);
+    until(|| running() == 0);
+
+    let client = Client::join(ticket).unwrap();
+    assert_eq!((client.kind(), client.common()), ("test", &b"common"[..]));
+    thread::spawn(|| client.serve(|task| Ok(task.repeat(2))).unwrap());
+    assert_eq!(results(&root), doubled(0..200));
+    drop(root);
+    relay.join().unwrap();
 }
 
 #[test]

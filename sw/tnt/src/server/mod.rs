@@ -28,7 +28,7 @@ use crate::{
     system,
 };
 
-const SILENCE: Duration = Duration::from_secs(10);
+pub(crate) const SILENCE: Duration = Duration::from_secs(10);
 /// How often the clients' processes are looked at.
 const TICK: Duration = Duration::from_millis(50);
 
