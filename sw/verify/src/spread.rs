@@ -1,8 +1,8 @@
 //! The cases of a regression, on the clients of a taskbag.
 
-use std::{ffi::OsString, time::Duration};
+use std::{ffi::OsString, fs, time::Duration};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use troop_tnt::{Farm, Outcome, Server};
 
 use crate::{SUITES, Suite, Verdict};
@@ -10,8 +10,8 @@ use crate::{SUITES, Suite, Verdict};
 /// The [kind](Server::open) of these jobs.
 pub const KIND: &str = "regress";
 
-/// How long a case took and what differed; or else why no simulator could be built.
-type Report = Result<(Duration, Option<String>), String>;
+/// Starts the error of a case that could not be run, as when no simulator can be built.
+const UNTRIED: &str = "untried: ";
 
 /// Runs each suite with its seed, and hands the verdicts over as they come. A case that keeps killing its
 /// clients has failed.
@@ -21,7 +21,9 @@ pub fn run(
     command: &[OsString],
     mut take: impl FnMut(Verdict) -> Result<()>,
 ) -> Result<()> {
-    let server = Server::open(farm, KIND, env!("CARGO_PKG_VERSION").into())?;
+    // A journal's verdicts say nothing of another build.
+    let built = fs::metadata(&command[0])?.modified()?;
+    let server = Server::open(farm, KIND, postcard::to_stdvec(&built)?)?;
     for (suite, seed) in cases {
         server.add(postcard::to_stdvec(&(suite.name, seed))?)?;
     }
@@ -30,8 +32,11 @@ pub fn run(
     while let Some((task, outcome)) = server.next_result()? {
         let (suite, seed) = cases[task as usize];
         let (time, failure) = match outcome {
-            Ok(report) => postcard::from_bytes::<Report>(&report)?.map_err(|why| anyhow!(why))?,
-            Err(why) => (Duration::ZERO, Some(format!("{why}\n{}", suite.replay(seed)))),
+            Ok(report) => postcard::from_bytes(&report)?,
+            Err(why) => match why.strip_prefix(UNTRIED) {
+                Some(why) => bail!("{why}"),
+                None => (Duration::ZERO, Some(format!("{why}\n{}", suite.replay(seed)))),
+            },
         };
         take(Verdict { suite: suite.name, seed, time, failure })?;
         left -= 1;
@@ -49,8 +54,7 @@ pub fn work(task: &[u8]) -> Outcome {
             .find(|suite| suite.name == name)
             .context("there is no such suite")?
             .run(seed)?;
-        anyhow::Ok((verdict.time, verdict.failure))
+        anyhow::Ok(postcard::to_stdvec(&(verdict.time, verdict.failure))?)
     };
-    postcard::to_stdvec::<Report>(&run().map_err(|error| format!("{error:#}")))
-        .map_err(|error| error.to_string())
+    run().map_err(|error| format!("{UNTRIED}{error:#}"))
 }

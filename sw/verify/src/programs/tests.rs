@@ -55,7 +55,7 @@ fn the_programs_results_can_tell_right_from_wrong() {
 }
 
 #[test]
-fn the_reference_gives_a_result_worked_by_hand() {
+fn the_reference_gives_the_result_that_the_rules_do() {
     let real = |name: &str, ty| Variable { name: name.into(), ty, role: Role::Register };
     let at = |index: Expr| Place { variable: "v".into(), path: vec![Step::Index(vec![index])] };
     let remote = |way| Expr::from(1).with("+", Expr::Name(way));
