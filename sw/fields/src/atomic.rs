@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::{self, ErrorKind, Write},
+    os::{fd::AsFd, unix::fs::MetadataExt},
     path::{self, Path, PathBuf},
 };
 
@@ -24,13 +25,26 @@ fn draft(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     };
     let folder = target.parent().filter(|folder| folder.is_dir());
     let folder = folder.ok_or(io::Error::new(ErrorKind::NotFound, "its folder does not exist"))?;
-    // Created by hand so that the umask decides who may read it, as for any other output.
+    // Created here so that the umask decides who may read it, as for any other output.
     let file =
         tempfile::Builder::new().prefix(".troop").make_in(folder, |it| fs::File::create_new(it))?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }
     Ok(Some((file, target)))
+}
+
+/// Standard output or error, if it goes to `path`. To replace such a file would lose what it has taken.
+fn stream(path: &Path) -> Option<fs::File> {
+    let identity = |file: io::Result<fs::Metadata>| file.map(|it| (it.dev(), it.ino())).ok();
+    let wanted = identity(fs::metadata(path))?;
+    let streams =
+        [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
+    streams
+        .into_iter()
+        .flatten()
+        .map(fs::File::from)
+        .find(|it| identity(it.metadata()) == Some(wanted))
 }
 
 /// Finds out, before a long job, whether its result could be written to `path`.
@@ -40,6 +54,9 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
 
 /// Replaces the file at `path` by `bytes`, all at once or not at all.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if let Some(mut stream) = stream(path) {
+        return stream.write_all(bytes);
+    }
     let Some((mut file, target)) = draft(path)? else { return fs::write(path, bytes) };
     file.write_all(bytes)?;
     file.as_file().sync_data()?;

@@ -141,3 +141,13 @@ fn cold_runs_at_once_outlive_one_that_is_killed_while_it_builds() {
     let next = Outcome::of(&mut command());
     assert!(!next.err.contains("building") && next.ok() == "1.0\n");
 }
+
+#[test]
+fn statistics_sent_to_standard_output_are_added_to_its_log() {
+    let user = User::new();
+    user.save("p.tao", "write 7");
+    user.save("log", "before\n");
+    let log = std::fs::File::options().append(true).open(user.path("log")).unwrap();
+    Outcome::of(user.command("run p.tao --on model --stats /dev/stdout").stdout(log)).ok();
+    assert!(user.open("log").starts_with(b"before\n7\n{"));
+}
