@@ -1,11 +1,12 @@
 //! Net-out and net-in at their links, against frames that are built here with the `crc` crate.
 
+use rstest::rstest;
 use troop_bus::Bus;
 use troop_hdl::{NetIn, NetOut, emit::emit};
 use troop_sim::{Options, Simulator, Wishbone};
 use troop_spec::{
-    map::net::{fifo::FIFO_DATA, net_in::*, net_out, net_out::*},
-    net::{DATA, Kind, Mark, Outcome, Status, checksum},
+    map::net::{fifo::FIFO_DATA, net_in, net_in::*, net_out, net_out::*},
+    net::{DATA, Function, Kind, Mark, Outcome, Status, checksum},
 };
 
 fn frame(header: [u8; 4], body: &[u32], ending: Mark) -> Vec<u32> {
@@ -158,4 +159,81 @@ fn net_out_takes_only_an_intact_acknowledgement_of_that_very_leg() {
     assert_eq!(play(&|sequence| ack(0, 2, sequence)), at_net_in(Outcome::Corrupt));
     assert_eq!(play(&|_| vec![Mark::Busy.code()]), at_net_in(Outcome::Blocked));
     assert_eq!(play(&|_| vec![]), at_net_in(Outcome::Silent));
+}
+
+/// Puts `symbols` on a port, and leaves the last one there. Gives what came back, but for idles and holds.
+fn say(net_in: &mut Wishbone, port: usize, symbols: &[u32]) -> Vec<u32> {
+    let simulator = net_in.simulator();
+    let back = symbols.iter().map(|&symbol| {
+        poke(simulator, &format!("ports_{port}_forward"), symbol);
+        simulator.tick(1);
+        peek(simulator, &format!("ports_{port}_backward"))
+    });
+    back.filter(|symbol| ![Mark::Idle.code(), Mark::Hold.code()].contains(symbol)).collect()
+}
+
+fn mailbox(net_in: &mut Wishbone) -> Move {
+    Move::from_code(net_in::state::MAILBOX.get(net_in.get(NI_STATE).unwrap())).unwrap()
+}
+
+fn reply(kind: Kind, sequence: u8, body: &[u32], ending: Mark) -> Vec<u32> {
+    [vec![Mark::Start.code()], frame(header(9, 5, kind, sequence), body, ending)].concat()
+}
+
+#[rstest]
+fn an_answer_goes_only_to_a_circuit_that_has_asked(#[values(0, 1)] port: usize) {
+    let (mut net_in, rop) = (net_in(), frame(header(5, 9, Kind::Rop, 2), &[4], Mark::Turn));
+    let (holds, idles) = ([Mark::Hold.code(); 40], [Mark::Idle.code(); 6]);
+    assert_eq!(offer(&mut net_in, port, &rop).0, []);
+
+    // The caller has gone, and a stranger's word ends nothing.
+    let stranger = frame(header(5, 8, Kind::Noop, 0), &[], Mark::Turn);
+    assert_eq!(say(&mut net_in, port, &[&stranger, &holds[..]].concat()).len(), stranger.len() + 1);
+    net_in.set(NI_ANSWER, 77).unwrap();
+    net_in.set(NI_COMMAND, Function::RespondFinal.code()).unwrap();
+    assert_eq!(say(&mut net_in, port, &[&holds[..], &[Mark::Done.code(); 3], &idles].concat()), []);
+    assert_eq!(mailbox(&mut net_in), Move::Closing);
+
+    for port in [port, 1 - port] {
+        let answer = reply(Kind::LastAnswer, 2, &[77], Mark::End);
+        assert_eq!(offer(&mut net_in, port, &rop).0, answer);
+        assert_eq!(mailbox(&mut net_in), Move::Closing);
+    }
+    say(&mut net_in, port, &[&rop, &holds[..], &[Mark::Done.code()], &idles].concat());
+    assert_eq!(mailbox(&mut net_in), Move::Free);
+}
+
+#[rstest]
+fn a_frame_has_at_most_256_words(#[values(0, 1)] port: usize) {
+    let mut net_in = net_in();
+    for words in 255..262 {
+        let noop = frame(header(5, 9, Kind::Noop, 0), &vec![0; words], Mark::Turn);
+        let back = offer(&mut net_in, port, &noop).0;
+        match words {
+            ..=256 => assert_eq!(back, reply(Kind::Accepted, 0, &[], Mark::End)),
+            _ => assert_eq!(back.last(), Some(&Mark::Corrupt.code()), "{words}"),
+        }
+    }
+}
+
+#[rstest]
+fn a_leg_out_of_turn_is_refused(
+    #[values(0, 1)] port: usize,
+    #[values(Kind::Respond, Kind::Final)] kind: Kind,
+) {
+    let mut net_in = net_in();
+    let mut leg = |from, kind, sequence| {
+        let back =
+            offer(&mut net_in, port, &frame(header(5, from, kind, sequence), &[4], Mark::Turn)).0;
+        let before = mailbox(&mut net_in);
+        if before == Move::Asked {
+            net_in.set(NI_COMMAND, Function::Respond.code()).unwrap();
+        }
+        (back.get(3).map(|byte| byte >> 4 & 15), before)
+    };
+    let refused = Some(Kind::Refused.code());
+    assert_eq!(leg(9, kind, 0), (refused, Move::Free));
+    assert_eq!(leg(9, Kind::Rop, 1), (None, Move::Asked));
+    assert_eq!(leg(8, kind, 0), (refused, Move::Open));
+    assert_eq!(leg(9, kind, 2).1, if kind == Kind::Final { Move::Told } else { Move::Asked });
 }
