@@ -18,6 +18,7 @@ const LOADER: &str = "openFPGALoader";
 
 /// How to load a bitstream.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Loading<'a> {
     /// Which of several boards, such as `/dev/ttyUSB1`.
     pub device: Option<&'a Path>,

@@ -27,6 +27,7 @@ const TOP: &str = "troop";
 
 /// What to change of a board's profile.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Choices {
     /// The profile, if not the board's first.
     pub profile: Option<String>,
@@ -180,9 +181,10 @@ impl Plan {
         }
     }
 
-    /// A network interface leaves an iCE40 too little block RAM for station memory.
+    /// A network interface leaves an iCE40 too little block RAM for a station memory of any size.
     fn uses_spram(&self) -> bool {
-        self.board.chip.family == Family::Ice40 && self.profile.network.is_some()
+        let is_large = self.config.memory_words > spram::SMALL_WORDS;
+        self.board.chip.family == Family::Ice40 && self.profile.network.is_some() && is_large
     }
 
     /// Less than the design can come to, so that the hopeless are refused before any tool runs.

@@ -4,6 +4,8 @@ use troop_hdl::emit::Design;
 
 /// The words that they hold.
 pub(crate) const WORDS: u32 = 32_768;
+/// A memory this small stays in block RAM, since it may share its module with those of the network interface.
+pub(crate) const SMALL_WORDS: u32 = 512;
 
 /// Moves it there. They can have no value at power-up, so the loop that gives one goes.
 pub(crate) fn adopt(mut design: Design) -> Design {

@@ -62,6 +62,9 @@ impl Engine {
     fn drain(&mut self, number: usize) -> troop_bus::Result<Vec<u32>> {
         while let Some(&(address, _)) = self.hosts[number].queue.front() {
             if self.hosts[number].waited > PATIENCE {
+                let host = &mut self.hosts[number];
+                (host.queue, host.words, host.waited) = Default::default();
+                host.pins.present(&mut self.simulator, None);
                 return Err(no_answer(address));
             }
             self.tick();

@@ -50,7 +50,7 @@ fn a_crate_uses_only_the_layers_below_it() {
 #[test]
 fn a_driver_or_a_model_builds_without_the_hardware() {
     let needs = needs();
-    for root in ["bus", "tao", "net", "runtime", "model"] {
+    for root in ["bus", "tao", "net", "runtime", "model", "afapi", "msm"] {
         let (mut reached, mut waiting) = (BTreeSet::new(), vec![root]);
         while let Some(name) = waiting.pop() {
             if reached.insert(name) {

@@ -8,7 +8,10 @@ use std::{env, fs, path::PathBuf, thread};
 use sha2::{Digest, Sha256};
 use troop_hdl::emit::Design;
 
-use self::{compile::{Compiler, Probes}, runtime::Runtime};
+use self::{
+    compile::{Compiler, Probes},
+    runtime::Runtime,
+};
 use crate::{
     Result, Tool,
     cache::{Entry, write},
@@ -23,6 +26,7 @@ const RECIPE: [&str; 4] =
 
 /// How to build a simulator.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// Makes it able to [record](crate::Simulator::record) a waveform. That is another build, and a
     /// slower one.
@@ -32,6 +36,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The defaults, with this for [`notify`](Self::notify).
+    pub fn notifying(notify: fn(&str)) -> Self {
+        Self { notify: Some(notify), ..Self::default() }
+    }
+
     /// `model.cpp` writes its counts into the folder that `TROOP_COVERAGE` names.
     fn probes(&self) -> Result<Probes> {
         let folder = env::var_os("TROOP_COVERAGE").filter(|it| !it.is_empty()).map(PathBuf::from);

@@ -76,8 +76,14 @@ impl Request {
         Self { config, ..Self::default() }
     }
 
+    fn settings(&self) -> Result<Settings, troop_model::Error> {
+        self.model.map_or_else(Settings::from_env, Ok)
+    }
+
     fn options(&self) -> troop_sim::Options {
-        troop_sim::Options { waves: self.vcd.is_some(), notify: self.notify }
+        let mut options = troop_sim::Options::default();
+        (options.waves, options.notify) = (self.vcd.is_some(), self.notify);
+        options
     }
 }
 
@@ -87,8 +93,7 @@ pub fn open(backend: &Backend, request: &Request) -> Result<Vec<Box<dyn Bus>>, E
         Backend::Verilator => Ok(vec![Box::new(verilator(request)?)]),
         _ if request.vcd.is_some() => Err(Error::NoWaveform),
         Backend::Model => {
-            let settings = request.model.map_or_else(Settings::from_env, Ok)?;
-            Ok(vec![Box::new(troop_model::Station::with(&request.config, settings)?)])
+            Ok(vec![Box::new(troop_model::Station::with(&request.config, request.settings()?)?)])
         }
         Backend::Serial(paths) => {
             Ok(boards::stations(paths)?.into_iter().map(|it| Box::new(it) as _).collect())
@@ -110,7 +115,11 @@ pub fn cluster(
             Ok(Box::new(cluster))
         }
         _ if request.vcd.is_some() => Err(Error::NoWaveform),
-        Backend::Model => Ok(Box::new(troop_model::Cluster::new(topology, &request.config)?)),
+        Backend::Model => Ok(Box::new(troop_model::Cluster::with(
+            topology,
+            &request.config,
+            request.settings()?,
+        )?)),
         Backend::Serial(paths) => cabled(paths, Some(topology.stations())),
     }
 }

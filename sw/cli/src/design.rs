@@ -29,9 +29,14 @@ pub struct Sizes {
 impl Sizes {
     /// These options, with the clock and baud rate left to the profile.
     pub fn choices(&self, profile: Option<String>) -> Choices {
-        let &Self { mesh, node_words, program_words, data_words, station_words } = self;
-        let rest = Choices::default();
-        Choices { profile, mesh, node_words, program_words, data_words, station_words, ..rest }
+        let mut choices = Choices::default();
+        choices.profile = profile;
+        choices.mesh = self.mesh;
+        choices.node_words = self.node_words;
+        choices.program_words = self.program_words;
+        choices.data_words = self.data_words;
+        choices.station_words = self.station_words;
+        choices
     }
 }
 

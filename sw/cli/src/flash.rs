@@ -22,7 +22,8 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let loading = Loading { device: args.device.as_deref(), permanent: args.permanent };
+    let mut loading = Loading::default();
+    (loading.device, loading.permanent) = (args.device.as_deref(), args.permanent);
     let board = troop_boards::flash(&args.folder, loading)?;
     console::println(format_args!("Loaded the {}. Test it with `troop probe`.", board.name))
 }

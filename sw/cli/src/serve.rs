@@ -93,7 +93,7 @@ pub fn execute(args: Args) -> Result<()> {
     let cannot = |link: &PathBuf| format!("cannot make the link {}", link.display());
     let terminals = args.pty.iter().map(|link| Terminal::new(link).with_context(|| cannot(link)));
     let terminals = terminals.collect::<Result<Vec<_>>>()?;
-    let options = Options { notify: Some(|line| console::note(line)), ..Options::default() };
+    let options = Options::notifying(|line| console::note(line));
     let mut boards =
         plans.iter().map(|plan| Board::new(plan, &options)).collect::<Result<Vec<_>, _>>()?;
 

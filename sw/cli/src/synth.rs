@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use troop_boards::{
-    Chip, Choices,
+    Chip,
     synth::{Job, Stage, Tools},
 };
 use troop_hdl::Top;
@@ -62,8 +62,9 @@ pub fn execute(args: Args) -> Result<()> {
         Job::block(design, Chip::ECP5_85F, clock.unwrap_or(100.0), seed.unwrap_or(1))
     } else {
         let constraints = args.constraints.as_deref().map(read).transpose()?;
-        let sizes = args.sizes.choices(args.profile);
-        let choices = Choices { clock_mhz: clock, baud, constraints, seed, ..sizes };
+        let mut choices = args.sizes.choices(args.profile);
+        (choices.clock_mhz, choices.baud, choices.constraints, choices.seed) =
+            (clock, baud, constraints, seed);
         let plan = design::plan(&args.board.unwrap_or_default(), &choices)?;
         let cautious = plan.cautious(&mut tools, &mut progress)?;
         if cautious.is_some() {

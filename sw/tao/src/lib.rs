@@ -23,6 +23,7 @@ const BOARD_WORDS: u32 = 1024;
 
 /// What a program is compiled for, and how.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Options {
     /// The mesh.
     pub mesh: Mesh,
@@ -39,6 +40,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// These, with another [`level`](Self::level).
+    pub fn at(&self, level: impl Into<Option<Level>>) -> Self {
+        Self { level: level.into(), ..self.clone() }
+    }
+
     /// The defaults, for this mesh.
     pub fn new(mesh: Mesh) -> Self {
         Self {

@@ -1,9 +1,9 @@
 //! What the analyser says, against what the machine counts.
 
 use rstest::rstest;
-use troop_tao::{Bound, Level, Options};
+use troop_tao::{Bound, Level};
 
-use crate::{Run, on};
+use crate::{Run, on, strictly};
 
 fn source(body: &str, passes: u32) -> String {
     format!(
@@ -22,7 +22,7 @@ fn a_loop_takes_the_clocks_that_it_is_said_to(
     #[case] least: f64,
 ) {
     for level in [Level::Small, Level::Fast] {
-        let options = Options { level: Some(level), ..on("1x1x1") };
+        let options = on("1x1x1").at(level);
         let [(short, few), (long, many)] = [512, 1024].map(|passes| {
             let (source, mut run) =
                 (source(body, passes), Run::new(&source(body, passes), &options));
@@ -72,8 +72,7 @@ fn a_pipelined_loop_of_any_length_gives_the_bits_of_a_plain_one(
             do i = 0, {last} - 1; {body}; enddo; write x, v, w, i"
         );
         let [plain, fast] = [Level::Debug, Level::Fast].map(|level| {
-            let mut run =
-                Run::new(&source, &Options { level: Some(level), strict: true, ..on("1x1x1") });
+            let mut run = Run::new(&source, &strictly("1x1x1", true).at(level));
             [run.resume(), run.resume()]
         });
         assert_eq!(plain, fast, "{source}");

@@ -1,6 +1,7 @@
 //! The TAO language from end to end, on the model.
 
 mod analyser;
+mod budgets;
 mod examples;
 mod host;
 mod lattice;
@@ -23,6 +24,12 @@ fn on(mesh: &str) -> Options {
     Options::new(mesh.parse().unwrap())
 }
 
+fn strictly(mesh: &str, strict: bool) -> Options {
+    let mut options = on(mesh);
+    options.strict = strict;
+    options
+}
+
 struct Run(Machine<Station>);
 
 impl Run {
@@ -42,10 +49,8 @@ impl Run {
     /// `constants` is like `n=4 steps=2`.
     fn example(name: &str, mesh: &str, constants: &str, seed: u64) -> Self {
         let pairs = constants.split_whitespace().filter_map(|pair| pair.split_once('='));
-        let options = Options {
-            constants: pairs.map(|(name, to)| (name.into(), to.into())).collect(),
-            ..on(mesh)
-        };
+        let mut options = on(mesh);
+        options.constants = pairs.map(|(name, to)| (name.into(), to.into())).collect();
         Self::load(troop_tao::example(name.as_ref()).unwrap(), &options, seed).unwrap()
     }
 

@@ -4,9 +4,8 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rstest::rstest;
 use troop_fields::Kind;
-use troop_tao::Options;
 
-use crate::{Run, on};
+use crate::{Run, on, strictly};
 
 const COUNT: usize = 200;
 
@@ -20,7 +19,7 @@ fn evaluate(expression: &str, strict: bool) -> impl Iterator<Item = ([f32; 3], f
     );
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let given = [(); COUNT].map(|()| [(); 3].map(|()| random.random_range(0.1..10.0)));
-    let mut run = Run::new(&source, &Options { strict, ..on("1x1x1") });
+    let mut run = Run::new(&source, &strictly("1x1x1", strict));
     run.set("given", Kind::Real, &[COUNT, 3], given.as_flattened());
     run.resume();
     given.into_iter().zip(run.reals("result"))
@@ -59,7 +58,7 @@ fn a_function_is_within_two_ulp(#[case] text: &str, #[case] host: fn(f64) -> f64
 fn a_constant_has_the_bits_that_a_node_computes() {
     let of = |x| format!("exp({x}) + log({x}) * sin({x}) - cos({x}) / sqrt({x}) + isqrt({x})");
     let source = format!("real x, y, z; constant c = {}; y = c; z = {}", of("0.7"), of("x"));
-    let mut run = Run::new(&source, &Options { strict: true, ..on("1x1x1") });
+    let mut run = Run::new(&source, &strictly("1x1x1", true));
     run.set("x", Kind::Real, &[], &[0.7]);
     run.resume();
     assert_eq!(run.reals("y"), run.reals("z"));

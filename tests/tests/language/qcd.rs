@@ -3,7 +3,7 @@
 use num_complex::Complex64;
 use rstest::rstest;
 use troop_fields::Kind;
-use troop_tao::{Level, Options};
+use troop_tao::Level;
 
 use crate::{
     Run, on,
@@ -41,7 +41,7 @@ fn the_benchmarks_products_are_those_of_matrices() {
 #[case("2x2x2", None)]
 #[case("1x3x1", Some(Level::Small))]
 fn the_benchmarks_hopping_term_is_wilsons(#[case] mesh: &str, #[case] level: Option<Level>) {
-    let options = Options { level, ..on(mesh) };
+    let options = on(mesh).at(level);
     let [x, y, z] = options.mesh.extents().map(|nodes| 4 * nodes as usize);
     let (grid, mut run) = (
         Grid(&[x, y, z, 4]),

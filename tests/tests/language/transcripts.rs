@@ -1,4 +1,4 @@
-//! Small programs, each followed by what it prints, which was worked out by hand.
+//! Small programs, each followed by what it prints, which was worked out from the language's rules.
 //!
 //! In the files, a paragraph is a program. Its first line is a comment that starts with the mesh,
 //! and the lines after `> ` are its output, then any failure, then the run's warnings.
@@ -6,7 +6,21 @@
 use rstest::rstest;
 use troop_tao::{Level, Options};
 
-use crate::{Run, on};
+use crate::{Run, on, strictly};
+
+pub struct Case<'a> {
+    pub source: &'a str,
+    pub mesh: &'a str,
+    expected: Vec<&'a str>,
+}
+
+pub fn cases(file: &str) -> impl Iterator<Item = Case<'_>> {
+    file.split("\n\n").map(|paragraph| {
+        let (source, expected) = paragraph.split_once("\n> ").unwrap();
+        let mesh = source.split([' ', ':']).nth(1).unwrap();
+        Case { source, mesh, expected: expected.trim_end().split("\n> ").collect() }
+    })
+}
 
 fn transcript(source: &str, options: &Options) -> Vec<String> {
     let mut run = match Run::load(source, options, 0) {
@@ -30,20 +44,19 @@ fn transcript(source: &str, options: &Options) -> Vec<String> {
 #[case::services(include_str!("transcripts/services.txt"))]
 fn each_program_prints_its_transcript(#[case] file: &str) {
     let mut wrong = Vec::new();
-    for case in file.split("\n\n") {
-        let (source, expected) = case.split_once("\n> ").unwrap();
-        let expected: Vec<_> = expected.trim_end().split("\n> ").collect();
-        let mesh = source.split([' ', ':']).nth(1).unwrap();
+    for Case { source, mesh, expected } in cases(file) {
         let fails = expected.iter().any(|line| line.starts_with("line "));
         let ways = [(false, false, None), (true, false, None), (false, !fails, None)];
         for (strict, unchecked, level) in
             ways.into_iter().chain(Level::ALL.map(|it| (false, false, Some(it))))
         {
-            let found = transcript(source, &Options { strict, unchecked, level, ..on(mesh) });
+            let mut options = strictly(mesh, strict).at(level);
+            options.unchecked = unchecked;
+            let found = transcript(source, &options);
             if found != expected {
                 let found = found.join("\n+ ");
                 wrong.push(format!(
-                    "{case}\nstrict {strict}, unchecked {unchecked}, {level:?}:\n+ {found}"
+                    "{source}\n> {expected:?}\nstrict {strict}, unchecked {unchecked}, {level:?}:\n+ {found}"
                 ));
                 break;
             }
@@ -67,6 +80,15 @@ fn a_setting_overrides_a_constant_and_those_built_on_it() {
     let source = "constant n = 5 / nx, twice = 2 * n, rate = 0.5, scale = 1, kept = 7
                   write n, twice, rate / 2, scale, kept";
     let settings = [("n", "1"), ("N", " -3"), ("rate", "3"), ("scale", "2.5e-1")];
-    let constants = settings.map(|(name, value)| (name.into(), value.into())).into();
-    assert_eq!(transcript(source, &Options { constants, ..on("2x1x1") }), ["-3 -6 1.5 0.25 7"]);
+    let mut options = on("2x1x1");
+    options.constants = settings.map(|(name, value)| (name.into(), value.into())).into();
+    assert_eq!(transcript(source, &options), ["-3 -6 1.5 0.25 7"]);
+}
+
+#[test]
+fn a_condition_that_doubles_sixty_times_is_refused() {
+    let source = "integer i\n/c = i == 0\n/for k = 1 to 60 { /c = c && c }\nif (c); write 1; endif";
+    assert!(
+        transcript(source, &on("1x1x1"))[0].contains("does not fit the largest program memory")
+    );
 }

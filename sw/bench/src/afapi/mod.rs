@@ -118,7 +118,7 @@ fn nanoseconds(file: &Path, calls: u32) -> Result<[f64; 2]> {
 fn barrier_clocks(notify: fn(&str)) -> Result<u64> {
     let mut wiring = Wiring::default();
     wiring.rise_ns = 0;
-    let cable = Cable::new(5, &wiring, &Options { waves: false, notify: Some(notify) })?;
+    let cable = Cable::new(5, &wiring, &Options::notifying(notify))?;
     let mut ports = Vec::from_iter((0..5).map(|at| cable.port(at)));
     ports.iter_mut().try_for_each(|port| port.set(CONTROL, pulling(BARRIER_LINES[0], false)))?;
     let mut slowest = 0;

@@ -21,7 +21,7 @@ pub struct Compiling {
 pub fn measure(options: &Options) -> Result<Vec<Compiling>> {
     let time = |source: &str, level| -> Result<f64> {
         let start = cpu_seconds()?;
-        troop_tao::compile(source, "example".as_ref(), &Options { level, ..options.clone() })?;
+        troop_tao::compile(source, "example".as_ref(), &options.at(level))?;
         Ok(cpu_seconds()? - start)
     };
     let each = EXAMPLES.iter().map(|&(example, source)| {
@@ -38,7 +38,7 @@ pub fn measure(options: &Options) -> Result<Vec<Compiling>> {
 /// The copies share the constants and the lattice, and have names of their own for all else.
 fn tenfold(source: &str, options: &Options) -> Result<String> {
     // A module for the debugger has every variable and every subroutine.
-    let options = Options { level: Some(Level::Debug), ..options.clone() };
+    let options = options.at(Level::Debug);
     let module = troop_tao::compile_module(source, "example".as_ref(), &options)?.program;
     let variables = module.program.debugging.variables.iter().map(|it| &it.name);
     let names: HashSet<_> =

@@ -90,7 +90,7 @@ impl Tao {
 
 /// The words of the program, and the cycles that it takes.
 fn run(kernel: &Kernel, level: Option<Level>, notify: fn(&str)) -> Result<(usize, u64)> {
-    let options = Options { level, ..Options::new(MESH.parse()?) };
+    let options = Options::new(MESH.parse()?).at(level);
     let program = troop_tao::compile(kernel.source, kernel.name.as_ref(), &options)?.program;
     let mut request = Request::new(troop_backend::config_for(&program, &Backend::Verilator)?);
     request.notify = Some(notify);

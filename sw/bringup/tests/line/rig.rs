@@ -27,14 +27,10 @@ pub const WORDS: u32 = 512;
 const NODES: u32 = 3;
 
 pub fn plan() -> Plan {
-    let choices = Choices {
-        mesh: Some(format!("{NODES}x1x1").parse().unwrap()),
-        node_words: Some(WORDS),
-        program_words: Some(WORDS),
-        data_words: Some(WORDS),
-        station_words: Some(WORDS),
-        ..Choices::default()
-    };
+    let mut choices = Choices::default();
+    choices.mesh = Some(format!("{NODES}x1x1").parse().unwrap());
+    [choices.node_words, choices.program_words, choices.data_words, choices.station_words] =
+        [Some(WORDS); 4];
     Plan::new(troop_boards::Board::named("ulx3s-85f").unwrap(), &choices).unwrap()
 }
 

@@ -77,8 +77,9 @@ fn a_line_has_one_owner_at_a_time() {
 }
 
 fn icebreaker() -> Plan {
-    let (profile, rest) = (Some("bridge".into()), Choices::default());
-    let choices = Choices { profile, clock_mhz: Some(19.0), station_words: Some(64), ..rest };
+    let mut choices = Choices::default();
+    choices.profile = Some("bridge".into());
+    (choices.clock_mhz, choices.station_words) = (Some(19.0), Some(64));
     Plan::new(troop_boards::Board::named("icebreaker").unwrap(), &choices).unwrap()
 }
 

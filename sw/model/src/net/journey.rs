@@ -7,8 +7,13 @@ use troop_spec::net::{Kind, Outcome, Socket, Status, Topology, back_off_bits, st
 
 use super::{
     Member,
-    net_in::{Frame, Response},
+    net_in::{Frame, NetIn, Response},
 };
+
+/// Across a cable, a station's number need not be its place.
+fn net_in_of(members: &mut [Member], number: u32) -> Option<&mut NetIn> {
+    members.iter_mut().find(|it| it.net_out.number == number).map(|it| &mut it.net_in)
+}
 
 pub struct Network {
     topology: Topology,
@@ -26,7 +31,7 @@ impl Network {
         let net_out = &mut members[place].net_out;
         let Some(frame) = net_out.frame() else {
             let (caller, other) = (net_out.number, net_out.time_out(now));
-            return members[other as usize].net_in.forsake(caller);
+            return net_in_of(members, other).into_iter().for_each(|it| it.forsake(caller));
         };
         let stages = net_out.stages();
         let (status, reached) = self.travel(place as u32, stages, &frame);
@@ -58,8 +63,8 @@ impl Network {
     pub fn answer(&mut self, members: &mut [Member], now: u64) {
         for place in 0..members.len() {
             if let Some(status) = members[place].net_out.listening()
-                && let Some(answer) =
-                    members[status.destination() as usize].net_in.answer(status.source())
+                && let Some(other) = net_in_of(members, status.destination())
+                && let Some(answer) = other.answer(status.source())
             {
                 self.reply(members, place, status, answer, now);
             }
@@ -78,8 +83,10 @@ impl Network {
             return self.fail(&mut members[place], status, Outcome::Corrupt, now);
         }
         members[place].net_out.succeed(status, kind, words, now);
-        if kind == Kind::LastAnswer {
-            members[status.destination() as usize].net_in.forsake(status.source());
+        if kind == Kind::LastAnswer
+            && let Some(other) = net_in_of(members, status.destination())
+        {
+            other.forsake(status.source());
         }
     }
 

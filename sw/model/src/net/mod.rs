@@ -49,9 +49,18 @@ impl Cluster {
         topology: Topology,
         config: &StationConfig,
     ) -> std::result::Result<Self, crate::Error> {
+        Self::with(topology, config, crate::Settings::from_env()?)
+    }
+
+    /// The same, with stations that use the host as `settings` say.
+    pub fn with(
+        topology: Topology,
+        config: &StationConfig,
+        settings: crate::Settings,
+    ) -> std::result::Result<Self, crate::Error> {
         let member = |_| {
             let (net_out, net_in) = (NetOut::new(), NetIn::new(config.memory_words));
-            Station::new(config).map(|station| Member { station, net_out, net_in })
+            Station::with(config, settings).map(|station| Member { station, net_out, net_in })
         };
         let members =
             (0..topology.stations()).map(member).collect::<std::result::Result<_, _>>()?;
