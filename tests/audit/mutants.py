@@ -1,12 +1,16 @@
-"""Tests the tests: plants faults in the Verilog and in the Rust, wakes one at a time, and sees whether a test fails."""
+"""Tests the tests: plants faults in the Verilog and in the Rust, wakes one at a time, and sees whether a test fails.
+
+Run again on the same folder, it takes in the checkout's new tests and goes on with the mutants that are not caught.
+"""
 
 import argparse
+import filecmp
 import os
+import pickle
 import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +22,10 @@ import verilog
 from suite import TIMED_OUT, Test, tests
 
 GOAL = 0.95
+COUNT = 150
+"""Of each kind, in a sample."""
+SAMPLES = 2
+"""One to write tests for, and a fresh one to report."""
 
 
 @dataclass
@@ -27,11 +35,10 @@ class Hunter:
     test: Test
     seconds: float
     reaches: set[int]
+    misses: set[int] = field(default_factory=set)
     # By the file or module of the mutant.
     tried: Counter[str] = field(default_factory=Counter)
     caught: Counter[str] = field(default_factory=Counter)
-    # Some tests use fixed names and ports.
-    lock: threading.Lock = field(default_factory=threading.Lock)
 
     def promise(self, place: str) -> float:
         """A guess at its catches a second."""
@@ -40,18 +47,23 @@ class Hunter:
 
 
 class Hunt:
-    def __init__(self, folder: Path, scratch: str, seed: int) -> None:
-        self.folder, self.found = folder, folder / "found"
-        self.found.touch()
-        self.hunters: list[Hunter] = []
+    def __init__(self, folder: Path, seed: int) -> None:
+        self.folder, self.tree, self.found = folder, folder / "tree", folder / "found"
+        self.hunters: dict[Test, Hunter] = {}
+        self.catches: dict[int, Test] = {}
         self.variables = {
             "PATH": f"{Path(__file__).resolve().parent}:{os.environ['PATH']}",
             "REAL_VERILATOR": shutil.which("verilator_bin") or "",
             "TROOP_CACHE": str(folder / "cache"),
-            "TMPDIR": scratch,
             "FOUND": str(self.found),
             "MUTANT_SEED": str(seed),
         }
+        folder.mkdir()
+        self.found.touch()
+        copy_sources(self.tree)
+        if (built := Path(os.environ.get("CARGO_TARGET_DIR", "target")) / "debug").exists():
+            shutil.copytree(built, self.tree / "target/debug", ignore=shutil.ignore_patterns("incremental"))
+        self.in_rust, self.among_rust = rust.plant(self.tree, seed, SAMPLES * COUNT)
 
     def enlist(self, test: Test) -> None:
         """Runs it, and once more if building a simulator may have spoilt its time."""
@@ -63,63 +75,72 @@ class Hunt:
             if hunter.seconds < 1 or designs == self.found.stat().st_size:
                 break
         if status == 0:
-            self.hunters.append(hunter)
+            self.hunters[test] = hunter
         else:
             print(f"leaving out {test.name}, which fails with no mutant awake", file=sys.stderr)
 
     def catch(self, number: int, name: str, seconds: float) -> Test | None:
         """Tries the tests that reach it, the most promising first, for about `seconds`."""
         place, variables = name.partition(":")[0], self.variables | {"MUTANT": str(number), "REACHED": os.devnull}
-        for hunter in sorted((it for it in self.hunters if number in it.reaches), key=lambda it: -it.promise(place)):
-            if hunter.seconds > seconds:
+        untried = (it for it in self.hunters.values() if number in it.reaches and number not in it.misses)
+        for hunter in sorted(untried, key=lambda it: -it.promise(place)):
+            if number in self.catches or hunter.seconds > seconds:
                 continue
             seconds -= hunter.seconds
-            with hunter.lock:
-                # A test must hang for far longer than it takes, or fail twice.
-                status = hunter.test.run(variables, 15 + 5 * hunter.seconds)
-                if status and status not in TIMED_OUT:
-                    status = hunter.test.run(variables, 15 + 5 * hunter.seconds)
-                hunter.tried[place] += 1
-                hunter.caught[place] += status != 0
+            # A test must hang for far longer than it takes, or fail twice.
+            status = hunter.test.run(variables, 10 + 5 * hunter.seconds)
+            if status and status not in TIMED_OUT:
+                status = hunter.test.run(variables, 10 + 5 * hunter.seconds)
+            hunter.tried[place] += 1
             if status:
-                return hunter.test
-        return None
+                hunter.caught[place] += 1
+                self.catches[number] = hunter.test
+            else:
+                hunter.misses.add(number)
+        return self.catches.get(number)
 
 
-def copy_tree(to: Path) -> None:
-    """The checkout, with its build if it has one."""
+def copy_sources(tree: Path) -> None:
+    """Brings the tree up to date with the checkout, but for the files that hold mutants."""
     for name in subprocess.check_output(["git", "ls-files", "-z"], text=True).split("\0")[:-1]:
-        (to / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(name, to / name)
-    if (built := Path(os.environ.pop("CARGO_TARGET_DIR", "target")) / "debug").exists():
-        shutil.copytree(built, to / "target/debug", ignore=shutil.ignore_patterns("incremental"))
+        copy = tree / name
+        if not copy.exists() or not (filecmp.cmp(name, copy, shallow=False) or rust.is_planted(copy)):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(name, copy)
+
+
+def report(hunt: Hunt, sample: int, seconds: float, pool: ThreadPoolExecutor) -> bool:
+    """Prints each mutant's fate. Gives whether the goal is met."""
+    is_met = True
+    kinds = {"Rust": (hunt.in_rust, hunt.among_rust), "Verilog": verilog.planted(hunt.found)}
+    for kind, (planted, among) in kinds.items():
+        chosen = planted[(sample - 1) * COUNT : sample * COUNT]
+        catches = pool.map(lambda mutant: hunt.catch(mutant[0], mutant[1], seconds), chosen)
+        for (number, name), test in zip(chosen, catches, strict=True):
+            print(number, name, test.name if test else "MISSED", sep="\t", flush=True)
+        caught = sum(number in hunt.catches for number, _ in chosen)
+        print(f"{kind}: {caught} of {len(chosen)} were caught, of {among} possible", flush=True)
+        is_met &= caught >= GOAL * COUNT
+    return is_met
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="a new one, where the changed tree is left")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=150, help="of each kind")
+    parser.add_argument("folder", type=Path, help="where the changed tree is kept")
+    parser.add_argument("--seed", type=int, default=1, help="for a new folder")
+    parser.add_argument("--sample", type=int, choices=range(1, SAMPLES + 1), default=SAMPLES)
     parser.add_argument("--seconds", type=float, default=120, help="of tests for each mutant, at most")
     arguments = parser.parse_args()
-    folder = arguments.folder.resolve()
-    folder.mkdir()
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
-        tree, hunt = folder / "tree", Hunt(folder, scratch, arguments.seed)
-        copy_tree(tree)
-        in_rust = rust.plant(tree, arguments.seed, arguments.count)
-        print("the mutants are planted; finding which tests reach them", file=sys.stderr)
-        list(pool.map(hunt.enlist, tests(tree)))
-        is_met = True
-        for kind, (sample, among) in {"Rust": in_rust, "Verilog": verilog.sample(hunt.found, arguments.count)}.items():
-            caught = 0
-            catches = pool.map(lambda mutant: hunt.catch(mutant[0], mutant[1], arguments.seconds), sample.items())
-            for (number, name), test in zip(sample.items(), catches, strict=True):
-                caught += test is not None
-                print(number, name, test.name if test else "MISSED", sep="\t", flush=True)
-            print(f"{kind}: {caught} of {len(sample)} were caught, of {among} possible", flush=True)
-            is_met &= caught >= GOAL * arguments.count
-    sys.exit(not is_met)
+    state = arguments.folder / "state"
+    hunt = pickle.loads(state.read_bytes()) if state.exists() else Hunt(arguments.folder.resolve(), arguments.seed)
+    try:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            copy_sources(hunt.tree)
+            print("the mutants are planted; finding which tests reach them", file=sys.stderr)
+            list(pool.map(hunt.enlist, [test for test in tests(hunt.tree) if test not in hunt.hunters]))
+            sys.exit(not report(hunt, arguments.sample, arguments.seconds, pool))
+    finally:
+        state.write_bytes(pickle.dumps(hunt))
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ FILES = [
     "sw/tnt/src/{server,client}/*.rs",
     "sw/tnt/src/{wire,handshake,relay}.rs",
 ]
+CALL = "crate::mutant::<"
 SWITCH = """
 fn mutant<const NUMBER: usize>() -> bool {
     use std::{env, fs::File, io::Write, sync::OnceLock};
@@ -74,18 +75,22 @@ def write(path: Path, original: bytes, mutants: dict[int, Mutant]) -> dict[int, 
     text, copied, places = b"", 0, {}
     for number, mutant in sorted(mutants.items(), key=lambda it: it[1].start):
         text, copied = text + original[copied : mutant.start], mutant.start
-        planted = b"if crate::mutant::<%d>() { return { %s\n}; }\n" % (number, mutant.body)
+        planted = b"if %s%d>() { return { %s\n}; }\n" % (CALL.encode(), number, mutant.body)
         places[number] = range(len(text), len(text) + len(planted))
         text += planted
     path.write_bytes(text + original[copied:])
     return places
 
 
-def plant(tree: Path, seed: int, count: int) -> tuple[dict[int, str], int]:
+def is_planted(path: Path) -> bool:
+    return path.suffix == ".rs" and any(it in path.read_text("utf-8") for it in (CALL, SWITCH))
+
+
+def plant(tree: Path, seed: int, count: int) -> tuple[list[tuple[int, str]], int]:
     """Builds the tree with `count` mutants that compile. Gives them, and how many there were to choose from."""
     everything = candidates(tree)
     by_file = defaultdict[str, dict[int, Mutant]](dict)
-    for number, mutant in enumerate(random.Random(seed).sample(everything, 2 * count), start=1):
+    for number, mutant in enumerate(random.Random(seed).sample(everything, 3 * count // 2), start=1):
         by_file[mutant.file][number] = mutant
     for crate in {glob.partition("/src/")[0] for glob in FILES}:
         with (tree / crate / "src/lib.rs").open("a", encoding="utf-8") as root:
@@ -110,4 +115,4 @@ def plant(tree: Path, seed: int, count: int) -> tuple[dict[int, str], int]:
             del by_file[file][number]
         places |= {file: write(tree / file, originals[file], by_file[file]) for file, _ in broken}
     viable = sorted((number, mutant.name) for mutants in by_file.values() for number, mutant in mutants.items())
-    return dict(viable[:count]), len(everything)
+    return viable[:count], len(everything)

@@ -9,8 +9,13 @@ from typing import Any
 
 Message = dict[str, Any]
 TIMED_OUT = (124, 137, -9)
-# A mutant may allocate without end.
-MEMORY_BYTES = 8 << 30
+# A mutant may allocate or write without end, leave processes behind, or get an address wrong. So a test has a bound
+# on its memory, and temporary files, processes and a network of its own, which all end with it.
+APART = "prlimit --data=5000000000 --core=0 unshare --map-root-user --pid --fork --kill-child --mount-proc --net"
+FURNISH = """
+ip link set lo up && mount -t tmpfs -o size=2g tmpfs /dev/shm && TMPDIR=/dev/shm timeout --signal=KILL "$@"
+exit
+"""
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,8 @@ class Test:
 
     def run(self, variables: dict[str, str], seconds: float) -> int:
         """Gives its exit status."""
-        limits = ["prlimit", f"--data={MEMORY_BYTES}", "--core=0", "timeout", "--signal=KILL", str(seconds)]
-        command, nowhere = [*limits, self.program, "--exact", self.name], subprocess.DEVNULL
+        command = [*APART.split(), "bash", "-c", FURNISH, "test", str(seconds), self.program, "--exact", self.name]
+        nowhere = subprocess.DEVNULL
         return subprocess.call(
             command, cwd=self.folder, env=os.environ | variables, stdin=nowhere, stdout=nowhere, stderr=nowhere
         )
@@ -31,7 +36,8 @@ class Test:
 def cargo_build(tree: Path) -> tuple[list[Message], list[Message]]:
     """Builds everything. Gives the programs that hold tests, and the compiler's errors."""
     command = "cargo build --workspace --all-features --all-targets --locked --keep-going --message-format=json"
-    built = subprocess.run(command.split(), cwd=tree, capture_output=True, text=True, check=False)
+    variables = os.environ | {"CARGO_TARGET_DIR": "target"}
+    built = subprocess.run(command.split(), cwd=tree, env=variables, capture_output=True, text=True, check=False)
     said = list(map(json.loads, built.stdout.splitlines()))
     errors = [it["message"] for it in said if it["reason"] == "compiler-message" and it["message"]["level"] == "error"]
     if built.returncode != 0 and not errors:
@@ -46,8 +52,11 @@ def tests(tree: Path) -> list[Test]:
         lines = subprocess.check_output([program, "--list", "--format=terse", *options], text=True).splitlines()
         return {line.removesuffix(": test") for line in lines}
 
+    programs, errors = cargo_build(tree)
+    if errors:
+        raise SystemExit("".join(error["rendered"] for error in errors))
     return [
         Test(name, it["executable"], Path(it["manifest_path"]).parent)
-        for it in cargo_build(tree)[0]
+        for it in programs
         for name in sorted(names(it["executable"]) - names(it["executable"], "--ignored"))
     ]

@@ -89,11 +89,11 @@ def plant(design: Path) -> None:
         log.write(json.dumps(planter.found).encode() + b"\n")
 
 
-def sample(log: Path, count: int) -> tuple[dict[int, str], int]:
-    """The mutants with the lowest numbers, and how many there were to choose from."""
+def planted(log: Path) -> tuple[list[tuple[int, str]], int]:
+    """The mutants, from the lowest number up, and how many there were to choose from."""
     designs = sorted(map(json.loads, log.read_text("utf-8").splitlines()), key=len, reverse=True)
     found = {int(number): name for design in designs for number, name in design.items()}
-    return {number: found[number] for number in sorted(found)[:count] if number < PLANTED}, len(found)
+    return [(number, found[number]) for number in sorted(found) if number < PLANTED], len(found)
 
 
 if __name__ == "__main__":

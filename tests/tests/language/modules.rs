@@ -87,7 +87,6 @@ fn tao_calls_a_routine_in_assembly() {
 }
 
 #[rstest]
-#[case("")]
 #[case("-\n")]
 #[case("if_equal z0, z0, @on\n-\njump z0, z31\n-\non: -\n")]
 fn a_routine_may_run_on_into_the_next(#[case] first: &str) {

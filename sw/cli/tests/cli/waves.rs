@@ -201,3 +201,19 @@ fn traffic_reports_its_figures_its_suspect_and_its_losses() {
     let rate = |at: usize| points[at]["bytes_per_clock"].as_f64().unwrap();
     assert!(rate(0) < rate(2) && user.open("load.svg").starts_with(b"<svg"));
 }
+
+#[test]
+fn a_simulator_counts_each_toggle_of_its_clock() {
+    let user = User::new();
+    let mut regress = user.command("regress --suite fifo --seeds 1");
+    Outcome::of(regress.env("TROOP_COVERAGE", user.path("counts"))).ok();
+    let file = std::fs::read_dir(user.path("counts")).unwrap().next().unwrap().unwrap();
+    let counts = std::fs::read_to_string(file.path()).unwrap();
+    // Newer versions of Verilator count the two edges apart.
+    let is_clock = |line: &&str| line.contains("\u{2}clock") && line.contains("v_toggle/fifo\u{1}");
+    let edges = counts
+        .lines()
+        .filter(is_clock)
+        .flat_map(|line| line.rsplit(' ').next()?.parse::<u32>().ok());
+    assert!(edges.sum::<u32>().abs_diff(2 * 100_000) <= 2);
+}

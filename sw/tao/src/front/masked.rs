@@ -115,9 +115,10 @@ impl Walk<'_> {
             self.read(so_far, variable, *at);
         }
         match action {
-            Action::SetInt(to, _) | Action::Copy { to, .. } | Action::Timer(to) => {
-                self.set(so_far, to.variable, *at)
-            }
+            Action::SetInt(to, _)
+            | Action::Copy { to, .. }
+            | Action::Timer(to)
+            | Action::File { save: false, variable: to, .. } => self.set(so_far, to.variable, *at),
             Action::Do { counter, body, .. } => {
                 self.set(so_far, *counter, *at);
                 let mut pass = self.block(body);

@@ -30,6 +30,7 @@ fn it_names_both_lines() {
 #[case::perhaps_set_again("where (x > 0); i = 1; endwhere; if (j > 0); i = 2; endif; x = i", 1)]
 #[case::only_inside("where (x > 0); i = 1; x = i; endwhere", 0)]
 #[case::set_again("where (x > 0); i = 1; endwhere; i = 2; x = i", 0)]
+#[case::loaded_again("where (x > 0); i = 1; endwhere; load i from \"i.npy\"; x = i", 0)]
 #[case::counter_used_again(
     "where (x > 0); do i = 0, 1; enddo; endwhere; do i = 0, 1; x = i; enddo",
     0
