@@ -24,7 +24,7 @@ CONSTANT = re.compile(r"\s*(for|localparam|initial)\b")
 STRANGERS = ("traps", "loose", "timed_station", "bench", "player")
 
 NUMBERS = 2**31
-PLANTED = NUMBERS // 12
+PLANTED = NUMBERS // 6
 CHOSEN = r"""  reg [31:0] mutant;
   initial mutant = $c32("atoi(getenv(\"MUTANT\"))");
 """
