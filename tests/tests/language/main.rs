@@ -4,6 +4,7 @@ mod analyser;
 mod budgets;
 mod examples;
 mod host;
+mod integers;
 mod lattice;
 mod modules;
 mod numbers;

@@ -1,5 +1,6 @@
 //! MSM under attack by chance: killed processes, a bad relay, a faulty network.
 
+mod datagrams;
 mod script;
 mod shm;
 mod stations;

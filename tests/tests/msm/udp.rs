@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// An address that no other test has.
-fn address(id: i64) -> String {
+pub fn address(id: i64) -> String {
     let [_, _, high, low] = std::process::id().to_be_bytes();
     format!("127.{high}.{low}.{id}:24000")
 }

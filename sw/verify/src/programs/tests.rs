@@ -84,3 +84,38 @@ fn a_failing_program_shrinks_to_its_cause() {
     let program = (1..).map(generate).find(pauses).unwrap();
     assert_eq!(shrink(program, pauses).to_string(), "pause\n");
 }
+
+/// No change to the compiler may make ordinary code larger or slower unnoticed.
+#[test]
+fn the_programs_keep_to_their_budgets() {
+    // Words and cycles at each level, and then the same under `--strict`.
+    const BUDGETS: [[u64; 2]; 8] = [
+        [83037, 270084],
+        [48419, 133674],
+        [51340, 120380],
+        [53590, 109994],
+        [95335, 298106],
+        [60134, 161626],
+        [63581, 146440],
+        [65580, 135390],
+    ];
+    let mut costs = [[0; 2]; 8];
+    for program in (1..=40).map(generate) {
+        for (way, [words, cycles]) in costs.iter_mut().enumerate() {
+            let mut options =
+                troop_tao::Options::new(Mesh::new([3, 2, 1]).unwrap()).at(Level::ALL[way % 4]);
+            options.strict = way >= 4;
+            let compiled = stations::compile(&program.to_string(), &options).unwrap();
+            *words += compiled.words.len() as u64;
+            *cycles += host::run(&program, &compiled, &Backend::Model, Settings::default())
+                .unwrap()
+                .cycles;
+        }
+    }
+    let is_kept = costs
+        .as_flattened()
+        .iter()
+        .zip(BUDGETS.as_flattened())
+        .all(|(cost, budget)| cost <= budget);
+    assert!(is_kept, "if the cost is worth it, make these the budgets: {costs:?}");
+}
