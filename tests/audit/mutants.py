@@ -137,7 +137,9 @@ def main() -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             copy_sources(hunt.tree)
             print("the mutants are planted; finding which tests reach them", file=sys.stderr)
-            list(pool.map(hunt.enlist, [test for test in tests(hunt.tree) if test not in hunt.hunters]))
+            present = tests(hunt.tree)
+            hunt.hunters = {test: hunt.hunters[test] for test in present if test in hunt.hunters}
+            list(pool.map(hunt.enlist, [test for test in present if test not in hunt.hunters]))
             sys.exit(not report(hunt, arguments.sample, arguments.seconds, pool))
     finally:
         state.write_bytes(pickle.dumps(hunt))

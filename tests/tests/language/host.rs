@@ -36,3 +36,14 @@ fn a_distributed_array_is_the_whole_grid() {
     run.resume();
     assert_eq!(run.reals("u"), (0..48_u8).map(f32::from).collect::<Vec<_>>());
 }
+
+#[rstest::rstest]
+fn a_trap_names_its_own_line_among_independent_ones(#[values(0, 1, 2, 3)] guilty: usize) {
+    let squares = [0, 1, 2, 3].map(|it| format!("v[{it}] = v[{it}] * v[{it}]\n")).concat();
+    let source = format!("real v[4]; v[{guilty}] = 1e30; trap on overflow; pause\n{squares}");
+    let mut run = Run::new(&source, &on("1x1x1"));
+    assert_eq!(
+        [run.resume(), run.resume()].concat(),
+        [format!("line {}: overflow on node 0", guilty + 2)]
+    );
+}

@@ -11,6 +11,7 @@ mod numbers;
 mod plain;
 mod qcd;
 mod transcripts;
+mod twins;
 
 use troop_fields::{Array, Kind};
 use troop_model::Station;

@@ -6,7 +6,7 @@ use troop_hdl::{NetIn, NetOut, emit::emit};
 use troop_sim::{Options, Simulator, Wishbone};
 use troop_spec::{
     map::net::{fifo::FIFO_DATA, net_in, net_in::*, net_out, net_out::*},
-    net::{DATA, Function, Kind, Mark, Outcome, Status, checksum},
+    net::{DATA, Function, Kind, Mark, Outcome, Status, checksum, status_fields},
 };
 
 fn frame(header: [u8; 4], body: &[u32], ending: Mark) -> Vec<u32> {
@@ -98,26 +98,34 @@ fn a_frame_that_stalls_or_never_ends_frees_net_in() {
     }
 }
 
-/// Has a lone net-out make one attempt at a write, and plays the router and net-in with `reply`.
-fn attempt(net_out: &mut Wishbone, sequence: u8, reply: &[u32]) -> Status {
+/// Net-out as station 1. It makes one attempt at each leg.
+fn net_out(stages: u32) -> Wishbone {
+    let simulator = Simulator::new(&emit(NetOut::default(), "net_out"), &Options::default());
+    let mut net_out = Wishbone::new(simulator.unwrap()).unwrap();
+    net_out.set(NO_STATION, 1).unwrap();
+    net_out.set(NO_CONFIG, config::STAGES.put(stages) | config::PATIENCE.put(10)).unwrap();
+    net_out
+}
+
+/// Has it write a word to station `to`. Gives what it sends, and the sum that each router should report.
+fn launch(net_out: &mut Wishbone, to: u32) -> (Vec<u32>, u32) {
     net_out.set(NO_OPERATION, 0x07).unwrap();
     [7, 0xdead_beef].iter().for_each(|&word| net_out.set(FIFO_DATA, word).unwrap());
-    net_out.set(NO_OPERATION, 0x0200_0301).unwrap();
-
-    // With one stage the destination's two bits go to the top of the route.
-    let mut expected = frame(header(2, 1, Kind::Write, sequence), &[7, 0xdead_beef], Mark::Turn);
-    expected[0] = DATA | 2 << 6;
+    net_out.set(NO_OPERATION, to << 24 | 0x0301).unwrap();
     let (simulator, mut sent) = (net_out.simulator(), vec![]);
-    while sent.len() < expected.len() {
+    while sent.last() != Some(&Mark::Turn.code()) {
         sent.push(peek(simulator, "ports_0_forward") | peek(simulator, "ports_1_forward"));
         sent.retain(|&symbol| symbol != 0);
         simulator.tick(1);
     }
-    assert_eq!(sent, expected);
+    let sum = checksum(&Vec::from_iter(sent[1..sent.len() - 1].iter().map(|&it| it as u8)));
+    (sent, sum.into())
+}
 
-    let bytes = Vec::from_iter(sent[1..sent.len() - 1].iter().map(|&symbol| symbol as u8));
-    let report = [DATA | 2 << 1, DATA | u32::from(checksum(&bytes))];
-    for symbol in [&report, reply, &[0; 40]].concat() {
+/// Plays the routers and net-in.
+fn respond(net_out: &mut Wishbone, reports: &[u32], reply: &[u32]) -> Status {
+    let (simulator, reports) = (net_out.simulator(), reports.iter().map(|byte| DATA | byte));
+    for symbol in reports.chain(reply.iter().copied()).chain([0; 40]) {
         ["ports_0_backward", "ports_1_backward"]
             .iter()
             .for_each(|pin| poke(simulator, pin, symbol));
@@ -127,12 +135,19 @@ fn attempt(net_out: &mut Wishbone, sequence: u8, reply: &[u32]) -> Status {
     Status(net_out.get(NO_STATUS).unwrap())
 }
 
+/// One attempt to reach station 2, which gives `reply`.
+fn attempt(net_out: &mut Wishbone, sequence: u8, reply: &[u32]) -> Status {
+    // With one stage the destination's two bits go to the top of the route.
+    let mut expected = frame(header(2, 1, Kind::Write, sequence), &[7, 0xdead_beef], Mark::Turn);
+    expected[0] = DATA | 2 << 6;
+    let (sent, sum) = launch(net_out, 2);
+    assert_eq!(sent, expected);
+    respond(net_out, &[2 << 1, sum], reply)
+}
+
 #[test]
 fn net_out_takes_only_an_intact_acknowledgement_of_that_very_leg() {
-    let simulator = Simulator::new(&emit(NetOut::default(), "net_out"), &Options::default());
-    let mut net_out = Wishbone::new(simulator.unwrap()).unwrap();
-    net_out.set(NO_STATION, 1).unwrap();
-    net_out.set(NO_CONFIG, config::STAGES.put(1) | config::PATIENCE.put(10)).unwrap();
+    let mut net_out = net_out(1);
     let ack = |to, from, sequence| {
         [
             vec![Mark::Start.code()],
@@ -236,4 +251,72 @@ fn a_leg_out_of_turn_is_refused(
     assert_eq!(leg(9, Kind::Rop, 1), (None, Move::Asked));
     assert_eq!(leg(8, kind, 0), (refused, Move::Open));
     assert_eq!(leg(9, kind, 2).1, if kind == Kind::Final { Move::Told } else { Move::Asked });
+}
+
+#[rstest]
+fn a_reply_goes_only_to_the_port_that_has_asked(#[values(0, 1)] port: usize) {
+    let (mut net_in, noop) = (net_in(), frame(header(5, 9, Kind::Noop, 0), &[], Mark::Turn));
+    // The other caller comes a little later, and is told to try again.
+    let holds = [Mark::Hold.code(); 40];
+    let said = [[&noop, &holds[..]].concat(), [&[0; 3], &noop[..], &holds].concat()];
+    let (simulator, mut heard) = (net_in.simulator(), [vec![], vec![]]);
+    for clock in 0..said[0].len() {
+        (0..2).for_each(|it| {
+            poke(simulator, &format!("ports_{}_forward", it ^ port), said[it][clock])
+        });
+        simulator.tick(1);
+        (0..2).for_each(|it| {
+            heard[it].push(peek(simulator, &format!("ports_{}_backward", it ^ port)))
+        });
+    }
+    heard.iter_mut().for_each(|it| {
+        it.retain(|symbol| ![Mark::Idle.code(), Mark::Hold.code()].contains(symbol))
+    });
+    heard[1].dedup();
+    assert_eq!(heard, [reply(Kind::Accepted, 0, &[], Mark::End), vec![Mark::Busy.code()]]);
+}
+
+/// The test plays each router, and one of them is blocked, misroutes, has a wrong sum or says nothing.
+#[rstest]
+fn a_status_word_tells_what_each_stage_has_reported(#[values(1, 2, 3, 4)] stages: u32) {
+    let mut net_out = net_out(stages);
+    let to = 0b1001_1110 >> (8 - 2 * stages);
+    let faults = [
+        (8, 0, Outcome::Blocked),
+        (2, 0, Outcome::Corrupt),
+        (0, 1, Outcome::Corrupt),
+        (0, 0, Outcome::Silent),
+    ];
+    for (last, (in_report, in_sum, outcome)) in
+        (0..=stages).flat_map(|it| faults.map(|fault| (it, fault)))
+    {
+        let choices = [0b1010, 0b0101, 0b1111][(last + in_report) as usize % 3];
+        let is_net_in = last == stages;
+        let sum = launch(&mut net_out, to).1;
+        let reported = last + u32::from(!is_net_in && outcome != Outcome::Silent);
+        let reports = (0..reported).flat_map(|stage| {
+            let direction = to >> (2 * (stages - 1 - stage)) & 3;
+            let [report, sum] = [direction << 1 | choices >> stage & 1, sum];
+            if stage == last { [report ^ in_report, sum ^ in_sum] } else { [report, sum] }
+        });
+        let status = respond(&mut net_out, &Vec::from_iter(reports), &[]);
+        let outcome = if is_net_in { Outcome::Silent } else { outcome };
+        assert_eq!(
+            (status.trouble(stages), status.source(), status.destination()),
+            (Some((last, outcome)), 1, to)
+        );
+        assert_eq!(status_fields::CHOICES.get(status.0), choices % (1 << reported));
+    }
+}
+
+#[rstest]
+fn an_intact_reply_shows_that_bad_reports_were_damaged_themselves(
+    #[values(1, 2, 3, 4)] stages: u32,
+) {
+    let mut net_out = net_out(stages);
+    let sum = launch(&mut net_out, 0).1;
+    let ack =
+        [vec![Mark::Start.code()], frame(header(1, 0, Kind::Accepted, 0), &[], Mark::End)].concat();
+    let status = respond(&mut net_out, &[0, sum ^ 1].repeat(stages as usize), &ack);
+    assert_eq!((status.failed(), status_fields::OUTCOMES.get(status.0)), (false, 0));
 }

@@ -150,6 +150,19 @@ fn an_order_for_a_busy_engine_is_dropped_and_noted(#[values(Verilator, Model)] o
 }
 
 #[rstest]
+fn only_writing_control_stops_the_engine(#[values(Verilator, Model)] on: Backend) {
+    let mut crew = cabled(&on, 2, |_| {});
+    let [a, _] = ready(&mut crew) else { unreachable!() };
+    (0..2).for_each(|_| give(a, Kind::And, 4, None, 0));
+    for register in [DATA, STATUS, MAP_HASH, STATE, RESULT, SETTLE] {
+        a.set(register, 0x26).unwrap();
+        assert_eq!(settled(a, STATE), state::BUSY.mask() | state::OVERRUN.mask());
+    }
+    a.set(CONTROL, 0x26).unwrap();
+    assert_eq!([STATE, CONTROL, SETTLE].map(|it| settled(a, it)), [0, 0x26, 0x26]);
+}
+
+#[rstest]
 #[case(2, 0)]
 #[case(32, 1)]
 fn a_lagging_data_line_needs_more_settling(#[case] settle: u32, #[case] heard: u32) {

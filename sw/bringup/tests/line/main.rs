@@ -1,6 +1,8 @@
 //! The serial `Bus` and the bridge's Verilog, at the two ends of a line that misbehaves.
 
 mod dead;
+mod header;
+mod lamps;
 mod noise;
 mod plain;
 mod rig;
