@@ -53,6 +53,21 @@ fn the_listing_gives_each_line_its_cycles() {
     assert!(listing.contains(lines), "{listing}");
 }
 
+#[test]
+fn a_branch_lasts_until_its_arms_have_joined() {
+    let source = "real x, y; integer n; pause\nif (n > 0)\nx = y * y\nelse\ny = x * x\nendif";
+    let listing = troop_tao::compile(source, "".as_ref(), &on("1x1x1")).unwrap().listing();
+    let cycles = |line: &str| {
+        let row = listing.lines().find(|row| row.ends_with(line)).unwrap();
+        Vec::from_iter(row.split_whitespace().skip(1).take(2).map(|it| it.parse::<u32>().unwrap()))
+    };
+    let [whole, first, second] = ["if (n > 0)", "x = y * y", "y = x * x"].map(cycles);
+    assert!(
+        [whole[0], first[0], first[1], second[0], second[1], whole[1]].is_sorted(),
+        "{listing}"
+    );
+}
+
 /// Every count of passes meets the prologue, the kernel and the epilogue in another way.
 #[rstest]
 fn a_pipelined_loop_of_any_length_gives_the_bits_of_a_plain_one(

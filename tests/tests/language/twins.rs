@@ -44,6 +44,7 @@ fn outcome(body: &str) -> ([Vec<f32>; 5], u64) {
     "do i = 0, 999; v[i] = w[i]; enddo; x = w[999]"
 )]
 #[case::known_branch("if (nx > 1); x = y; else; x = y / z; endif", "x = y")]
+#[case::negative_divisor("z = x / -4.0", "z = x * -0.25")]
 fn the_compiler_does_as_well(#[case] plain: &str, #[case] by_hand: &str) {
     let [(found, cycles), (expected, least)] = [plain, by_hand].map(outcome);
     assert!(found == expected && cycles <= least + least / 100, "{cycles} cycles for {least}");

@@ -320,3 +320,19 @@ fn an_intact_reply_shows_that_bad_reports_were_damaged_themselves(
     let status = respond(&mut net_out, &[0, sum ^ 1].repeat(stages as usize), &ack);
     assert_eq!((status.failed(), status_fields::OUTCOMES.get(status.0)), (false, 0));
 }
+
+#[rstest]
+fn a_caller_that_waits_hears_nothing_of_other_replies(#[values(0, 1)] port: usize) {
+    let (mut net_in, hold) = (net_in(), Mark::Hold.code());
+    say(
+        &mut net_in,
+        port,
+        &[frame(header(5, 9, Kind::Rop, 2), &[4], Mark::Turn), vec![hold; 20]].concat(),
+    );
+    let mut answered = vec![];
+    for symbol in [frame(header(5, 8, Kind::Noop, 0), &[], Mark::Turn), vec![hold; 30]].concat() {
+        answered.extend(say(&mut net_in, 1 - port, &[symbol]));
+        assert_eq!(peek(net_in.simulator(), &format!("ports_{port}_backward")), hold);
+    }
+    assert_eq!(answered.last(), Some(&Mark::End.code()));
+}
