@@ -13,7 +13,7 @@ fn check<const N: usize>(
     expected: impl Fn([i32; N]) -> String,
 ) {
     for (hidden, level) in (0..1 << N).flat_map(|it| [(it, Level::Small), (it, Level::Fast)]) {
-        let mut source = String::from("integer i, n, zero\npause\n");
+        let mut source = String::from("integer i, j, n, zero\npause\n");
         for row in rows {
             let mut line = statement.to_owned();
             for (place, (name, value)) in ["A", "B", "C"].iter().zip(row).enumerate() {
@@ -90,5 +90,37 @@ fn a_counter_is_divided_and_compared_like_any_integer(
             i / b + 5 * (i % b) + i.min(b) + 2 * i.max(b) + if i <= a + b { i.abs() } else { 0 }
         };
         (a..a + 40).fold(0_i32, |n, i| n.wrapping_mul(3).wrapping_add(term(i))).to_string()
+    });
+}
+
+/// It knows the range of a result too, and settles a comparison that the range decides.
+#[rstest]
+fn a_range_leaves_out_no_value(#[values((-50, -41), (-7, 2), (41, 50))] (first, last): (i32, i32)) {
+    type Host = fn(i32, i32) -> i32;
+    let operations: [(&str, Host); 6] = [
+        ("i / j", |i, j| i / j),
+        ("mod(i, j)", |i, j| i % j),
+        ("i * j", |i, j| i * j),
+        ("i - j", |i, j| i - j),
+        ("min(i, j)", i32::min),
+        ("max(i, j)", i32::max),
+    ];
+    for (text, host) in operations {
+        let values = Vec::from_iter((first..=last).flat_map(|i| (2..=11).map(move |j| host(i, j))));
+        let [least, most] = [values.iter().min(), values.iter().max()].map(|it| *it.unwrap());
+        let statement = format!(
+            "n = 0; do i = {first}, {last}; do j = 2, 11; if ({text} < A); n = n + 1; endif; enddo; enddo; write n"
+        );
+        check(&statement, &[[least], [least + 1], [most], [most + 1]], |[bound]| {
+            values.iter().filter(|&&value| value < bound).count().to_string()
+        });
+    }
+}
+
+#[test]
+fn a_slow_result_at_the_end_of_an_arm_is_not_overtaken() {
+    let statement = "n = 1; do i = 0, A; if (i > B); n = n * i; endif; enddo; write n";
+    check(statement, &[[40, 33], [9, 3]], |[a, b]| {
+        (b + 1..=a).fold(1, i32::wrapping_mul).to_string()
     });
 }

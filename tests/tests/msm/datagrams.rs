@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, net::UdpSocket, thread, time::Duration};
 
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use troop_msm::{Ends, Reader, Shape, Writer};
 
 use crate::{
@@ -113,6 +115,24 @@ fn a_reader_takes_a_window_of_writes_that_stay_on_its_card() {
     // One that is too long, or of no known kind, gets no answer.
     puppet.say(DATA, &[ticket + 1; 299]).say(6, &[ticket + 2, 0]);
     assert_eq!(puppet.say(DATA, &[ticket + 3, 0]).expect(REFUSAL), [ticket + 3]);
+}
+
+#[test]
+fn a_reader_outlives_nonsense_on_its_card() {
+    let (puppet, mut reader) = reader(68, Shape::new(2, 4).unwrap());
+    let (ack, mut dice) = (puppet.say(HELLO, &[1]).expect(ACK), ChaCha8Rng::seed_from_u64(1));
+    let mut frames = 0;
+    for number in 0..2000 {
+        // A sound head, with an epoch, the session, a writer, a base, the last entry and the stamp.
+        let (epoch, stamp) = (1 + number / 2, number % 2);
+        let head = [epoch, ack[4], 1, 0, 0, stamp, dice.random_range(0..16), stamp, 0, 0, epoch];
+        let cells = [(); 12].map(|()| dice.random_range(0..2));
+        puppet
+            .say(DATA, &[&[ack[1], number, 48, 12][..], &cells, &[16, 11], &head].concat())
+            .expect(ACK);
+        frames += usize::from(reader.frame().news().len() > 0);
+    }
+    assert!(frames > 100, "{frames}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use rstest::rstest;
 use troop_afapi::{Group, Min, Result, Settings};
 use troop_bus::{Burst, Bus};
 use troop_model::Cable;
-use troop_spec::map::wapers::{Kind, MAP_HASH, ORDERS, order};
+use troop_spec::map::wapers::{CONTROL, Kind, MAP_HASH, ORDERS, order};
 
 use crate::together;
 
@@ -85,6 +85,17 @@ fn a_call_moves_no_more_than_it_must(#[case] call: Call, #[case] expected: [u32;
 #[test]
 fn without_a_bus_wide_values_go_by_the_line() {
     assert_eq!(cost(|it| it.gather(0x10000_u32).map(drop), true), [1 + 6 + 2 * 17, 0]);
+}
+
+#[test]
+fn a_group_that_has_left_holds_no_line() {
+    let cable = Cable::new(3, false);
+    together(2, |iproc| {
+        Group::on_station(cable.port(iproc), &Settings::new(iproc, 2))
+            .and_then(Group::leave)
+            .unwrap()
+    });
+    assert_eq!(cable.port(2).get(CONTROL).unwrap(), 0x24);
 }
 
 #[rstest]

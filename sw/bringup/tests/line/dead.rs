@@ -1,7 +1,8 @@
 //! Lines that cannot be repaired. Each ends in an error that names its cause.
 
-use std::fmt::Debug;
+use std::{fmt::Debug, thread, time::Duration};
 
+use troop_bringup::serve::Terminal;
 use troop_bus::{Bus, serial::Serial};
 use troop_spec::map::{identity::SCRATCH, station::MEMORY};
 
@@ -40,6 +41,21 @@ fn nothing_but_noise() {
     assert_fails(line.get(SCRATCH), "the line is too noisy");
     drop(line);
     assert_fails(Serial::open(&rig.port), "what answers is not a Troop bridge");
+}
+
+#[test]
+fn a_device_that_never_stops_talking() {
+    let folder = tempfile::tempdir().unwrap();
+    let (port, mut fuel) = (folder.path().join("port"), 0..60_000);
+    let terminal = Terminal::new(&port).unwrap();
+    terminal.publish().unwrap();
+    let opening = thread::spawn(move || Serial::open(&port));
+    while !opening.is_finished() {
+        fuel.next().expect("the host still listens");
+        terminal.receive(&mut [0; 4096], Duration::from_millis(1)).unwrap();
+        terminal.send(b"$GPGGA").unwrap();
+    }
+    assert_fails(opening.join().unwrap(), "what answers is not a Troop bridge");
 }
 
 #[test]

@@ -10,6 +10,12 @@ fn blocks(depth: usize) -> String {
     format!("integer i\n{}{}", "if (i == 0)\n".repeat(depth), "endif\n".repeat(depth))
 }
 
+/// Each condition needs statements of its own, which put the next arm one level deeper.
+fn arms(depth: usize) -> String {
+    let rule = "/fact -> next { i = i + 1; /return i }";
+    format!("integer i\n{rule}\nif (i == 0)\n{}endif", "elseif (next == 0)\n".repeat(depth - 1))
+}
+
 fn brackets(depth: usize) -> String {
     format!("real x\nx = {}x{}", "(".repeat(depth), ")".repeat(depth))
 }
@@ -30,6 +36,7 @@ fn types(depth: usize) -> String {
 
 #[rstest]
 #[case(blocks, 256, "blocks are nested deeper than the limit of 256")]
+#[case(arms, 256, "blocks are nested deeper than the limit of 256")]
 #[case(brackets, 256, "brackets are nested deeper than the limit of 256")]
 #[case(terms, 10_000, "this chains more operations than the limit of 10000")]
 #[case(calls, 256, "calls are nested deeper than the limit of 256")]
