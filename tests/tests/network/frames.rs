@@ -112,6 +112,10 @@ fn launch(net_out: &mut Wishbone, to: u32) -> (Vec<u32>, u32) {
     net_out.set(NO_OPERATION, 0x07).unwrap();
     [7, 0xdead_beef].iter().for_each(|&word| net_out.set(FIFO_DATA, word).unwrap());
     net_out.set(NO_OPERATION, to << 24 | 0x0301).unwrap();
+    overhear(net_out)
+}
+
+fn overhear(net_out: &mut Wishbone) -> (Vec<u32>, u32) {
     let (simulator, mut sent) = (net_out.simulator(), vec![]);
     while sent.last() != Some(&Mark::Turn.code()) {
         sent.push(peek(simulator, "ports_0_forward") | peek(simulator, "ports_1_forward"));
@@ -123,14 +127,19 @@ fn launch(net_out: &mut Wishbone, to: u32) -> (Vec<u32>, u32) {
 }
 
 /// Plays the routers and net-in.
-fn respond(net_out: &mut Wishbone, reports: &[u32], reply: &[u32]) -> Status {
+fn play(net_out: &mut Wishbone, reports: &[u32], reply: &[u32]) {
     let (simulator, reports) = (net_out.simulator(), reports.iter().map(|byte| DATA | byte));
-    for symbol in reports.chain(reply.iter().copied()).chain([0; 40]) {
+    for symbol in reports.chain(reply.iter().copied()) {
         ["ports_0_backward", "ports_1_backward"]
             .iter()
             .for_each(|pin| poke(simulator, pin, symbol));
         simulator.tick(1);
     }
+}
+
+/// The same, to the attempt's end.
+fn respond(net_out: &mut Wishbone, reports: &[u32], reply: &[u32]) -> Status {
+    play(net_out, reports, &[reply, &[0; 40]].concat());
     assert!(!net_out::state::BUSY.is_set(net_out.get(NO_STATE).unwrap()));
     Status(net_out.get(NO_STATUS).unwrap())
 }
@@ -335,4 +344,35 @@ fn a_caller_that_waits_hears_nothing_of_other_replies(#[values(0, 1)] port: usiz
         assert_eq!(peek(net_in.simulator(), &format!("ports_{port}_backward")), hold);
     }
     assert_eq!(answered.last(), Some(&Mark::End.code()));
+}
+
+#[rstest]
+fn a_rest_grows_with_the_square_of_the_times_that_it_met_traffic(
+    #[values(false, true)] is_crowded: bool,
+) {
+    let mut net_out = net_out(1);
+    let config = net_out.get(NO_CONFIG).unwrap();
+    net_out.set(NO_CONFIG, config | config::RETRIES.put(31)).unwrap();
+    let sum = launch(&mut net_out, 0).1;
+    let mut period = |_| {
+        let start = net_out.simulator().clocks();
+        play(&mut net_out, &if is_crowded { [8, sum] } else { [0, sum ^ 1] }, &[0]);
+        overhear(&mut net_out);
+        net_out.simulator().clocks() - start
+    };
+    let periods = Vec::from_iter((1..32).map(&mut period));
+    let rests = Vec::from_iter(periods.iter().map(|it| it - periods.iter().min().unwrap()));
+    for (first, range) in [(1, 16), (2, 64), (4, 256), (8, 1024), (16, 4096)] {
+        let range = if is_crowded { range } else { 4 };
+        let longest = *rests[first - 1..2 * first - 1].iter().max().unwrap();
+        assert!(longest < range && (first < 8 || longest >= range / 2), "{rests:?}");
+    }
+}
+
+#[rstest]
+fn a_second_caller_finds_the_mailbox_busy(#[values(0, 1)] port: usize) {
+    let (mut net_in, rop) =
+        (net_in(), |from| frame(header(5, from, Kind::Rop, 2), &[4], Mark::Turn));
+    offer(&mut net_in, port, &rop(9));
+    assert_eq!(offer(&mut net_in, port, &rop(8)).0.first(), Some(&Mark::Busy.code()));
 }

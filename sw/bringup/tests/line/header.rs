@@ -1,6 +1,5 @@
 //! What a board with a header has beside its first station.
 
-use troop_boards::{Choices, Plan};
 use troop_bringup::serve::Board;
 use troop_bus::Bus;
 use troop_sim::Options;
@@ -13,10 +12,7 @@ use troop_spec::map::{
 use crate::rig::*;
 
 fn rig(board: &str, profile: &str) -> Rig {
-    let mut choices = Choices::default();
-    choices.profile = Some(profile.into());
-    let plan = Plan::new(troop_boards::Board::named(board).unwrap(), &choices).unwrap();
-    Rig::around(Board::new(&plan, &Options::default()).unwrap())
+    Rig::around(Board::new(&profiled(board, profile), &Options::default()).unwrap())
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The LEDs, against the manual's table.
 
-use troop_boards::{Board, Choices, Plan};
+use rstest::rstest;
+use troop_boards::Plan;
 use troop_bringup::serve::PACE;
 use troop_sim::{Options, Simulator};
 use troop_spec::{
@@ -8,6 +9,8 @@ use troop_spec::{
     line::{FLAG, WRITE},
     map::ape::*,
 };
+
+use crate::rig::{plan, profiled};
 
 struct Panel(Simulator);
 
@@ -50,7 +53,7 @@ impl Panel {
 
 #[test]
 fn a_ulx3s_shows_fault_damage_ready_running_and_traffic() {
-    let mut panel = Panel::new(&crate::rig::plan());
+    let mut panel = Panel::new(&plan());
     assert_eq!(panel.levels(), "00000000");
     assert_eq!(panel.hold("button", 1, 20).levels(), "00100000");
     assert_eq!(panel.send(&[FLAG, 0x55, 0x55, FLAG]).levels(), "01100001");
@@ -64,11 +67,18 @@ fn a_ulx3s_shows_fault_damage_ready_running_and_traffic() {
     assert_eq!(panel.write(CONTROL.address, &[control::START.mask()]).rest().levels(), "10100000");
 }
 
-#[test]
-fn an_icebreaker_lights_traffic_and_ready_by_a_low() {
-    let mut panel =
-        Panel::new(&Plan::new(Board::named("icebreaker").unwrap(), &Choices::default()).unwrap());
-    assert_eq!(panel.levels(), "11");
-    assert_eq!(panel.hold("button", 1, 20).levels(), "10");
-    assert_eq!(panel.send(&[FLAG]).levels(), "00");
+/// An iCEBreaker lights its LEDs by a low.
+#[rstest]
+#[case("icebreaker", "link", ["11", "10", "00"])]
+#[case("ulx3s-85f", "cluster", ["00000000", "00100000", "00100001"])]
+fn other_bitstreams_show_reset_ready_and_traffic(
+    #[case] board: &str,
+    #[case] profile: &str,
+    #[case] levels: [&str; 3],
+) {
+    let mut panel = Panel::new(&profiled(board, profile));
+    assert_eq!(
+        [panel.levels(), panel.hold("button", 1, 20).levels(), panel.send(&[FLAG]).levels()],
+        levels
+    );
 }

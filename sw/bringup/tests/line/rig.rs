@@ -34,6 +34,12 @@ pub fn plan() -> Plan {
     Plan::new(troop_boards::Board::named("ulx3s-85f").unwrap(), &choices).unwrap()
 }
 
+pub fn profiled(board: &str, profile: &str) -> Plan {
+    let mut choices = Choices::default();
+    choices.profile = Some(profile.into());
+    Plan::new(troop_boards::Board::named(board).unwrap(), &choices).unwrap()
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Way {
     ToBoard,
