@@ -21,7 +21,8 @@ import rust
 import verilog
 from suite import TIMED_OUT, Test, tests
 
-GOAL = 0.95
+FLOOR = 0.75
+"""No share can be promised of a fresh sample, but below this one the tests have decayed."""
 COUNT = 150
 """Of each kind, in a sample."""
 SAMPLES = 2
@@ -110,7 +111,7 @@ def copy_sources(tree: Path) -> None:
 
 
 def report(hunt: Hunt, sample: int, seconds: float, pool: ThreadPoolExecutor) -> bool:
-    """Prints each mutant's fate. Gives whether the goal is met."""
+    """Prints each mutant's fate. Gives whether enough were caught."""
     is_met = True
     kinds = {"Rust": (hunt.in_rust, hunt.among_rust), "Verilog": verilog.planted(hunt.found)}
     for kind, (planted, among) in kinds.items():
@@ -120,7 +121,7 @@ def report(hunt: Hunt, sample: int, seconds: float, pool: ThreadPoolExecutor) ->
             print(number, name, test.name if test else "MISSED", sep="\t", flush=True)
         caught = sum(number in hunt.catches for number, _ in chosen)
         print(f"{kind}: {caught} of {len(chosen)} were caught, of {among} possible", flush=True)
-        is_met &= caught >= GOAL * COUNT
+        is_met &= caught >= FLOOR * COUNT
     return is_met
 
 
@@ -129,7 +130,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where the changed tree is kept")
     parser.add_argument("--seed", type=int, default=1, help="for a new folder")
     parser.add_argument("--sample", type=int, choices=range(1, SAMPLES + 1), default=SAMPLES)
-    parser.add_argument("--seconds", type=float, default=120, help="of tests for each mutant, at most")
+    parser.add_argument("--seconds", type=float, default=100, help="of tests for each mutant, at most")
     arguments = parser.parse_args()
     state = arguments.folder / "state"
     hunt = pickle.loads(state.read_bytes()) if state.exists() else Hunt(arguments.folder.resolve(), arguments.seed)

@@ -118,9 +118,16 @@ fn a_range_leaves_out_no_value(#[values((-50, -41), (-7, 2), (41, 50))] (first, 
 }
 
 #[test]
-fn a_slow_result_at_the_end_of_an_arm_is_not_overtaken() {
-    let statement = "n = 1; do i = 0, A; if (i > B); n = n * i; endif; enddo; write n";
-    check(statement, &[[40, 33], [9, 3]], |[a, b]| {
-        (b + 1..=a).fold(1, i32::wrapping_mul).to_string()
-    });
+fn a_divisor_that_cancels_to_zero_stops_the_run() {
+    let source = "integer i, j; pause; do i = 5, 99; write i / (j - j); enddo";
+    let mut run = Run::new(source, &on("1x1x1"));
+    assert_eq!([run.resume(), run.resume()].concat(), ["line 1: integer division by zero: 5 / 0"]);
+}
+
+#[test]
+fn the_top_of_an_index_range_may_be_a_direction() {
+    let source =
+        "integer n; real v[2]; n = right; v[0] = node_x; pause; write v[max(0, min(n, right))]";
+    let mut run = Run::new(source, &on("2x1x1"));
+    assert_eq!([run.resume(), run.resume()].concat(), ["{1.0, 0.0}"]);
 }

@@ -269,14 +269,12 @@ fn a_reply_goes_only_to_the_port_that_has_asked(#[values(0, 1)] port: usize) {
     let holds = [Mark::Hold.code(); 40];
     let said = [[&noop, &holds[..]].concat(), [&[0; 3], &noop[..], &holds].concat()];
     let (simulator, mut heard) = (net_in.simulator(), [vec![], vec![]]);
-    for clock in 0..said[0].len() {
-        (0..2).for_each(|it| {
-            poke(simulator, &format!("ports_{}_forward", it ^ port), said[it][clock])
-        });
+    for (first, second) in said[0].iter().zip(&said[1]) {
+        poke(simulator, &format!("ports_{port}_forward"), *first);
+        poke(simulator, &format!("ports_{}_forward", 1 - port), *second);
         simulator.tick(1);
-        (0..2).for_each(|it| {
-            heard[it].push(peek(simulator, &format!("ports_{}_backward", it ^ port)))
-        });
+        heard[0].push(peek(simulator, &format!("ports_{port}_backward")));
+        heard[1].push(peek(simulator, &format!("ports_{}_backward", 1 - port)));
     }
     heard.iter_mut().for_each(|it| {
         it.retain(|symbol| ![Mark::Idle.code(), Mark::Hold.code()].contains(symbol))

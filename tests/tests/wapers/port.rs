@@ -162,6 +162,20 @@ fn only_writing_control_stops_the_engine(#[values(Verilator, Model)] on: Backend
     assert_eq!([STATE, CONTROL, SETTLE].map(|it| settled(a, it)), [0, 0x26, 0x26]);
 }
 
+#[test]
+fn a_host_may_take_the_bus_from_its_engine_in_any_clock() {
+    let mut crew = cabled(&Verilator, 1, |_| {});
+    for (settle, reads) in (2..5).flat_map(|settle| (0..40).map(move |reads| (settle, reads))) {
+        let [port] = ready(&mut crew) else { unreachable!() };
+        port.set(SETTLE, settle).unwrap();
+        settled(port, STATE);
+        give(port, Kind::Say, 1, None, 0x5a00_0000);
+        (0..reads).for_each(|_| _ = port.get(STATE).unwrap());
+        port.set(CONTROL, 0x04).unwrap();
+        assert_eq!(settled(port, CONTROL), 0x04, "after {reads} reads");
+    }
+}
+
 #[rstest]
 #[case(2, 0)]
 #[case(32, 1)]
