@@ -1,6 +1,10 @@
 //! Large runs on the model: threads, ranks and checkpoints.
 
-use std::{process::Command, thread, time::Duration};
+use std::{
+    fs,
+    io::Read,
+    process::{Command, Stdio},
+};
 
 use rstest::rstest;
 use rustix::process::{Pid, Signal, kill_process};
@@ -47,16 +51,20 @@ fn a_run_that_is_killed_goes_on_to_the_same_bits(
 ) {
     let (user, line) = (User::new(), format!("{UPDATES} --set sweeps=30"));
     let whole = (user.troop(&line).ok(), results(&user));
-    std::fs::remove_file(user.path("u.npy")).unwrap();
+    fs::remove_file(user.path("u.npy")).unwrap();
 
     let mut command = user.command(&format!("{line} --checkpoint saved --checkpoint-every 0.02"));
-    let mut run = Server::start(&mut command, || user.path("saved").exists());
-    thread::sleep(Duration::from_millis(50));
+    let mut run = Server(command.stdout(Stdio::piped()).spawn().unwrap());
+    // The checkpoint must be later than the first line that is printed.
+    run.0.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let _ = fs::remove_file(user.path("saved"));
+    run.wait_until(|| user.path("saved").exists());
     kill_process(Pid::from_child(&run.0), signal).unwrap();
     assert!(!run.0.wait().unwrap().success() && !user.path("u.npy").exists());
 
     let rest = user.troop(&format!("{line} --resume saved --checkpoint saved")).ok();
-    assert!(whole.0.ends_with(&rest) && rest.len() < whole.0.len() && results(&user) == whole.1);
+    assert!(whole.0.ends_with(&rest) && rest.len() < whole.0.len(), "{rest}");
+    assert!(results(&user) == whole.1);
 }
 
 #[test]

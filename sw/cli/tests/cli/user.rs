@@ -56,11 +56,15 @@ impl Server {
     /// Starts `command`, and waits until it is `ready`.
     pub fn start(command: &mut Command, ready: impl Fn() -> bool) -> Self {
         let mut server = Self(command.stdout(Stdio::null()).spawn().unwrap());
+        server.wait_until(ready);
+        server
+    }
+
+    pub fn wait_until(&mut self, ready: impl Fn() -> bool) {
         while !ready() {
-            assert_eq!(server.0.try_wait().unwrap(), None, "{command:?} has ended");
+            assert_eq!(self.0.try_wait().unwrap(), None, "the command has ended");
             thread::sleep(Duration::from_millis(20));
         }
-        server
     }
 }
 
