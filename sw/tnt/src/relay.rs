@@ -44,12 +44,11 @@ pub fn relay(mut root: Client, farm: &Farm, command: &[OsString]) -> Result<()> 
         let is_deserted = last_manned.elapsed() > farm.silence.unwrap_or(SILENCE);
         let deserted = held.extract_if(|&own, _| is_deserted && server.remove(own));
         let mut returned = deserted.map(|(_, id)| id).collect();
-        // If they have eaten all that it had, it will hold more; if it has had to wait for them, less.
-        depth = match (done.is_empty(), held.is_empty()) {
-            (false, true) => MAX_DEPTH.min(2 * depth),
-            (true, false) => 2.max(depth / 2),
-            _ => depth,
-        };
+        // If it has had to wait for its clients, it will hold less; if they have had to wait for it, more.
+        let has_results = !done.is_empty();
+        if !has_results && !held.is_empty() {
+            depth = 2.max(depth / 2);
+        }
         loop {
             let (mut results, mut bytes) = (Results::new(), 0);
             while let Some((id, outcome)) = done.pop_if(|_| bytes < BAG_BYTES) {
@@ -64,6 +63,9 @@ pub fn relay(mut root: Client, farm: &Farm, command: &[OsString]) -> Result<()> 
                 waits: false,
             })? {
                 Traded::Tasks(tasks) => {
+                    if has_results && !tasks.is_empty() && server.unfinished() < clients {
+                        depth = MAX_DEPTH.min(2 * depth);
+                    }
                     for (id, task) in tasks {
                         held.insert(server.add(task.into_vec())?, id);
                     }

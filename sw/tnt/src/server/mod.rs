@@ -190,6 +190,12 @@ impl Server {
         self.shared.state.lock().bag.find(task)
     }
 
+    /// How many tasks are waiting or running.
+    pub(crate) fn unfinished(&self) -> usize {
+        let [waiting, running, _] = self.shared.state.lock().bag.counts();
+        waiting + running
+    }
+
     /// The registry.
     pub fn clients(&self) -> Vec<Member> {
         self.shared.state.lock().registry.members.values().cloned().collect()

@@ -8,6 +8,7 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread,
+    time::Duration,
 };
 
 use troop_tnt::{Server, Ticket};
@@ -19,10 +20,11 @@ pub struct Cable {
     ends: Arc<Mutex<Vec<TcpStream>>>,
 }
 
-fn carry(from: &TcpStream, to: &TcpStream, is_mute: Arc<AtomicBool>) {
+fn carry(from: &TcpStream, to: &TcpStream, lag: Duration, is_mute: Arc<AtomicBool>) {
     let ([mut from, mut to], mut bytes) = ([from, to].map(|it| it.try_clone().unwrap()), [0; 4096]);
     thread::spawn(move || {
         while let Ok(count @ 1..) = from.read(&mut bytes) {
+            thread::sleep(lag);
             if !is_mute.load(Ordering::SeqCst) {
                 let _ = to.write_all(&bytes[..count]);
             }
@@ -33,6 +35,10 @@ fn carry(from: &TcpStream, to: &TcpStream, is_mute: Arc<AtomicBool>) {
 
 impl Cable {
     pub fn to(server: &Server) -> Self {
+        Self::lagging(server, Duration::ZERO)
+    }
+
+    pub fn lagging(server: &Server, lag: Duration) -> Self {
         let (listener, goal) =
             (TcpListener::bind("127.0.0.1:0").unwrap(), server.ticket().address().to_owned());
         let ticket =
@@ -44,8 +50,8 @@ impl Cable {
             for near in listener.incoming().flatten() {
                 let Ok(far) = TcpStream::connect(&goal) else { continue };
                 ends.lock().unwrap().push(far.try_clone().unwrap());
-                carry(&near, &far, is_mute.clone());
-                carry(&far, &near, is_mute.clone());
+                carry(&near, &far, lag, is_mute.clone());
+                carry(&far, &near, lag, is_mute.clone());
             }
         });
         cable

@@ -51,15 +51,16 @@ fn long_results_and_errors_pass_a_sub_server() {
 }
 
 #[test]
-fn a_sub_server_holds_more_for_a_quick_client_and_outlives_a_cut() {
+fn a_far_sub_server_holds_more_for_a_quick_client_and_outlives_a_cut() {
     let root = server("", 250);
-    let cable = Cable::to(&root);
+    let cable = Cable::lagging(&root, Duration::from_millis(5));
     let mut client = Client::join(sub_server(named(&cable.ticket, "sub"), "").1).unwrap();
-    client.set_bag(1000);
     let mut most = 0;
     for _ in 0..100 {
         let (_, task) = client.next_task().unwrap().unwrap();
         most = most.max(having(&root, Status::Running).len());
+        // Results then come one by one, so that the sub-server always holds some task.
+        thread::sleep(Duration::from_millis(1));
         client.answer(Ok(task.repeat(2)));
     }
     cable.cut();
