@@ -6,4 +6,5 @@ mod lamps;
 mod noise;
 mod plain;
 mod rig;
+mod slow;
 mod sound;

@@ -28,6 +28,9 @@ const PATIENCE: [Duration; 2] = [Duration::from_millis(50), Duration::from_secs(
 /// When to give up on a line that is quiet, and on one that is not.
 const DEAD: Duration = Duration::from_secs(4);
 const HOPELESS: Duration = Duration::from_secs(10);
+/// No adapter's round trip is longer. Where one is, as to a simulated netlist, those two times grow
+/// in proportion, since a full frame goes unanswered for some forty round trips.
+const ROUND_TRIP: Duration = Duration::from_millis(25);
 
 /// A frame that has been sent and not confirmed.
 struct Flying {
@@ -55,6 +58,8 @@ pub(super) struct Link {
     /// The words in a full frame. Noise shrinks it, so that some frames still get through.
     words: usize,
     patience: Duration,
+    /// How many times [`ROUND_TRIP`] the answer to the claim took, and at least one.
+    slowness: f32,
     /// The bytes of replies that the bridge may yet have to send. It has no room to hold more than a
     /// frame meanwhile, so the next frame waits behind as many flags.
     owed: usize,
@@ -83,6 +88,7 @@ impl Link {
             tag: std::process::id() as u8,
             words: MOST_WORDS,
             patience: PATIENCE[0],
+            slowness: 1.0,
             owed: 0,
             last_sent: start,
             last_heard: now,
@@ -113,6 +119,8 @@ impl Link {
                 break;
             }
         }
+        let round_trip = self.last_sent.elapsed().min(PATIENCE[1]);
+        self.slowness = round_trip.div_duration_f32(ROUND_TRIP).max(1.0);
         Ok(frame::answer(&self.received, tag) == Some(0))
     }
 
@@ -165,11 +173,12 @@ impl Link {
     fn ask(&mut self, head: u8) -> Result<u8, Failure> {
         // The time alone proves nothing, since this process may have been suspended.
         self.questions += u32::from(head == ASK);
-        if self.questions > 4 && self.last_heard.elapsed() > DEAD {
+        let [dead, hopeless] = [DEAD, HOPELESS].map(|time| time.mul_f32(self.slowness));
+        if self.questions > 4 && self.last_heard.elapsed() > dead {
             return Err(Failure::Silent);
         }
-        if self.questions > 4 && self.last_advance.elapsed() > HOPELESS {
-            return Err(Failure::Noisy(HOPELESS.as_secs()));
+        if self.questions > 4 && self.last_advance.elapsed() > hopeless {
+            return Err(Failure::Noisy(hopeless.as_secs()));
         }
         self.tag = self.tag.wrapping_add(1);
         self.send(head, &frame::question(self.tag)).map(|()| self.tag)
