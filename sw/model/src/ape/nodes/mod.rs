@@ -17,6 +17,7 @@ mod step;
 mod sums;
 mod tile;
 mod trace;
+mod twins;
 mod weave;
 
 use std::{io, ops::Range};

@@ -48,6 +48,16 @@ pub struct Sum {
     pub count: u8,
     /// If it is woven: how many of its operands need [a look](super::bounds). The trace lists them in turn.
     pub fresh: Option<u8>,
+    /// The next step is its [twin](super::twins).
+    pub has_twin: bool,
+}
+
+impl Sum {
+    /// Its own, among those of its trace.
+    #[inline(always)]
+    pub fn terms(self, all: &[Term]) -> &[Term] {
+        &all[self.first as usize..][..self.count.into()]
+    }
 }
 
 #[derive(Clone, Copy)]

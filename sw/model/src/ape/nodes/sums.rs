@@ -26,6 +26,11 @@ fn multiply_add<const L: usize, const FUSED: bool>(
     })
 }
 
+#[inline(always)]
+pub fn start<const L: usize>(onto: &Row<L>, sum: Sum) -> Row<L> {
+    lanes(|lane| onto[lane] ^ ones(sum.negated) & SIGN)
+}
+
 impl<const L: usize> Tile<'_, L> {
     #[inline(always)]
     fn is_tame(&mut self, row: u32) -> bool {
@@ -42,12 +47,6 @@ impl<const L: usize> Tile<'_, L> {
             };
         }
         *temper == Temper::TAME
-    }
-
-    #[inline(always)]
-    fn start(&self, sum: Sum) -> Row<L> {
-        let onto = self.row(sum.onto);
-        lanes(|lane| onto[lane] ^ ones(sum.negated) & SIGN)
     }
 
     #[inline(always)]
@@ -68,7 +67,7 @@ impl<const L: usize> Tile<'_, L> {
     /// The first way.
     #[inline(always)]
     pub fn quick_sum<const FUSED: bool>(&mut self, sum: Sum, terms: &[Term]) {
-        let mut total = self.start(sum);
+        let mut total = start(self.row(sum.onto), sum);
         for &Term { factors: [a, b], sign } in terms {
             total = multiply_add::<L, FUSED>(self.row(a), self.row(b), sign, &total);
         }
@@ -78,7 +77,7 @@ impl<const L: usize> Tile<'_, L> {
     /// The other two. It gives the first lane that raises a flag which is trapped.
     #[inline(always)]
     pub fn careful_sum<const FUSED: bool>(&mut self, sum: Sum, terms: &[Term]) -> Option<usize> {
-        let (mut total, mut trapped, real) = (self.start(sum), None, f32::from_bits);
+        let (mut total, mut trapped, real) = (start(self.row(sum.onto), sum), None, f32::from_bits);
         for &Term { factors: [a, b], sign } in terms {
             let (a, b) = (self.row(a), self.row(b));
             let (result, is_inexact) =

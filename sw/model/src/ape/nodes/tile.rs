@@ -60,20 +60,29 @@ pub fn run<const L: usize, const FUSED: bool>(
         Outcome::default(),
     );
     tile.look_at_flags();
-    for (at, step) in steps.iter().enumerate() {
+    let mut rest = steps.iter().enumerate();
+    while let Some((at, step)) = rest.next() {
         match *step {
             Step::Sum(sum) => {
-                let terms = &terms[sum.first as usize..][..sum.count.into()];
+                let own = sum.terms(terms);
                 if let Some(count) = sum.fresh
                     && tile.is_harmless(
                         sum,
-                        terms,
+                        own,
                         fresh.split_off(..usize::from(count)).unwrap_or_default(),
                     )
                 {
-                    tile.quick_sum::<FUSED>(sum, terms);
+                    if sum.has_twin
+                        && let Some(&Step::Sum(twin)) = steps.get(at + 1)
+                        && tile.is_harmless(twin, own, &[])
+                    {
+                        tile.quick_twins::<FUSED>([sum, twin], own);
+                        rest.next();
+                    } else {
+                        tile.quick_sum::<FUSED>(sum, own);
+                    }
                 } else {
-                    outcome.note(at, Fault::Exception, tile.careful_sum::<FUSED>(sum, terms));
+                    outcome.note(at, Fault::Exception, tile.careful_sum::<FUSED>(sum, own));
                 }
             }
             Step::Copy { to, from } => {

@@ -132,6 +132,7 @@ impl Recorder {
                     first,
                     count: 1,
                     fresh: None,
+                    has_twin: false,
                 }));
             }
             MadOp::Compare => Step::Compare { relation, to, from: [a, b] },

@@ -8,7 +8,7 @@
 //! takes, waits for that one. Other results go to temporaries, and reach their registers when the segment ends.
 //! Every operation still rounds once and raises its flags, but in another order, so no flag may be trapped.
 
-use super::{bounds::Bound, step::*, trace::Trace};
+use super::{bounds::Bound, step::*, trace::Trace, twins};
 
 const NONE: u32 = u32::MAX;
 
@@ -189,6 +189,9 @@ impl Weaver {
             *to = store.unwrap_or_else(|| self.temporary());
             self.values[own].row = *to;
             self.free.extend((store.is_none() && readers == 0).then_some(*to));
+        }
+        if let Step::Sum(sum) = step {
+            twins::pair(woven, sum);
         }
         woven.steps.push(step);
     }
