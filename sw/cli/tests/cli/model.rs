@@ -35,6 +35,32 @@ fn neither_vectors_nor_threads_change_a_bit() {
         .assert_fails(1, "TROOP_THREADS is `many`");
 }
 
+#[rstest]
+fn a_store_reaches_a_neighbour_whose_word_was_fetched_before(
+    #[values("2x2x2", "3x5x17", "4x8x8", "8x8x8")] mesh: &str,
+) {
+    let user = User::new();
+    let source = "real a[64], b[64]; integer i
+        do i = 0, 63; a[i] = b[i + left] + 1; enddo
+        b[0 + front] = 7
+        write global_min(b[0]), global_max(b[0])";
+    user.save("p.tao", source);
+    assert_eq!(user.troop(&format!("run p.tao --on model --mesh {mesh}")).ok(), "7.0 7.0\n");
+}
+
+#[rstest]
+#[ignore = "needs the gauge fields in TROOP_DATA"]
+fn a_published_plaquette_is_the_same_on_the_verilog_and_on_any_mesh(
+    #[values("verilator --mesh 2x2x2", "model --mesh 2x2x2", "model --mesh 8x8x8")] machine: &str,
+) {
+    let user = User::new();
+    user.fetch_gauge_field("nersc.l8t4b3360");
+    let line = format!("run plaquette --on {machine} --set n=8 --in u=nersc.l8t4b3360");
+    let printed = user.troop(&line).ok();
+    let mean: f64 = printed.split_whitespace().last().unwrap().parse().unwrap();
+    assert!((mean - 0.5038664469).abs() < 2e-7, "{printed}");
+}
+
 #[test]
 fn a_mesh_that_cannot_fit_is_refused_with_the_amount() {
     let user = User::new();
@@ -135,6 +161,15 @@ fn ranks_agree_with_verilator_on_random_programs_and_words(#[values(1, 2, 4)] ra
         "{printed}"
     );
     mpirun(&User::new(), ranks, "regress --suite machine --seed 1 --seeds 2").ok();
+}
+
+/// Each has 256 of the 512 nodes of seed 1. Of the 511 of seed 7, only one has enough to rewrite its traces.
+#[rstest]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
+fn two_ranks_agree_with_the_reference_on_large_meshes(#[values(1, 7)] seed: u32) {
+    let line = format!("regress --suite large --seed {seed} --seeds 1");
+    let printed = mpirun(&User::new(), 2, &line).ok();
+    assert!(printed.starts_with("large      1 of 1 passed"), "{printed}");
 }
 
 #[test]

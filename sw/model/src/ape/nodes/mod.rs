@@ -15,6 +15,8 @@ mod normal;
 mod routes;
 mod step;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod trace;
 mod twins;

@@ -66,14 +66,15 @@ impl Weaver {
             self.unused = TEMPORARIES;
             self.free.clear();
             (0..steps.len()).for_each(|at| self.emit(at, steps, &trace.terms, woven));
-            let moved = (0..DISABLED).zip(last).filter(|(row, value)| row != value);
+            let moved = (0..).zip(last).filter(|(row, value)| row != value);
             woven.steps.extend(
                 moved.map(|(to, value)| Step::Copy { to, from: self.values[value as usize].row }),
             );
         }
     }
 
-    /// Finds who reads what, and gives the last value of each register.
+    /// Finds who reads what, and gives the last value of each row below [`TEMPORARIES`]. The next segment may
+    /// read any of them: a cut can part a step that fills [`SPARE`] from the one that takes it.
     fn number(&mut self, steps: &[Step], terms: &[Term]) -> [u32; TEMPORARIES as usize] {
         let plain = |row| Value {
             row,
@@ -148,7 +149,7 @@ impl Weaver {
             }
             values.push(value);
         }
-        held[..DISABLED as usize].iter().for_each(|&last| values[last as usize].readers += 1);
+        held.iter().for_each(|&last| values[last as usize].readers += 1);
         held
     }
 
