@@ -14,6 +14,7 @@ mod router;
 pub mod spread;
 mod stations;
 mod suite;
+mod text;
 #[cfg(test)]
 mod tube;
 mod wapers;

@@ -17,6 +17,13 @@ pub fn compile(source: &str, options: &troop_tao::Options) -> Result<Program> {
     Ok(compiled.map_err(|failure| anyhow!("the compiler refuses it\n{failure}"))?.program)
 }
 
+/// The same, by way of a module.
+pub fn compile_and_link(source: &str, options: &troop_tao::Options) -> Result<Program> {
+    let compiled = troop_tao::compile_module(source, Path::new("case.tao"), options);
+    let module = compiled.map_err(|failure| anyhow!("the compiler refuses it\n{failure}"))?.program;
+    Ok(troop_object::link(&[("case.iar".into(), module)])?)
+}
+
 /// The seed also chooses the model's vectors and tiles.
 pub fn load(backend: &Backend, program: &Program, seed: u64) -> Result<Machine<Box<dyn Bus>>> {
     load_with(backend, settings(seed), program, seed)

@@ -64,6 +64,11 @@ pub const SUITES: &[Suite] = &[
     },
     Suite { name: "tao", about: "the same, and on Verilator", check: programs::tao_suite },
     Suite {
+        name: "large",
+        about: "a random TAO program with long loops, on up to 567 nodes: reference interpreter and model",
+        check: programs::large_suite,
+    },
+    Suite {
         name: "network",
         about: "300 messages among 16 stations, with noise or a dead router, against their memories",
         check: crate::network::suite,

@@ -13,8 +13,8 @@ use crate::{dice, pick, stations};
 
 /// The last line of a program that has failed. How much it had stored by then is left open.
 pub const FAILURE: &str = "failure";
-/// Far more cycles than any random program needs.
-const PATIENCE: u64 = 2_000_000;
+/// Far more cycles than any random program needs: a small one on Verilator, and a large one on the model.
+const MAX_CYCLES: [u64; 2] = [2_000_000, 500_000_000];
 
 /// Among the inputs of one program in four.
 const STRANGE: [f32; 6] = [1e-45, -3e-39, f32::MIN_POSITIVE, 2e-20, -f32::MAX, f32::NAN];
@@ -112,7 +112,7 @@ pub fn run(
     let (mut lines, nodes) = (Vec::new(), compiled.mesh.nodes() as usize);
     give_inputs(&mut machine, program, nodes)?;
     loop {
-        let stop = machine.resume(PATIENCE)?;
+        let stop = machine.resume(MAX_CYCLES[usize::from(*backend == Backend::Model)])?;
         match stop {
             Stop::Output(line) => lines.push(line),
             Stop::Limit | Stop::Breakpoint => bail!("the program does not end on {backend}"),
@@ -122,12 +122,7 @@ pub fn run(
             }
             Stop::Pause | Stop::Exit => {
                 lines.push(if stop == Stop::Exit { "exit" } else { "pause" }.into());
-                for (variable, node) in outputs(program, nodes) {
-                    let kind = troop_runtime::Variable::find(compiled, &variable.name)?.kind();
-                    let elements = 0..variable.visible_words() / kind.words();
-                    let array = machine.read_slice(&variable.name, node as u32, elements)?;
-                    lines.push(line(variable, node, array.words()));
-                }
+                take_outputs(&mut machine, program, nodes, &mut lines)?;
                 if stop == Stop::Exit {
                     break;
                 }
@@ -139,11 +134,50 @@ pub fn run(
     Ok(Trace { lines, flags, cycles: machine.counters().cycles })
 }
 
+/// A whole variable has its nodes in order, unless it is distributed. That one goes node by node.
+fn take_outputs(
+    machine: &mut Machine<impl Bus>,
+    program: &Program,
+    nodes: usize,
+    lines: &mut Vec<String>,
+) -> Result<()> {
+    let mut whole = Vec::new();
+    for (variable, node) in outputs(program, nodes) {
+        let (name, words) = (&variable.name, variable.visible_words());
+        if variable.role == Role::Distributed {
+            lines.push(line(
+                variable,
+                node,
+                machine.read_slice(name, node as u32, 0..words)?.words(),
+            ));
+            continue;
+        }
+        if node == 0 {
+            whole = machine.read(name)?.words().to_vec();
+        }
+        lines.push(line(variable, node, &whole[node * words..][..words]));
+    }
+    Ok(())
+}
+
 fn give_inputs(machine: &mut Machine<impl Bus>, program: &Program, nodes: usize) -> Result<()> {
-    for (Variable { name, .. }, node, words) in inputs(program, nodes) {
-        let kind = troop_runtime::Variable::find(machine.program(), name)?.kind();
-        let array = Array::new(kind, vec![words.len() / kind.words()], words);
-        machine.write_slice(name, node as u32, 0, &array)?;
+    let mut whole = Vec::new();
+    for (variable, node, words) in inputs(program, nodes) {
+        let found = troop_runtime::Variable::find(machine.program(), &variable.name)?;
+        let (name, kind, shape) = (&variable.name, found.kind(), found.shape());
+        if variable.role == Role::Distributed {
+            machine.write_slice(
+                name,
+                node as u32,
+                0,
+                &Array::new(kind, vec![words.len()], words),
+            )?;
+            continue;
+        }
+        whole.extend(words);
+        if node + 1 == nodes || variable.is_integers() {
+            machine.write(name, &Array::new(kind, shape, std::mem::take(&mut whole)))?;
+        }
     }
     Ok(())
 }

@@ -14,11 +14,35 @@ use troop_backend::{Backend, Settings};
 use troop_spec::Mesh;
 use troop_tao::Level;
 
-use self::{generate::generate, reference::interpret, shrink::shrink, syntax::Program};
-use crate::{MESHES, arithmetic::spell, stations, suite::catching};
+use self::{
+    generate::{Size, generate, generate_with},
+    reference::interpret,
+    shrink::shrink,
+    syntax::Program,
+};
+use crate::{MESHES, arithmetic::spell, dice, pick, stations, suite::catching};
 
 /// Whole numbers up to this, and eighths of them, can be summed in any order without rounding.
 const EXACT: f32 = 65_536.0;
+
+/// Both sides of each count of nodes at which the model changes its way: a second tile, and with it threads, at
+/// 9; wider tiles at 25 and 512; rewritten traces at 256, which two ranks straddle with 511. Their number shares
+/// no factor with what else a seed chooses by its remainder.
+const LARGE_MESHES: [[u32; 3]; 13] = [
+    [1, 1, 1],
+    [8, 8, 8],
+    [2, 2, 2],
+    [4, 8, 8],
+    [3, 3, 1],
+    [3, 5, 17],
+    [2, 3, 4],
+    [7, 73, 1],
+    [5, 1, 5],
+    [257, 1, 1],
+    [1, 2, 1],
+    [2, 2, 128],
+    [9, 9, 7],
+];
 
 /// One way to compile and run a program.
 #[derive(Clone, Copy)]
@@ -26,22 +50,48 @@ struct Trial {
     mesh: Mesh,
     strict: bool,
     level: Option<Level>,
-    on_verilator: bool,
+    program_words: u32,
+    /// As a module, which is then linked.
+    is_linked: bool,
+    beside: Beside,
+}
+
+/// What the model, on the path that the seed chooses, is compared with apart from the reference.
+#[derive(Clone, Copy, PartialEq)]
+enum Beside {
+    Nothing,
+    /// The model as users run it.
+    Defaults,
+    Verilator,
 }
 
 impl Trial {
+    fn new(extents: [u32; 3], strict: bool, level: Option<Level>, beside: Beside) -> Result<Self> {
+        let mesh = Mesh::new(extents)?;
+        let program_words = troop_tao::Options::new(mesh).program_words;
+        Ok(Self { mesh, strict, level, program_words, is_linked: false, beside })
+    }
+
     fn run(self, program: &Program) -> Result<()> {
         let (mut expected, largest) = interpret(program, self.mesh);
         let ends_well = expected.lines.last().is_none_or(|line| line != host::FAILURE);
         let is_decided = self.strict || program.whole && largest <= EXACT;
         let mut options = troop_tao::Options::new(self.mesh);
         (options.strict, options.level) = (self.strict, self.level);
+        options.program_words = self.program_words;
         options.unchecked = is_decided && ends_well && program.seed.is_multiple_of(5);
-        let compiled = stations::compile(&program.to_string(), &options)?;
+        let compile = if self.is_linked { stations::compile_and_link } else { stations::compile };
+        let compiled = compile(&program.to_string(), &options)?;
 
         let run = |backend, settings| host::run(program, &compiled, &backend, settings);
         let mut model = run(Backend::Model, stations::settings(program.seed))?;
-        if self.on_verilator {
+        if self.beside == Beside::Defaults {
+            let usual = run(Backend::Model, Settings::default())?;
+            let name = format!("the model with {:?}", stations::settings(program.seed));
+            usual.expect_lines("the model by default", &model, &name)?;
+            ensure!(usual == model, "the cycles or flags differ on {name}");
+        }
+        if self.beside == Beside::Verilator {
             let rtl = run(Backend::Verilator, Settings::default())?;
             for settings in Settings::every() {
                 let (model, name) =
@@ -87,23 +137,25 @@ impl Trial {
         let least = shrink(program.clone(), fails);
         let error = attempt(&least).err().unwrap_or(error);
         let mode = if self.strict { " --strict" } else { "" };
-        let level = self.level.map(|it| format!(" -O{}", it as u8)).unwrap_or_default();
+        let words = format!("--program-words {}", self.program_words);
+        let level = self.level.map_or(words, |it| format!("-O{}", it as u8));
+        let linked = if self.is_linked { ", as a module" } else { "" };
         anyhow::bail!(
-            "{error:#}\nwith --mesh {}{mode}{level}, in this program:\n{least}",
+            "{error:#}\nwith --mesh {}{mode} {level}{linked}, in this program:\n{least}",
             self.mesh
         )
     }
 }
 
-fn check(seed: u64, on_verilator: bool) -> Result<()> {
+fn check(seed: u64, beside: Beside) -> Result<()> {
     let program = generate(seed);
     // The last level is the compiler's own choice.
     for (turn, level) in Level::ALL.map(Some).into_iter().chain([None]).enumerate() {
         // Verilator is slow, so there each level has one mesh.
         let meshes = MESHES.iter().cycle().skip(turn + seed as usize % MESHES.len());
-        for &extents in meshes.take(if on_verilator { 1 } else { MESHES.len() }) {
+        for &extents in meshes.take(if beside == Beside::Verilator { 1 } else { MESHES.len() }) {
             for strict in [true, false] {
-                Trial { mesh: Mesh::new(extents)?, strict, level, on_verilator }.check(&program)?;
+                Trial::new(extents, strict, level, beside)?.check(&program)?;
             }
         }
     }
@@ -111,9 +163,30 @@ fn check(seed: u64, on_verilator: bool) -> Result<()> {
 }
 
 pub fn compiler_suite(seed: u64) -> Result<()> {
-    check(seed, false)
+    check(seed, Beside::Nothing)
 }
 
 pub fn tao_suite(seed: u64) -> Result<()> {
-    check(seed, true)
+    check(seed, Beside::Verilator)
+}
+
+/// A large program, with a strict trial and another.
+fn large_case(seed: u64) -> Result<(Program, [Trial; 2])> {
+    let (extents, mut dice) =
+        (LARGE_MESHES[(seed % LARGE_MESHES.len() as u64) as usize], dice(!seed));
+    let mut trial = |strict| {
+        let level = pick(&mut dice, &[Level::ALL.map(Some), [None; 4]].concat());
+        anyhow::Ok(Trial {
+            program_words: pick(&mut dice, &[512, 1024, 2048, 4096]),
+            is_linked: pick(&mut dice, &[false, false, false, true]),
+            ..Trial::new(extents, strict, level, Beside::Defaults)?
+        })
+    };
+    let size = Size::large(seed, extents.iter().product());
+    Ok((generate_with(seed, size), [trial(true)?, trial(false)?]))
+}
+
+pub fn large_suite(seed: u64) -> Result<()> {
+    let (program, trials) = large_case(seed)?;
+    trials.iter().try_for_each(|trial| trial.check(&program))
 }

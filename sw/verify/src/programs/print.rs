@@ -3,15 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::syntax::*;
-
-fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-fn indented<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    let text: String = items.into_iter().map(|item| format!("{item}\n")).collect();
-    text.lines().map(|line| format!("  {line}\n")).collect()
-}
+use crate::text::{indented, list};
 
 impl Type {
     fn declare(&self, name: &str) -> String {

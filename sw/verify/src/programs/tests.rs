@@ -12,16 +12,8 @@ fn the_reference_and_the_model_agree_on_more() {
 }
 
 #[test]
-fn the_reference_and_the_model_agree_across_many_tiles() {
-    for (seed, extents) in (100..124).zip([[5, 4, 7], [3, 2, 32], [67, 1, 2]].into_iter().cycle()) {
-        let trial = Trial {
-            mesh: Mesh::new(extents).unwrap(),
-            strict: true,
-            level: None,
-            on_verilator: false,
-        };
-        trial.check(&generate(seed)).unwrap_or_else(|error| panic!("seed {seed}: {error:#}"));
-    }
+fn the_reference_and_the_model_agree_on_large_programs_and_meshes() {
+    assert_passes("large", 1..=2 * LARGE_MESHES.len() as u64);
 }
 
 #[test]

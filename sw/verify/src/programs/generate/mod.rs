@@ -2,6 +2,7 @@
 //! may be meant to trap.
 
 mod expressions;
+mod large;
 mod places;
 mod statements;
 
@@ -15,8 +16,22 @@ use crate::{Dice, dice, pick};
 /// The counters of the main program and of each subroutine, which is how deep their blocks nest.
 const DEPTH: usize = 3;
 
+/// How large a program may be.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Size {
+    /// The elements of its two long arrays.
+    elements: i32,
+    /// Once a body runs about this many statements, it gets no more loops or calls.
+    statements: u32,
+}
+
+impl Size {
+    pub const SMALL: Self = Self { elements: 40, statements: 150 };
+}
+
 struct Generator {
     dice: Dice,
+    size: Size,
     program: Program,
     /// The variables in sight, the innermost last.
     scope: Vec<Variable>,
@@ -34,12 +49,17 @@ struct Generator {
 }
 
 pub fn generate(seed: u64) -> Program {
+    generate_with(seed, Size::SMALL)
+}
+
+pub fn generate_with(seed: u64, size: Size) -> Program {
     let program = Program { seed, whole: seed.is_multiple_of(3), ..Program::default() };
     let (scope, ranges, costs) = Default::default();
     let mut dice = dice(seed);
     let risk = dice.random_ratio(1, 8);
     let (cost, passes, in_main, names) = (0, 1, false, 0);
-    Generator { dice, program, scope, ranges, costs, cost, passes, in_main, risk, names }.program()
+    Generator { dice, size, program, scope, ranges, costs, cost, passes, in_main, risk, names }
+        .program()
 }
 
 impl Generator {
@@ -54,7 +74,7 @@ impl Generator {
         }
         (self.in_main, self.cost) = (true, 0);
         self.declare_counters();
-        let mut body = self.block(4..=10, DEPTH);
+        let mut body = if self.is_large() { self.large_body() } else { self.block(4..=10, DEPTH) };
         if self.chance(4) {
             let at = self.dice.random_range(0..=body.len());
             body.splice(at..at, self.crowd());
@@ -65,6 +85,10 @@ impl Generator {
             body.push(Statement::assign(&copy[..], &kept.name[..]));
         }
         Program { globals: self.scope, body, ..self.program }
+    }
+
+    fn is_large(&self) -> bool {
+        self.size != Size::SMALL
     }
 
     fn roll(&mut self, range: RangeInclusive<i32>) -> i32 {
@@ -120,7 +144,8 @@ impl Generator {
 
     fn declare_globals(&mut self) {
         let array = |item, extents: &[i32]| Type::Array(Box::new(item), extents.into());
-        let long = [self.roll(8..=40)];
+        let elements = self.size.elements;
+        let long = [if self.is_large() { elements } else { self.roll(8..=elements) }];
         let mut types = vec![array(Type::Real, &long); 2];
         types.extend([array(Type::Complex, &[self.roll(2..=12)]), array(Type::Integer, &[6])]);
         for ty in [Type::Integer, Type::Real, Type::Complex] {
@@ -159,11 +184,17 @@ impl Generator {
         }
     }
 
+    /// Clearing or copying a long array costs as much as many statements.
+    fn charge_for(&mut self, ty: &Type) {
+        self.cost += if self.is_large() { self.passes * (ty.words().len() as u32 / 8) } else { 0 };
+    }
+
     fn subroutine(&mut self) {
         let (name, globals) = (self.name("sub"), self.scope.len());
         let declare_some = |this: &mut Self, most| {
             for _ in 0..this.roll(0..=most) {
                 let ty = this.seen_type();
+                this.charge_for(&ty);
                 let is_hop = ty == Type::Integer && this.chance(3);
                 this.declare(ty, if is_hop { Role::Hop } else { Role::Plain });
             }

@@ -5,8 +5,6 @@ use super::{
     *,
 };
 
-/// Once a body runs about this many statements, it gets no more loops or calls.
-const BUDGET: u32 = 150;
 /// More than the MAD and the Z-CPU have registers.
 const CROWD: [usize; 2] = [140, 40];
 
@@ -17,7 +15,10 @@ impl Generator {
 
     fn statement(&mut self, depth: usize) -> Vec<Statement> {
         self.cost += self.passes;
-        let room = BUDGET.saturating_sub(self.cost) / self.passes;
+        let room = self.size.statements.saturating_sub(self.cost) / self.passes;
+        if self.is_large() && room > 8 && self.chance(10) {
+            return vec![self.long_sum()];
+        }
         let nested = |this: &mut Self, least| this.block(least..=3, depth - 1);
         vec![match self.roll(0..=31) {
             0..5 if depth > 0 && room > 3 => self.count(room, depth),
@@ -45,7 +46,7 @@ impl Generator {
             21..24 => {
                 Statement::assign(self.place(&Type::Integer, Access::Write, 2), self.integer(3))
             }
-            24 | 25 => self.copy(),
+            24 | 25 if !self.is_large() || self.passes < 5 => self.copy(),
             _ => {
                 let (ty, depth) =
                     (self.pick(&[Type::Real, Type::Real, Type::Complex]), self.roll(1..=3));
@@ -62,18 +63,29 @@ impl Generator {
         passes: u32,
         depth: usize,
     ) -> (String, Vec<Statement>) {
+        let depth = if passes > 8 { depth.min(2) - 1 } else { depth - 1 };
+        self.counting(range, passes, |this, _| this.block(1..=3, depth))
+    }
+
+    /// The same, with any `body` that is made of the counter.
+    pub(super) fn counting(
+        &mut self,
+        range: RangeInclusive<i32>,
+        passes: u32,
+        body: impl FnOnce(&mut Self, &str) -> Vec<Statement>,
+    ) -> (String, Vec<Statement>) {
         let mut own = self.scope.iter().rev().filter(|variable| variable.role == Role::Counter);
         let counter = own.nth(self.ranges.len()).expect("each depth has a counter").name.clone();
         self.ranges.push((counter.clone(), range));
         self.passes *= passes;
-        let body = self.block(1..=3, if passes > 8 { depth.min(2) - 1 } else { depth - 1 });
+        let body = body(self, &counter);
         self.passes /= passes;
         self.ranges.pop();
         (counter, body)
     }
 
     fn count(&mut self, room: u32, depth: usize) -> Statement {
-        let longest = self.pick(&[2, 3, 4, 8, 38]).min(room as i32 / 2);
+        let longest = self.pick(&[2, 3, 4, 8, self.size.elements - 2]).min(room as i32 / 2);
         let (passes, least) = (self.roll(1..=longest), self.pick(&[0, 0, 0, 1, -2]));
         let (range, step) = (least..=least + passes - 1, self.pick(&[1, 1, 1, 1, -1, 2, -3i32]));
         let mut bounds = [*range.start(), *range.end(), step].map(Expr::from);
@@ -108,6 +120,7 @@ impl Generator {
 
     fn copy(&mut self) -> Statement {
         let ty = self.seen_type();
+        self.charge_for(&ty);
         let [to, from] = [Access::Write, Access::Read].map(|access| self.place(&ty, access, 2));
         let is_complex = matches!(&ty, Type::Array(item, _) | Type::Matrix(_, item, _) if **item == Type::Complex);
         let from = Expr::Read(from);
@@ -178,7 +191,7 @@ impl Generator {
             }
             sums.push(Statement::assign(total, sum));
         }
-        self.cost = BUDGET / 2;
+        self.cost = self.size.statements / 2;
         [statements, self.block(1..=3, DEPTH), sums].concat()
     }
 }

@@ -148,8 +148,9 @@ impl Nodes {
             _ => {}
         }
         let on_node = |node: usize| {
-            let operands: Vec<_> = operands.iter().map(|reals| reals[node]).collect();
-            self.note(node, name, &operands)
+            let own: [f32; 3] =
+                array::from_fn(|at| operands.get(at).map_or(0.0, |reals| reals[node]));
+            self.note(node, name, &own[..operands.len()])
         };
         (0..operands[0].len()).map(on_node).collect()
     }
@@ -157,19 +158,18 @@ impl Nodes {
     /// Along x, then y, then z, each in order of rising coordinate.
     fn reduce(&mut self, name: &str, neutral: f32, x: &Reals) -> Reals {
         let x = x.iter().zip(&self.enabled).map(|(&x, &enabled)| if enabled { x } else { neutral });
-        let x: Reals = x.collect();
-        let extents = self.extents;
-        let on_node = |node| {
-            let along = |values: Reals, extent: i32| {
-                let mut slices = values.chunks(values.len() / extent as usize).map(Reals::from);
-                let first = slices.next().expect("an extent is at least 1");
-                slices.fold(first, |sum, next| {
-                    sum.into_iter().zip(next).map(|(a, b)| self.note(node, name, &[a, b])).collect()
-                })
-            };
-            extents.into_iter().fold(x.clone(), along)[0]
+        // Every node does the same, so one stands for all.
+        let mut one = Self::new([1; 3]);
+        let along = |values: Reals, extent: i32| {
+            let mut slices = values.chunks(values.len() / extent as usize).map(Reals::from);
+            let first = slices.next().expect("an extent is at least 1");
+            slices.fold(first, |sum, next| {
+                sum.into_iter().zip(next).map(|(a, b)| one.note(0, name, &[a, b])).collect()
+            })
         };
-        (0..x.len()).map(on_node).collect()
+        let result = self.extents.into_iter().fold(x.collect(), along)[0];
+        (0..self.count()).for_each(|node| self.raise(node, one.flags[0], one.largest));
+        vec![result; self.count()]
     }
 
     /// One operation, and what `node` raises by it.
@@ -186,11 +186,15 @@ impl Nodes {
         } else {
             Flags::NONE
         };
+        self.raise(node, raised, result);
+        result
+    }
+
+    fn raise(&mut self, node: usize, flags: Flags, result: f32) {
         if self.enabled[node] {
-            self.flags[node] = self.flags[node] | raised;
+            self.flags[node] = self.flags[node] | flags;
             self.largest = self.largest.max(result.abs());
         }
-        result
     }
 }
 
