@@ -11,6 +11,7 @@ mod mistakes;
 mod model;
 mod msm;
 mod netlists;
+mod released;
 mod run;
 mod tnt;
 mod user;
