@@ -8,6 +8,8 @@ use crate::limits::BRACKETS;
 use crate::{Error, Name, Result, Span, Token, Value};
 
 const PAIRS: [&str; 8] = ["->", ":=", "==", "!=", "<=", ">=", "&&", "||"];
+/// What [`read_source`](crate::read_source) makes of bytes that are no character.
+const NOT_UTF8: char = char::REPLACEMENT_CHARACTER;
 
 pub(crate) fn is_word(text: &str) -> bool {
     text.starts_with(starts_word) && text.chars().all(continues_word)
@@ -144,7 +146,13 @@ impl<'a> Lexer<'a> {
         let mut text = String::new();
         self.take(1);
         loop {
-            text += self.take_while(|c| !matches!(c, '"' | '\\' | '\n'));
+            text += self.take_while(|c| !matches!(c, '"' | '\\' | '\n' | NOT_UTF8));
+            if self.rest().starts_with(NOT_UTF8) {
+                let at = self.at;
+                self.take(NOT_UTF8.len_utf8());
+                let (message, hint) = ("this string is not UTF-8", "save the file as UTF-8");
+                return Err(Error::new(self.span_from(at), message, hint));
+            }
             let (c, bytes) = match self.rest().as_bytes() {
                 [b'"', ..] => break,
                 [b'\\', b'n', ..] => ('\n', 2),

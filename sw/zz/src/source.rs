@@ -51,7 +51,7 @@ pub struct Position {
 }
 
 /// Reads a source file, as UTF-8 unless a byte-order mark says otherwise. Bytes that make no
-/// character, as in a Latin-1 comment, become `U+FFFD`. A file past the size limit is not loaded.
+/// character become `U+FFFD`, which only a comment may hold. A file past the size limit is not loaded.
 pub fn read_source(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;

@@ -23,7 +23,7 @@ pub fn advise(names: &Names, read: &[Token], next: Option<&Value>) -> Option<Str
         (_, "!" | "#") | ("/", "/" | "*") => "a comment starts with `!!`",
         (_, "^") | ("*", "*") => "there is no power operator; multiply, or use `exp` and `log`",
         (_, "%") => "the remainder is `mod(i, n)`",
-        (_, "\u{fffd}") => "outside comments and strings, a source must be UTF-8",
+        (_, "\u{fffd}") => "outside comments, a source must be UTF-8",
         ("/", "=") if is_test => "`!=` compares for inequality",
         (_, "+" | "-" | "*" | "/") if is_target => "an assignment is spelled out: `x = x + 1`",
         (_, "=") if is_test => "`==` compares, and `=` assigns",
