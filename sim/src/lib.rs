@@ -26,7 +26,7 @@ pub use checkup::{Finding, checkup};
 pub use clocks::Clocks;
 pub use cluster::Cluster;
 pub use error::{Error, Result};
-pub use recording::recording;
+pub use recording::{recording, starting_time};
 pub use simulator::{Pin, Simulator};
 pub use station::Station;
 pub use tools::Tool;

@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use troop_bench::{Afapi, Cosim, Model, Msm, Network, Tao, Tnt};
 use troop_spec::Mesh;
 
-use crate::{console, targets};
+use crate::{
+    console::{self, Usage},
+    targets,
+};
 
 /// Runs the benchmarks, each beside its peer
 #[derive(clap::Args)]
@@ -15,8 +18,8 @@ pub struct Args {
     /// Which one [default: all]
     #[arg(ignore_case = true)]
     name: Option<Name>,
-    /// A mesh for cosim to measure; may be repeated
-    #[arg(long, default_values = ["1x1x1", "2x2x2"])]
+    /// A mesh for cosim to measure; may be repeated [default: 1x1x1 and 2x2x2]
+    #[arg(long)]
     mesh: Vec<Mesh>,
     /// Where msm draws its latencies
     #[arg(long, value_name = "FILE.svg")]
@@ -45,14 +48,22 @@ enum Name {
 }
 
 pub fn execute(args: Args) -> Result<()> {
+    let (has_cosim, has_msm) = (
+        matches!(args.name, None | Some(Name::Cosim)),
+        matches!(args.name, None | Some(Name::Msm)),
+    );
+    ensure!(has_cosim || args.mesh.is_empty(), Usage("--mesh is for the benchmark cosim".into()));
+    ensure!(has_msm || args.plot.is_none(), Usage("--plot is for the benchmark msm".into()));
+    args.plot.iter().try_for_each(|plot| targets::check_extension(plot, &["svg"]))?;
     targets::check(args.plot.iter(), None)?;
     let (notify, mut all) = (|line: &str| console::note(line), json!({}));
     let mut show = |key: &str, figures: Value, table: String| {
         all[key] = figures;
         if args.json { Ok(()) } else { console::print(table) }
     };
-    if matches!(args.name, None | Some(Name::Cosim)) {
-        let cosim = Cosim::measure(&args.mesh, notify)?;
+    if has_cosim {
+        let usual = [Mesh::SINGLE, Mesh::new([2, 2, 2])?];
+        let cosim = Cosim::measure(if args.mesh.is_empty() { &usual } else { &args.mesh }, notify)?;
         show("cosim", json!(cosim), cosim.to_string())?;
     }
     if matches!(args.name, None | Some(Name::Net)) {
@@ -64,7 +75,7 @@ pub fn execute(args: Args) -> Result<()> {
         let afapi = Afapi::measure(&member, notify)?;
         show("afapi", json!(afapi), afapi.to_string())?;
     }
-    if matches!(args.name, None | Some(Name::Msm)) {
+    if has_msm {
         let msm = Msm::measure(notify)?;
         show("msm", json!(msm), msm.to_string())?;
         args.plot.iter().try_for_each(|path| targets::write(path, msm.svg()?.as_bytes()))?;

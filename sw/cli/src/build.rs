@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use troop_job::source::{Built, Kind, Listing};
+use troop_job::{
+    Paths, Role,
+    source::{Built, Kind, Listing},
+};
 use troop_object::{Format, Module, Program};
 
 use crate::{
@@ -30,15 +33,26 @@ pub fn execute(Args { source, output, listing }: Args) -> Result<()> {
         let shown = source.path.display();
         return Err(Usage(format!("{shown} is compiled already; give its .tao source")).into());
     }
+    output.iter().try_for_each(|output| targets::check_extension(output, &["zex", "iar"]))?;
     targets::check(&output, Some(&source.path))?;
-    let (bytes, text) = match output.as_deref().map(Kind::named) {
-        Some(Kind::Built(Format::Iar)) => keep(source.module()?, Module::to_bytes)?,
-        _ => keep(source.program()?, Program::to_bytes)?,
+    let listed = match output.as_deref().map(Kind::named) {
+        Some(Kind::Built(Format::Iar)) => keep(source.module()?, Module::to_bytes, output)?,
+        _ => keep(source.program()?, Program::to_bytes, output)?,
     };
-    output.iter().try_for_each(|output| targets::write(output, &bytes))?;
-    if listing { console::print(text()) } else { Ok(()) }
+    if listing { console::print(listed()) } else { Ok(()) }
 }
 
-fn keep<P>(built: Built<P>, encode: fn(&P) -> Vec<u8>) -> Result<(Vec<u8>, Listing)> {
-    source::report(&built).map(|()| (encode(&built.program), built.listing))
+fn keep<P: AsRef<Program>>(
+    built: Built<P>,
+    encode: fn(&P) -> Vec<u8>,
+    output: Option<PathBuf>,
+) -> Result<Listing> {
+    source::report(&built)?;
+    if let Some(output) = output {
+        let mut paths = Paths::default();
+        paths.add(Role::Input, &built.program.as_ref().files)?;
+        paths.add(Role::Output, [&output])?;
+        targets::write(&output, &encode(&built.program))?;
+    }
+    Ok(built.listing)
 }

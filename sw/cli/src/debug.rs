@@ -9,7 +9,10 @@ use anyhow::{Result, ensure};
 use rustyline::{DefaultEditor, error::ReadlineError};
 use signal_hook::{consts::SIGINT, flag};
 use troop_debug::Console;
-use troop_job::source::{Kind, Level};
+use troop_job::{
+    Job,
+    source::{Kind, Level},
+};
 use troop_zz::Diagnostic;
 
 use crate::{console, request, run::load};
@@ -58,12 +61,12 @@ impl Console for Terminal {
 
 pub fn execute(Args { load }: Args) -> Result<()> {
     let mut source = load.source.source();
-    if source.kind() == Kind::Tao {
+    if source.kind() == Kind::Tao && source.program_words.is_none() {
         source.level.get_or_insert(Level::Debug);
     }
-    load.check_targets(&source, None)?;
     troop_zz::with_deep_stack(|| {
-        let mut machine = load.load(&source, request::new(&load.backend, None)?)?.machine;
+        let job = Job::new(&source, &load.backend, request::new(&load.backend, None)?)?;
+        let mut machine = load.load(job)?.machine;
         let editor = io::stdin().is_terminal().then(DefaultEditor::new).transpose()?;
         let (is_script, interrupt) = (editor.is_none(), Arc::new(AtomicBool::new(false)));
         if !is_script {

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use troop_job::source::{Kind, Source};
+use troop_job::{
+    Paths, Role,
+    source::{Kind, Source},
+};
 
 use crate::targets;
 
@@ -19,9 +22,11 @@ pub struct Args {
 }
 
 pub fn execute(Args { modules, output }: Args) -> Result<()> {
-    let mut named = Vec::new();
+    let (mut paths, mut named) = (Paths::default(), Vec::new());
+    paths.add(Role::Input, &modules)?;
+    paths.add(Role::Output, [&output])?;
+    targets::check_extension(&output, &["zex"])?;
     for path in &modules {
-        targets::check([&output], Some(path))?;
         let source = Source::new(path);
         ensure!(
             matches!(source.kind(), Kind::Built(_)),
@@ -30,5 +35,7 @@ pub fn execute(Args { modules, output }: Args) -> Result<()> {
         );
         named.push((path.display().to_string(), source.module()?.program));
     }
-    targets::write(&output, &troop_object::link(&named)?.to_bytes())
+    let program = troop_object::link(&named)?;
+    paths.add(Role::Input, &program.files)?;
+    targets::write(&output, &program.to_bytes())
 }

@@ -4,6 +4,8 @@ use std::{
     collections::HashMap,
     fs,
     path::{Path, PathBuf},
+    sync::atomic::Ordering,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -13,10 +15,14 @@ use clap::{
 };
 use indicatif::ProgressBar;
 use troop_backend::ranks;
+use troop_job::{Paths, Role, Usage};
 use troop_tnt::Farm;
 use troop_verify::{SUITES, Suite, Verdict, junit, spread};
 
-use crate::{console, targets, tnt};
+use crate::{console, signals, targets, tnt};
+
+/// Between two writings of the report it works this many times as long as the last one took.
+const THRIFT: u32 = 20;
 
 /// Compares the RTL under Verilator with its models, on seeded random cases
 #[derive(clap::Args)]
@@ -44,51 +50,93 @@ fn suites() -> PossibleValuesParser {
     SUITES.iter().map(|suite| PossibleValue::new(suite.name).help(suite.about)).into()
 }
 
+/// The verdicts so far, on the terminal and in the report.
+struct Tally<'a> {
+    args: &'a Args,
+    cases: &'a [(&'a Suite, u64)],
+    verdicts: Vec<Verdict>,
+    /// For each suite, the cases done and passed, and their time.
+    suites: HashMap<&'static str, (u32, u32, Duration)>,
+    bar: ProgressBar,
+    /// How many verdicts the report has, and when it may be written again.
+    reported: (usize, Instant),
+}
+
+impl Tally<'_> {
+    fn take(&mut self, verdicts: Vec<Verdict>) -> Result<()> {
+        for verdict in verdicts {
+            let (done, passed, time) = self.suites.entry(verdict.suite).or_default();
+            (*done, *time) = (*done + 1, *time + verdict.time);
+            let print = |line| self.bar.suspend(|| console::println(line));
+            match &verdict.failure {
+                Some(failure) => print(format!("FAILED: {failure}\n"))?,
+                None => *passed += 1,
+            }
+            if *done == self.args.seeds {
+                let (suite, seconds) = (verdict.suite, time.as_secs_f64());
+                print(format!("{suite:<10} {passed} of {done} passed in {seconds:.1} s"))?;
+            }
+            self.bar.inc(1);
+            self.verdicts.push(verdict);
+        }
+        let is_due = self.reported.0 < self.verdicts.len() && self.reported.1 <= Instant::now();
+        if is_due { self.report() } else { Ok(()) }
+    }
+
+    /// It is written from the start, so that even a regression that is killed leaves a true one.
+    fn report(&mut self) -> Result<()> {
+        let Some(path) = &self.args.junit else { return Ok(()) };
+        let start = Instant::now();
+        let is_stream = !troop_fields::can_be_replaced(path);
+        if !is_stream || self.bar.is_finished() {
+            targets::write(path, junit(self.cases, &self.verdicts)?.as_bytes())?;
+        }
+        self.reported = (self.verdicts.len(), Instant::now() + THRIFT * start.elapsed());
+        Ok(())
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let (cases, farm, mut stop) = (self.cases, &self.args.farm, None);
+        // The ranks share each case instead; and a replay is easier to debug in one process.
+        if ranks::is_one_of_many() || cases.len() == 1 && *farm == Farm::default() {
+            return cases.iter().try_for_each(|(suite, seed)| self.take(vec![suite.run(*seed)?]));
+        }
+        spread::run(cases, farm, &tnt::worker()?, |verdicts| {
+            self.take(verdicts)?;
+            let flag = stop.take().map_or_else(signals::stop, Ok)?;
+            let (done, all) = (self.verdicts.len(), cases.len());
+            ensure!(
+                !stop.insert(flag).load(Ordering::Relaxed),
+                "interrupted after {done} of {all} cases"
+            );
+            Ok(())
+        })
+    }
+}
+
 pub fn execute(args: Args) -> Result<()> {
     let Some(_leader) = ranks::join()? else { return Ok(()) };
-    targets::check(&args.junit, None)?;
+    ensure!(
+        !ranks::is_one_of_many() || args.farm == Farm::default(),
+        Usage("under mpirun the ranks share each case, and take no options for workers".into())
+    );
+    let mut paths = Paths::default();
+    paths.add(Role::Input, &args.farm.hosts)?;
+    paths.add(Role::Output, args.junit.iter().chain(&args.farm.journal))?;
     let is_chosen = |name: &str| args.suite.iter().any(|it| it.eq_ignore_ascii_case(name));
     let suites = SUITES.iter().filter(|suite| args.suite.is_empty() || is_chosen(suite.name));
     let seeds = || (0..args.seeds).map(|n| args.seed.wrapping_add(n.into()));
     let cases: Vec<_> = suites.flat_map(|suite| seeds().map(move |seed| (suite, seed))).collect();
-    let (bar, mut verdicts) = (ProgressBar::new(cases.len() as u64), Vec::<Verdict>::new());
-    let mut tallies = HashMap::<_, (u32, u32, f64)>::new();
-    let mut take = |verdict: Verdict| {
-        let (done, passed, seconds) = tallies.entry(verdict.suite).or_default();
-        (*done, *seconds) = (*done + 1, *seconds + verdict.time.as_secs_f64());
-        match &verdict.failure {
-            Some(failure) => {
-                bar.suspend(|| console::println(format_args!("FAILED: {failure}\n")))?
-            }
-            None => *passed += 1,
-        }
-        if *done == args.seeds {
-            bar.suspend(|| {
-                console::println(format_args!(
-                    "{:<10} {passed} of {done} passed in {seconds:.1} s",
-                    verdict.suite
-                ))
-            })?;
-        }
-        bar.inc(1);
-        verdicts.push(verdict);
-        Ok(())
-    };
-    // The ranks share each case instead; and a replay is easier to debug in one process.
-    if ranks::is_one_of_many() || cases.len() == 1 && args.farm == Farm::default() {
-        cases.iter().try_for_each(|(suite, seed)| take(suite.run(*seed)?))?;
-    } else {
-        spread::run(&cases, &args.farm, &tnt::worker()?, take)?;
-    }
-    bar.finish_and_clear();
-    verdicts.sort_by_key(|verdict| {
-        (SUITES.iter().position(|suite| suite.name == verdict.suite), verdict.seed)
-    });
-    if let Some(path) = &args.junit {
-        let mut xml = Vec::new();
-        junit(&verdicts, &mut xml)?;
-        targets::write(path, &xml)?;
-    }
+    let (bar, reported) = (ProgressBar::new(cases.len() as u64), (0, Instant::now()));
+    let (verdicts, suites) = Default::default();
+    let mut tally = Tally { args: &args, cases: &cases, verdicts, suites, bar, reported };
+    tally.report()?;
+    let ending = tally.run();
+    tally.bar.finish_and_clear();
+    tally.report().and(ending)?;
+
+    let mut verdicts = tally.verdicts;
+    verdicts.sort_by_key(|verdict| verdict.seed);
     for suite in SUITES {
         let first = verdicts.iter().find(|it| it.suite == suite.name && it.failure.is_some());
         first.iter().try_for_each(|verdict| save_waveform(suite, verdict.seed, &args.waves))?;

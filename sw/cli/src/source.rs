@@ -12,13 +12,13 @@ use crate::{console, values::pair};
 #[derive(clap::Args)]
 #[group(id = "source")]
 pub struct Args {
-    /// A .tao, .zas or .zex file, or the name of an example, such as heat
+    /// A .tao, .zas or .zex file, a checkpoint, or the name of an example, such as heat
     #[arg(value_name = "PROG", value_hint = ValueHint::FilePath)]
     path: PathBuf,
     /// The nodes along x, y and z [default: a board's or a .zex file's, else 2x2x2]
     #[arg(long)]
     mesh: Option<Mesh>,
-    /// Overrides a `constant`; may be repeated
+    /// Overrides a `constant`, with an integer such as 1 or a real such as 1.0; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = pair::<String>)]
     constants: Vec<(String, String)>,
     /// Rounds every operation once, in source order

@@ -1,16 +1,22 @@
 //! `troop sweep`.
 
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use troop_job::Backend;
-use troop_sweep::{Axis, Study};
+use troop_sweep::{Axis, Observer, Sweep, Table};
 use troop_tnt::Farm;
 
 use crate::{
     console::{self, Usage},
-    source, targets, tnt,
+    signals, source, targets, tnt,
     values::pair,
 };
 
@@ -28,13 +34,13 @@ pub struct Args {
     /// Sets a variable from a file before each run; may be repeated
     #[arg(long = "in", value_name = "VAR=FILE", value_parser = pair::<PathBuf>)]
     inputs: Vec<(String, PathBuf)>,
-    /// Chooses the numbers that random() gives, the same for each run
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
+    /// Chooses the seeds of the runs, which all differ [default: the journal's, or a fresh one]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
     /// Fails a run that needs more MAD clocks than this
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
-    /// Where the table goes, as well as to standard output
+    /// Where the table goes, as .csv or .tsv, as well as to standard output
     #[arg(long, value_name = "FILE.csv", default_value = "sweep.csv")]
     table: PathBuf,
     /// Where the plot goes
@@ -44,11 +50,30 @@ pub struct Args {
     farm: Farm,
 }
 
+struct Progress {
+    bar: ProgressBar,
+    /// Until the runs begin, as while hosts are being chosen, Ctrl-C ends the command at once.
+    stop: Option<Arc<AtomicBool>>,
+}
+
+impl Observer for Progress {
+    fn note(&mut self, line: String) {
+        self.bar.suspend(|| console::note(line));
+    }
+
+    fn interrupts(&mut self, done: usize, all: usize) -> Result<bool> {
+        self.bar.set_length(all as u64);
+        self.bar.set_position(done as u64);
+        let stop = self.stop.take().map_or_else(signals::stop, Ok)?;
+        Ok(self.stop.insert(stop).load(Ordering::Relaxed))
+    }
+}
+
 pub fn execute(
     Args { source, over, backend, inputs, seed, max_cycles, table, plot, farm }: Args,
 ) -> Result<()> {
-    let source = source.source();
-    targets::check([&table, &plot].into_iter().chain(&farm.journal), Some(&source.path))?;
+    targets::check_extension(&table, &["csv", "tsv", "txt"])?;
+    targets::check_extension(&plot, &["svg"])?;
     let mut crews = vec![(farm.clone(), tnt::worker()?)];
     if let Backend::Serial(paths) = &backend {
         let is_placed = farm.workers.is_some() || farm.hosts.is_some() || farm.launcher.is_some();
@@ -61,22 +86,41 @@ pub fn execute(
         }
     }
 
-    let bar = ProgressBar::no_length();
-    let found = Study::new(&source, &inputs, &backend, seed, max_cycles)?.run(
-        &over,
-        &crews,
-        |done, all| {
-            bar.set_length(all as u64);
-            bar.set_position(done as u64);
-        },
+    let (source, outputs) = (source.source(), vec![table.clone(), plot.clone()]);
+    let sweep = Sweep { source, axes: over, backend, inputs, outputs, seed, max_cycles };
+    let mut progress = Progress { bar: ProgressBar::no_length(), stop: None };
+    let found = sweep.run(&crews, &mut progress);
+    progress.bar.finish_and_clear();
+    let found = found?;
+    let has_tabs = table.extension().is_some_and(|it| it.eq_ignore_ascii_case("tsv"));
+    let text = found.csv(if has_tabs { b'\t' } else { b',' })?;
+    // The rows are printed even if the disk is full.
+    let written = found.has_results().then(|| {
+        targets::write(&table, text.as_bytes())?;
+        targets::write(&plot, found.svg()?.as_bytes())
+    });
+    console::print(text)?;
+    let [table, plot] = [table.display(), plot.display()];
+    console::note(match written.transpose()? {
+        Some(()) => format!("the table is in {table}, and the plot in {plot}"),
+        None => format!("no run has ended well, so neither {table} nor {plot} is written"),
+    });
+    report(&found)
+}
+
+fn report(Table { warnings, failures, unfinished, cause, .. }: &Table) -> Result<()> {
+    for (warning, runs) in warnings {
+        let more =
+            if runs.len() > 1 { format!(" and {} more", runs.len() - 1) } else { String::new() };
+        console::note(format_args!("with {}{more}: warning: {warning}", runs[0]));
+    }
+    failures.iter().for_each(|(run, why)| console::note(format_args!("with {run}: {why}")));
+    let cause = cause.as_ref().map(|why| format!(": {why}"));
+    ensure!(
+        *unfinished == 0 && cause.is_none(),
+        "the sweep has stopped with {unfinished} of its runs to go{}",
+        cause.unwrap_or_default()
     );
-    bar.finish_and_clear();
-    let (found, shown) = (found?, [table.display(), plot.display()]);
-    targets::write(&table, found.csv()?.as_bytes())?;
-    targets::write(&plot, found.svg()?.as_bytes())?;
-    console::print(found.csv()?)?;
-    console::note(format_args!("the table is in {}, and the plot in {}", shown[0], shown[1]));
-    found.failures.iter().for_each(|(run, why)| console::note(format_args!("with {run}: {why}")));
-    ensure!(found.failures.is_empty(), "{} of the runs failed", found.failures.len());
+    ensure!(failures.is_empty(), "{} of the runs failed", failures.len());
     Ok(())
 }

@@ -1,11 +1,9 @@
 //! The files that a command will write.
 
-use std::{
-    fs,
-    path::{self, Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use troop_job::{Paths, Role};
 
 use crate::console::Usage;
 
@@ -15,35 +13,24 @@ pub fn check<'a>(
     targets: impl IntoIterator<Item = &'a PathBuf>,
     input: Option<&Path>,
 ) -> Result<()> {
-    let mut taken = vec![input.and_then(identity)];
-    for target in targets {
-        troop_fields::check_writable(target).with_context(|| cannot_write(target))?;
-        let identity = identity(target);
-        let shown = target.display();
-        match taken.iter().position(|other| *other == identity) {
-            _ if target.exists() && !target.is_file() => {}
-            Some(0) => {
-                return Err(Usage(format!("{shown} is the input; write to another file")).into());
-            }
-            Some(_) => return Err(Usage(format!("{shown} is named for two outputs")).into()),
-            None => taken.push(identity),
-        }
-    }
+    let mut paths = Paths::default();
+    paths.add(Role::Input, input)?;
+    paths.add(Role::Output, targets)
+}
+
+/// Checks that `target` has one of these extensions or none, so that no file is other than it says.
+pub fn check_extension(target: &Path, extensions: &[&str]) -> Result<()> {
+    let fits = |own: &std::ffi::OsStr| extensions.iter().any(|it| own.eq_ignore_ascii_case(it));
+    let (shown, choices) = (target.display(), extensions.join(" or ."));
+    ensure!(
+        target.extension().is_none_or(fits),
+        Usage(format!("{shown} would not be what its name says; end the name in .{choices}"))
+    );
     Ok(())
 }
 
 /// Writes a whole file, or nothing.
 pub fn write(target: &Path, bytes: &[u8]) -> Result<()> {
-    troop_fields::write_atomically(target, bytes).with_context(|| cannot_write(target))
-}
-
-fn cannot_write(target: &Path) -> String {
-    format!("cannot write {}", target.display())
-}
-
-/// The same for every name of a file, even one that is yet to be made.
-fn identity(file: &Path) -> Option<PathBuf> {
-    let file = path::absolute(file).ok()?;
-    let unmade = || Some(fs::canonicalize(file.parent()?).ok()?.join(file.file_name()?));
-    fs::canonicalize(&file).ok().or_else(unmade)
+    troop_fields::write_atomically(target, bytes)
+        .with_context(|| format!("cannot write {}", target.display()))
 }

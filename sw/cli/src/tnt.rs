@@ -2,8 +2,8 @@
 
 use std::{env, ffi::OsString, path::PathBuf};
 
-use anyhow::{Result, bail};
-use troop_job::Backend;
+use anyhow::{Result, bail, ensure};
+use troop_job::{Backend, Usage};
 use troop_sweep::Study;
 use troop_tnt::{Client, Farm, nearest};
 
@@ -32,6 +32,8 @@ pub fn worker() -> Result<Vec<OsString>> {
 }
 
 pub fn execute(command: Command) -> Result<()> {
+    let keeps = matches!(&command, Command::Relay { farm, .. } if farm.journal.is_some());
+    ensure!(!keeps, Usage("a sub-server keeps no journal; give --journal to the root".into()));
     let client = Client::hired()?;
     match command {
         Command::Work { board } => work(client, board.map(|path| Backend::Serial(vec![path]))),
@@ -44,6 +46,10 @@ pub fn execute(command: Command) -> Result<()> {
 }
 
 fn work(client: Client, board: Option<Backend>) -> Result<()> {
+    ensure!(
+        board.is_none() || client.kind() == troop_sweep::KIND,
+        Usage("--board is for the tasks of a sweep".into())
+    );
     Ok(match client.kind() {
         nearest::KIND => {
             let problem = nearest::Problem::from_bytes(client.common())?;

@@ -8,6 +8,6 @@ pub mod npy;
 mod picture;
 
 pub use array::{Array, Kind, Shape};
-pub use atomic::{check_writable, write_atomically};
+pub use atomic::{can_be_replaced, check_writable, destination, is_same_file, write_atomically};
 pub use file::{Error, Format, Reader};
 pub use picture::Picture;

@@ -1,18 +1,22 @@
 //! Saving a run now and then, and taking it up again.
 
 use std::{
-    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use troop_backend::{Backend, Request};
 use troop_bus::Bus;
+use troop_fields::is_same_file;
 use troop_runtime::{Checkpoint, Machine};
 
-use crate::{Run, Source, job::simulated, source::Kind};
+use crate::{
+    Job, Role, Source, Usage,
+    label::Label,
+    source::{Built, Kind},
+};
 
 /// Unless told otherwise, a run is saved after a quarter of its age, within these bounds.
 const SOONEST: Duration = Duration::from_secs(1);
@@ -23,30 +27,38 @@ const THRIFT: u32 = 20;
 pub(crate) struct Keeper {
     pub path: PathBuf,
     label: String,
+    /// Whether the file is of this run.
+    is_own: bool,
     every: Option<Duration>,
     begun: Instant,
     saved: Instant,
     took: Duration,
 }
 
-/// A line for the file, and one for what the compiler is asked.
-fn label(source: &Source) -> Result<String> {
-    let bytes = if let Kind::Built(_) = source.kind() {
-        source.bytes()?
-    } else {
-        source.read()?.into_bytes()
-    };
-    let constants: BTreeMap<_, _> =
-        source.constants.iter().map(|(name, to)| (name.trim().to_lowercase(), to.trim())).collect();
-    let mut options: Vec<_> =
-        constants.iter().map(|(name, value)| format!("--set {name}={value}")).collect();
-    options.extend(source.strict.then(|| "--strict".into()));
-    options.extend(source.unchecked.then(|| "--unchecked".into()));
-    options.extend(source.level.map(|level| format!("-O{}", level as u8)));
-    Ok(format!("{:08x}\n{}", crc32fast::hash(&bytes), options.join(" ")))
+/// The checkpoint that a job goes on from.
+pub(crate) struct Resumed {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    pub label: Label,
+    /// What could not be checked.
+    pub warnings: Vec<String>,
+}
+
+fn check_vacant(path: &Path) -> Result<()> {
+    let (is_taken, shown) = (fs::metadata(path).is_ok_and(|it| it.len() > 0), path.display());
+    ensure!(
+        !is_taken,
+        "{shown} exists: go on from it with --resume {shown}, or remove it, or save to another file"
+    );
+    Ok(())
 }
 
 impl Keeper {
+    /// The run that `label` describes starts now.
+    pub fn start(self, label: &Label) -> Self {
+        Self { label: label.to_string(), begun: Instant::now(), saved: Instant::now(), ..self }
+    }
+
     pub fn is_due(&self) -> bool {
         let usual =
             || ((self.saved - self.begun) / 4).clamp(SOONEST, LATEST).max(self.took * THRIFT);
@@ -54,46 +66,75 @@ impl Keeper {
     }
 
     pub fn save(&mut self, machine: &mut Machine<impl Bus>) -> Result<()> {
-        let start = Instant::now();
-        let written = troop_fields::write_atomically(&self.path, &machine.checkpoint(&self.label)?);
+        let (start, bytes) = (Instant::now(), machine.checkpoint(&self.label)?);
+        // Another run may have started at the same time, with the same name.
+        let written = if self.is_own { Ok(()) } else { check_vacant(&self.path) }
+            .and_then(|()| Ok(troop_fields::write_atomically(&self.path, &bytes)?));
         (self.saved, self.took) = (Instant::now(), start.elapsed());
+        self.is_own |= written.is_ok();
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
 
-impl Run {
-    /// Takes up a checkpoint of `source` on the model. The mesh and the compiler's options may be left out, but
-    /// must not differ.
-    pub fn resume(source: &Source, path: &Path, request: Request) -> Result<Self> {
+fn need_model(backend: &Backend) -> Result<()> {
+    ensure!(*backend == Backend::Model, Usage("checkpoints need --on model".into()));
+    Ok(())
+}
+
+impl Job {
+    /// Takes up a checkpoint of `source`, which may be the checkpoint itself. It goes on with the compiled
+    /// program that it holds. The mesh and the compiler's options may be left out, but must not differ.
+    pub fn resume(
+        source: &Source,
+        path: &Path,
+        backend: &Backend,
+        request: Request,
+    ) -> Result<Self> {
+        need_model(backend)?;
         let shown = path.display();
         let bytes = fs::read(path).with_context(|| format!("cannot read {shown}"))?;
         let checkpoint = Checkpoint::from_bytes(&bytes).with_context(|| shown.to_string())?;
-        let (theirs, ours, mesh) =
-            (checkpoint.label().to_owned(), label(source)?, checkpoint.program().mesh);
-        let [(file, options), own] =
-            [&theirs, &ours].map(|label| label.split_once('\n').unwrap_or_default());
-        ensure!(
-            file == own.0,
-            "{shown} is of another program, or {} has changed",
-            source.path.display()
-        );
-        let is_same =
-            source.mesh.is_none_or(|it| it == mesh) && (!source.has_options() || options == own.1);
-        ensure!(is_same, "{shown} is of a run with other options: --mesh {mesh} {options}");
+        let label: Label = checkpoint.label().parse().with_context(|| shown.to_string())?;
+        let (program, mut source) = (checkpoint.program().clone(), source.clone());
+        let mut includes = Vec::new();
+        if !is_same_file(&source.path, path) {
+            let is_text = !matches!(source.kind(), Kind::Built(_));
+            source.text = is_text.then(|| source.read()).transpose()?;
+            label.check_files(&source).map_err(|why| {
+                anyhow!("{shown} {why:#}; `troop run {shown} --on model` goes on with the program that it holds")
+            })?;
+            includes = source.includes(&program);
+        }
+        label.check_options(&source, &program).map_err(|why| anyhow!("{shown} {why}"))?;
+        let unknown = includes.iter().filter(|_| label.rest.is_none()).map(|include| {
+            let include = include.display();
+            format!("{shown} goes on with {include} as it was then; version 0.1.0 kept no checksum of it")
+        });
+        let warnings = unknown.collect();
+        // Its lines are shown only if they are known to be the same.
+        source.text.take_if(|_| label.rest.is_none());
 
-        let station = simulated(checkpoint.program(), &Backend::Model, request)?;
-        let is_text = !matches!(source.kind(), Kind::Built(_));
-        let source = Source { text: is_text.then(|| source.read()).transpose()?, ..source.clone() };
-        let machine = Machine::restore(station, checkpoint)?;
-        Ok(Self { label: Some(theirs), ..Self::new(machine, source, Backend::Model) })
+        let mut job = Self::of(Built::plain(program), source, backend, request)?;
+        job.paths.add(Role::Input, [path])?;
+        job.paths.add(Role::Input, label.includes(&job.source).into_iter().map(|it| it.0))?;
+        job.resumed = Some(Resumed { path: path.into(), bytes, label, warnings });
+        Ok(job)
     }
 
-    /// Has [`finish`](Self::finish) save the run at intervals, and when it is cut short. It needs the model.
+    /// Has the run saved at intervals, and when it is cut short. It needs the model. The only file that it
+    /// replaces is the checkpoint that it goes on from.
     pub fn keep_checkpoints(&mut self, path: PathBuf, every: Option<Duration>) -> Result<()> {
-        let (label, now) =
-            (self.label.clone().map_or_else(|| label(&self.source), Ok)?, Instant::now());
-        self.keeper =
-            Some(Keeper { path, label, every, begun: now, saved: now, took: Duration::ZERO });
+        need_model(&self.backend)?;
+        let is_own = self.resumed.as_ref().is_some_and(|it| is_same_file(&it.path, &path));
+        if is_own {
+            troop_fields::check_writable(&path)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        } else {
+            self.paths.add(Role::Output, [&path])?;
+            check_vacant(&path)?;
+        }
+        let (label, now, took) = (String::new(), Instant::now(), Duration::ZERO);
+        self.keeper = Some(Keeper { path, label, is_own, every, begun: now, saved: now, took });
         Ok(())
     }
 }

@@ -1,28 +1,46 @@
 //! A program that has been built for its back end, and is yet to be loaded.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use troop_backend::{Backend, Request};
 use troop_bus::Bus;
+use troop_fields::Array;
 use troop_object::Program;
-use troop_runtime::{Error, Machine};
+use troop_runtime::{Checkpoint, Error, Machine, Pace, Variable};
 
-use crate::{Run, Source, source::Built};
+use crate::{
+    Paths, Role, Run, Source, Usage,
+    checkpoints::{Keeper, Resumed},
+    fresh_seed,
+    label::Label,
+    source::{Built, Kind},
+};
 
-/// Between making it and loading it, inputs can be checked before a simulator is built.
+/// Between making it and loading it, inputs and outputs are checked, before a simulator is built.
 pub struct Job {
     /// The program.
     pub built: Built,
-    source: Source,
-    backend: Backend,
+    /// Its files. The program's `save` is refused any that is added here.
+    pub paths: Paths,
+    pub(crate) source: Source,
+    pub(crate) backend: Backend,
+    pub(crate) resumed: Option<Resumed>,
+    pub(crate) keeper: Option<Keeper>,
     request: Request,
     board: Option<Box<dyn Bus>>,
+    inputs: Vec<(String, Array)>,
 }
 
 impl Job {
-    /// A board says what to compile for; a simulator will be built for what has been compiled.
+    /// A board says what to compile for; a simulator will be built for what has been compiled. A source
+    /// that is a checkpoint is [taken up](Self::resume).
     pub fn new(source: &Source, backend: &Backend, request: Request) -> Result<Self> {
+        if Checkpoint::starts(&source.start()) {
+            return Self::resume(source, &source.path, backend, request);
+        }
         let mut board =
-            (!backend.is_simulated()).then(|| first_station(backend, &request)).transpose()?;
+            (!backend.is_simulated()).then(|| station(backend, &request)).transpose()?;
         let mut source = source.clone();
         if let Some(board) = &mut board {
             let core = troop_bus::identify(board)?.ape.ok_or(Error::NoMesh)?;
@@ -31,28 +49,97 @@ impl Job {
                 wanted == mesh,
                 "the board's mesh is {mesh}, not {wanted}; leave --mesh out, or synthesise the board with it"
             );
-            source.program_words.get_or_insert(core.program_words);
+            if source.kind() == Kind::Tao {
+                source.program_words.get_or_insert(core.program_words);
+            }
         }
-        Ok(Self { built: source.program()?, source, backend: backend.clone(), request, board })
+        let built = source.program()?;
+        source.text.clone_from(&built.text);
+        Ok(Self { board, ..Self::of(built, source, backend, request)? })
     }
 
-    /// Puts it on a station, with its variables at zero and its random numbers chosen by `seed`.
-    pub fn load(self, seed: u64) -> Result<Run> {
-        let Self { built: Built { program, text, .. }, source, backend, request, board } = self;
-        let station = board.map_or_else(|| simulated(&program, &backend, request), Ok)?;
-        Ok(Run::new(Machine::load(station, program, seed)?, Source { text, ..source }, backend))
+    pub(crate) fn of(built: Built, source: Source, on: &Backend, request: Request) -> Result<Self> {
+        let mut paths = Paths::of(&built.program)?;
+        paths.add(Role::Input, [&source.path])?;
+        let (backend, (resumed, keeper, board, inputs)) = (on.clone(), Default::default());
+        Ok(Self { built, paths, source, backend, resumed, keeper, request, board, inputs })
+    }
+
+    /// Has the variable `name` start as the array that `read` gives for it.
+    pub fn set(&mut self, name: &str, read: impl FnOnce(Variable) -> Result<Array>) -> Result<()> {
+        let program = &self.built.program;
+        ensure!(
+            self.resumed.is_none(),
+            Usage(format!("a checkpoint holds every variable: leave the input `{name}` out"))
+        );
+        let variable = Variable::find(program, name)?;
+        ensure!(
+            self.inputs.iter().all(|(other, _)| program.symbol(other) != program.symbol(name)),
+            Usage(format!("the inputs give `{name}` twice"))
+        );
+        self.inputs.push((name.into(), read(variable)?));
+        Ok(())
+    }
+
+    /// Has it start as the array in a file.
+    pub fn set_from(&mut self, name: &str, path: &Path) -> Result<()> {
+        self.paths.add(Role::VariableIn, [path])?;
+        self.set(name, |variable| Ok(variable.read_file(path)?))
+    }
+
+    /// Puts it on a station, with its inputs in place and its other variables at zero. `seed` chooses its
+    /// random numbers. Without one they are fresh, or go on from the checkpoint's.
+    pub fn load(self, seed: impl Into<Option<u64>>) -> Result<Run> {
+        let Self { built: Built { program, .. }, source, backend, request, paths, .. } = self;
+        let given = seed.into();
+        let (mut machine, seed, label, warnings) = match self.resumed {
+            Some(Resumed { path, bytes, label, mut warnings }) => {
+                let (shown, seed) = (path.display(), label.rest.as_ref().map(|rest| rest.seed));
+                match (given, seed) {
+                    (Some(given), Some(own)) => ensure!(
+                        given == own,
+                        "{shown} goes on with its own random numbers, from the seed {own}: leave --seed out"
+                    ),
+                    (Some(_), None) => warnings.push(format!(
+                        "{shown} goes on with its own random numbers; version 0.1.0 kept no seed to compare"
+                    )),
+                    (None, _) => {}
+                }
+                let station = simulated(&program, &backend, request)?;
+                let machine = Machine::restore(station, Checkpoint::from_bytes(&bytes)?)?;
+                (machine, seed, Some(label), warnings)
+            }
+            None => {
+                let seed = given.map_or_else(fresh_seed, Ok)?;
+                let label = self.keeper.as_ref().map(|_| Label::new(&source, &program, seed));
+                let station =
+                    self.board.map_or_else(|| simulated(&program, &backend, request), Ok)?;
+                (Machine::load(station, program, seed)?, Some(seed), label.transpose()?, Vec::new())
+            }
+        };
+        self.inputs.iter().try_for_each(|(name, array)| machine.write(name, array))?;
+        machine.guard_files(move |access, path| {
+            paths.check(access.into(), path).map_err(|why| why.to_string())
+        });
+        let keeper = self.keeper.zip(label).map(|(keeper, label)| keeper.start(&label));
+        let pace = Pace::default();
+        Ok(Run { machine, max_cycles: None, seed, source, backend, pace, keeper, warnings })
     }
 }
 
-pub(crate) fn simulated(
-    program: &Program,
-    backend: &Backend,
-    mut request: Request,
-) -> Result<Box<dyn Bus>> {
+fn simulated(program: &Program, backend: &Backend, mut request: Request) -> Result<Box<dyn Bus>> {
     request.config = troop_backend::config_for(program, backend)?;
-    first_station(backend, &request)
+    station(backend, &request)
 }
 
-fn first_station(backend: &Backend, request: &Request) -> Result<Box<dyn Bus>> {
+/// Of a board that has several, the first.
+fn station(backend: &Backend, request: &Request) -> Result<Box<dyn Bus>> {
+    if let Backend::Serial(paths) = backend {
+        let (boards, instead) = (paths.len(), "`troop sweep` and `troop launch` use several");
+        ensure!(
+            boards <= 1,
+            Usage(format!("a program runs on one board, not {boards}; {instead}"))
+        );
+    }
     Ok(troop_backend::open(backend, request)?.swap_remove(0))
 }

@@ -5,7 +5,7 @@
 //!
 //! let mut source = Source::new("sum.tao");
 //! source.text = Some("write global_sum(node_id)".into());
-//! let mut run = Job::new(&source, &Backend::Model, Request::default())?.load(0)?;
+//! let mut run = Job::new(&source, &Backend::Model, Request::default())?.load(None)?;
 //! let mut lines = Vec::new();
 //! run.finish(&mut lines)?;
 //! assert_eq!(lines, ["28.0"]);
@@ -14,11 +14,16 @@
 
 mod checkpoints;
 mod job;
+mod label;
+mod paths;
 mod run;
+mod seed;
 pub mod source;
 
 pub use job::Job;
+pub use paths::{Paths, Role};
 pub use run::{Run, Stats, Watcher};
+pub use seed::{SEED_BITS, fresh_seed};
 pub use source::Source;
 pub use troop_backend::{Backend, Request};
 

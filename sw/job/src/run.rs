@@ -6,7 +6,7 @@ use anyhow::{Error, Result, anyhow};
 use serde::Serialize;
 use troop_backend::Backend;
 use troop_bus::Bus;
-use troop_runtime::{Machine, Pace, Place, Stop};
+use troop_runtime::{Line, Machine, Pace, Place, Stop};
 use troop_spec::isa::timing::CLOCKS_PER_WORD;
 
 use crate::{Source, checkpoints::Keeper};
@@ -18,6 +18,11 @@ const EXCERPT: usize = 200;
 pub trait Watcher {
     /// Takes a line that the program has written.
     fn line(&mut self, line: String) -> Result<()>;
+
+    /// Takes the same line as its items.
+    fn items(&mut self, _line: &Line) -> Result<()> {
+        Ok(())
+    }
 
     /// Takes a warning.
     fn warning(&mut self, _warning: String) -> Result<()> {
@@ -44,13 +49,14 @@ pub struct Run {
     pub machine: Machine<Box<dyn Bus>>,
     /// It fails if it needs more.
     pub max_cycles: Option<u64>,
+    pub(crate) seed: Option<u64>,
     /// With the text that it was built from, if that is at hand.
     pub(crate) source: Source,
     pub(crate) backend: Backend,
     pub(crate) pace: Pace,
-    /// That of the checkpoint which it comes from.
-    pub(crate) label: Option<String>,
     pub(crate) keeper: Option<Keeper>,
+    /// What the watcher has yet to hear of its loading.
+    pub(crate) warnings: Vec<String>,
 }
 
 /// What `--stats` writes.
@@ -66,23 +72,18 @@ pub struct Stats {
     pub flops: u64,
     pub efficiency: f64,
     pub run_seconds: f64,
+    pub seed: Option<u64>,
 }
 
 impl Run {
-    pub(crate) fn new(machine: Machine<Box<dyn Bus>>, source: Source, backend: Backend) -> Self {
-        Self {
-            machine,
-            max_cycles: None,
-            source,
-            backend,
-            pace: Pace::default(),
-            label: None,
-            keeper: None,
-        }
+    /// The seed that replays it, if the program draws random numbers.
+    pub fn seed(&self) -> Option<u64> {
+        self.seed.filter(|_| troop_runtime::draws_random(self.machine.program()))
     }
 
     /// Runs the program to its end.
     pub fn finish(&mut self, watcher: &mut impl Watcher) -> Result<()> {
+        self.warnings.drain(..).try_for_each(|it| watcher.warning(it))?;
         let most = self.max_cycles.unwrap_or(u64::MAX);
         let ending = loop {
             let left = most.saturating_sub(self.machine.counters().cycles);
@@ -91,7 +92,10 @@ impl Run {
             match stop {
                 Stop::Exit => break None,
                 Stop::Failure(failure) => break Some(self.at(failure.place, failure.message)),
-                Stop::Output(line) => watcher.line(line)?,
+                Stop::Output(line) => {
+                    watcher.line(line)?;
+                    self.machine.line().map_or(Ok(()), |line| watcher.items(line))?;
+                }
                 Stop::Limit if most.saturating_sub(cycles) < u64::from(CLOCKS_PER_WORD) => {
                     break Some(self.cut_short(format!(
                         "still running after {cycles} cycles; raise --max-cycles"
@@ -127,6 +131,7 @@ impl Run {
             flops: counters.flops,
             efficiency: counters.efficiency(mesh.nodes()),
             run_seconds: self.pace.elapsed().as_secs_f64(),
+            seed: self.seed,
         }
     }
 

@@ -1,6 +1,7 @@
 //! A program in any kind of file, and the options that compile it. A wrong source gives a [`Failure`].
 
 use std::{
+    collections::HashSet,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
@@ -97,10 +98,26 @@ impl Source {
 
     /// What its name says, unless the file starts as a built one does and can be read twice.
     pub fn kind(&self) -> Kind {
-        let start = (self.text.is_none() && self.path.is_file())
-            .then(|| head(&self.path, 4).ok())
-            .flatten();
-        start.and_then(|it| Format::of(&it)).map_or(Kind::named(&self.path), Kind::Built)
+        Format::of(&self.start()).map_or(Kind::named(&self.path), Kind::Built)
+    }
+
+    /// The first bytes of its file, if that can be read twice.
+    pub(crate) fn start(&self) -> Vec<u8> {
+        let is_file = self.text.is_none() && self.path.is_file();
+        is_file.then(|| head(&self.path, 4).ok()).flatten().unwrap_or_default()
+    }
+
+    /// Where the paths of its includes start.
+    pub(crate) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or("".as_ref())
+    }
+
+    /// The files that it has included in `program`, leaving the libraries aside.
+    pub fn includes(&self, program: &Program) -> Vec<PathBuf> {
+        let is_text = !matches!(self.kind(), Kind::Built(_));
+        let is_library = |name: &str| name.starts_with('<') && name.ends_with('>');
+        let names = program.files.iter().skip(1).filter(|name| is_text && !is_library(name));
+        names.map(PathBuf::from).collect()
     }
 
     /// The whole program.
@@ -120,12 +137,17 @@ impl Source {
                 }
             }
         };
-        let (found, wanted) = (built.program.mesh, self.mesh.unwrap_or(built.program.mesh));
+        self.check_mesh(&built.program).map(|()| built)
+    }
+
+    fn check_mesh(&self, program: &Program) -> Result<()> {
+        let (shown, found) = (self.path.display(), program.mesh);
+        let wanted = self.mesh.unwrap_or(found);
         ensure!(
             found == wanted,
             "{shown} was built for a {found} mesh; build it again with --mesh {wanted}"
         );
-        Ok(built)
+        Ok(())
     }
 
     /// A module to link.
@@ -133,24 +155,23 @@ impl Source {
         match self.kind() {
             Kind::Tao => self.compile(troop_tao::compile_module),
             Kind::Assembly => self.assemble(),
-            Kind::Built(_) => Ok(Built::plain(
-                Module::from_bytes(&self.bytes()?)
-                    .with_context(|| self.path.display().to_string())?,
-            )),
+            Kind::Built(_) => {
+                let module = Module::from_bytes(&self.bytes()?)
+                    .with_context(|| self.path.display().to_string())?;
+                self.check_mesh(&module.program).map(|()| Built::plain(module))
+            }
         }
     }
 
-    /// Whether it asks anything of the compiler.
-    pub(crate) fn has_options(&self) -> bool {
-        self.strict || self.unchecked || self.level.is_some() || !self.constants.is_empty()
-    }
-
     fn refuse_options(&self, what: &str, remedy: &str) -> Result<()> {
-        let shown = self.path.display();
-        ensure!(
-            !self.has_options(),
-            Usage(format!("{shown} is {what} --set, --strict, --unchecked and -O {remedy}"))
-        );
+        let (shown, options) =
+            (self.path.display(), "--set, --strict, --unchecked, -O and --program-words");
+        let has_options = self.strict
+            || self.unchecked
+            || self.level.is_some()
+            || self.program_words.is_some()
+            || !self.constants.is_empty();
+        ensure!(!has_options, Usage(format!("{shown} is {what} {options} {remedy}")));
         Ok(())
     }
 
@@ -179,6 +200,7 @@ impl Source {
         &self,
         compile: fn(&str, &Path, &Options) -> Result<Compiled<P>, Failure>,
     ) -> Result<Built<P>> {
+        self.check_constants()?;
         let (text, mut options) = (self.read()?, Options::new(self.chosen_mesh()?));
         options.constants.clone_from(&self.constants);
         (options.strict, options.unchecked, options.level) =
@@ -194,6 +216,17 @@ impl Source {
             warnings,
             listing: Box::new(move || compiled.listing()),
         })
+    }
+
+    fn check_constants(&self) -> Result<()> {
+        let mut names = HashSet::new();
+        for name in self.constants.iter().map(|(name, _)| name.trim().to_lowercase()) {
+            ensure!(
+                names.insert(name.clone()),
+                Usage(format!("the constant `{name}` is set twice"))
+            );
+        }
+        Ok(())
     }
 
     fn assemble(&self) -> Result<Built<Module>> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use pyo3::{prelude::*, pybacked::PyBackedBytes};
 use troop_fields::{Array, Reader, npy};
 use troop_job::{Backend, Job, Request, Run, Source, Watcher, source::Level};
@@ -27,7 +27,7 @@ pub struct Order {
     strict: bool,
     unchecked: bool,
     level: Option<usize>,
-    seed: u64,
+    seed: Option<u64>,
     max_cycles: Option<u64>,
     checkpoint: Option<PathBuf>,
     resume: Option<PathBuf>,
@@ -55,17 +55,10 @@ impl Watcher for Callbacks {
     }
 }
 
-impl Input {
-    fn read(&self, variable: Variable) -> Result<Array> {
-        match self {
-            Self::File(path) => Ok(variable.read_file(path)?),
-            Self::Npy(bytes) => {
-                let reader = Reader::new(&bytes[..])?;
-                variable.accepts(&reader.shape())?;
-                Ok(reader.read(variable.kind())?)
-            }
-        }
-    }
+fn array(npy: &[u8], variable: Variable) -> Result<Array> {
+    let reader = Reader::new(npy)?;
+    variable.accepts(&reader.shape())?;
+    Ok(reader.read(variable.kind())?)
 }
 
 impl Order {
@@ -82,37 +75,35 @@ impl Order {
             backend == Backend::Model || self.checkpoint.is_none() && self.resume.is_none(),
             "checkpoints need on=\"model\""
         );
-        if let Some(path) = &self.resume {
-            return Run::resume(&source, path, Request::default());
-        }
-
-        let job = Job::new(&source, &backend, Request::default())?;
+        let mut job = match &self.resume {
+            Some(path) => Job::resume(&source, path, &backend, Request::default())?,
+            None => Job::new(&source, &backend, Request::default())?,
+        };
         job.built.printed.lines().try_for_each(|line| callbacks.line(line.into()))?;
         job.built.warnings.iter().try_for_each(|it| {
             callbacks.warning(it.to_string().trim_start_matches("warning: ").into())
         })?;
-        let read = |(name, input): &(String, Input)| {
-            input
-                .read(Variable::find(&job.built.program, name)?)
-                .with_context(|| format!("the input `{name}`"))
-        };
-        let arrays = self.inputs.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let mut run = job.load(self.seed)?;
-        self.inputs
+        for (name, input) in &self.inputs {
+            let set = match input {
+                Input::File(path) => job.set_from(name, path),
+                Input::Npy(bytes) => job.set(name, |variable| array(bytes, variable)),
+            };
+            set.with_context(|| format!("the input `{name}`"))?;
+        }
+        self.outputs
             .iter()
-            .zip(arrays)
-            .try_for_each(|((name, _), array)| run.machine.write(name, &array))?;
-        Ok(run)
+            .try_for_each(|name| Variable::find(&job.built.program, name).map(drop))?;
+        self.checkpoint.iter().try_for_each(|path| job.keep_checkpoints(path.clone(), None))?;
+        job.load(self.seed)
     }
 
     fn run(&self, callbacks: &mut Callbacks) -> Result<(Vec<Vec<u8>>, String)> {
         let mut run = self.load(callbacks)?;
-        self.outputs
-            .iter()
-            .try_for_each(|name| Variable::find(run.machine.program(), name).map(drop))?;
         run.max_cycles = self.max_cycles;
-        self.checkpoint.iter().try_for_each(|path| run.keep_checkpoints(path.clone(), None))?;
-        run.finish(callbacks)?;
+        run.finish(callbacks).map_err(|error| match run.seed() {
+            Some(seed) if !error.is::<PyErr>() => anyhow!("{error:#}\nreplay it with seed={seed}"),
+            _ => error,
+        })?;
         let files = self.outputs.iter().map(|name| Ok(npy::encode(&run.machine.read(name)?)));
         Ok((files.collect::<Result<_>>()?, serde_json::to_string(&run.stats())?))
     }

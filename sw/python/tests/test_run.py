@@ -88,3 +88,27 @@ def test_the_example_draws_its_plot(tmp_path):
     example = Path(__file__).parents[3] / "examples" / "ising.py"
     subprocess.run([sys.executable, example, tmp_path / "ising.png"], check=True)
     assert (tmp_path / "ising.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_each_call_has_fresh_numbers_and_says_its_seed():
+    def draw(**options):
+        return troop.run("real x\nx = random()\nwrite x", on="model", echo=None, **options)
+
+    first = draw()
+    assert draw().lines != first.lines and first.stats["seed"] == first.seed
+    assert draw(seed=first.seed).lines == first.lines
+    with pytest.raises(troop.Error, match=r"replay it with seed=\d+"):
+        draw(max_cycles=2)
+
+
+def test_no_file_is_replaced_and_no_input_ignored(tmp_path):
+    saved, source = tmp_path / "saved", tmp_path / "p.tao"
+    source.write_text(FOREVER)
+    for options, saying in [
+        ({"checkpoint": source}, "p.tao is the input"),
+        ({"checkpoint": saved}, "still running"),
+        ({"checkpoint": saved}, "saved exists"),
+        ({"resume": saved, "inputs": {"x": 1.0}}, "leave the input `x` out"),
+    ]:
+        with pytest.raises(troop.Error, match=saying):
+            troop.run(source, on="model", max_cycles=100, **options)

@@ -22,6 +22,8 @@ class Result(dict[str, NDArray[Any]]):
     """What the program wrote."""
     stats: dict[str, Any]
     """The keys of `troop run --stats`, such as `cycles` and `efficiency`."""
+    seed: int | None
+    """The seed that replays the run. Only a checkpoint of version 0.1.0 has none."""
 
 
 def run(
@@ -35,7 +37,7 @@ def run(
     strict: bool = False,
     unchecked: bool = False,
     level: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     max_cycles: int | None = None,
     checkpoint: Path | None = None,
     resume: Path | None = None,
@@ -45,7 +47,8 @@ def run(
 
     `program` is a file, the name of an example, or a source of more than one line. `on` is
     "verilator", "model" or "serial:PATH". An input is an array, or the path of a .npy or gauge
-    file. `echo` is given each line as it is written.
+    file. `echo` is given each line as it is written. A constant is an integer or a real as its
+    value is an `int` or a `float`. Without a `seed`, each call has fresh random numbers.
 
     Other threads run meanwhile, and Ctrl-C raises `KeyboardInterrupt`. A wrong source raises
     `CompileError`, and any other failure `Error`. Overflow and the like give a `RuntimeWarning`.
@@ -82,6 +85,7 @@ def run(
     files, stats = _native.run(order, write, warn)
     result.update((name, np.load(io.BytesIO(file))) for name, file in zip(names, files, strict=True))
     result.stats = json.loads(stats)
+    result.seed = result.stats["seed"]
     return result
 
 

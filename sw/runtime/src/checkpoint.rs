@@ -39,6 +39,11 @@ pub struct Checkpoint<'a> {
 }
 
 impl<'a> Checkpoint<'a> {
+    /// Whether a file that starts with `bytes` is one.
+    pub fn starts(bytes: &[u8]) -> bool {
+        bytes.starts_with(MAGIC)
+    }
+
     /// Reads a file, and verifies its checksum.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         let wrong = |why: &str| Error::Checkpoint(why.into());

@@ -42,6 +42,8 @@ pub enum Error {
     Lost { node: u32, word: u32 },
     #[error("{0}")]
     Checkpoint(String),
+    #[error("{0}")]
+    Refused(String),
     #[error("the core neither halts nor counts cycles; is its clock running?")]
     Stuck,
 }

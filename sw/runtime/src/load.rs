@@ -6,6 +6,12 @@ use troop_spec::{ApeConfig, map::ape::*};
 
 use crate::{Error, Result, batch::Batch, machine::await_halt};
 
+/// Whether the seed makes any difference to `program`.
+pub fn draws_random(program: &Program) -> bool {
+    let bits = |preset: Preset, seed| preset.bits(program.mesh, 0, seed);
+    program.presets.iter().any(|&(_, preset)| bits(preset, 0) != bits(preset, 1))
+}
+
 /// Checks that `program` can run on a core of these sizes.
 fn check_fit(program: &Program, core: &ApeConfig) -> Result<()> {
     if program.mesh != core.mesh {

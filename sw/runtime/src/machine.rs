@@ -7,8 +7,12 @@ use troop_object::Program;
 use troop_spec::{isa::timing::CLOCKS_PER_WORD, map::ape::*};
 
 use crate::{
-    Counters, Error, Failure, NodeReport, Place, Result, Stop, batch::Batch, inspect::BREAKPOINT,
-    load::load, report::Snapshot, services::Handler,
+    Counters, Error, Failure, Line, NodeReport, Place, Result, Stop,
+    batch::Batch,
+    inspect::BREAKPOINT,
+    load::load,
+    report::Snapshot,
+    services::{Guard, Handler},
 };
 
 /// Far more clocks than the pipelines need to fill and to run dry.
@@ -22,6 +26,8 @@ pub struct Machine<B> {
     pub(crate) pc: u32,
     pub(crate) loaded: Instant,
     pub(crate) handler: Handler,
+    pub(crate) guard: Guard,
+    pub(crate) line: Option<Line>,
     /// What the core had counted and noticed when it was reset for the handler.
     pub(crate) before_reset: Counters,
     pub(crate) earlier: Vec<NodeReport>,
@@ -45,6 +51,8 @@ impl<B: Bus> Machine<B> {
             pc: 0,
             loaded: Instant::now(),
             handler: Handler::default(),
+            guard: Box::new(|_, _| Ok(())),
+            line: None,
             before_reset: Counters::default(),
             earlier: Vec::new(),
             breakpoints: BTreeSet::new(),

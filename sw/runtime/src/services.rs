@@ -1,16 +1,15 @@
 //! What the host does for a program: the system services, and starting its handler.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use troop_bus::Bus;
 use troop_object::{Item, Preset, Service};
 use troop_spec::map::ape::*;
 
 use crate::{
-    Error, Failure, Machine, Result, Stop, Variable,
+    Error, Failure, Line, Machine, Result, Stop, Variable,
     batch::Batch,
     load::add_presets,
-    text,
     variables::{Span, fetch},
     write_file,
 };
@@ -23,12 +22,36 @@ pub(crate) struct Handler {
     pub cause: Option<Failure>,
 }
 
+/// What a program is about to do with a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// It reads a variable from it.
+    Load,
+    /// It replaces it.
+    Save,
+}
+
+pub(crate) type Guard = Box<dyn FnMut(Access, &Path) -> std::result::Result<(), String> + Send>;
+
 impl<B: Bus> Machine<B> {
+    /// Has `guard` asked before each `load` and `save`. Its refusal is the program's failure.
+    pub fn guard_files(
+        &mut self,
+        guard: impl FnMut(Access, &Path) -> std::result::Result<(), String> + Send + 'static,
+    ) {
+        self.guard = Box::new(guard);
+    }
+
+    /// The line of the latest [`Stop::Output`].
+    pub fn line(&self) -> Option<&Line> {
+        self.line.as_ref()
+    }
+
     /// Does what a trap asks for, and gives the stop if it is one.
     pub(crate) fn serve(&mut self, code: u32) -> Result<Option<Stop>> {
         let service = self.program.services.get(code as usize).cloned();
         let message = match service.map(|service| self.provide(service)) {
-            Some(Err(error @ Error::File { .. })) => error.to_string(),
+            Some(Err(error @ (Error::File { .. } | Error::Refused(_)))) => error.to_string(),
             Some(outcome) => return outcome,
             None => format!("trap {code} has no meaning in this program"),
         };
@@ -51,7 +74,10 @@ impl<B: Bus> Machine<B> {
                 );
             }
             Service::Pause => return Ok(Some(Stop::Pause)),
-            Service::Write(items) => return Ok(Some(Stop::Output(self.spell(&items)?.join(" ")))),
+            Service::Write(items) => {
+                let line = self.gather(items)?;
+                return Ok(Some(Stop::Output(self.line.insert(line).spell().join(" "))));
+            }
             Service::TrapOn(flags, entry) => {
                 self.handler.entry = entry;
                 self.bus.set(TRAP_FLAGS, flags.into())?;
@@ -73,23 +99,29 @@ impl<B: Bus> Machine<B> {
             }
             Service::Load(symbol, name) => {
                 let variable = Variable { symbol: &symbol, mesh };
-                let array = variable.read_file(&PathBuf::from(self.spell(&name)?.concat()))?;
+                let array = variable.read_file(&self.path(Access::Load, name)?)?;
                 variable.store(&mut self.bus, &array)?;
             }
             Service::Save(symbol, name) => {
                 let array = Variable { symbol: &symbol, mesh }.fetch(&mut self.bus)?;
-                write_file(&array, &PathBuf::from(self.spell(&name)?.concat()))?;
+                write_file(&array, &self.path(Access::Save, name)?)?;
             }
         }
         Ok(None)
     }
 
-    fn spell(&mut self, items: &[Item]) -> Result<Vec<String>> {
+    fn path(&mut self, access: Access, name: Vec<Item>) -> Result<PathBuf> {
+        let path = PathBuf::from(self.gather(name)?.spell().concat());
+        (self.guard)(access, &path).map(|()| path).map_err(Error::Refused)
+    }
+
+    fn gather(&mut self, items: Vec<Item>) -> Result<Line> {
         let arrays = items.iter().filter_map(|item| match item {
             Item::Value(array) => Some(Span::whole(array, self.program.mesh)),
             Item::Text(_) => None,
         });
-        Ok(text::spell(items, self.program.mesh, &fetch(&mut self.bus, arrays)?))
+        let words = fetch(&mut self.bus, arrays)?;
+        Ok(Line { items, mesh: self.program.mesh, words })
     }
 
     /// Sends the program to its handler, if it has one for `failure`; or else gives the failure back.

@@ -5,14 +5,52 @@ use std::str::FromStr;
 use anyhow::{Context, Error, Result, ensure};
 
 /// The most runs of one sweep.
-pub(crate) const MAX_RUNS: usize = 1_000_000;
+const MAX_RUNS: usize = 1_000_000;
 
-/// It reads as `NAME=FIRST:LAST:STEP`, where a step of 1 may be left out, or as `NAME=A,B,C`.
+/// It reads as `NAME=FIRST:LAST:STEP`, where a step of 1 may be left out, or as `NAME=A,B,C`. If one of
+/// those numbers is written as a real, all its values are reals.
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub(crate) name: String,
-    /// As they are given to the compiler.
-    pub(crate) values: Vec<String>,
+    /// With no more decimals than they need.
+    values: Vec<String>,
+    is_real: bool,
+}
+
+/// The constants of one run, as they are given to the compiler.
+pub(crate) type Point = Vec<(String, String)>;
+
+fn is_integer(number: &str) -> bool {
+    !number.contains(['.', 'e', 'E'])
+}
+
+/// Every combination of the axes' values, with the last axis fastest.
+pub(crate) fn points(axes: &[Axis]) -> Result<Vec<Point>> {
+    ensure!(!axes.is_empty(), "a sweep needs a constant to vary");
+    let runs = axes.iter().fold(1, |runs: usize, axis| runs.saturating_mul(axis.values.len()));
+    ensure!(runs <= MAX_RUNS, "a sweep has at most {MAX_RUNS} runs");
+    Ok(axes.iter().fold(vec![Point::new()], |points, Axis { name, values, is_real }| {
+        let typed =
+            |it: &String| if *is_real && is_integer(it) { format!("{it}.0") } else { it.clone() };
+        let longer = |point: &Point| {
+            Vec::from_iter(
+                values.iter().map(|it| [&point[..], &[(name.clone(), typed(it))]].concat()),
+            )
+        };
+        points.iter().flat_map(longer).collect()
+    }))
+}
+
+/// As in `n=4 beta=0.5`.
+pub(crate) fn show(point: &Point) -> String {
+    Vec::from_iter(point.iter().map(|(name, value)| format!("{name}={value}"))).join(" ")
+}
+
+impl Axis {
+    /// The same, but with each value as it stands.
+    pub(crate) fn untyped(&self) -> Self {
+        Self { is_real: false, ..self.clone() }
+    }
 }
 
 fn number(text: &str) -> Result<f64> {
@@ -53,7 +91,7 @@ impl FromStr for Axis {
             [first, last, step] => range(number(first)?, number(last)?, number(step)?)?,
             _ => anyhow::bail!(form),
         };
-        Ok(Self { name: name.trim().to_lowercase(), values })
+        Ok(Self { name: name.trim().to_lowercase(), values, is_real: !is_integer(rest) })
     }
 }
 
@@ -61,11 +99,20 @@ impl FromStr for Axis {
 mod tests {
     use super::*;
 
+    fn values(text: &str) -> Result<String, String> {
+        let axis: Axis = text.parse().map_err(|it: Error| it.to_string())?;
+        Ok(Vec::from_iter(points(&[axis]).unwrap().into_iter().map(|it| it[0].1.clone())).join(" "))
+    }
+
+    #[test]
+    fn one_real_makes_every_value_real() {
+        for text in ["j=1.0:3", "j=1:3:1.0", "j=1:3.", "j=1,2.0,3", "j=1e0:3"] {
+            assert_eq!(values(text).unwrap(), "1.0 2.0 3.0", "{text}");
+        }
+    }
+
     #[test]
     fn a_range_has_its_last_value_and_no_stray_digits() {
-        let values = |text: &str| {
-            text.parse::<Axis>().map(|it| it.values.join(" ")).map_err(|it| it.to_string())
-        };
         assert_eq!(values("beta=5.6:6.2:0.1").unwrap(), "5.6 5.7 5.8 5.9 6.0 6.1 6.2");
         assert_eq!(values("h=0.3:-0.11:-0.1").unwrap(), "0.3 0.2 0.1 0.0 -0.1");
         assert_eq!([values("n=2:4").unwrap(), values("n=4, 8").unwrap()], ["2 3 4", "4 8"]);

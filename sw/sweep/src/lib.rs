@@ -2,10 +2,16 @@
 //! that it writes.
 
 mod axis;
+mod first_journals;
+mod journal;
 mod plot;
+mod record;
+mod runs;
 mod study;
+mod sweep;
 mod table;
 
 pub use axis::Axis;
 pub use study::{KIND, Study};
+pub use sweep::{Observer, Sweep};
 pub use table::Table;

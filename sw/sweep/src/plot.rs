@@ -33,12 +33,13 @@ fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
 impl Table {
     /// The picture, as SVG.
     pub fn svg(&self) -> Result<String> {
-        let varies =
-            |&column: &usize| self.rows.iter().any(|row| row[column] != self.rows[0][column]);
-        let mut shown: Vec<_> =
-            (self.axes..self.columns.len()).filter(varies).take(MAX_PANELS).collect();
+        let varies = |&column: &usize| {
+            let mut cells = self.sound_rows().map(|row| &self.columns[column].cells[row]);
+            cells.next().is_some_and(|first| cells.any(|cell| cell != first))
+        };
+        let mut shown: Vec<_> = self.results.clone().filter(varies).take(MAX_PANELS).collect();
         if shown.is_empty() {
-            shown.push(self.columns.len() - 1);
+            shown.push(self.results.end - 1);
         }
         let (across, down) = (shown.len().min(2), shown.len().div_ceil(2));
         let mut svg = String::new();
@@ -54,6 +55,10 @@ impl Table {
         Ok(svg)
     }
 
+    fn sound_rows(&self) -> impl Iterator<Item = usize> {
+        (0..self.is_sound.len()).filter(|&row| self.is_sound[row])
+    }
+
     fn panel(
         &self,
         area: &DrawingArea<SVGBackend, plotters::coord::Shift>,
@@ -62,26 +67,25 @@ impl Table {
         let (mut lines, number) = (BTreeMap::<_, Vec<_>>::new(), |cell: &str| {
             cell.parse().ok().filter(|it: &f64| it.abs() < 1e300)
         });
-        for row in &self.rows {
-            let name = Vec::from_iter(
-                (1..self.axes).map(|axis| format!("{} = {}", self.columns[axis], row[axis])),
-            );
+        let (along, up) = (&self.columns[0], &self.columns[column]);
+        for row in self.sound_rows() {
+            let others = self.columns[1..self.results.start].iter();
+            let name = Vec::from_iter(others.map(|it| format!("{} = {}", it.name, it.cells[row])));
             lines
                 .entry(name.join(", "))
                 .or_default()
-                .extend(number(&row[0]).zip(number(&row[column])));
+                .extend(number(&along.cells[row]).zip(number(&up.cells[row])));
         }
         let points = || lines.values().flatten();
         let mut chart = ChartBuilder::on(area);
         chart.margin(16).x_label_area_size(44).y_label_area_size(84);
         let mut chart = chart
             .build_cartesian_2d(span(points().map(|it| it.0)), span(points().map(|it| it.1)))?;
-        let printable = |name: &str| name.replace(char::is_control, " ");
         let mut mesh = chart.configure_mesh();
         mesh.light_line_style(TRANSPARENT)
             .label_style(FONT)
-            .x_desc(printable(&self.columns[0]))
-            .y_desc(printable(&self.columns[column]))
+            .x_desc(&along.name)
+            .y_desc(&up.name)
             .draw()?;
         for ((name, points), colour) in lines.iter().zip(COLOURS.into_iter().cycle()) {
             let style = colour.filled().stroke_width(2);

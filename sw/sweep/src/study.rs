@@ -1,27 +1,36 @@
-//! A sweep as its server and its clients see it. A task is a value for each axis, and its result is the lines
-//! that the program has written.
+//! A sweep as its clients see it. A task is a value for each axis and a seed, and its result is a [`Record`].
 
-use std::{ffi::OsString, fs, num::NonZero, path::PathBuf, time::Duration};
+use std::{
+    collections::BTreeMap,
+    fs,
+    num::NonZero,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use troop_backend::Settings;
 use troop_fields::Reader;
 use troop_job::{
-    Backend, Job, Request, Source,
+    Backend, Job, Request, Role, Source,
     source::{Kind, Level},
 };
-use troop_runtime::Variable;
-use troop_tnt::{Farm, Outcome, Server};
+use troop_runtime::Written;
+use troop_tnt::Outcome;
 
-use crate::{Axis, Table, axis::MAX_RUNS};
+use crate::{
+    Sweep,
+    axis::Point,
+    record::{Digest, Record, digest},
+};
 
-/// The [kind](Server::open) of these jobs.
+/// The [kind](troop_tnt::Server::open) of these jobs.
 pub const KIND: &str = "sweep";
 
-/// The common data. It holds the source and the inputs, so a client needs no files but those that are included.
+/// The source, the options and the inputs. A journal's keys are made of its encoding.
 #[derive(Serialize, Deserialize)]
-pub struct Study {
+pub(crate) struct Recipe {
     path: PathBuf,
     text: String,
     mesh: Option<String>,
@@ -32,22 +41,22 @@ pub struct Study {
     program_words: Option<u32>,
     inputs: Vec<(String, Vec<u8>)>,
     on_model: bool,
-    on_boards: bool,
-    seed: u64,
-    max_cycles: Option<u64>,
+    pub on_boards: bool,
 }
 
-type Point = Vec<(String, String)>;
+/// The common data. With it a client needs no files but those that the program includes or loads.
+#[derive(Serialize, Deserialize)]
+pub struct Study {
+    pub(crate) recipe: Recipe,
+    pub(crate) max_cycles: Option<u64>,
+    /// What the first run includes, as the server has found it.
+    pub(crate) includes: BTreeMap<PathBuf, Digest>,
+    /// The sweep's other files, which no run may replace.
+    pub(crate) protected: Vec<PathBuf>,
+}
 
-impl Study {
-    /// `inputs` are variables with their files.
-    pub fn new(
-        source: &Source,
-        inputs: &[(String, PathBuf)],
-        backend: &Backend,
-        seed: u64,
-        max_cycles: Option<u64>,
-    ) -> Result<Self> {
+impl Recipe {
+    pub fn new(Sweep { source, inputs, backend, .. }: &Sweep) -> Result<Self> {
         ensure!(
             source.kind() == Kind::Tao,
             "a sweep compiles for each value, and so needs a TAO source"
@@ -70,17 +79,10 @@ impl Study {
             inputs: inputs.iter().map(read).collect::<Result<_>>()?,
             on_model: *backend == Backend::Model,
             on_boards: !backend.is_simulated(),
-            seed,
-            max_cycles,
         })
     }
 
-    /// What a client makes of the common data.
-    pub fn from_bytes(common: &[u8]) -> Result<Self> {
-        Ok(postcard::from_bytes(common)?)
-    }
-
-    fn source(&self, point: &Point) -> Result<Source> {
+    pub fn source(&self, point: &Point) -> Result<Source> {
         let mut source = Source::new(&self.path);
         (source.text, source.mesh) =
             (Some(self.text.clone()), self.mesh.as_deref().map(str::parse).transpose()?);
@@ -91,79 +93,74 @@ impl Study {
         Ok(source)
     }
 
-    /// Runs every combination of the axes' values. Each of the `crews` is a farm with its clients' command, and
-    /// the first has the server's options. `progress` is given the runs done, and all.
-    pub fn run(
-        &self,
-        axes: &[Axis],
-        crews: &[(Farm, Vec<OsString>)],
-        mut progress: impl FnMut(usize, usize),
-    ) -> Result<Table> {
-        ensure!(!axes.is_empty(), "a sweep needs a constant to vary");
-        let (first, _) = crews.first().context("a sweep needs a crew")?;
-        let runs = axes.iter().fold(1, |runs: usize, axis| runs.saturating_mul(axis.values.len()));
-        ensure!(runs <= MAX_RUNS, "a sweep has at most {MAX_RUNS} runs");
-        let mut points = vec![Point::new()];
-        for Axis { name, values } in axes {
-            ensure!(
-                points[0].iter().all(|(other, _)| other != name),
-                "--over names `{name}` twice"
-            );
-            let longer = |point: &Point| {
-                Vec::from_iter(
-                    values.iter().map(|it| [&point[..], &[(name.clone(), it.clone())]].concat()),
-                )
-            };
-            points = points.iter().flat_map(longer).collect();
-        }
-        // A wrong source or name is better heard of once. With a board, even the mesh is yet to be known.
-        if !self.on_boards {
-            self.source(&points[0])?.program()?;
-        }
+    pub fn set_inputs(&self, job: &mut Job) -> Result<()> {
+        self.inputs.iter().try_for_each(|(name, file)| {
+            let set = job.set(name, |variable| {
+                let reader = Reader::new(&file[..])?;
+                variable.accepts(&reader.shape())?;
+                Ok(reader.read(variable.kind())?)
+            });
+            set.with_context(|| format!("the input `{name}`"))
+        })
+    }
+}
 
-        let server = Server::open(first, KIND, postcard::to_stdvec(self)?)?;
-        for point in &points {
-            server.add(postcard::to_stdvec(point)?)?;
-        }
-        crews.iter().try_for_each(|(farm, command)| server.hire(farm, command))?;
-        let (mut outcomes, mut done) =
-            (vec![Err("the sweep has quit before it".to_owned()); runs], 0);
-        while let Some(results) = server.results(Duration::from_millis(100))? {
-            done += results.len();
-            for (task, outcome) in results {
-                outcomes[task as usize] =
-                    outcome.map(|lines| String::from_utf8_lossy(&lines).into_owned());
-            }
-            progress(done, runs);
-        }
-        Ok(Table::new(points, outcomes))
+impl Study {
+    /// What a client makes of the common data.
+    pub fn from_bytes(common: &[u8]) -> Result<Self> {
+        Ok(postcard::from_bytes(common)?)
     }
 
     /// Does one task, on this client's own `board` if it has one.
     pub fn work(&self, task: &[u8], board: Option<&Backend>) -> Outcome {
-        let run = || {
-            let usual = if self.on_model { Backend::Model } else { Backend::Verilator };
-            let mut request = Request::default();
-            // There is a client for each core already.
-            request
-                .model
-                .insert(Settings::from_env()?)
-                .threads
-                .get_or_insert(NonZero::<usize>::MIN);
-            let mut run = Job::new(
-                &self.source(&postcard::from_bytes(task)?)?,
-                board.unwrap_or(&usual),
-                request,
-            )?
-            .load(self.seed)?;
-            for (name, file) in &self.inputs {
-                let kind = Variable::find(run.machine.program(), name)?.kind();
-                run.machine.write(name, &Reader::new(&file[..])?.read(kind)?)?;
-            }
-            let mut lines = Vec::new();
-            run.max_cycles = self.max_cycles;
-            run.finish(&mut lines).map(|()| lines.join("\n").into_bytes())
-        };
-        run().map_err(|error| format!("{error:#}"))
+        let mut record = Record::default();
+        record.failure = self.run(task, board, &mut record).err().map(|error| format!("{error:#}"));
+        postcard::to_stdvec(&record).map_err(|error| error.to_string())
+    }
+
+    fn run(&self, task: &[u8], board: Option<&Backend>, record: &mut Record) -> Result<()> {
+        let (point, seed): (Point, u64) = postcard::from_bytes(task)?;
+        let Recipe { on_model, on_boards, .. } = self.recipe;
+        ensure!(
+            on_boards == board.is_some(),
+            "a client takes --board just if the sweep is on boards"
+        );
+        let usual = if on_model { Backend::Model } else { Backend::Verilator };
+        let mut request = Request::default();
+        // There is a client for each core already.
+        request.model.insert(Settings::from_env()?).threads.get_or_insert(NonZero::<usize>::MIN);
+        let source = self.recipe.source(&point)?;
+        let mut job = Job::new(&source, board.unwrap_or(&usual), request)?;
+
+        job.built.printed.lines().for_each(|line| record.take(vec![Written::Text(line.into())]));
+        record.warnings.extend(job.built.warnings.iter().map(|warning| match &warning.location {
+            Some(at) => format!("{}:{}:{}: {}", at.file, at.line, at.column, warning.message),
+            None => warning.message.clone(),
+        }));
+        for path in source.includes(&job.built.program) {
+            let found = digest(&path);
+            ensure!(
+                self.includes.get(&path).is_none_or(|&first| first == found),
+                "{} is not as it was when the sweep began",
+                path.display()
+            );
+            record.files.read.insert(path, found);
+        }
+        job.paths.add(Role::Input, &self.protected)?;
+        self.recipe.set_inputs(&mut job)?;
+
+        let (paths, mut run) = (job.paths.clone(), job.load(seed)?);
+        let files = Arc::new(Mutex::new(std::mem::take(&mut record.files)));
+        let noted = files.clone();
+        run.machine.guard_files(move |access, path| {
+            paths.check(access.into(), path).map_err(|why| why.to_string())?;
+            noted.lock().expect("this thread alone uses it").note(access, path);
+            Ok(())
+        });
+        (record.seed, run.max_cycles) = (run.seed(), self.max_cycles);
+        let ending = run.finish(record);
+        record.files = std::mem::take(&mut files.lock().expect("this thread alone uses it"));
+        record.files.saved.iter_mut().for_each(|(path, left)| *left = digest(path));
+        ending
     }
 }

@@ -1,105 +1,164 @@
-//! The numbers that the runs have written. Each is named by the words before it, and the last of a name counts.
+//! The records as rows and columns.
+
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use anyhow::Result;
 
-/// Further names are left out.
-const MAX_COLUMNS: usize = 100;
+use crate::{
+    axis::{Point, show},
+    record::Record,
+};
 
-/// A row for each run, in order.
+/// A row for each run that has ended, in order.
 pub struct Table {
-    /// The constants that were swept, and then the numbers.
-    pub(crate) columns: Vec<String>,
-    pub(crate) axes: usize,
-    /// An empty cell is one that the run did not write.
-    pub(crate) rows: Vec<Vec<String>>,
+    pub(crate) columns: Vec<Column>,
+    /// The columns that have the last number of each name. Those before them have the constants.
+    pub(crate) results: Range<usize>,
+    /// Whether each row's run has ended well.
+    pub(crate) is_sound: Vec<bool>,
     /// For each run that has failed: its constants, and why.
     pub failures: Vec<(String, String)>,
+    /// Each warning, with the constants of the runs that gave it.
+    pub warnings: Vec<(String, Vec<String>)>,
+    /// How many runs have no row.
+    pub unfinished: usize,
+    /// Why they have none, unless the console has quit.
+    pub cause: Option<String>,
 }
 
-/// A name reaches back to the last number or colon. A value that differs by node or has parts is no number.
-fn numbers(line: &str) -> Vec<(String, &str)> {
-    let (mut found, mut name, mut depth) = (Vec::new(), Vec::new(), 0_usize);
-    for word in line.split_whitespace() {
-        let is_inside = depth > 0 || word.starts_with(['{', '[']);
-        depth = (depth + word.matches(['{', '[']).count())
-            .saturating_sub(word.matches(['}', ']']).count());
-        if is_inside {
-            name.clear();
-        } else if word.parse::<f64>().is_ok() {
-            let words = std::mem::take(&mut name).join(" ");
-            let words =
-                words.trim_end_matches([':', '=', ' ']).rsplit(": ").next().unwrap_or_default();
-            found.push((
-                if words.is_empty() { format!("value {}", found.len() + 1) } else { words.into() },
-                word,
-            ));
-        } else {
-            name.push(word);
+pub(crate) struct Column {
+    pub name: String,
+    /// An empty one is one that the run did not write.
+    pub cells: Vec<String>,
+}
+
+/// Columns in the order in which their names first come.
+#[derive(Default)]
+struct Columns {
+    all: Vec<Column>,
+    by_name: HashMap<String, usize>,
+}
+
+impl Columns {
+    fn set(&mut self, name: String, row: usize, rows: usize, cell: &str) {
+        let at = *self.by_name.entry(name).or_insert_with_key(|name| {
+            self.all.push(Column { name: name.clone(), cells: vec![String::new(); rows] });
+            self.all.len() - 1
+        });
+        self.all[at].cells[row] = cell.into();
+    }
+}
+
+/// A spreadsheet would take some texts for formulas.
+fn inert(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
+/// The last number of each name, and the earlier ones as `NAME #1`, `NAME #2` and so on.
+fn numbers(records: &[Record]) -> [Vec<Column>; 2] {
+    let (mut last, mut earlier) = (Columns::default(), Columns::default());
+    for (row, record) in records.iter().enumerate() {
+        let mut seen = HashMap::new();
+        for (name, number) in &record.numbers {
+            let count = seen.get(name).map_or(0, |&(count, _)| count) + 1;
+            if let Some((count, before)) = seen.insert(name, (count, number)) {
+                earlier.set(format!("{name} #{count}"), row, records.len(), before);
+            }
+            last.set(name.clone(), row, records.len(), number);
         }
     }
-    found
+    [last.all, earlier.all]
+}
+
+/// What is not a number, in the columns that some run has needed.
+fn remarks(records: &[Record]) -> Vec<Column> {
+    let column = |name: &str, cell: fn(&Record) -> String| Column {
+        name: name.into(),
+        cells: records.iter().map(|record| inert(&cell(record))).collect(),
+    };
+    let all = [
+        column("seed", |it| it.seed.iter().map(u64::to_string).collect()),
+        column("text", |it| it.texts.join("; ")),
+        column("warnings", |it| it.warnings.join("; ")),
+        column("failure", |it| it.failure.iter().flat_map(|why| why.lines().take(1)).collect()),
+    ];
+    all.into_iter().filter(|column| column.cells.iter().any(|cell| !cell.is_empty())).collect()
+}
+
+impl Column {
+    /// Whether it only writes a swept constant out again.
+    fn repeats(&self, axis: &Self) -> bool {
+        let is_same = |(own, given): (&String, &String)| {
+            own.is_empty()
+                || own == given
+                || own.contains(['.', 'e']) && own.parse::<f32>() == given.parse()
+        };
+        self.name == axis.name && self.cells.iter().zip(&axis.cells).all(is_same)
+    }
 }
 
 impl Table {
     pub(crate) fn new(
-        points: Vec<Vec<(String, String)>>,
-        outcomes: Vec<Result<String, String>>,
+        points: Vec<Point>,
+        records: Vec<Option<Record>>,
+        cause: Option<String>,
     ) -> Self {
-        let columns: Vec<_> = points[0].iter().map(|(name, _)| name.clone()).collect();
-        let mut table =
-            Self { axes: columns.len(), columns, rows: Vec::new(), failures: Vec::new() };
-        for (point, outcome) in points.into_iter().zip(outcomes) {
-            let mut row: Vec<_> = point.iter().map(|(_, value)| value.clone()).collect();
-            for (name, value) in outcome.iter().flat_map(|text| text.lines().flat_map(numbers)) {
-                if !table.columns.contains(&name) && table.columns.len() < MAX_COLUMNS {
-                    table.columns.push(name.clone());
-                }
-                row.resize(table.columns.len(), String::new());
-                if let Some(column) =
-                    table.columns.iter().position(|it| *it == name).filter(|&it| it >= table.axes)
-                {
-                    row[column] = value.into();
-                }
+        let (names, all) = (Vec::from_iter(points[0].iter().map(|it| it.0.clone())), points.len());
+        let (points, records): (Vec<_>, Vec<_>) =
+            points.into_iter().zip(records).filter_map(|(point, it)| Some((point, it?))).unzip();
+        let axes = Vec::from_iter(names.into_iter().enumerate().map(|(at, name)| Column {
+            name,
+            cells: points.iter().map(|point| point[at].1.clone()).collect(),
+        }));
+        let ([mut last, mut earlier], mut remarks) = (numbers(&records), remarks(&records));
+        last.retain(|column| !axes.iter().any(|axis| column.repeats(axis)));
+        let mut taken: HashSet<_> = axes.iter().map(|axis| axis.name.clone()).collect();
+        for column in remarks.iter_mut().chain(&mut last).chain(&mut earlier) {
+            column.name = inert(&column.name);
+            while !taken.insert(column.name.clone()) {
+                column.name += " (written)";
             }
-            table.rows.push(row);
-            let named = Vec::from_iter(point.iter().map(|(name, value)| format!("{name}={value}")))
-                .join(" ");
-            table.failures.extend(outcome.err().map(|why| (named, why)));
         }
-        table.rows.iter_mut().for_each(|row| row.resize(table.columns.len(), String::new()));
-        table
+
+        let (mut failures, mut warnings) = (Vec::new(), Vec::<(String, Vec<_>)>::new());
+        let mut places = HashMap::new();
+        for (point, record) in points.iter().zip(&records) {
+            failures.extend(record.failure.clone().map(|why| (show(point), why)));
+            for warning in &record.warnings {
+                let at = *places.entry(warning).or_insert_with(|| {
+                    warnings.push((warning.clone(), Vec::new()));
+                    warnings.len() - 1
+                });
+                warnings[at].1.push(show(point));
+            }
+        }
+        Self {
+            results: axes.len()..axes.len() + last.len(),
+            columns: [axes, last, remarks, earlier].into_iter().flatten().collect(),
+            is_sound: records.iter().map(|record| record.failure.is_none()).collect(),
+            unfinished: all - records.len(),
+            failures,
+            warnings,
+            cause,
+        }
     }
 
-    /// As comma-separated values, under a line of names.
-    pub fn csv(&self) -> Result<String> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        // A spreadsheet would take such a name for a formula.
-        let quote = |name: &String| {
-            if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.clone() }
-        };
-        writer.write_record(self.columns.iter().map(quote))?;
-        self.rows.iter().try_for_each(|row| writer.write_record(row))?;
+    /// Whether any run has ended well.
+    pub fn has_results(&self) -> bool {
+        self.is_sound.contains(&true)
+    }
+
+    /// Its rows under a line of names, with `separator` between the cells.
+    pub fn csv(&self, separator: u8) -> Result<String> {
+        let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+        writer.write_record(self.columns.iter().map(|column| &column.name))?;
+        for row in 0..self.is_sound.len() {
+            writer.write_record(self.columns.iter().map(|column| &column.cells[row]))?;
+        }
         Ok(String::from_utf8(writer.into_inner()?)?)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_last_number_of_each_name_fills_its_column() {
-        let points = ["1", "2", "3"].map(|value| vec![("n".to_owned(), value.to_owned())]).into();
-        let outcomes = vec![
-            Ok("start: heat 5.0 u {1.0, 2.0} 7\nafter 9 steps: heat 4.5".into()),
-            Err("it broke".into()),
-            Ok("n 8 =a,\"b\" = -1e-5".into()),
-        ];
-        let table = Table::new(points, outcomes);
-        assert_eq!(
-            table.csv().unwrap(),
-            "n,heat,value 2,after,\"'=a,\"\"b\"\"\"\n1,4.5,7,9,\n2,,,,\n3,,,,-1e-5\n"
-        );
-        assert_eq!(table.failures, [("n=2".into(), "it broke".into())]);
     }
 }

@@ -32,7 +32,7 @@ pub use client::Client;
 pub use farm::{Farm, Launcher};
 pub use handshake::{TICKET, Ticket};
 pub use relay::relay;
-pub use server::{Member, Server, Status};
+pub use server::{Journal, Member, Server, Status};
 pub use wire::MAX_BYTES;
 
 /// Tasks are numbered from 0, as they are added.

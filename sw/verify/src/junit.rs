@@ -1,57 +1,55 @@
 //! Verdicts as JUnit XML, which CI servers display.
 
-use std::io::{self, Write};
+use std::collections::HashMap;
 
-use quick_xml::{
-    ElementWriter, Writer,
-    events::{BytesDecl, BytesText, Event},
-};
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::Verdict;
+use crate::{Suite, Verdict};
 
-/// Writes a `testsuite` for each run of verdicts of one suite, with a `testcase` for each seed.
-pub fn junit(verdicts: &[Verdict], out: impl Write) -> io::Result<()> {
-    let mut xml = Writer::new_with_indent(out, b' ', 2);
-    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    totals(xml.create_element("testsuites"), "troop regress", verdicts).write_inner_content(
-        |xml| {
-            for suite in verdicts.chunk_by(|a, b| a.suite == b.suite) {
-                totals(xml.create_element("testsuite"), suite[0].suite, suite)
-                    .write_inner_content(|xml| suite.iter().try_for_each(|it| case(xml, it)))?;
-            }
-            Ok(())
-        },
-    )?;
-    xml.into_inner().write_all(b"\n")
-}
+/// If a suite has more cases with no verdict, one error stands for them all.
+const MAX_LISTED: usize = 1000;
 
-fn totals<'a, W>(tag: ElementWriter<'a, W>, name: &str, all: &[Verdict]) -> ElementWriter<'a, W> {
-    let failures = all.iter().filter(|verdict| verdict.failure.is_some()).count();
-    let seconds: f64 = all.iter().map(|verdict| verdict.time.as_secs_f64()).sum();
-    tag.with_attributes([
-        ("name", name),
-        ("tests", &all.len().to_string()),
-        ("failures", &failures.to_string()),
-        ("errors", "0"),
-        ("time", &format!("{seconds:.3}")),
-    ])
-}
-
-fn case<W: Write>(xml: &mut Writer<W>, verdict: &Verdict) -> io::Result<()> {
-    let tag = xml.create_element("testcase").with_attributes([
-        ("classname", verdict.suite),
-        ("name", &format!("seed {}", verdict.seed)),
-        ("time", &format!("{:.3}", verdict.time.as_secs_f64())),
-    ]);
-    match &verdict.failure {
-        None => tag.write_empty(),
-        Some(failure) => tag.write_inner_content(|xml| {
-            let summary = ("message", failure.lines().next().unwrap_or_default());
-            let tag = xml.create_element("failure").with_attribute(summary);
-            tag.write_text_content(BytesText::new(failure)).map(drop)
-        }),
+/// A `testsuite` for each run of `cases` of one suite, with a `testcase` for each seed. One that has no
+/// verdict is an error.
+pub fn junit(cases: &[(&Suite, u64)], verdicts: &[Verdict]) -> Result<String> {
+    let verdicts: HashMap<_, _> = verdicts.iter().map(|it| ((it.suite, it.seed), it)).collect();
+    let mut report = Report::new("troop regress");
+    for cases in cases.chunk_by(|a, b| a.0.name == b.0.name) {
+        let name = cases[0].0.name;
+        let judged = Vec::from_iter(cases.iter().filter_map(|it| verdicts.get(&(name, it.1))));
+        let left = cases.iter().filter(|it| !verdicts.contains_key(&(name, it.1)));
+        let unrun = match cases.len() - judged.len() {
+            ..=MAX_LISTED => left.map(|(_, seed)| unrun(format!("seed {seed}"))).collect(),
+            count => vec![unrun(format!("{count} more seeds"))],
+        };
+        let mut suite = TestSuite::new(name);
+        for mut case in judged.iter().map(|it| case(it)).chain(unrun) {
+            case.set_classname(name);
+            suite.add_test_case(case);
+        }
+        suite.set_time(judged.iter().map(|it| it.time).sum());
+        report.add_test_suite(suite);
     }
-    .map(drop)
+    report.set_time(verdicts.values().map(|it| it.time).sum());
+    Ok(report.to_string()?)
+}
+
+fn case(verdict: &Verdict) -> TestCase {
+    let status = verdict.failure.as_ref().map_or(TestCaseStatus::success(), |failure| {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_message(failure.lines().next().unwrap_or_default()).set_description(failure);
+        status
+    });
+    let mut case = TestCase::new(format!("seed {}", verdict.seed), status);
+    case.set_time(verdict.time);
+    case
+}
+
+fn unrun(name: String) -> TestCase {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    status.set_message("the regression had not run this when the report was written");
+    TestCase::new(name, status)
 }
 
 #[cfg(test)]
@@ -59,30 +57,19 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+    use crate::SUITES;
 
     #[test]
-    fn failures_are_counted_and_stay_text() {
-        let time = Duration::from_millis(250);
-        let failure = Some("a < b && c\nreplay".into());
+    fn failures_stay_text_and_a_case_that_has_not_run_is_an_error() {
+        let (suite, time) = (SUITES[0].name, Duration::from_millis(250));
         let verdicts = [
-            Verdict { suite: "fma", seed: 1, time, failure: None },
-            Verdict { suite: "mad", seed: 2, time, failure },
+            Verdict { suite, seed: 2, time, failure: Some("a < b\x07 && c\nreplay".into()) },
+            Verdict { suite, seed: 1, time, failure: None },
         ];
-        let mut xml = Vec::new();
-        junit(&verdicts, &mut xml).unwrap();
-        let expected = r#"<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="troop regress" tests="2" failures="1" errors="0" time="0.500">
-  <testsuite name="fma" tests="1" failures="0" errors="0" time="0.250">
-    <testcase classname="fma" name="seed 1" time="0.250"/>
-  </testsuite>
-  <testsuite name="mad" tests="1" failures="1" errors="0" time="0.250">
-    <testcase classname="mad" name="seed 2" time="0.250">
-      <failure message="a &lt; b &amp;&amp; c">a &lt; b &amp;&amp; c
-replay</failure>
-    </testcase>
-  </testsuite>
-</testsuites>
-"#;
-        assert_eq!(String::from_utf8(xml).unwrap(), expected);
+        let xml = junit(&[1, 2, 3].map(|seed| (&SUITES[0], seed)), &verdicts).unwrap();
+        let report = Report::deserialize_from_str(&xml).unwrap();
+        assert_eq!((report.tests, report.failures, report.errors), (3, 1, 1));
+        assert_eq!(report.time, Some(2 * time));
+        assert!(xml.contains(">a &lt; b &amp;&amp; c\nreplay</failure>"), "{xml}");
     }
 }

@@ -13,13 +13,13 @@ pub const KIND: &str = "regress";
 /// Starts the error of a case that could not be run, as when no simulator can be built.
 const UNTRIED: &str = "untried: ";
 
-/// Runs each suite with its seed, and hands the verdicts over as they come. A case that keeps killing its
-/// clients has failed.
+/// Runs each suite with its seed, and hands the verdicts over as they come: some or none, a few times a
+/// second. A case that keeps killing its clients has failed.
 pub fn run(
     cases: &[(&Suite, u64)],
     farm: &Farm,
     command: &[OsString],
-    mut take: impl FnMut(Verdict) -> Result<()>,
+    mut take: impl FnMut(Vec<Verdict>) -> Result<()>,
 ) -> Result<()> {
     // A journal's verdicts say nothing of another build.
     let built = fs::metadata(&command[0])?.modified()?;
@@ -29,17 +29,25 @@ pub fn run(
     }
     server.hire(farm, command)?;
     let mut left = cases.len();
-    while let Some((task, outcome)) = server.next_result()? {
-        let (suite, seed) = cases[task as usize];
-        let (time, failure) = match outcome {
-            Ok(report) => postcard::from_bytes(&report)?,
-            Err(why) => match why.strip_prefix(UNTRIED) {
-                Some(why) => bail!("{why}"),
-                None => (Duration::ZERO, Some(format!("{why}\n{}", suite.replay(seed)))),
-            },
-        };
-        take(Verdict { suite: suite.name, seed, time, failure })?;
-        left -= 1;
+    while let Some(results) = server.results(Duration::from_millis(100))? {
+        let (mut verdicts, mut untried) = (Vec::new(), None);
+        for (task, outcome) in results {
+            let (suite, seed) = cases[task as usize];
+            let (time, failure) = match outcome {
+                Ok(report) => postcard::from_bytes(&report)?,
+                Err(why) if why.starts_with(UNTRIED) => {
+                    untried = Some(why[UNTRIED.len()..].to_owned());
+                    continue;
+                }
+                Err(why) => (Duration::ZERO, Some(format!("{why}\n{}", suite.replay(seed)))),
+            };
+            verdicts.push(Verdict { suite: suite.name, seed, time, failure });
+        }
+        left -= verdicts.len();
+        take(verdicts)?;
+        if let Some(why) = untried {
+            bail!("{why}");
+        }
     }
     ensure!(left == 0, "the regression has quit before {left} of its cases");
     Ok(())

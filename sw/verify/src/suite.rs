@@ -82,7 +82,7 @@ pub struct Verdict {
     pub suite: &'static str,
     /// The seed.
     pub seed: u64,
-    /// How long it took.
+    /// How long it took, without the building of simulators.
     pub time: Duration,
     /// What differed, ending with the command that replays it; `None` if nothing did.
     pub failure: Option<String>,
@@ -95,13 +95,14 @@ impl Suite {
     ///
     /// If no simulator can be built, which says nothing of the seed.
     pub fn run(&self, seed: u64) -> Result<Verdict> {
-        let start = Instant::now();
+        let (start, built) = (Instant::now(), troop_sim::starting_time());
         let failure = match catching(|| (self.check)(seed)) {
             Err(error) if stations::is_unbuilt(&error) => return Err(error),
             outcome => outcome.err().map(|error| format!("{error:#}")),
         };
         let failure = failure.map(|what| format!("{what}\n{}", self.replay(seed)));
-        Ok(Verdict { suite: self.name, seed, time: start.elapsed(), failure })
+        let time = start.elapsed().saturating_sub(troop_sim::starting_time() - built);
+        Ok(Verdict { suite: self.name, seed, time, failure })
     }
 
     /// Runs the case again, and leaves at `path` the waveform of the last simulator that it starts. False if it

@@ -4,14 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use troop_bus::Bus;
-use troop_fields::{Array, Format, Picture};
-use troop_object::Program;
+use troop_fields::{Format, Picture};
+use troop_job::{Job, Role};
 use troop_runtime::{Machine, Variable, write_file};
 
-use crate::{
-    console::{self, Usage},
-    values::pair,
-};
+use crate::{console, values::pair};
 
 #[derive(clap::Args)]
 #[group(id = "files")]
@@ -25,33 +22,17 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
-        self.inputs.iter().map(|(_, path)| path)
-    }
-
     pub fn targets(&self) -> impl Iterator<Item = &PathBuf> {
         self.outputs.iter().map(|(_, path)| path)
     }
 
-    pub fn check_outputs(&self, program: &Program) -> Result<()> {
-        Ok(self
-            .outputs
-            .iter()
-            .try_for_each(|(name, path)| Variable::find(program, name)?.fits_file(path))?)
-    }
-
-    /// Reads the inputs, once it is sure that every variable named is there.
-    pub fn read(&self, program: &Program) -> Result<Vec<(&str, Array)>> {
-        self.check_outputs(program)?;
-        let mut arrays: Vec<(&str, Array)> = Vec::new();
-        for (name, path) in &self.inputs {
-            let variable = Variable::find(program, name)?;
-            if arrays.iter().any(|(other, _)| program.symbol(other) == program.symbol(name)) {
-                return Err(Usage(format!("--in gives `{name}` twice")).into());
-            }
-            arrays.push((name, variable.read_file(path)?));
+    /// Gives `job` its inputs, once it is sure that the outputs can be written.
+    pub fn prepare(&self, job: &mut Job) -> Result<()> {
+        job.paths.add(Role::VariableOut, self.targets())?;
+        for (name, path) in &self.outputs {
+            Variable::find(&job.built.program, name)?.fits_file(path)?;
         }
-        Ok(arrays)
+        self.inputs.iter().try_for_each(|(name, path)| job.set_from(name, path))
     }
 
     /// Writes the outputs, once all of them have been read from the machine.

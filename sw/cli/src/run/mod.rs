@@ -6,24 +6,21 @@ mod watch;
 
 use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indicatif::HumanCount;
 use serde_json::json;
 use troop_backend::{Backend, ranks};
-use troop_job::{Run, Stats};
+use troop_job::{Job, Role, Stats};
 
 use self::watch::Watch;
-use crate::{
-    console::{self, Usage},
-    request, signals, targets,
-};
+use crate::{console, request, signals, targets};
 
 /// Compiles a TAO program, or loads a .zex file, and runs it
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     load: load::Args,
-    /// Writes cycles, flops, efficiency and time as JSON
+    /// Writes cycles, flops, efficiency, time and the seed as JSON
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
     /// Records a waveform, on verilator
@@ -38,7 +35,7 @@ pub struct Args {
     /// The time between checkpoints [default: from 1 to 60, as the run grows older]
     #[arg(long, value_name = "SECONDS", requires = "checkpoint", value_parser = seconds)]
     checkpoint_every: Option<Duration>,
-    /// Goes on from a checkpoint, and so needs neither --in nor --seed
+    /// Goes on from a checkpoint, with its variables and its seed
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
 }
@@ -50,10 +47,6 @@ fn seconds(text: &str) -> Result<Duration> {
 pub fn execute(args: Args) -> Result<()> {
     let Args { load, stats, vcd, max_cycles, checkpoint, checkpoint_every, resume } = args;
     let is_model = load.backend == Backend::Model;
-    ensure!(
-        is_model || checkpoint.is_none() && resume.is_none(),
-        Usage("checkpoints need --on model".into())
-    );
     // Every rank has to outlast the signal that asks for a checkpoint.
     let asked = checkpoint.is_some().then(signals::stop).transpose()?.unwrap_or_default();
     let Some(_leader) = (if is_model { ranks::join()?.map(Some) } else { Some(None) }) else {
@@ -61,16 +54,16 @@ pub fn execute(args: Args) -> Result<()> {
     };
 
     let (source, request) = (load.source.source(), request::new(&load.backend, vcd)?);
-    load.check_targets(&source, stats.iter().chain(&request.vcd).chain(&checkpoint))?;
-    targets::check(load.files.targets().chain(&stats), resume.as_deref())?;
-    let has_files = load.files.targets().chain(&stats).chain(&request.vcd).next().is_some();
-    let mut run = match &resume {
-        Some(path) => Run::resume(&source, path, request)?,
-        None => load.load(&source, request)?,
+    let reports = Vec::from_iter(stats.iter().chain(&request.vcd).cloned());
+    let has_files = load.files.targets().chain(&reports).chain(&checkpoint).next().is_some();
+    let mut job = match &resume {
+        Some(path) => Job::resume(&source, path, &load.backend, request)?,
+        None => Job::new(&source, &load.backend, request)?,
     };
-    load.files.check_outputs(run.machine.program())?;
+    job.paths.add(Role::Output, reports)?;
+    checkpoint.into_iter().try_for_each(|path| job.keep_checkpoints(path, checkpoint_every))?;
+    let mut run = load.load(job)?;
     run.max_cycles = max_cycles;
-    checkpoint.into_iter().try_for_each(|path| run.keep_checkpoints(path, checkpoint_every))?;
     run.finish(&mut Watch::new(max_cycles, has_files, asked)?)?;
     load.files.write(&mut run.machine)?;
 

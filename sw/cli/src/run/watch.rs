@@ -7,7 +7,10 @@ use std::sync::{
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use signal_hook::{consts::SIGINT, flag};
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    flag,
+};
 use troop_job::Watcher;
 
 use crate::console;
@@ -20,12 +23,13 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// The run is interrupted by Ctrl-C, or once it is `asked`.
+    /// The run is interrupted by Ctrl-C or SIGTERM, or once it is `asked`.
     pub fn new(max_cycles: Option<u64>, has_files: bool, asked: Arc<AtomicBool>) -> Result<Self> {
-        // The first Ctrl-C waits for the machine to halt; a second does not.
+        // Both wait for the machine to halt, and for a file that is being written. A second Ctrl-C does not.
         let pressed = Arc::new(AtomicBool::new(false));
         flag::register_conditional_default(SIGINT, pressed.clone())?;
         flag::register(SIGINT, pressed.clone())?;
+        flag::register(SIGTERM, pressed.clone())?;
         let (bar, template) = match max_cycles {
             Some(most) => (ProgressBar::new(most), "{bar:30} {human_pos} cycles, {elapsed}"),
             None => (ProgressBar::no_length(), "{spinner} {human_pos} cycles, {elapsed}"),

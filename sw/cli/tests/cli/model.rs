@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::user::{Outcome, Server, TROOP, User};
 
-const UPDATES: &str = "run montecarlo --on model --mesh 8x8x8 --set n=8 --set warmup=0 --out u=u.npy --stats stats.json";
+const UPDATES: &str = "run montecarlo --on model --seed 1 --mesh 8x8x8 --set n=8 --set warmup=0 --out u=u.npy --stats stats.json";
 
 /// What a run of [`UPDATES`] has left.
 fn results(user: &User) -> (Vec<u8>, [Option<u64>; 2]) {
@@ -105,7 +105,7 @@ fn a_run_may_be_saved_at_any_word() {
           x = x * x * x * x * x; i = i + 1
         endwhile";
     user.save("p.tao", source);
-    let line = "run p.tao --on model --mesh 3x1x1";
+    let line = "run p.tao --on model --seed 1 --mesh 3x1x1";
     let (whole, mut printed) = (user.troop(line), String::new());
     whole.assert_fails(1, "p.tao:7:11: overflow on node 2");
     for cycles in (2..).step_by(6) {
@@ -128,6 +128,9 @@ fn a_run_may_be_saved_at_any_word() {
 #[case("run heat --on model --resume later", 1, "has version 2, and this troop reads only 1")]
 #[case("run ising --on model --resume saved", 1, "saved is of another program")]
 #[case("run heat --on model --set n=8 --resume saved", 1, "other options: --mesh 2x2x2 --set n=4")]
+#[case("run heat --on model --program-words 99 --resume saved", 1, "other options")]
+#[case("run heat --on model --seed 1 --resume saved", 1, "its own random numbers, from the seed")]
+#[case("run heat --on model --in u=later --resume saved", 2, "leave the input `u` out")]
 #[case("run heat --resume saved", 2, "checkpoints need --on model")]
 fn a_wrong_checkpoint_is_named(#[case] line: &str, #[case] status: i32, #[case] saying: &str) {
     let user = User::new();
@@ -139,6 +142,25 @@ fn a_wrong_checkpoint_is_named(#[case] line: &str, #[case] status: i32, #[case] 
         user.save(name, file);
     }
     user.troop(line).assert_fails(status, saying);
+}
+
+#[test]
+fn a_checkpoint_is_only_for_the_files_that_made_it() {
+    let user = User::new();
+    fs::create_dir(user.path("src")).unwrap();
+    user.save("src/g.tao", "constant g = 2");
+    user.save(
+        "src/p.tao",
+        "/include \"g.tao\"\ninteger i, k\ndo i = 1, 99; k = k + i * i * g; enddo\nwrite k",
+    );
+    user.troop("run src/p.tao --on model --max-cycles 4 --checkpoint saved")
+        .assert_fails(1, "--resume saved");
+    let mut elsewhere = user.command("run p.tao --on model --resume ../saved");
+    assert_eq!(Outcome::of(elsewhere.current_dir(user.path("src"))).ok(), "656700\n");
+    user.save("src/g.tao", "constant g = 3");
+    user.troop("run src/p.tao --on model --resume saved")
+        .assert_fails(1, "saved was made before src/g.tao changed; `troop run saved --on model`");
+    assert_eq!(user.troop("run saved --on model").ok(), "656700\n");
 }
 
 fn mpirun(user: &User, ranks: u32, line: &str) -> Outcome {
@@ -181,4 +203,14 @@ fn a_run_moves_between_any_numbers_of_ranks() {
     first.assert_fails(1, "go on with --resume saved");
     let rest = mpirun(&user, 2, &format!("{UPDATES} --resume saved")).ok();
     assert!((first.out + &rest, results(&user)) == whole);
+}
+
+#[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
+fn ranks_share_a_fresh_seed() {
+    let user = User::new();
+    user.save("p.tao", "write random()");
+    let printed = mpirun(&user, 2, "run p.tao --on model --stats stats.json").ok();
+    let seed = &user.json("stats.json")["seed"];
+    assert_eq!(user.troop(&format!("run p.tao --on model --seed {seed}")).ok(), printed);
 }

@@ -83,12 +83,12 @@ fn a_source_as_people_save_it(#[case] saved: fn(&str) -> String) {
 }
 
 #[test]
-fn the_seed_chooses_the_random_numbers() {
+fn latin_1_may_stand_in_a_comment_but_not_in_a_string() {
     let user = User::new();
-    user.save("dice.tao", "write random()");
-    let [one, again, two] =
-        [1, 1, 2].map(|seed| user.troop(&format!("run dice.tao --on model --seed {seed}")).ok());
-    assert!(one == again && one != two);
+    user.save("p.tao", b"write 1 !! d\xe9j\xe0\n");
+    assert_eq!(user.troop("run p.tao --on model").ok(), "1\n");
+    user.save("p.tao", b"write 1\nwrite \"caf\xe9\"\n");
+    user.troop("run p.tao --on model").assert_fails(1, "this string is not UTF-8\n --> p.tao:2:11");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The taskbag from C, over ssh and across hosts; and `troop sweep`.
+//! The taskbag from C, over ssh and across hosts.
 
 use std::{env, fs, os::unix::fs::PermissionsExt, process::Command};
 
@@ -28,35 +28,6 @@ fn the_template_finds_the_spacing_of_stars(
     // A cap that holds 100 of 2,000 even stars has the radius acos(0.9).
     let degrees: f64 = printed.split(' ').nth(6).unwrap().parse().unwrap();
     assert!((degrees - 0.9_f64.acos().to_degrees()).abs() < 0.15, "{printed}");
-}
-
-#[test]
-fn a_sweep_writes_a_table_and_a_plot_and_names_the_run_that_fails() {
-    let user = User::new();
-    user.save("p.tao", SQUARES);
-    let outcome = user.troop("sweep p.tao --on model --over n=12:14 --over k=1,0.5");
-    outcome.assert_fails(1, "with n=13 k=0.5: error: assertion failed: unlucky");
-    assert_eq!(
-        outcome.out,
-        "n,k,square\n12,1,144.0\n12,0.5,36.0\n13,1,\n13,0.5,\n14,1,196.0\n14,0.5,49.0\n"
-    );
-    assert!(
-        user.open("sweep.csv") == outcome.out.as_bytes()
-            && String::from_utf8(user.open("sweep.svg")).unwrap().contains("k = 0.5")
-    );
-    user.troop("sweep p.tao --on model --over m=1:2")
-        .assert_fails(1, "the program has no constant `m`");
-}
-
-#[test]
-fn a_sweep_runs_on_a_board() {
-    let user = User::new();
-    let _board = user.serve(crate::boards::ONE_NODE);
-    user.save("p.tao", SQUARES);
-    assert_eq!(
-        user.troop("sweep p.tao --on serial:board --over n=2:3").ok(),
-        "n,square\n2,4.0\n3,9.0\n"
-    );
 }
 
 /// In the place of `ssh` and `srun` stand scripts that note their arguments, and run the command here.

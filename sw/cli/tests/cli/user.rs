@@ -4,11 +4,12 @@ use std::{
     env, fs,
     os::unix::fs::symlink,
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
+    process::{Child, Command, ExitStatus, Stdio},
     thread,
     time::Duration,
 };
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -58,6 +59,12 @@ impl Server {
         let mut server = Self(command.stdout(Stdio::null()).spawn().unwrap());
         server.wait_until(ready);
         server
+    }
+
+    /// Sends it a signal, and waits for its end.
+    pub fn stop(&mut self, signal: Signal) -> ExitStatus {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+        self.0.wait().unwrap()
     }
 
     pub fn wait_until(&mut self, ready: impl Fn() -> bool) {

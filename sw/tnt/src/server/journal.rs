@@ -22,6 +22,8 @@ const SYNC: Duration = Duration::from_secs(1);
 
 type Key = [u8; blake3::OUT_LEN];
 
+/// A server keeps one if its [`Farm`](crate::Farm) says so. An application that has to vet old results opens
+/// its own.
 pub struct Journal {
     file: File,
     path: PathBuf,
@@ -32,6 +34,7 @@ pub struct Journal {
 }
 
 impl Journal {
+    /// Opens or makes the file, for this job alone.
     pub fn open(path: &Path, kind: &str, common: &[u8]) -> Result<Self> {
         let job = blake3::keyed_hash(blake3::hash(kind.as_bytes()).as_bytes(), common).into();
         let open = || {
@@ -51,12 +54,14 @@ impl Journal {
             .into()
     }
 
+    /// The last result that a task had when the file was opened.
     pub fn recall(&self, id: TaskId, task: &[u8]) -> Option<Vec<u8>> {
         let &(start, length) = self.known.get(&self.key(id, task))?;
         let mut result = vec![0; length];
         self.file.read_exact_at(&mut result, start).ok().map(|()| result)
     }
 
+    /// Adds a result.
     pub fn record(&mut self, id: TaskId, task: &[u8], result: &[u8]) -> Result<()> {
         let body = [&self.key(id, task), result].concat();
         let head = [body.len() as u32, crc32fast::hash(&body)].map(u32::to_le_bytes);

@@ -20,8 +20,8 @@ use std::{
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use self::{bag::Bag, console::Commands, journal::Journal, registry::Registry};
-pub use self::{bag::Status, registry::Member};
+use self::{bag::Bag, console::Commands, registry::Registry};
+pub use self::{bag::Status, journal::Journal, registry::Member};
 use crate::{
     Error, Farm, MAX_BYTES, Outcome, Result, TICKET, TaskId, Ticket,
     crew::{self, Place},

@@ -25,6 +25,8 @@ fn text(user: &User, name: &str) -> String {
 #[rstest]
 #[case::draws("draws.zex --seed 7", "draws.txt")]
 #[case::a_checkpoint_in_a_handler("draws.zex --resume handler.tck", "handler.txt")]
+#[case::a_checkpoint_with_its_seed("draws.zex --seed 7 --resume handler.tck", "handler.txt")]
+#[case::a_checkpoint_alone("handler.tck", "handler.txt")]
 #[case::a_checkpoint_of_an_example("ising --resume ising.tck", "ising.txt")]
 fn a_run_prints_what_it_did(#[case] line: &str, #[case] printed: &str) {
     let user = user();

@@ -1,0 +1,95 @@
+//! No command replaces a file that it was given, or writes two things to one.
+
+use std::{collections::BTreeMap, ffi::OsString, fs, os::unix::fs::symlink};
+
+use rstest::rstest;
+
+use crate::user::User;
+
+fn contents(user: &User) -> BTreeMap<OsString, Option<Vec<u8>>> {
+    let entries = fs::read_dir(user.path("")).unwrap().map(Result::unwrap);
+    entries.map(|it| (it.file_name(), fs::read(it.path()).ok())).collect()
+}
+
+/// In each line `victim` is read, and `target` is written.
+#[rstest]
+#[case("run p.tao --on model --out x=target", "p.tao")]
+#[case("run p.tao --on model --out x=target", "included")]
+#[case("run p.tao --on model --stats target", "included")]
+#[case("run p.tao --on model --stats target", "loaded")]
+#[case("run p.tao --on model --in x=given --stats target", "given")]
+#[case("run p.tao --on model --checkpoint target", "included")]
+#[case("run p.tao --on model --resume saved --out x=target", "saved")]
+#[case("run p.tao --on model --resume saved --stats target", "included")]
+#[case("run p.tao --vcd target", "included")]
+#[case("run saves.tao --on model", "included")]
+#[case("run saves.tao --on model", "saves.tao")]
+#[case("debug p.tao --on model --out x=target", "included")]
+#[case("build p.tao -o target", "included")]
+#[case("link p.iar -o target", "p.iar")]
+#[case("link p.iar -o target", "p.tao")]
+#[case("convert given target --to npy", "given")]
+#[case("sweep p.tao --on model --over n=1:2 --table target", "included")]
+#[case("sweep p.tao --on model --over n=1:2 --in x=given --table target", "given")]
+#[case("sweep p.tao --on model --over n=1:2 --journal target", "loaded")]
+#[case("sweep p.tao --on model --over n=1:2 --hosts given --plot target", "given")]
+#[case("regress --hosts given --junit target", "given")]
+fn an_input_is_spared_under_any_name(#[case] line: &str, #[case] victim: &str) {
+    let user = User::new();
+    user.save("included", "constant n = 1; real x");
+    user.save("p.tao", "/include \"included\"\nload x from \"loaded\"");
+    user.save("saves.tao", "/include \"included\"\nsave x to \"target\"");
+    user.troop("run included --on model --out x=given --out x=loaded").ok();
+    user.troop("build p.tao -o p.iar").ok();
+    user.troop("run p.tao --on model --max-cycles 0 --checkpoint saved")
+        .assert_fails(1, "--resume");
+    for link in [symlink, fs::hard_link] {
+        link(user.path(victim), user.path("target")).unwrap();
+        let before = contents(&user);
+        user.troop(line).assert_fails(2, &format!("target is the input (as {victim})"));
+        assert!(contents(&user) == before);
+        fs::remove_file(user.path("target")).unwrap();
+    }
+}
+
+#[rstest]
+#[case("run p.tao --on model --out x=one --out x=other")]
+#[case("run p.tao --on model --out x=one --stats other")]
+#[case("run p.tao --on model --stats one --checkpoint other")]
+#[case("run saves.tao --on model --stats other")]
+#[case("sweep p.tao --on model --over n=1:2 --table one --journal other")]
+#[case("regress --junit one --journal other")]
+fn two_outputs_never_share_a_file_that_is_yet_to_be_made(#[case] line: &str) {
+    let user = User::new();
+    user.save("p.tao", "constant n = 1; real x");
+    user.save("saves.tao", "real x; save x to \"one\"");
+    symlink("one", user.path("other")).unwrap();
+    user.troop(line).assert_fails(2, "is named for two outputs");
+    assert_eq!(user.files(), 3);
+}
+
+#[rstest]
+#[case("run p1 --on model")]
+#[case("sweep p1 --on model --over n=1")]
+fn a_name_that_is_made_at_run_time_is_checked_then(#[case] line: &str) {
+    let (user, source) = (User::new(), "constant n = 1; real x\nsave x to \"p\", n");
+    user.save("p1", source);
+    user.troop(line).assert_fails(1, "p1:2:1: p1 is the input");
+    assert_eq!(user.open("p1"), source.as_bytes());
+}
+
+#[test]
+fn a_checkpoint_replaces_only_the_one_that_it_goes_on_from() {
+    let user = User::new();
+    let run = |rest: &str| user.troop(&format!("run heat --on model --set n=4 {rest}"));
+    for name in ["mine", "theirs"] {
+        run(&format!("--max-cycles 50 --checkpoint {name}")).assert_fails(1, "still running");
+    }
+    let before = contents(&user);
+    for rest in ["--checkpoint theirs", "--resume mine --checkpoint theirs"] {
+        run(&format!("--max-cycles 90 {rest}")).assert_fails(1, "theirs exists: go on from it");
+    }
+    assert!(contents(&user) == before);
+    run("--max-cycles 90 --resume mine --checkpoint ./mine").assert_fails(1, "still running");
+    assert!(contents(&user) != before);
+}

@@ -1,0 +1,130 @@
+//! What a checkpoint says of the job that made it.
+//!
+//! A label's first line is the CRC-32 of the program's file, and its second the compiler's options. A third
+//! has the [`Rest`] as JSON; version 0.1.0 wrote none.
+
+use std::{
+    collections::BTreeMap,
+    fmt, fs,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use anyhow::{Context, Error, Result, ensure};
+use serde::{Deserialize, Serialize};
+use troop_object::Program;
+
+use crate::{Source, source::Kind};
+
+/// The first lines of version 0.1.0's examples, which are no files that a user could have kept.
+const FIRST_EXAMPLES: [(&str, &str); 6] = [
+    ("heat", "9c9be9ee"),
+    ("plaquette", "d1dd0ac7"),
+    ("montecarlo", "ba1fdf32"),
+    ("dirac", "f6d9d6dd"),
+    ("ising", "1b79a3bf"),
+    ("flow", "2ed5509d"),
+];
+
+#[derive(Clone)]
+pub(crate) struct Label {
+    file: String,
+    options: String,
+    pub rest: Option<Rest>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Rest {
+    pub seed: u64,
+    program_words: Option<u32>,
+    /// The CRC-32 of each, by its path from the program's folder.
+    includes: BTreeMap<PathBuf, u32>,
+}
+
+fn file_line(source: &Source) -> Result<String> {
+    let bytes = match source.kind() {
+        Kind::Built(_) => source.bytes()?,
+        _ => source.read()?.into_bytes(),
+    };
+    Ok(format!("{:08x}", crc32fast::hash(&bytes)))
+}
+
+fn options_line(source: &Source) -> String {
+    let constants: BTreeMap<_, _> =
+        source.constants.iter().map(|(name, to)| (name.trim().to_lowercase(), to.trim())).collect();
+    let mut options: Vec<_> =
+        constants.iter().map(|(name, value)| format!("--set {name}={value}")).collect();
+    options.extend(source.strict.then(|| "--strict".into()));
+    options.extend(source.unchecked.then(|| "--unchecked".into()));
+    options.extend(source.level.map(|level| format!("-O{}", level as u8)));
+    options.join(" ")
+}
+
+fn checksum(path: &Path) -> Result<u32> {
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(crc32fast::hash(&bytes))
+}
+
+impl Label {
+    /// For `program`, which has just been made of `source`.
+    pub fn new(source: &Source, program: &Program, seed: u64) -> Result<Self> {
+        let entry = |path: PathBuf| {
+            Ok((path.strip_prefix(source.folder()).unwrap_or(&path).into(), checksum(&path)?))
+        };
+        let includes = source.includes(program).into_iter().map(entry).collect::<Result<_>>()?;
+        let rest = Some(Rest { seed, program_words: source.program_words, includes });
+        Ok(Self { file: file_line(source)?, options: options_line(source), rest })
+    }
+
+    /// The files that were included, if `source` is where the program lies.
+    pub fn includes(&self, source: &Source) -> Vec<(PathBuf, u32)> {
+        let includes = self.rest.iter().flat_map(|rest| &rest.includes);
+        includes.map(|(name, &sum)| (source.folder().join(name), sum)).collect()
+    }
+
+    /// Checks that the files of `source` are those that it was made of.
+    pub fn check_files(&self, source: &Source) -> Result<()> {
+        let is_first_example = FIRST_EXAMPLES.iter().any(|&(name, line)| {
+            line == self.file && troop_tao::example(name.as_ref()) == source.text.as_deref()
+        });
+        ensure!(
+            is_first_example || self.file == file_line(source)?,
+            "is of another program, or {} has changed",
+            source.path.display()
+        );
+        for (path, sum) in self.includes(source) {
+            let is_same = checksum(&path).is_ok_and(|found| found == sum);
+            ensure!(is_same, "was made before {} changed", path.display());
+        }
+        Ok(())
+    }
+
+    /// Checks that the options of `source` are left out, or are those that `program` was made with.
+    pub fn check_options(&self, source: &Source, program: &Program) -> Result<()> {
+        let (asked, mesh) = (options_line(source), program.mesh);
+        let words = self.rest.as_ref().map_or(source.program_words, |rest| rest.program_words);
+        let is_same = source.mesh.is_none_or(|it| it == mesh)
+            && source.program_words.is_none_or(|it| Some(it) == words)
+            && (asked.is_empty() || asked == self.options);
+        let words = words.map(|it| format!(" --program-words {it}")).unwrap_or_default();
+        ensure!(is_same, "is of a run with other options: --mesh {mesh} {}{words}", self.options);
+        Ok(())
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{}", self.file, self.options)?;
+        self.rest.iter().try_for_each(|rest| write!(f, "\n{}", serde_json::json!(rest)))
+    }
+}
+
+impl FromStr for Label {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut lines = text.splitn(3, '\n');
+        let [file, options] = [(); 2].map(|()| lines.next().unwrap_or_default().to_owned());
+        Ok(Self { file, options, rest: lines.next().map(serde_json::from_str).transpose()? })
+    }
+}

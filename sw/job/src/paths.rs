@@ -1,0 +1,112 @@
+//! The files of a job, checked against each other before it starts.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use troop_fields::{check_writable, is_same_file};
+use troop_object::{Item, Program, Service};
+use troop_runtime::Access;
+
+use crate::Usage;
+
+/// What a job does with a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It reads it, and must leave it as it is.
+    Input,
+    /// It reads a variable from it, and may put a later state in its place.
+    VariableIn,
+    /// It writes a variable to it at the end.
+    VariableOut,
+    /// The program saves a variable to it, perhaps more than once.
+    Saved,
+    /// It writes anything else to it.
+    Output,
+}
+
+impl Role {
+    fn writes(self) -> bool {
+        !matches!(self, Self::Input | Self::VariableIn)
+    }
+
+    fn may_share_with(self, other: Self) -> bool {
+        let replaces = |old, new| {
+            matches!(
+                (old, new),
+                (Self::VariableIn, Self::VariableOut | Self::Saved) | (Self::Saved, Self::Saved)
+            )
+        };
+        !self.writes() && !other.writes() || replaces(self, other) || replaces(other, self)
+    }
+}
+
+impl From<Access> for Role {
+    fn from(access: Access) -> Self {
+        match access {
+            Access::Load => Self::VariableIn,
+            Access::Save => Self::Saved,
+        }
+    }
+}
+
+/// Files with their roles. No output among them replaces an input or another output, by any of its names.
+#[derive(Clone, Debug, Default)]
+pub struct Paths(Vec<(PathBuf, Role)>);
+
+impl Paths {
+    /// Adds files, once it is sure that they clash with none, and that outputs can be written.
+    pub fn add(
+        &mut self,
+        role: Role,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<()> {
+        for path in paths {
+            let path = path.as_ref();
+            self.check(role, path)?;
+            if role.writes() {
+                check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
+            }
+            self.0.push((path.into(), role));
+        }
+        Ok(())
+    }
+
+    /// Checks that a file would clash with none.
+    pub fn check(&self, role: Role, path: &Path) -> Result<()> {
+        let clashes =
+            |it: &&(PathBuf, Role)| !role.may_share_with(it.1) && is_same_file(path, &it.0);
+        let Some((other, theirs)) = self.0.iter().find(clashes) else { return Ok(()) };
+        let (output, other) = if role.writes() { (path, &**other) } else { (&**other, path) };
+        let alias =
+            if output == other { String::new() } else { format!(" (as {})", other.display()) };
+        let output = output.display();
+        bail!(Usage(match role.writes() && theirs.writes() {
+            true => format!("{output} is named for two outputs{alias}"),
+            false => format!("{output} is the input{alias}; write to another file"),
+        }))
+    }
+
+    /// Those that have this role.
+    pub fn with(&self, role: Role) -> impl Iterator<Item = &PathBuf> {
+        self.0.iter().filter(move |it| it.1 == role).map(|it| &it.0)
+    }
+
+    /// The sources of `program`, and the files that it loads and saves under fixed names.
+    pub fn of(program: &Program) -> Result<Self> {
+        let mut paths = Self::default();
+        paths.add(Role::Input, &program.files)?;
+        for service in &program.services {
+            let (role, name) = match service {
+                Service::Load(_, name) => (Role::VariableIn, name),
+                Service::Save(_, name) => (Role::Saved, name),
+                _ => continue,
+            };
+            let texts = name.iter().map(|item| match item {
+                Item::Text(text) => Some(text.as_str()),
+                Item::Value(_) => None,
+            });
+            paths.add(role, texts.collect::<Option<String>>())?;
+        }
+        Ok(paths)
+    }
+}
