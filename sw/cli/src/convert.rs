@@ -11,10 +11,10 @@ use crate::{
     targets,
 };
 
-/// Turns a gauge field from one of MILC, NERSC, ILDG and .npy into another
+/// Turns a gauge field of MILC, NERSC, ILDG, SciDAC or .npy into another format
 #[derive(clap::Args)]
 pub struct Args {
-    /// The file to read, whose checksums are verified
+    /// The file to read, whose data are checked against its header
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// The file to write
@@ -38,14 +38,18 @@ pub fn execute(Args { input, output, to }: Args) -> Result<()> {
     targets::check([&output], Some(&input))?;
     let convert = || -> Result<_> {
         let reader = Reader::new(File::open(&input)?)?;
-        let keeps_double = matches!(format, Format::Gauge(it) if it != gauge::Format::Milc);
-        if reader.is_double() && !(keeps_double && matches!(reader, Reader::Gauge(_))) {
+        let is_double = reader.is_double();
+        let (file, is_single) = match (reader, format) {
+            (reader, Format::Gauge(format)) => {
+                (reader.into_gauge()?.encode(format), format == gauge::Format::Milc)
+            }
+            (Reader::Gauge(field), Format::Npy) => (field.to_npy(), false),
+            (reader, format) => (format.encode(&reader.read(Kind::Complex)?)?, true),
+        };
+        if is_double && is_single {
             console::note(format_args!("{} is rounded to single precision", output.display()));
         }
-        Ok(match (reader, format) {
-            (Reader::Gauge(field), Format::Gauge(format)) => field.encode(format),
-            (reader, format) => format.encode(&reader.read(Kind::Complex)?)?,
-        })
+        Ok(file)
     };
     targets::write(
         &output,

@@ -25,6 +25,8 @@ pub enum Error {
     Npy(#[from] npy::Error),
     #[error(transparent)]
     Gauge(#[from] gauge::Error),
+    #[error("no .{0} file can be written; end the name in .npy, .png, .milc, .nersc or .ildg")]
+    Extension(String),
     #[error("there is nothing to draw")]
     Empty,
 }
@@ -59,7 +61,13 @@ impl Format {
 
     /// The format that a file's extension names.
     pub fn of(path: &Path) -> Option<Self> {
-        Self::named(path.extension()?.to_str()?)
+        Self::named(&extension(path)?)
+    }
+
+    /// The format in which to write a file of this name: its extension's, or `.npy` if it has none. Any other
+    /// extension is refused, so that no file is other than it says.
+    pub fn for_output(path: &Path) -> Result<Self, Error> {
+        extension(path).map_or(Ok(Self::Npy), |it| Self::named(&it).ok_or(Error::Extension(it)))
     }
 
     /// Checks that an array of this kind and shape can be written in it.
@@ -78,6 +86,13 @@ impl Format {
             Self::Gauge(format) => Gauge::from_array(array)?.encode(format),
         })
     }
+}
+
+/// Numbers after it do not count, as in `field.nersc.120`.
+fn extension(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy();
+    let is_number = |part: &&str| part.bytes().all(|it| it.is_ascii_digit());
+    name.split('.').skip(1).filter(|part| !is_number(part)).last().map(Into::into)
 }
 
 /// A file that has been opened, so that a wrong shape can be refused.
@@ -117,11 +132,42 @@ impl<R: Read> Reader<R> {
         }
     }
 
+    /// Its gauge field, in its own precision.
+    pub fn into_gauge(self) -> Result<Gauge, Error> {
+        let (shape, is_double) = (self.shape(), self.is_double());
+        match self {
+            Self::Npy(reader) => {
+                let (extents, reals) =
+                    (gauge::extents(Kind::Complex, &shape)?, reader.read_complex128()?);
+                Ok(Gauge::from_elements(extents, is_double, |at| reals[at])?)
+            }
+            Self::Gauge(gauge) => Ok(gauge),
+        }
+    }
+
     /// Its array, as `kind` unless it is a gauge field, which is complex.
     pub fn read(self, kind: Kind) -> Result<Array, Error> {
         match self {
             Self::Npy(reader) => Ok(reader.read(kind)?),
             Self::Gauge(gauge) => Ok(gauge.to_array()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_gives_its_own_format_or_none() {
+        let format = |name| Format::for_output(Path::new(name)).map_err(|it| it.to_string());
+        for name in ["u.npy", "u.csv.NPY", "u", "run.d/u", "beta5.7", "/dev/stdout"] {
+            assert_eq!(format(name), Ok(Format::Npy), "{name}");
+        }
+        assert_eq!(format("u.nersc.120"), Ok(Format::Gauge(gauge::Format::Nersc)));
+        for (name, extension) in [("u.csv", "csv"), ("u.npz", "npz"), ("u.npy.gz", "gz")] {
+            let advice = "end the name in .npy, .png, .milc, .nersc or .ildg";
+            assert_eq!(format(name), Err(format!("no .{extension} file can be written; {advice}")));
         }
     }
 }

@@ -102,7 +102,7 @@ fn nothing_but_precision_is_lost_in_silence(
 }
 
 #[rstest]
-#[case(b"1,2,3\n4,5,6".into(), "this is not a .npy file, nor a MILC, NERSC or ILDG gauge file; write one with numpy.save")]
+#[case(b"1,2,3\n4,5,6".into(), "this is not a .npy file, nor a MILC, NERSC, ILDG or SciDAC gauge file; write one with numpy.save")]
 #[case(b"PK\x03\x04....".into(), "this is a .npz or zip archive; write the one array with numpy.save")]
 #[case(file(4, "", &[]), "this .npy file has version 4, and only 1 to 3 are known")]
 #[case(plain("|O", "()", &[]), "it holds Python objects, not real, integer, boolean or complex numbers")]

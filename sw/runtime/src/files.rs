@@ -6,11 +6,6 @@ use troop_fields::{Array, Format, Reader, write_atomically};
 
 use crate::{Error, Result, Variable};
 
-/// `.npy`, unless the name says otherwise.
-fn format(path: &Path) -> Format {
-    Format::of(path).unwrap_or(Format::Npy)
-}
-
 fn within(path: &Path, doing: &'static str) -> impl Fn(Error) -> Error {
     move |cause| Error::File { doing, path: path.into(), cause: cause.into() }
 }
@@ -29,15 +24,17 @@ impl Variable<'_> {
 
     /// Checks, before a run, that the format which `path` names can hold it.
     pub fn fits_file(self, path: &Path) -> Result<()> {
-        format(path)
-            .holds(self.kind(), &self.shape())
+        Format::for_output(path)
+            .and_then(|format| format.holds(self.kind(), &self.shape()))
             .map_err(Error::from)
             .map_err(within(path, "write"))
     }
 }
 
-/// Writes a whole file or none, in the format that its extension names, or else as `.npy`.
+/// Writes a whole file or none, in the format [that its name gives](Format::for_output).
 pub fn write_file(array: &Array, path: &Path) -> Result<()> {
-    let written = format(path).encode(array).and_then(|bytes| Ok(write_atomically(path, &bytes)?));
+    let written = Format::for_output(path)
+        .and_then(|format| format.encode(array))
+        .and_then(|bytes| Ok(write_atomically(path, &bytes)?));
     written.map_err(Error::from).map_err(within(path, "write"))
 }

@@ -1,8 +1,10 @@
 //! Gauge files.
 
+use std::{path::Path, process::Command};
+
 use rstest::rstest;
 
-use crate::user::{User, assert_published_plaquettes};
+use crate::user::{Outcome, User, assert_published_plaquettes};
 
 #[rstest]
 fn a_field_comes_back_from_each_format_unless_a_bit_has_flipped(
@@ -77,10 +79,48 @@ fn real_files_give_their_published_plaquettes() {
     user.troop("convert nersc.l8t4b3360 u.ildg").ok();
     user.troop("convert u.ildg u.nersc").ok();
     let header = String::from_utf8_lossy(&user.open("u.nersc")[..400]).into_owned();
-    assert!(
-        header.contains(
-            "CHECKSUM = b379560a\nLINK_TRACE = 0.005406083858\nPLAQUETTE = 0.5038664469\n"
-        ),
-        "{header}"
-    );
+    let value = |key| header.lines().find_map(|line| line.strip_prefix(key)).unwrap();
+    let error = |key, published: f64| (value(key).parse::<f64>().unwrap() - published).abs();
+    assert_eq!(value("CHECKSUM = "), "b379560a");
+    assert!(error("LINK_TRACE = ", 0.005406083858) < 1e-12, "{header}");
+    assert!(error("PLAQUETTE = ", 0.5038664469) < 1e-10, "{header}");
+}
+
+#[rstest]
+fn a_name_of_another_format_is_refused_before_the_run(#[values("csv", "npz", "jpg")] name: &str) {
+    let user = User::new();
+    user.save("p.tao", "real u; write 1");
+    let outcome = user.troop(&format!("run p.tao --on model --out u=u.{name}"));
+    assert!(outcome.err.contains(&format!("no .{name} file can be written")), "{outcome:?}");
+    assert!(outcome.status != Some(0) && outcome.out.is_empty() && user.files() == 1);
+}
+
+#[test]
+#[ignore = "fetches PyQUDA from PyPI"]
+fn pyquda_reads_what_troop_writes_and_troop_what_it_does() {
+    let (user, home) = (User::new(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("pyquda"));
+    let run = |program: &Path, line: &str| {
+        let mut command = Command::new(program);
+        command.args(line.split(' ')).env("PYTHONPATH", user.path("pyquda-0.10.54/"));
+        Outcome::of(command.current_dir(user.path(""))).ok()
+    };
+    Outcome::of(Command::new("python3").args(["-m", "venv"]).arg(&home)).ok();
+    let python = home.join("bin/python");
+    run(&python, "-m pip install --no-deps pyquda-utils==0.10.54.post0 mpi4py numpy");
+    // The readers need one plain Python package of PyQUDA itself, whose build would need QUDA.
+    run(&python, "-m pip download --no-deps pyquda==0.10.54");
+    run(Path::new("tar"), "xf pyquda-0.10.54.tar.gz");
+    user.save("reads.py", include_str!("python/pyquda_reads.py"));
+    user.save("writes.py", include_str!("python/pyquda_writes.py"));
+
+    run(&python, "writes.py");
+    for line in ["nersc double.ildg", "npy double.milc", "ildg double.nersc"] {
+        user.troop(&format!("convert double.{line}")).ok();
+    }
+    let header = String::from_utf8_lossy(&user.open("double.nersc")).into_owned();
+    assert!(header.contains("ENSEMBLE_ID = beta 6\nSEQUENCE_NUMBER = 120\n"));
+    let outputs =
+        ["npy", "nersc", "ildg", "milc"].map(|it| format!("--out u=single.{it}")).join(" ");
+    user.troop(&format!("run montecarlo --on model --set warmup=0 --set sweeps=5 {outputs}")).ok();
+    run(&python, "reads.py single double");
 }

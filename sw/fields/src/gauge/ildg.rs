@@ -1,112 +1,226 @@
-//! The ILDG's files, which are LIME records. A record's header has a magic number, a version, flags, the
-//! length of its content and its type; the content is padded to a multiple of eight bytes.
+//! The ILDG's files and SciDAC's, which are [LIME records](super::lime). The records before one of binary
+//! data describe it, in the terms of either or of both, and the one after it has its checksum.
 
-use crc::{CRC_32_ISO_HDLC, Crc};
+use crc::{CRC_32_ISO_HDLC, Crc, Table};
 
-use super::{Encoding, Error, Gauge, SITE, data, number, rotated_sums, verify};
+use super::{
+    Encoding, Error, Gauge, LINK, Layout,
+    lime::{self, Record, Xml},
+    number,
+    provenance::{LFN, Provenance},
+    rotated_sums, verify,
+};
 
-const MAGIC: [u8; 4] = [0x45, 0x67, 0x89, 0xab];
-const HEADER: usize = 144;
-const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+static CRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
+/// The most records of binary data that are searched for a field.
+const MAX_DATA: usize = 1000;
 
-const FORMAT: &str = "ildg-format";
-const DATA: &str = "ildg-binary-data";
+const ILDG_FORMAT: &str = "ildg-format";
+const ILDG_LFN: &str = "ildg-data-lfn";
+const ILDG_DATA: &str = "ildg-binary-data";
+const LATTICE: &str = "scidac-private-file-xml";
+const ABOUT_FILE: &str = "scidac-file-xml";
+const SITE_TYPE: &str = "scidac-private-record-xml";
+const ABOUT_DATA: &str = "scidac-record-xml";
+const SCIDAC_DATA: &str = "scidac-binary-data";
 const CHECKSUM: &str = "scidac-checksum";
+const GRID_FORMAT: &str = "grid-format";
 
-pub fn starts(bytes: &[u8]) -> bool {
-    bytes.starts_with(&MAGIC)
+/// One record of binary data among the others.
+#[derive(Clone, Copy)]
+struct Data<'a> {
+    before: &'a [Record<'a>],
+    own: &'a Record<'a>,
+    after: &'a [Record<'a>],
 }
 
-/// Text that may be followed by zeros.
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim_matches(|it: char| it == '\0' || it.is_whitespace()).into()
+fn is_data(record: &Record) -> bool {
+    [ILDG_DATA, SCIDAC_DATA].contains(&&*record.name)
 }
 
-/// The type and the content of each record.
-fn records(mut bytes: &[u8]) -> Result<Vec<(String, &[u8])>, Error> {
-    let mut records = Vec::new();
-    while !bytes.is_empty() {
-        let cut_off = |found, needed| Error::CutOff { part: "a record", found, needed };
-        let (header, rest) = bytes.split_at_checked(HEADER).ok_or(cut_off(bytes.len(), HEADER))?;
-        if !starts(header) {
-            return Err(Error::Header(format!("record {} is not one of LIME", records.len() + 1)));
+fn checksums(layout: Layout, data: &[u8]) -> [u32; 2] {
+    rotated_sums(data.chunks(layout.site_bytes()).map(|site| CRC.checksum(site)))
+}
+
+fn ildg_layout(format: &Xml) -> Result<Layout, Error> {
+    let field = format.get("field").unwrap_or("su3gauge");
+    if !field.eq_ignore_ascii_case("su3gauge") {
+        return Err(Error::other_field(field));
+    }
+    let wrong = |name: &str, value| Err(Error::Header(format!("its <{name}> is {value}")));
+    let is_double = match format.number("precision", 10)? {
+        bits @ (32 | 64) => bits == 64,
+        bits => return wrong("precision", bits),
+    };
+    let rows = match number("<rows>", format.get("rows").or(Some("3")), 10)? {
+        rows @ (2 | 3) => rows as usize,
+        rows => return wrong("rows", rows),
+    };
+    let [x, y, z, t] = ["lx", "ly", "lz", "lt"].map(|name| format.number(name, 10));
+    Layout::new([x?, y?, z?, t?], Encoding { is_double, is_big: true }, rows)
+}
+
+fn scidac_extents(lattice: &Xml) -> Result<[u32; 4], Error> {
+    if lattice.get("volfmt").is_some_and(|it| it != "0") {
+        return Err(Error::Header(
+            "it is one part of a field; join the parts with QIO's tools".into(),
+        ));
+    }
+    let dims = lattice.get("dims").unwrap_or_default().split_whitespace();
+    let extents: Vec<_> =
+        dims.map(|it| number("<dims>", Some(it), 10)).collect::<Result<_, _>>()?;
+    let count = extents.len();
+    extents.try_into().map_err(|_| Error::Header(format!("its lattice has {count} axes, not 4")))
+}
+
+fn scidac_layout(lattice: &Xml, site: &Xml) -> Result<Layout, Error> {
+    let is_double = site.get("precision") == Some("D");
+    let encoding = Encoding { is_double, is_big: true };
+    let [size, count] = ["typesize", "datacount"].map(|name| site.number(name, 10));
+    let (size, count) = (size? as usize, count?);
+    let link = LINK * encoding.width();
+    if [(link, 4), (4 * link, 1)].contains(&(size, count)) {
+        return Layout::new(scidac_extents(lattice)?, encoding, 3);
+    }
+    let datatype = site.get("datatype").unwrap_or_default();
+    Err(Error::of_other_colours(size, encoding)
+        .filter(|_| count == 4)
+        .unwrap_or(Error::OtherField(format!("{count} × {datatype:?} at each site"))))
+}
+
+impl<'a> Data<'a> {
+    fn described_by(self, name: &str) -> Option<&'a Record<'a>> {
+        self.before.iter().rfind(|it| it.name == name)
+    }
+
+    fn followed_by(self, name: &str) -> Option<&'a Record<'a>> {
+        self.after.iter().take_while(|it| !is_data(it)).find(|it| it.name == name)
+    }
+
+    fn layout(self) -> Result<Layout, Error> {
+        let need = |name| {
+            let record = self.described_by(name).or(self.followed_by(name));
+            Xml::read(record.ok_or_else(|| Error::Header(format!("it has no {name} record")))?)
+        };
+        if self.own.name == SCIDAC_DATA {
+            return scidac_layout(&need(LATTICE)?, &need(SITE_TYPE)?);
         }
-        let length = u64::from_be_bytes(header.as_chunks().0[1]) as usize;
-        records.push((text(&header[16..]), rest.get(..length).ok_or(cut_off(rest.len(), length))?));
-        bytes = rest.get(length.next_multiple_of(8)..).unwrap_or_default();
+        let layout = ildg_layout(&need(ILDG_FORMAT)?)?;
+        match need(LATTICE).and_then(|it| scidac_extents(&it)) {
+            Ok(extents) if extents.map(|it| it as usize) != layout.extents => Err(Error::Header(
+                format!("its {ILDG_FORMAT} and {LATTICE} records give different extents"),
+            )),
+            _ => Ok(layout),
+        }
     }
-    Ok(records)
-}
 
-/// The numbers in some elements of an XML record.
-fn numbers<const N: usize>(xml: &[u8], names: [&str; N], radix: u32) -> Result<[u32; N], Error> {
-    let xml = text(xml);
-    let document =
-        roxmltree::Document::parse(&xml).map_err(|error| Error::Header(error.to_string()))?;
-    let mut numbers = [0; N];
-    for (name, found) in names.into_iter().zip(&mut numbers) {
-        let element = document.descendants().find(|node| node.tag_name().name() == name);
-        *found = number(&format!("<{name}>"), element.and_then(|it| it.text()), radix)?;
+    fn decode(self, layout: Layout) -> Result<Gauge, Error> {
+        let data = layout.data(self.own.content)?;
+        if data.len() < self.own.content.len() {
+            return Err(Error::Header(
+                "it has more data than an SU(3) field of its extents".into(),
+            ));
+        }
+        // The ILDG leaves the checksum to a catalogue, but most programs add SciDAC's.
+        let sums = self.followed_by(CHECKSUM).map(Xml::read).transpose()?;
+        if let Some(sums) = &sums {
+            verify([sums.number("suma", 16)?, sums.number("sumb", 16)?], checksums(layout, data))?;
+        }
+        // A writer may put anything in these, XML or not.
+        let about = |name| Xml::read(self.described_by(name)?).ok();
+        let (grid, file, usqcd) = (about(GRID_FORMAT), about(ABOUT_FILE), about(ABOUT_DATA));
+        let lfn = self.described_by(ILDG_LFN).or(self.followed_by(ILDG_LFN));
+        let provenance = Provenance::read(|key| match lfn {
+            Some(lfn) if key == LFN => Some(lime::text(lfn.content)),
+            _ => grid.iter().chain(&file).find_map(|it| it.get(key)).map(Into::into),
+        });
+        let gauge = layout.decode(data, provenance)?;
+        let usqcd = usqcd.filter(|it| it.get("usqcdInfo").is_some());
+        for (xml, names) in [(usqcd, ["plaq", "linktr"]), (grid, ["plaquette", "link_trace"])] {
+            let stated = names.map(|name| xml.as_ref()?.get(name));
+            // Grid leaves both at zero where it has not measured them.
+            if stated.iter().flatten().any(|it| it.parse() != Ok(0.0)) {
+                gauge.check_traces(stated[0], stated[1])?;
+            }
+        }
+        if sums.is_none() {
+            gauge.check_unitary()?;
+        }
+        Ok(gauge)
     }
-    Ok(numbers)
 }
 
-fn checksums(encoding: Encoding, data: &[u8]) -> [u32; 2] {
-    rotated_sums(data.chunks(SITE * encoding.width()).map(|site| CRC.checksum(site)))
-}
-
+/// The file may hold other data beside its one gauge field.
 pub fn decode(bytes: &[u8]) -> Result<Gauge, Error> {
-    let records = records(bytes)?;
-    let find = |wanted: &str| records.iter().position(|(name, _)| name == wanted);
-    let need =
-        |wanted| find(wanted).ok_or_else(|| Error::Header(format!("it has no {wanted} record")));
-    let [bits, extents @ ..] =
-        numbers(records[need(FORMAT)?].1, ["precision", "lx", "ly", "lz", "lt"], 10)?;
-    if bits != 32 && bits != 64 {
-        return Err(Error::Header(format!("its <precision> is {bits}")));
+    let records = lime::records(bytes)?;
+    let (mut fields, mut fault) = (Vec::new(), None);
+    for (at, own) in records.iter().enumerate().filter(|it| is_data(it.1)).take(MAX_DATA) {
+        let data = Data { before: &records[..at], own, after: &records[at + 1..] };
+        match data.layout() {
+            Ok(layout) => fields.push((data, layout)),
+            Err(error) => fault = fault.or(Some(error)),
+        }
     }
-    let (encoding, extents) =
-        (Encoding { is_double: bits == 64, is_big: true }, extents.map(|it| it as usize));
-    let from_data = &records[need(DATA)?..];
-    let data = data(from_data[0].1, extents, SITE * encoding.width())?;
-    if data.len() < from_data[0].1.len() {
-        return Err(Error::Header("it has more data than an SU(3) field of its extents".into()));
+    match fields[..] {
+        [(data, layout)] => data.decode(layout),
+        [] => Err(fault.unwrap_or(Error::Header("it has no record of binary data".into()))),
+        _ => Err(Error::OtherField(format!("{} gauge fields", fields.len()))),
     }
-    // The standard leaves the checksum to a catalogue, but most programs add SciDAC's.
-    if let Some((_, stated)) = from_data.iter().find(|(name, _)| name == CHECKSUM) {
-        verify(numbers(stated, ["suma", "sumb"], 16)?, checksums(encoding, data))?;
-    }
-    Ok(Gauge { extents, reals: encoding.decode(data), is_double: encoding.is_double })
 }
 
+/// The records of both standards, in the order in which QIO reads them for MILC and Chroma.
 pub fn encode(gauge: &Gauge) -> Vec<u8> {
-    const XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
-    /// The flags of a message's first record and of its last.
-    const BEGINS: u8 = 0x80;
-    const ENDS: u8 = 0x40;
-    let (encoding, [x, y, z, t]) = (gauge.big_endian(), gauge.extents);
-    let data = encoding.encode(&gauge.reals);
-    let ([a, b], bits) = (checksums(encoding, &data), 8 * encoding.width());
-    let format = format!(
-        "{XML}<ildgFormat xmlns=\"http://www.lqcd.org/ildg\"><version>1.0</version><field>su3gauge</field>\
-         <precision>{bits}</precision><lx>{x}</lx><ly>{y}</ly><lz>{z}</lz><lt>{t}</lt></ildgFormat>"
-    );
-    let checksum = format!(
-        "{XML}<scidacChecksum><version>1.0</version><suma>{a:x}</suma><sumb>{b:x}</sumb></scidacChecksum>"
-    );
+    let layout = gauge.big_endian();
+    let (data, width) = (layout.encoding.encode(&gauge.reals), layout.encoding.width());
+    let [suma, sumb] = checksums(layout, &data).map(|it| format!("{it:08x}"));
+    let [x, y, z, t] = gauge.extents.map(|it| it.to_string());
+    let (precision, traces) = (if gauge.is_double { "D" } else { "F" }, gauge.traces_to_state());
+    let lfn = gauge.provenance.get(LFN).map_or(format!("lfn://troop/{suma}{sumb}"), Into::into);
+    let provenance = gauge.provenance.entries().filter(|it| it.0 != LFN);
+    let provenance = Vec::from_iter(provenance.map(|(key, value)| (key.to_lowercase(), value)));
+
+    let dims = format!("{x} {y} {z} {t} ");
+    let lattice = [("version", "1.1"), ("spacetime", "4"), ("dims", &dims), ("volfmt", "0")];
+    let site = [
+        ("version", "1.1"),
+        ("recordtype", "0"),
+        ("datatype", &format!("QDP_{precision}3_ColorMatrix")),
+        ("precision", precision),
+        ("colors", "3"),
+        ("typesize", &(LINK * width).to_string()),
+        ("datacount", "4"),
+    ];
+    let usqcd = [
+        ("version", "1.0"),
+        ("plaq", &format!("{:?}", traces.plaquette)),
+        ("linktr", &format!("{:?}", traces.link)),
+        ("info", "Troop"),
+    ];
+    let format = [
+        ("version", "1.0"),
+        ("field", "su3gauge"),
+        ("precision", &(8 * width).to_string()),
+        ("lx", &x),
+        ("ly", &y),
+        ("lz", &z),
+        ("lt", &t),
+    ];
+    let sums = [("version", "1.0"), ("suma", &suma), ("sumb", &sumb)];
+
     let mut file = Vec::new();
-    for (flags, name, content) in [
-        (BEGINS, FORMAT, format.as_bytes()),
-        (0, DATA, &data),
-        (ENDS, CHECKSUM, checksum.as_bytes()),
-    ] {
-        let (start, length) = (file.len(), content.len() as u64);
-        file.extend(
-            [&MAGIC[..], &[0, 1, flags, 0], &length.to_be_bytes(), name.as_bytes()].concat(),
-        );
-        file.resize(start + HEADER, 0);
-        file.extend(content);
-        file.resize(file.len().next_multiple_of(8), 0);
-    }
+    let first: [(_, &[u8]); _] = [
+        (LATTICE, &Xml::write("scidacFile", &lattice)),
+        (ABOUT_FILE, &Xml::write("provenance", &provenance)),
+    ];
+    let second: [(_, &[u8]); _] = [
+        (SITE_TYPE, &Xml::write("scidacRecord", &site)),
+        (ABOUT_DATA, &Xml::write("usqcdInfo", &usqcd)),
+        (ILDG_FORMAT, &Xml::write(r#"ildgFormat xmlns="http://www.lqcd.org/ildg""#, &format)),
+        (ILDG_LFN, lfn.as_bytes()),
+        (ILDG_DATA, &data),
+        (CHECKSUM, &Xml::write("scidacChecksum", &sums)),
+    ];
+    lime::write(&mut file, &first);
+    lime::write(&mut file, &second);
     file
 }

@@ -1,7 +1,7 @@
 //! MILC's files. The header has a magic number, four extents, a date of 64 bytes, a word that is zero if
 //! the sites are in their natural order, and two checksums.
 
-use super::{Encoding, Error, Gauge, SITE, data, rotated_sums, verify};
+use super::{Encoding, Error, Gauge, Layout, Provenance, rotated_sums, verify};
 
 const MAGIC: u32 = 20103;
 const HEADER: usize = 96;
@@ -20,10 +20,10 @@ pub fn decode(bytes: &[u8]) -> Result<Gauge, Error> {
     let [_, x, y, z, t, .., 0, first, second] = header[..] else {
         return Err(Error::Header("its sites are not in their natural order".into()));
     };
-    let extents = [x, y, z, t].map(|extent| extent as usize);
-    let data = data(rest, extents, SITE * encoding.width())?;
+    let layout = Layout::new([x, y, z, t], encoding, 3)?;
+    let data = layout.data(rest)?;
     verify([first, second], rotated_sums(encoding.words(data)))?;
-    Ok(Gauge { extents, reals: encoding.decode(data), is_double: false })
+    layout.decode(data, Provenance::default())
 }
 
 /// The date is left empty, so that a field always gives the same file.

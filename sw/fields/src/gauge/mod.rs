@@ -1,15 +1,19 @@
-//! SU(3) gauge fields, in the formats of MILC, NERSC and the ILDG.
+//! SU(3) gauge fields, in the formats of MILC, NERSC, the ILDG and SciDAC.
 //!
-//! All three list the sites with x fastest, each as four links of 3 × 3 complex numbers, row by row. As
+//! All of them list the sites with x fastest, each as four links of 3 × 3 complex numbers, row by row. As
 //! an [`Array`], a field has the axes x, y, z, t, direction, row and column.
 
 mod ildg;
+mod layout;
+mod lime;
+mod links;
 mod milc;
 mod nersc;
+mod provenance;
 mod reals;
 
-use self::reals::Encoding;
-use crate::{Array, Kind, Shape};
+use self::{layout::Layout, provenance::Provenance, reals::Encoding};
+use crate::{Array, Kind, Shape, npy};
 
 /// The reals of one link, and of one site.
 const LINK: usize = 18;
@@ -25,7 +29,7 @@ pub enum Format {
     Milc,
     /// The archive format of NERSC's Gauge Connection.
     Nersc,
-    /// The International Lattice Data Grid's LIME records.
+    /// The International Lattice Data Grid's LIME records, and SciDAC's.
     Ildg,
 }
 
@@ -40,12 +44,39 @@ pub enum Error {
     Header(String),
     #[error("the file is damaged: its checksum is {stated:08x}, and its data give {found:08x}")]
     Checksum { stated: u32, found: u32 },
+    #[error("its header states the {name} {stated:?}, and its data give {found:.8}")]
+    Trace { name: &'static str, stated: f64, found: f64 },
+    #[error("the link at the site {} in direction {direction} {fault}", Shape(.site))]
+    Link { site: [usize; 4], direction: usize, fault: &'static str },
+    #[error("it holds {0}, and only a single SU(3) gauge field can be read")]
+    OtherField(String),
     #[error(
         "a gauge field is complex, of the shape (x, y, z, t, 4, 3, 3); this array is {}, of the shape {}",
         format!("{kind:?}").to_lowercase(),
         Shape(.shape)
     )]
     NoField { kind: Kind, shape: Vec<usize> },
+}
+
+impl Error {
+    /// For what a header calls its field, such as `su2gauge` or `4D_SU4_GAUGE`.
+    fn other_field(name: &str) -> Self {
+        let after = name.to_lowercase().split_once("su").map(|it| it.1.to_owned());
+        let colours =
+            after.and_then(|it| it.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok());
+        match colours {
+            Some(colours @ (2 | 4_usize..)) => Self::OtherField(format!("an SU({colours}) field")),
+            _ => Self::OtherField(format!("a field of the type {name:?}")),
+        }
+    }
+
+    /// If links of so many bytes are square matrices, but not of three colours.
+    fn of_other_colours(bytes: usize, encoding: Encoding) -> Option<Self> {
+        let colours = (bytes / 2 / encoding.width()).isqrt();
+        let is_other =
+            matches!(colours, 2 | 4..) && bytes == 2 * colours * colours * encoding.width();
+        is_other.then(|| Self::OtherField(format!("the data of an SU({colours}) field")))
+    }
 }
 
 /// A gauge field, in the precision of its file.
@@ -55,6 +86,7 @@ pub struct Gauge {
     /// In the order of the files.
     reals: Vec<f64>,
     is_double: bool,
+    provenance: Provenance,
 }
 
 impl Format {
@@ -64,14 +96,14 @@ impl Format {
         let found = [
             (is_milc, Self::Milc),
             (nersc::starts(bytes), Self::Nersc),
-            (ildg::starts(bytes), Self::Ildg),
+            (lime::starts(bytes), Self::Ildg),
         ];
         found.into_iter().find_map(|(is, format)| is.then_some(format))
     }
 }
 
 impl Gauge {
-    /// Reads a file, and verifies its checksums.
+    /// Reads a file, and checks its data against all that its header states.
     pub fn decode(bytes: &[u8], format: Format) -> Result<Self, Error> {
         match format {
             Format::Milc => milc::decode(bytes),
@@ -99,25 +131,48 @@ impl Gauge {
         [&self.extents[..], &[4, 3, 3]].concat()
     }
 
+    /// Its reals, in the order of its array.
+    fn elements(&self) -> impl Iterator<Item = f64> {
+        places(self.extents).flat_map(|site| &self.reals[site * SITE..][..SITE]).copied()
+    }
+
     /// Its array, in single precision.
     pub fn to_array(&self) -> Array {
-        let sites = places(self.extents).flat_map(|site| &self.reals[site * SITE..][..SITE]);
-        let words = sites.map(|&real| (real as f32).to_bits()).collect();
+        let words = self.elements().map(|real| (real as f32).to_bits()).collect();
         Array::new(Kind::Complex, self.shape(), words)
+    }
+
+    /// Its `.npy` file, in its own precision.
+    pub fn to_npy(&self) -> Vec<u8> {
+        match self.is_double {
+            true => npy::encode_complex128(&self.shape(), self.elements()),
+            false => npy::encode(&self.to_array()),
+        }
     }
 
     /// The field that `array` holds.
     pub fn from_array(array: &Array) -> Result<Self, Error> {
-        let [x, y, z, t] = extents(array.kind(), array.shape())?;
+        let extents = extents(array.kind(), array.shape())?;
+        Self::from_elements(extents, false, |at| f32::from_bits(array.words()[at]).into())
+    }
+
+    /// `real` gives the reals by their place in the field's array.
+    pub(crate) fn from_elements(
+        extents @ [x, y, z, t]: [usize; 4],
+        is_double: bool,
+        real: impl Fn(usize) -> f64,
+    ) -> Result<Self, Error> {
         // Reversing the axes twice leaves them as they were.
-        let sites = places([t, z, y, x]).flat_map(|site| &array.words()[site * SITE..][..SITE]);
-        let reals = sites.map(|&word| f32::from_bits(word).into()).collect();
-        Ok(Self { extents: [x, y, z, t], reals, is_double: false })
+        let reals = places([t, z, y, x]).flat_map(|site| site * SITE..(site + 1) * SITE).map(real);
+        let gauge =
+            Self { extents, reals: reals.collect(), is_double, provenance: Provenance::default() };
+        gauge.check_finite().map(|()| gauge)
     }
 
     /// How NERSC and the ILDG store it.
-    fn big_endian(&self) -> Encoding {
-        Encoding { is_double: self.is_double, is_big: true }
+    fn big_endian(&self) -> Layout {
+        let encoding = Encoding { is_double: self.is_double, is_big: true };
+        Layout { extents: self.extents, encoding, rows: 3 }
     }
 }
 
@@ -138,22 +193,6 @@ fn places([a, b, c, d]: [usize; 4]) -> impl Iterator<Item = usize> {
         .map(move |n| n / (b * c * d) + a * (n / (c * d) % b + b * (n / d % c + c * (n % d))))
 }
 
-/// The data that a header promises: `each` bytes for every site.
-fn data(bytes: &[u8], extents: [usize; 4], each: usize) -> Result<&[u8], Error> {
-    let sites = extents.into_iter().fold(1, usize::saturating_mul);
-    if !(1..=MAX_SITES).contains(&sites) {
-        return Err(Error::Header(format!(
-            "a lattice of {} has no sites, or over {MAX_SITES}",
-            Shape(&extents)
-        )));
-    }
-    bytes.get(..sites * each).ok_or(Error::CutOff {
-        part: "data",
-        found: bytes.len(),
-        needed: sites * each,
-    })
-}
-
 /// The two sums of MILC and of SciDAC: the XOR of the words, each rotated by its number modulo 29 or 31.
 fn rotated_sums(words: impl Iterator<Item = u32>) -> [u32; 2] {
     words.enumerate().fold([0; 2], |[a, b], (n, word)| {
@@ -169,6 +208,7 @@ fn verify<const N: usize>(stated: [u32; N], found: [u32; N]) -> Result<(), Error
 /// A number in a header.
 fn number(name: &str, text: Option<&str>, radix: u32) -> Result<u32, Error> {
     let text = text.ok_or_else(|| Error::Header(format!("it has no {name}")))?.trim();
-    let digits = text.strip_prefix("0x").filter(|_| radix == 16).unwrap_or(text);
+    let digits =
+        text.strip_prefix("0x").or(text.strip_prefix("0X")).filter(|_| radix == 16).unwrap_or(text);
     u32::from_str_radix(digits, radix).map_err(|_| Error::Header(format!("its {name} is {text:?}")))
 }

@@ -20,7 +20,7 @@ pub struct Dtype {
 }
 
 /// The value that does not convert, and why.
-type Loss = (String, &'static str);
+pub type Loss = (String, &'static str);
 
 impl Dtype {
     /// Reads a description such as `<f4`.
@@ -57,11 +57,19 @@ impl Dtype {
         matches!((self.class, self.bytes), (Class::Real, 8..) | (Class::Complex, 16..))
     }
 
+    fn split(self, element: &[u8]) -> (&[u8], &[u8]) {
+        element.split_at(if self.class == Class::Complex { self.bytes / 2 } else { self.bytes })
+    }
+
+    /// The real and the imaginary part of one element.
+    pub fn parts(self, element: &[u8]) -> [f64; 2] {
+        let (re, im) = self.split(element);
+        [self.value(re), if im.is_empty() { 0.0 } else { self.value(im) }]
+    }
+
     /// The words of one element; the second is only of use in a complex one.
     pub fn convert(self, element: &[u8], kind: Kind) -> Result<[u32; 2], Loss> {
-        let parts = if self.class == Class::Complex { 2 } else { 1 };
-        let (re, im) = element.split_at(self.bytes / parts);
-        let (x, y) = (self.value(re), if im.is_empty() { 0.0 } else { self.value(im) });
+        let ((re, im), [x, y]) = (self.split(element), self.parts(element));
         let lose = |cause| {
             let whole = x.fract() == 0.0 && x.abs() < 1e16;
             let shown = if whole { x.to_string() } else { format!("{x:?}") };

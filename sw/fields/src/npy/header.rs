@@ -1,7 +1,8 @@
 //! The header: a magic number, a version, a length, and a Python dictionary with three keys.
 //!
 //! The dictionary is flat for every array of numbers, so it is searched and not parsed as Python:
-//! no nesting can then cost time or stack.
+//! no nesting can then cost time or stack. `npyz` does parse it, and checks neither its length
+//! nor the product of its shape.
 
 use std::io::Read;
 

@@ -6,6 +6,7 @@ mod header;
 use std::io::{self, Read};
 
 use crate::{Array, Kind, Shape, array::indices};
+use dtype::Loss;
 use header::Header;
 
 /// Why a file gives no array.
@@ -17,7 +18,7 @@ pub enum Error {
     Io(#[from] io::Error),
     /// It is some other kind of file.
     #[error(
-        "this is not a .npy file, nor a MILC, NERSC or ILDG gauge file; write one with numpy.save"
+        "this is not a .npy file, nor a MILC, NERSC, ILDG or SciDAC gauge file; write one with numpy.save"
     )]
     Foreign,
     /// It is an archive of arrays.
@@ -79,6 +80,25 @@ impl<R: Read> Reader<R> {
 
     /// Reads the elements as `kind`. Reals are rounded once; any other loss is an error.
     pub fn read(self, kind: Kind) -> Result<Array, Error> {
+        let (dtype, shape, mut words) = (self.header.dtype, self.header.shape.clone(), Vec::new());
+        self.for_each(|element| {
+            dtype.convert(element, kind).map(|parts| words.extend(&parts[..kind.words()]))
+        })?;
+        Ok(Array::new(kind, shape, words))
+    }
+
+    /// The real and the imaginary part of each element.
+    pub(crate) fn read_complex128(self) -> Result<Vec<f64>, Error> {
+        let (dtype, mut reals) = (self.header.dtype, Vec::new());
+        self.for_each(|element| {
+            reals.extend(dtype.parts(element));
+            Ok(())
+        })?;
+        Ok(reals)
+    }
+
+    /// Gives `take` the bytes of each element, last index fastest.
+    fn for_each(self, mut take: impl FnMut(&[u8]) -> Result<(), Loss>) -> Result<(), Error> {
         let Header { dtype, fortran_order, shape } = self.header;
         let count: usize = shape.iter().product();
         let needed = count * dtype.bytes();
@@ -87,19 +107,12 @@ impl<R: Read> Reader<R> {
         if found < needed {
             return Err(Error::CutOff { found, needed });
         }
-
-        let mut words = Vec::with_capacity(count * kind.words());
-        for position in 0..count {
+        (0..count).try_for_each(|position| {
             let stored = if fortran_order { transposed(&shape, position) } else { position };
-            let element = &bytes[stored * dtype.bytes()..][..dtype.bytes()];
-            let parts = dtype.convert(element, kind).map_err(|(value, cause)| Error::Lossy {
-                index: indices(&shape, position),
-                value,
-                cause,
-            })?;
-            words.extend(&parts[..kind.words()]);
-        }
-        Ok(Array::new(kind, shape, words))
+            take(&bytes[stored * dtype.bytes()..][..dtype.bytes()]).map_err(|(value, cause)| {
+                Error::Lossy { index: indices(&shape, position), value, cause }
+            })
+        })
     }
 }
 
@@ -119,4 +132,9 @@ pub fn encode(array: &Array) -> Vec<u8> {
     let mut file = header::encode(descr, array.shape());
     file.extend(array.words().iter().flat_map(|word| word.to_le_bytes()));
     file
+}
+
+/// Likewise, of the real and the imaginary part of each element.
+pub(crate) fn encode_complex128(shape: &[usize], reals: impl Iterator<Item = f64>) -> Vec<u8> {
+    header::encode("<c16", shape).into_iter().chain(reals.flat_map(f64::to_le_bytes)).collect()
 }
