@@ -7,6 +7,9 @@
 function tnt_nearest, points, m, distances=distances, workers=workers, library=library
   compile_opt idl2
   if size(points, /n_dimensions) ne 2 then message, 'POINTS has to be D by N'
+  kind = size(points, /type)
+  if kind ge 14 then if ~array_equal(fix(double(points), type=kind), points) then $
+    message, 'POINTS has integers that no double holds; subtract an offset first'
   if n_elements(library) eq 0 then $
     library = file_dirname((routine_info('tnt_nearest', /source, /functions)).path) + '/../../lib/libtroop.so'
   if n_elements(workers) eq 0 then workers = -1

@@ -16,6 +16,8 @@ const BLOCK: usize = 256;
 /// About the coordinates that a task looks at, and the most neighbours that it finds.
 const TASK_WORK: usize = 1 << 23;
 const TASK_NEIGHBOURS: usize = 1 << 16;
+/// Coordinates of these sizes have differences whose squares neither overflow nor underflow.
+const PLAIN: Range<f64> = 1e-130..1e140;
 
 /// A built-in distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +50,9 @@ pub struct Problem {
     columns: Vec<Vec<f64>>,
     m: usize,
     metric: Metric,
+    /// What to add to each coordinate. They are there, and follow the rest, only if the plain sums will not do.
+    #[serde(skip)]
+    rests: Vec<Vec<f64>>,
 }
 
 /// The nearest of the candidates so far, among at most twice as many.
@@ -115,6 +120,11 @@ pub fn neighbours(
     nearest.finish()
 }
 
+fn columns(points: &[f64], dimensions: usize) -> Vec<Vec<f64>> {
+    let column = |axis| points.iter().copied().skip(axis).step_by(dimensions).collect();
+    (0..dimensions).map(column).collect()
+}
+
 impl Problem {
     /// `points` has the coordinates of one point after those of another.
     pub fn new(points: &[f64], dimensions: usize, m: usize, metric: Metric) -> Result<Self> {
@@ -131,16 +141,43 @@ impl Problem {
             )));
         }
         check(points.len() / dimensions, m)?;
-        let column = |axis| points.iter().copied().skip(axis).step_by(dimensions).collect();
-        Ok(Self { columns: (0..dimensions).map(column).collect(), m, metric })
+        let is_plain = metric != Metric::Euclidean
+            || points.iter().all(|it| *it == 0.0 || PLAIN.contains(&it.abs()));
+        let problem = Self { columns: columns(points, dimensions), m, metric, rests: Vec::new() };
+        if is_plain { Ok(problem) } else { problem.with_rests(&vec![0.0; points.len()]) }
+    }
+
+    /// For coordinates that no double holds, such as integers past 2⁵³: adds one of `rests` to each.
+    pub fn with_rests(self, rests: &[f64]) -> Result<Self> {
+        if rests.len() != self.points() * self.columns.len()
+            || !rests.iter().all(|it| it.is_finite())
+        {
+            return Err(Error::Input("each coordinate needs one finite rest".into()));
+        }
+        Ok(Self { rests: columns(rests, self.columns.len()), ..self })
+    }
+
+    /// The common data.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let bytes = match self.rests[..] {
+            [] => postcard::to_stdvec(self),
+            _ => postcard::to_stdvec(&(self, &self.rests)),
+        };
+        bytes.expect("a vector takes any length")
     }
 
     /// What a client makes of the common data.
     pub fn from_bytes(common: &[u8]) -> Result<Self> {
         let is_sound = |it: &Self| {
-            !it.columns.is_empty() && it.columns.iter().all(|column| column.len() == it.points())
+            !it.columns.is_empty()
+                && [0, it.columns.len()].contains(&it.rests.len())
+                && it.columns.iter().chain(&it.rests).all(|column| column.len() == it.points())
         };
-        let problem = postcard::from_bytes(common)
+        let problem = postcard::take_from_bytes(common)
+            .and_then(|(problem, more): (Self, _)| match more {
+                [] => Ok(problem),
+                _ => postcard::from_bytes(more).map(|rests| Self { rests, ..problem }),
+            })
             .ok()
             .filter(is_sound)
             .ok_or(Error::Input("these are no points".into()))?;
@@ -167,11 +204,7 @@ impl Problem {
     ) -> std::result::Result<(), E> {
         let (n, m) = (self.points(), self.m);
         assert!(indices.len() == n * m && distances.len() == n * m);
-        let server = Server::open(
-            farm,
-            KIND,
-            postcard::to_stdvec(self).expect("a vector takes any length"),
-        )?;
+        let server = Server::open(farm, KIND, self.to_bytes())?;
         let rows = (TASK_WORK / (n * self.columns.len())).min(TASK_NEIGHBOURS / m).max(1);
         let range = |task: usize| task * rows..n.min((task + 1) * rows);
         for Range { start, end } in (0..n.div_ceil(rows)).map(range) {
@@ -203,11 +236,13 @@ impl Problem {
             }
             watch(done)?;
         }
-        if done == n {
-            Ok(())
-        } else {
-            Err(Error::Crew(format!("the job has quit after {done} of {n} points")).into())
+        if done < n {
+            return Err(Error::Crew(format!("the job has quit after {done} of {n} points")).into());
         }
+        distances.iter().position(|it| it.is_infinite()).map_or(Ok(()), |at| {
+            let why = "than a double can hold; scale the points down";
+            Err(Error::Input(format!("point {} is further from a neighbour {why}", at / m)).into())
+        })
     }
 
     /// Does one task.
@@ -219,6 +254,9 @@ impl Problem {
             _ => return Err("this is no range of points".into()),
         };
         let of = |point| match self.metric {
+            _ if !self.rests.is_empty() => {
+                neighbours(point, self.points(), self.m, |a, b| self.distance(a, b))
+            }
             Metric::Euclidean => self.search(point, |sum, apart| sum + apart * apart, f64::sqrt),
             Metric::Manhattan => self.search(point, |sum, apart| sum + apart.abs(), |it| it),
             Metric::Chebyshev => self.search(point, |most, apart| most.max(apart.abs()), |it| it),
@@ -226,6 +264,21 @@ impl Problem {
         let found: Vec<_> = rows.flat_map(|point| of(point as usize)).collect();
         let numbers = found.iter().flat_map(|it| it.1.to_le_bytes());
         Ok(numbers.chain(found.iter().flat_map(|it| it.0.to_le_bytes())).collect())
+    }
+
+    /// Slower than [`search`](Self::search), and right for any coordinates.
+    fn distance(&self, a: usize, b: usize) -> f64 {
+        let axes = self.columns.iter().zip(&self.rests);
+        let apart =
+            axes.map(|(column, rests)| (column[a] - column[b] + (rests[a] - rests[b])).abs());
+        match self.metric {
+            Metric::Euclidean => match apart.clone().map(|it| it * it).sum::<f64>().sqrt() {
+                plain if PLAIN.contains(&plain) => plain,
+                _ => apart.fold(0.0, f64::hypot),
+            },
+            Metric::Manhattan => apart.sum(),
+            Metric::Chebyshev => apart.fold(0.0, f64::max),
+        }
     }
 
     fn search(
