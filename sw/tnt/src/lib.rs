@@ -16,23 +16,24 @@
 //! # Ok::<(), troop_tnt::Error>(())
 //! ```
 
+mod channel;
 mod client;
 mod crew;
 mod farm;
-mod handshake;
 mod hosts;
 pub mod nearest;
 mod relay;
 mod server;
+mod ticket;
 mod wire;
 
 use std::io;
 
 pub use client::Client;
 pub use farm::{Farm, Launcher};
-pub use handshake::{TICKET, Ticket};
 pub use relay::relay;
 pub use server::{Journal, Member, Server, Status};
+pub use ticket::{TICKET, Ticket};
 pub use wire::MAX_BYTES;
 
 /// Tasks are numbered from 0, as they are added.

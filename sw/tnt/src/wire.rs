@@ -1,4 +1,4 @@
-//! The messages. Each is a little-endian word with its length, and then `postcard`'s encoding. Only the client
+//! The messages, within a [channel](crate::channel). Each is a little-endian word with its length, and then `postcard`'s encoding. Only the client
 //! asks, and all that it says but [`Request::Alive`] and [`Request::Leave`] gets one answer.
 
 use std::io::{self, ErrorKind, Read, Write};
@@ -70,4 +70,20 @@ pub fn receive<T: DeserializeOwned>(stream: &mut impl Read) -> io::Result<T> {
         return Err(ErrorKind::UnexpectedEof.into());
     }
     postcard::from_bytes(&bytes).map_err(|cause| io::Error::new(ErrorKind::InvalidData, cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_past_the_limit_is_not_waited_for() {
+        let fault = |length: usize| {
+            receive::<u8>(&mut &(length as u32).to_le_bytes()[..]).unwrap_err().kind()
+        };
+        assert_eq!(
+            [MAX_MESSAGE, MAX_MESSAGE + 1].map(fault),
+            [ErrorKind::UnexpectedEof, ErrorKind::InvalidData]
+        );
+    }
 }

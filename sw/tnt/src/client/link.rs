@@ -1,7 +1,7 @@
 //! A client's connection, with the thread that keeps it alive while a task runs.
 
 use std::{
-    io::{self, BufReader, ErrorKind},
+    io::{self, ErrorKind},
     net::{TcpStream, ToSocketAddrs},
     sync::{Arc, mpsc},
     thread,
@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use crate::{
     Ticket,
+    channel::{self, Reader, Writer},
     wire::{self, Answer, Request},
 };
 
@@ -19,8 +20,8 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Link {
-    reader: BufReader<TcpStream>,
-    writer: Arc<Mutex<TcpStream>>,
+    reader: Reader<TcpStream>,
+    writer: Arc<Mutex<Writer<TcpStream>>>,
     /// Dropping it stops the heart.
     pulse: Option<mpsc::Sender<()>>,
 }
@@ -35,21 +36,17 @@ fn connect(address: &str) -> io::Result<TcpStream> {
 
 impl Link {
     pub fn open(ticket: &Ticket) -> io::Result<Self> {
-        let mut stream = connect(&ticket.address)?;
+        let stream = connect(&ticket.address)?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(PATIENCE))?;
-        ticket.greet(&mut stream)?;
-        Ok(Self {
-            writer: Arc::new(Mutex::new(stream.try_clone()?)),
-            reader: BufReader::new(stream),
-            pulse: None,
-        })
+        let (reader, writer) = channel::greet(ticket, [stream.try_clone()?, stream])?;
+        Ok(Self { reader, writer: Arc::new(Mutex::new(writer)), pulse: None })
     }
 
     /// From now on it is never silent for long. `orphaned` is called if the server is found to have ended.
     pub fn beat(&mut self, ticket: &Ticket, silence: Duration, orphaned: fn()) -> io::Result<()> {
-        self.reader.get_ref().set_read_timeout(Some(silence))?;
-        self.reader.get_ref().set_write_timeout(Some(silence))?;
+        self.reader.stream().set_read_timeout(Some(silence))?;
+        self.reader.stream().set_write_timeout(Some(silence))?;
         let ((pulse, stopped), writer, address) =
             (mpsc::channel(), self.writer.clone(), ticket.address.clone());
         self.pulse = Some(pulse);

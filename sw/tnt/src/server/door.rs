@@ -38,8 +38,10 @@ pub fn keep(listener: &TcpListener, shared: &Arc<Shared>) {
         let (shared, strangers) = (shared.clone(), strangers.clone());
         let serve = move || {
             let admitted = session::admit(&stream, &shared);
-            if strangers.lock().remove(&link) && admitted.is_ok() {
-                session::serve(&stream, link, &shared);
+            if strangers.lock().remove(&link)
+                && let Ok(halves) = admitted
+            {
+                session::serve(halves, link, &shared);
             }
             shared.state.lock().links.remove(&link);
         };

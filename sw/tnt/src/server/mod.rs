@@ -169,11 +169,20 @@ impl Server {
 
     /// Puts a task in the bag. If the journal has its result, it is done at once.
     pub fn add(&self, task: Vec<u8>) -> Result<TaskId> {
+        self.add_checked(task, |_| true)
+    }
+
+    /// Likewise, but the journal's result counts only if `is_current` accepts it. That must not call the server.
+    pub fn add_checked(
+        &self,
+        task: Vec<u8>,
+        is_current: impl FnOnce(&[u8]) -> bool,
+    ) -> Result<TaskId> {
         check_size("a task", &task)?;
         let State { bag, journal, .. } = &mut *self.shared.state.lock();
         let recalled = journal.as_ref().and_then(|journal| journal.recall(bag.added, &task));
         let id = bag.add(task);
-        match recalled {
+        match recalled.filter(|result| is_current(result)) {
             Some(result) => bag.finish(id, Ok(result)),
             None => _ = self.shared.work.notify_one(),
         }

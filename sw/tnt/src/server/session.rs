@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeSet,
-    io::{self, BufReader, ErrorKind},
+    io::{self, ErrorKind},
     net::TcpStream,
     time::{Duration, Instant},
 };
@@ -12,7 +12,9 @@ use serde_bytes::Bytes;
 
 use super::{Member, Shared, State};
 use crate::{
-    TaskId, plain,
+    TaskId,
+    channel::{self, Halves, Reader, Writer},
+    plain,
     wire::{self, Answer, BAG_TASKS, Request, Results, Tasks},
 };
 
@@ -21,6 +23,7 @@ const BAG_TIME: Duration = Duration::from_millis(20);
 
 struct Session<'a> {
     stream: &'a TcpStream,
+    writer: Writer<&'a TcpStream>,
     link: u64,
     shared: &'a Shared,
     /// Empty until it has registered.
@@ -30,17 +33,25 @@ struct Session<'a> {
     appetite: usize,
 }
 
-pub fn admit(mut stream: &TcpStream, shared: &Shared) -> io::Result<()> {
+pub fn admit<'a>(stream: &'a TcpStream, shared: &Shared) -> io::Result<Halves<&'a TcpStream>> {
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(shared.silence))?;
     stream.set_write_timeout(Some(shared.silence))?;
-    shared.ticket.admit(&mut stream)
+    channel::admit(&shared.ticket, [stream; 2])
 }
 
-pub fn serve(stream: &TcpStream, link: u64, shared: &Shared) {
-    let mut session =
-        Session { stream, link, shared, name: String::new(), given: Instant::now(), appetite: 1 };
-    let ending = session.converse();
+pub fn serve((reader, writer): Halves<&TcpStream>, link: u64, shared: &Shared) {
+    let stream = *reader.stream();
+    let mut session = Session {
+        stream,
+        writer,
+        link,
+        shared,
+        name: String::new(),
+        given: Instant::now(),
+        appetite: 1,
+    };
+    let ending = session.converse(reader);
     let mut state = shared.state.lock();
     if let Some(Member { name, tasks, .. }) = state.registry.remove(&session.name, link) {
         match ending.map_err(|cause| cause.kind()) {
@@ -61,8 +72,7 @@ fn has_hung_up(stream: &TcpStream) -> bool {
 }
 
 impl Session<'_> {
-    fn converse(&mut self) -> io::Result<()> {
-        let mut reader = BufReader::new(self.stream);
+    fn converse(&mut self, mut reader: Reader<&TcpStream>) -> io::Result<()> {
         loop {
             let answer = match wire::receive(&mut reader)? {
                 Request::Alive => continue,
@@ -88,7 +98,7 @@ impl Session<'_> {
                     self.hand_out(most, waits)?
                 }
             };
-            wire::send(&mut self.stream, &answer)?;
+            wire::send(&mut self.writer, &answer)?;
         }
     }
 
@@ -151,7 +161,7 @@ impl Session<'_> {
             }
             if self.shared.work.wait_for(&mut state, self.shared.silence / 4).timed_out() {
                 drop(state);
-                wire::send(&mut self.stream, &Answer::<&Bytes>::Alive)?;
+                wire::send(&mut self.writer, &Answer::<&Bytes>::Alive)?;
             }
             // A task must not be blamed for a client that died while it was idle.
             if has_hung_up(self.stream) {

@@ -15,17 +15,32 @@ use troop_tnt::{Server, Ticket};
 
 pub struct Cable {
     pub ticket: Ticket,
-    is_mute: Arc<AtomicBool>,
+    state: Arc<State>,
     /// Towards the server, one for each connection so far.
     ends: Arc<Mutex<Vec<TcpStream>>>,
 }
 
-fn carry(from: &TcpStream, to: &TcpStream, lag: Duration, is_mute: Arc<AtomicBool>) {
+#[derive(Default)]
+struct State {
+    is_mute: AtomicBool,
+    /// Towards the server and from it: all that it has carried, and the place of a byte to damage.
+    ways: [Mutex<(Vec<u8>, Option<usize>)>; 2],
+}
+
+fn carry(from: &TcpStream, to: &TcpStream, lag: Duration, state: Arc<State>, way: usize) {
     let ([mut from, mut to], mut bytes) = ([from, to].map(|it| it.try_clone().unwrap()), [0; 4096]);
     thread::spawn(move || {
         while let Ok(count @ 1..) = from.read(&mut bytes) {
             thread::sleep(lag);
-            if !is_mute.load(Ordering::SeqCst) {
+            if !state.is_mute.load(Ordering::SeqCst) {
+                let mut way = state.ways[way].lock().unwrap();
+                if let Some(at) =
+                    way.1.and_then(|at| at.checked_sub(way.0.len())).filter(|&at| at < count)
+                {
+                    bytes[at] ^= 1;
+                }
+                way.0.extend(&bytes[..count]);
+                drop(way);
                 let _ = to.write_all(&bytes[..count]);
             }
         }
@@ -44,14 +59,14 @@ impl Cable {
         let ticket =
             server.ticket().to_string().replace(&goal, &listener.local_addr().unwrap().to_string());
         let cable =
-            Self { ticket: ticket.parse().unwrap(), is_mute: Arc::default(), ends: Arc::default() };
-        let (is_mute, ends) = (cable.is_mute.clone(), cable.ends.clone());
+            Self { ticket: ticket.parse().unwrap(), state: Arc::default(), ends: Arc::default() };
+        let (state, ends) = (cable.state.clone(), cable.ends.clone());
         thread::spawn(move || {
             for near in listener.incoming().flatten() {
                 let Ok(far) = TcpStream::connect(&goal) else { continue };
                 ends.lock().unwrap().push(far.try_clone().unwrap());
-                carry(&near, &far, lag, is_mute.clone());
-                carry(&far, &near, lag, is_mute.clone());
+                carry(&near, &far, lag, state.clone(), 0);
+                carry(&far, &near, lag, state.clone(), 1);
             }
         });
         cable
@@ -59,7 +74,18 @@ impl Cable {
 
     /// While it is mute, all bytes are lost.
     pub fn mute(&self, is_mute: bool) {
-        self.is_mute.store(is_mute, Ordering::SeqCst);
+        self.state.is_mute.store(is_mute, Ordering::SeqCst);
+    }
+
+    /// What has gone to the server, and what has come from it.
+    pub fn carried(&self) -> [Vec<u8>; 2] {
+        self.state.ways.each_ref().map(|way| way.lock().unwrap().0.clone())
+    }
+
+    /// Flips a bit so many bytes from now, on one of those two ways.
+    pub fn damage(&self, way: usize, after: usize) {
+        let (carried, damaged) = &mut *self.state.ways[way].lock().unwrap();
+        *damaged = Some(carried.len() + after);
     }
 
     pub fn cut(&self) {

@@ -54,11 +54,20 @@ fn a_server_without_the_secret_gets_no_client() {
     let ticket = format!("secret@{}", listener.local_addr().unwrap()).parse().unwrap();
     let impostor = thread::spawn(move || {
         let (mut stream, mut heard) = (listener.accept().unwrap().0, Vec::new());
-        stream.write_all(&[0; 16 + 32]).unwrap();
+        stream.write_all(&[&b"\x7fTNT\x02\0\0\0\0\x30"[..], &[9; 48]].concat()).unwrap();
         stream.read_to_end(&mut heard).unwrap()
     });
     assert!(Client::join(ticket).err().unwrap().to_string().ends_with("the secret is wrong"));
-    assert_eq!(impostor.join().unwrap(), 8 + 16 + 32);
+    assert_eq!(impostor.join().unwrap(), 8 + 2 + 48);
+}
+
+#[test]
+fn a_server_of_another_version_is_named() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let ticket = format!("secret@{}", listener.local_addr().unwrap()).parse().unwrap();
+    thread::spawn(move || listener.accept().unwrap().0.read_exact(&mut [0; 8]));
+    let error = Client::join(ticket).err().unwrap().to_string();
+    assert!(error.ends_with("it does not speak this version of TNT"), "{error}");
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn an_idle_client_keeps_its_connection() {
 #[test]
 fn the_error_of_a_killer_says_how_its_last_client_was_lost() {
     let mute: fn(&Cable) = |cable| cable.mute(true);
-    let rave: fn(&Cable) = |cable| cable.tell_server(&(1100_u32 << 20).to_le_bytes());
+    let rave: fn(&Cable) = |cable| cable.tell_server(b"\0\x14twenty bytes of noise");
     for (fault, fate) in [(mute, "went silent"), (Cable::cut, "died"), (rave, "died")] {
         let server = server("--silence 0.4", 1);
         for fault in [Cable::cut, Cable::cut, Cable::cut, fault] {

@@ -2,6 +2,7 @@
 
 mod bags;
 mod cable;
+mod channel;
 mod console;
 mod door;
 mod faults;
