@@ -61,7 +61,7 @@ impl Console for Terminal {
 
 pub fn execute(Args { load }: Args) -> Result<()> {
     let mut source = load.source.source();
-    if source.kind() == Kind::Tao && source.program_words.is_none() {
+    if source.kind() == Kind::Tao && source.program_words.is_none() && !source.is_checkpoint() {
         source.level.get_or_insert(Level::Debug);
     }
     troop_zz::with_deep_stack(|| {

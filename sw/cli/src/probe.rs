@@ -52,6 +52,9 @@ fn row(name: &str, value: &str) -> Result<()> {
 pub fn execute(Args { on, whole }: Args) -> Result<()> {
     let paths = match on {
         Subject::Boards(paths) => paths,
+        Subject::Port(_) if whole => {
+            return Err(console::Usage("--whole is for a board's memories".into()).into());
+        }
         Subject::Port(base) => {
             return console::println(format_args!(
                 "{base:#x}: {}",

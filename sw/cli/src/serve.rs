@@ -68,6 +68,14 @@ fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
     if boards != 1 && boards != links {
         return Err(Usage(format!("{boards} --board need as many --pty, not {links}")).into());
     }
+    ensure!(
+        args.profile.len() == links || owners.windows(2).all(|pair| pair[0] != pair[1]),
+        Usage("give one --profile for each --board, or one for each --pty".into())
+    );
+    let has_cable = links > 1
+        || args.wiring.rise.is_some()
+        || args.wiring.five_wires
+        || !args.faults.is_empty();
     let plan = |link: usize| {
         let board = link.min(boards - 1);
         let own = owners.iter().rposition(|&owner| owner == board);
@@ -76,7 +84,7 @@ fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
             &args.board[board],
             &args.sizes.choices(profile.map(|at| args.profile[at].clone())),
         )?;
-        if links > 1 && plan.profile.network.is_none() {
+        if has_cable && plan.profile.network.is_none() {
             let name = plan.profile.name;
             return Err(Usage(format!(
                 "the profile `{name}` has no header for a cable; `link` and `cluster` have"

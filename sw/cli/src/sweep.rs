@@ -94,9 +94,10 @@ pub fn execute(
     let found = found?;
     let has_tabs = table.extension().is_some_and(|it| it.eq_ignore_ascii_case("tsv"));
     let text = found.csv(if has_tabs { b'\t' } else { b',' })?;
-    // The rows are printed even if the disk is full.
+    // The rows are printed even if the disk is full, and only once after `> sweep.csv`.
+    let is_printed = troop_fields::is_same_file(&table, "/dev/stdout".as_ref());
     let written = found.has_results().then(|| {
-        targets::write(&table, text.as_bytes())?;
+        (!is_printed).then(|| targets::write(&table, text.as_bytes())).transpose()?;
         targets::write(&plot, found.svg()?.as_bytes())
     });
     console::print(text)?;

@@ -3,6 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
@@ -26,7 +27,8 @@ const THRIFT: u32 = 20;
 
 pub(crate) struct Keeper {
     pub path: PathBuf,
-    label: String,
+    /// The guard of the run's files adds to it.
+    pub label: Arc<Mutex<Label>>,
     /// Whether the file is of this run.
     is_own: bool,
     every: Option<Duration>,
@@ -55,8 +57,9 @@ fn check_vacant(path: &Path) -> Result<()> {
 
 impl Keeper {
     /// The run that `label` describes starts now.
-    pub fn start(self, label: &Label) -> Self {
-        Self { label: label.to_string(), begun: Instant::now(), saved: Instant::now(), ..self }
+    pub fn start(self, label: Label) -> Self {
+        let (label, now) = (Arc::new(Mutex::new(label)), Instant::now());
+        Self { label, begun: now, saved: now, ..self }
     }
 
     pub fn is_due(&self) -> bool {
@@ -66,7 +69,8 @@ impl Keeper {
     }
 
     pub fn save(&mut self, machine: &mut Machine<impl Bus>) -> Result<()> {
-        let (start, bytes) = (Instant::now(), machine.checkpoint(&self.label)?);
+        let label = self.label.lock().expect("this thread alone uses it").to_string();
+        let (start, bytes) = (Instant::now(), machine.checkpoint(&label)?);
         // Another run may have started at the same time, with the same name.
         let written = if self.is_own { Ok(()) } else { check_vacant(&self.path) }
             .and_then(|()| Ok(troop_fields::write_atomically(&self.path, &bytes)?));
@@ -100,7 +104,7 @@ impl Job {
         if !is_same_file(&source.path, path) {
             let is_text = !matches!(source.kind(), Kind::Built(_));
             source.text = is_text.then(|| source.read()).transpose()?;
-            label.check_files(&source).map_err(|why| {
+            label.check_files(&source).and_then(|()| label.check_loads(&program)).map_err(|why| {
                 anyhow!("{shown} {why:#}; `troop run {shown} --on model` goes on with the program that it holds")
             })?;
             includes = source.includes(&program);
@@ -133,7 +137,7 @@ impl Job {
             self.paths.add(Role::Output, [&path])?;
             check_vacant(&path)?;
         }
-        let (label, now, took) = (String::new(), Instant::now(), Duration::ZERO);
+        let (label, now, took) = (Arc::default(), Instant::now(), Duration::ZERO);
         self.keeper = Some(Keeper { path, label, is_own, every, begun: now, saved: now, took });
         Ok(())
     }

@@ -7,7 +7,7 @@ use troop_backend::{Backend, Request};
 use troop_bus::Bus;
 use troop_fields::Array;
 use troop_object::Program;
-use troop_runtime::{Checkpoint, Error, Machine, Pace, Variable};
+use troop_runtime::{Access, Checkpoint, Error, Machine, Pace, Variable};
 
 use crate::{
     Paths, Role, Run, Source, Usage,
@@ -36,7 +36,7 @@ impl Job {
     /// A board says what to compile for; a simulator will be built for what has been compiled. A source
     /// that is a checkpoint is [taken up](Self::resume).
     pub fn new(source: &Source, backend: &Backend, request: Request) -> Result<Self> {
-        if Checkpoint::starts(&source.start()) {
+        if source.is_checkpoint() {
             return Self::resume(source, &source.path, backend, request);
         }
         let mut board =
@@ -118,10 +118,14 @@ impl Job {
             }
         };
         self.inputs.iter().try_for_each(|(name, array)| machine.write(name, array))?;
+        let keeper = self.keeper.zip(label).map(|(keeper, label)| keeper.start(label));
+        let label = keeper.as_ref().map(|keeper| keeper.label.clone());
         machine.guard_files(move |access, path| {
+            if let (Some(label), Access::Load) = (&label, access) {
+                label.lock().expect("this thread alone uses it").note_load(path);
+            }
             paths.check(access.into(), path).map_err(|why| why.to_string())
         });
-        let keeper = self.keeper.zip(label).map(|(keeper, label)| keeper.start(&label));
         let pace = Pace::default();
         Ok(Run { machine, max_cycles: None, seed, source, backend, pace, keeper, warnings })
     }

@@ -12,9 +12,9 @@ use std::{
 
 use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
-use troop_object::Program;
+use troop_object::{Program, Service};
 
-use crate::{Source, source::Kind};
+use crate::{Source, paths::fixed_name, source::Kind};
 
 /// The first lines of version 0.1.0's examples, which are no files that a user could have kept.
 const FIRST_EXAMPLES: [(&str, &str); 6] = [
@@ -26,19 +26,21 @@ const FIRST_EXAMPLES: [(&str, &str); 6] = [
     ("flow", "2ed5509d"),
 ];
 
-#[derive(Clone)]
+#[derive(Default)]
 pub(crate) struct Label {
     file: String,
     options: String,
     pub rest: Option<Rest>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Rest {
     pub seed: u64,
     program_words: Option<u32>,
     /// The CRC-32 of each, by its path from the program's folder.
     includes: BTreeMap<PathBuf, u32>,
+    /// The same for the files that the run has loaded, as it names them.
+    loads: BTreeMap<PathBuf, u32>,
 }
 
 fn file_line(source: &Source) -> Result<String> {
@@ -72,8 +74,33 @@ impl Label {
             Ok((path.strip_prefix(source.folder()).unwrap_or(&path).into(), checksum(&path)?))
         };
         let includes = source.includes(program).into_iter().map(entry).collect::<Result<_>>()?;
-        let rest = Some(Rest { seed, program_words: source.program_words, includes });
+        let (program_words, loads) = (source.program_words, BTreeMap::new());
+        let rest = Some(Rest { seed, program_words, includes, loads });
         Ok(Self { file: file_line(source)?, options: options_line(source), rest })
+    }
+
+    /// The run is about to load a file. A pipe cannot be read twice, and so has no checksum.
+    pub fn note_load(&mut self, path: &Path) {
+        if let Some(rest) = self.rest.as_mut().filter(|it| !it.loads.contains_key(path)) {
+            let sum = path.is_file().then(|| checksum(path).ok()).flatten();
+            rest.loads.extend(sum.map(|sum| (path.into(), sum)));
+        }
+    }
+
+    /// Checks that the files which `program` has loaded are the same or gone, unless it may have replaced them.
+    pub fn check_loads(&self, program: &Program) -> Result<()> {
+        let saved = Vec::from_iter(program.services.iter().filter_map(|service| match service {
+            Service::Save(_, name) => Some(fixed_name(name)),
+            _ => None,
+        }));
+        for (path, &sum) in self.rest.iter().flat_map(|rest| &rest.loads) {
+            let may_be = |name: &Option<PathBuf>| {
+                name.as_ref().is_none_or(|name| troop_fields::is_same_file(name, path))
+            };
+            let is_sound = !path.is_file() || saved.iter().any(may_be) || checksum(path)? == sum;
+            ensure!(is_sound, "was made before {} changed", path.display());
+        }
+        Ok(())
     }
 
     /// The files that were included, if `source` is where the program lies.

@@ -101,12 +101,17 @@ impl Paths {
                 Service::Save(_, name) => (Role::Saved, name),
                 _ => continue,
             };
-            let texts = name.iter().map(|item| match item {
-                Item::Text(text) => Some(text.as_str()),
-                Item::Value(_) => None,
-            });
-            paths.add(role, texts.collect::<Option<String>>())?;
+            paths.add(role, fixed_name(name))?;
         }
         Ok(paths)
     }
+}
+
+/// The name that a `load` or a `save` gives, unless it is put together at run time.
+pub(crate) fn fixed_name(items: &[Item]) -> Option<PathBuf> {
+    let texts = items.iter().map(|item| match item {
+        Item::Text(text) => Some(text.as_str()),
+        Item::Value(_) => None,
+    });
+    texts.collect::<Option<String>>().map(PathBuf::from)
 }

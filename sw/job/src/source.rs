@@ -101,8 +101,13 @@ impl Source {
         Format::of(&self.start()).map_or(Kind::named(&self.path), Kind::Built)
     }
 
+    /// Whether its file is a run that has been saved.
+    pub fn is_checkpoint(&self) -> bool {
+        troop_runtime::Checkpoint::starts(&self.start())
+    }
+
     /// The first bytes of its file, if that can be read twice.
-    pub(crate) fn start(&self) -> Vec<u8> {
+    fn start(&self) -> Vec<u8> {
         let is_file = self.text.is_none() && self.path.is_file();
         is_file.then(|| head(&self.path, 4).ok()).flatten().unwrap_or_default()
     }
@@ -183,6 +188,7 @@ impl Source {
 
     /// The text of a source.
     pub fn read(&self) -> Result<String> {
+        ensure!(!self.is_checkpoint(), "{} is a checkpoint, not a source", self.path.display());
         match (
             self.text.clone().map_or_else(|| troop_tao::read_source(&self.path), Ok),
             troop_tao::example(&self.path),

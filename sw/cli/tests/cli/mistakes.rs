@@ -61,6 +61,8 @@ fn a_fault_gets_its_line_and_spares_the_old_output(#[values("verilator", "model"
 #[case("emit fma --mesh 2x2x2 -o out", 2, "--mesh sizes nothing in `fma`")]
 #[case("emit cluster --node-words 64 -o out", 2, "nothing in `cluster` without --mesh")]
 #[case("bench tao --plot p.svg", 2, "--plot is for the benchmark msm")]
+#[case("serve --pty a --five-wires", 2, "the profile `mesh` has no header for a cable")]
+#[case("serve --pty a --profile mesh --profile link", 2, "give one --profile for each")]
 #[case("tnt relay --journal j", 2, "a sub-server keeps no journal")]
 #[case("run heat --mesh 1000x1000x1000", 2, "a mesh has at most 65536 nodes")]
 #[case("run heat --on model --vcd waves.vcd", 2, "--vcd needs --on verilator")]

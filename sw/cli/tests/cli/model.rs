@@ -131,6 +131,7 @@ fn a_run_may_be_saved_at_any_word() {
 #[case("run heat --on model --program-words 99 --resume saved", 1, "other options")]
 #[case("run heat --on model --seed 1 --resume saved", 1, "its own random numbers, from the seed")]
 #[case("run heat --on model --in u=later --resume saved", 2, "leave the input `u` out")]
+#[case("build saved -o p.zex", 1, "saved is a checkpoint, not a source")]
 #[case("run heat --resume saved", 2, "checkpoints need --on model")]
 fn a_wrong_checkpoint_is_named(#[case] line: &str, #[case] status: i32, #[case] saying: &str) {
     let user = User::new();
@@ -161,6 +162,31 @@ fn a_checkpoint_is_only_for_the_files_that_made_it() {
     user.troop("run src/p.tao --on model --resume saved")
         .assert_fails(1, "saved was made before src/g.tao changed; `troop run saved --on model`");
     assert_eq!(user.troop("run saved --on model").ok(), "656700\n");
+}
+
+#[rstest]
+#[case::refused("", false)]
+#[case::its_own_doing("save x to \"x\"", true)]
+fn a_checkpoint_is_only_for_the_file_that_it_has_loaded(#[case] end: &str, #[case] goes_on: bool) {
+    let user = User::new();
+    let put = |value: u32| {
+        user.save("put.tao", format!("real x; x = {value}"));
+        user.troop("run put.tao --on model --out x=x").ok();
+    };
+    let begin = "real x; integer i; load x from \"x\"; do i = 1, 999; x = x + 1; enddo; write x";
+    user.save("p.tao", format!("{begin}\n{end}"));
+    put(1);
+    let line = "run p.tao --on model --checkpoint saved";
+    user.troop(&format!("{line} --max-cycles 200")).assert_fails(1, "still running");
+    user.troop(&format!("{line} --resume saved --max-cycles 400")).assert_fails(1, "still running");
+    put(2);
+    let outcome = user.troop("run p.tao --on model --resume saved");
+    match goes_on {
+        true => assert_eq!(outcome.ok(), "1000.0\n"),
+        false => outcome.assert_fails(1, "saved was made before x changed"),
+    }
+    fs::remove_file(user.path("x")).unwrap();
+    assert_eq!(user.troop("run p.tao --on model --resume saved").ok(), "1000.0\n");
 }
 
 fn mpirun(user: &User, ranks: u32, line: &str) -> Outcome {

@@ -51,6 +51,14 @@ fn it_writes_a_table_and_a_plot_and_names_the_run_that_fails() {
 }
 
 #[test]
+fn a_table_that_standard_output_goes_to_has_each_row_once() {
+    let user = with(SQUARES);
+    let mut command = user.command("sweep p.tao --on model --over n=2");
+    Outcome::of(command.stdout(fs::File::create(user.path("sweep.csv")).unwrap())).ok();
+    assert_eq!(user.open("sweep.csv"), b"n,square\n2,4.0\n");
+}
+
+#[test]
 fn it_runs_on_a_board() {
     let user = with(SQUARES);
     let _board = user.serve(crate::boards::ONE_NODE);
