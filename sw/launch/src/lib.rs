@@ -24,8 +24,8 @@ use std::{
 use troop_afapi::{MAX_PROCESSES, variable};
 use troop_backend::{NETWORKED, Request, Wiring};
 use troop_bus::{launcher, local::Listener};
-use troop_net::Fault;
-use troop_spec::{Mesh, StationConfig};
+use troop_net::{Fault, RESERVED_WORDS};
+use troop_spec::{Mesh, StationConfig, map::station::MEMORY};
 
 use self::{children::Children, server::Server};
 pub use self::{mpi::mpirun, on::On};
@@ -118,8 +118,15 @@ impl Job {
                 let mut request =
                     Request::new(StationConfig { memory_words: STATION_WORDS, ..like });
                 (request.notify, request.faults) = (self.notify, self.faults.clone());
-                let crew =
+                let mut crew =
                     troop_backend::crew(backend, self.processes as u32, &self.wiring, &request)?;
+                if !backend.is_simulated() && !crew.network.is_empty() {
+                    // An earlier job may have died while MSM kept memory for one of its writers.
+                    let blank = [0; RESERVED_WORDS as usize];
+                    let cleared =
+                        crew.stations.iter_mut().try_for_each(|it| it.write(MEMORY.base, &blank));
+                    cleared.map_err(troop_backend::Error::from)?;
+                }
                 let server = Server::new(self.processes, crew.stations, crew.network)?;
                 self.supervise(&name, &backend.to_string(), &server, stop)?;
                 match (crew.clashes)() {

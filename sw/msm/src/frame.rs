@@ -7,8 +7,13 @@ use crate::{Ends, Result, Settings, Shape, State, Status, raw};
 /// The writing end. Dropping it waits for its last frame to reach the receiving interface.
 pub struct Writer(raw::Writer);
 
-/// A writer's frame. Dropping it publishes the channels that have changed, all at once; but not in a panic.
-pub struct WriteFrame<'a>(&'a mut raw::Writer);
+/// A writer's frame. Dropping it publishes the channels that have changed, all at once.
+/// One that a panic cuts short, or that is forgotten, leaves no trace.
+pub struct WriteFrame<'a> {
+    writer: &'a mut raw::Writer,
+    /// A destructor may write a whole frame while its thread unwinds.
+    began_in_panic: bool,
+}
 
 impl Writer {
     /// Takes a port. It does not wait for a reader that is not there.
@@ -23,8 +28,9 @@ impl Writer {
 
     /// Begins a frame, once the receiving interface has the last or has been given up.
     pub fn frame(&mut self) -> WriteFrame<'_> {
+        self.0.discard();
         self.0.begin();
-        WriteFrame(&mut self.0)
+        WriteFrame { writer: &mut self.0, began_in_panic: thread::panicking() }
     }
 }
 
@@ -35,14 +41,14 @@ impl WriteFrame<'_> {
     ///
     /// If there is no such channel.
     pub fn channel_mut(&mut self, channel: usize) -> &mut [u8] {
-        self.0.mark(channel)
+        self.writer.channel_mut(channel)
     }
 }
 
 impl Drop for WriteFrame<'_> {
     fn drop(&mut self) {
-        if !thread::panicking() {
-            self.0.end();
+        if self.began_in_panic || !thread::panicking() {
+            self.writer.end();
         }
     }
 }

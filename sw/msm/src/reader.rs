@@ -122,7 +122,12 @@ impl Reader {
         bytemuck::cast_slice(&self.receiver.buffer)
     }
 
-    /// The same, to give channels a value until data comes.
+    /// That address, for a caller that keeps pointers of its own there.
+    pub fn address(&self) -> *mut u8 {
+        self.receiver.buffer.address().cast()
+    }
+
+    /// The buffer, to give channels a value until data comes.
     pub fn buffer_mut(&mut self) -> &mut [u8] {
         bytemuck::cast_slice_mut(&mut self.receiver.buffer)
     }
@@ -150,9 +155,10 @@ impl Reader {
 impl Drop for Reader {
     fn drop(&mut self) {
         let is_alone = self.attendant.dismiss();
-        self.attendant.chore.with(|line| match line.take() {
-            Some(Line { mut inlet, .. }) if is_alone => _ = put(inlet.card(), at!(Sign.session), 0),
-            line => line.into_iter().for_each(|line| line.inlet.bequeath()),
+        self.attendant.chore.with(|line| {
+            if let Some(mut line) = line.take().filter(|_| is_alone) {
+                line.inlet.close();
+            }
         });
     }
 }

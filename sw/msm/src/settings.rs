@@ -25,9 +25,10 @@ pub struct End {
 }
 
 impl End {
-    /// A number that no other port has.
+    /// A number that no other port has, with the version of the way in which its link lays a card out.
     pub fn name(&self) -> u32 {
-        u32::from_be_bytes([0, 1, self.id, self.port])
+        let layout = if matches!(self.route, Route::Rn1(_)) { 2 } else { 1 };
+        u32::from_be_bytes([0, layout, self.id, self.port])
     }
 
     pub fn in_use(&self) -> Error {
@@ -73,7 +74,7 @@ pub struct Settings {
     pub routes: Option<Routes>,
     /// This process's station. Without routes it is unit 0, and ids are the numbers of stations.
     pub station: Option<Station>,
-    /// How long a writer waits for an interface that has stopped answering.
+    /// How long a writer waits for an interface that has stopped answering, and a new reader for room on its station.
     pub patience: Duration,
 }
 

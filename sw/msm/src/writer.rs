@@ -13,7 +13,7 @@ use crate::{
     Ends, Result, Settings, Shape, Status,
     link::{self, Outlet},
     os::{Attendant, Chore, Guarded, Lock, Rest, Shared, nonce},
-    protocol::{Done, Knock, Lost, Sender, Sign, VERSION, put},
+    protocol::{Done, Knock, Lost, Sender, Sign, put},
     status::{BEAT, MEETING, Pulse},
 };
 
@@ -52,6 +52,7 @@ impl Core {
             .outlet
             .look(wait)
             .and_then(|sign| sign.map_or(Ok(()), |sign| self.act(line, &sign, greetings)));
+        line.outlet.leave();
         if outcome.is_err() {
             self.lose(line);
         }
@@ -72,7 +73,7 @@ impl Core {
     }
 
     fn act(&self, line: &mut Line, sign: &Sign, greetings: bool) -> Done {
-        if sign.session == 0 || sign.version != VERSION || sign.partner != self.name {
+        if !sign.is_for(self.name) {
             return Err(Lost);
         }
         let Shape { channels, words } = self.shape;
@@ -184,22 +185,27 @@ impl Writer {
         Status { own: core.shape, partner: found.and_then(shape) }
     }
 
-    /// All the channels, in order, at an address that never changes.
-    pub fn buffer_mut(&mut self) -> &mut [u8] {
-        bytemuck::cast_slice_mut(&mut self.buffer)
+    /// Where the channels lie, in order. It never changes.
+    pub fn address(&self) -> *mut u8 {
+        self.buffer.address().cast()
     }
 
-    /// Notes that a channel has changed, and gives it.
+    /// Notes that a channel has changed.
     ///
     /// # Panics
     ///
     /// If there is no such channel.
-    pub fn mark(&mut self, channel: usize) -> &mut [u8] {
-        let span = self.shape().span(channel);
+    pub fn mark(&mut self, channel: usize) {
         if !std::mem::replace(&mut self.is_marked[channel], true) {
             let count = self.marked[0] + 1;
             (self.marked[count as usize], self.marked[0]) = (channel as u32, count);
         }
+    }
+
+    /// The same, and gives the channel.
+    pub fn channel_mut(&mut self, channel: usize) -> &mut [u8] {
+        let span = self.shape().span(channel);
+        self.mark(channel);
         bytemuck::cast_slice_mut(&mut self.buffer[span])
     }
 
@@ -214,13 +220,27 @@ impl Writer {
     pub fn end(&mut self) {
         let marked = &self.marked[1..][..self.marked[0] as usize];
         self.attendant.chore.sender.with(|sender| sender.commit(&self.buffer, marked));
-        marked.iter().for_each(|&channel| self.is_marked[channel as usize] = false);
-        self.marked[0] = 0;
+        self.unmark();
         self.send();
         if self.lags && self.attendant.chore.has_card() {
             let _ = AWAITED
                 .try_with(|awaited| awaited.set(Some(Arc::downgrade(&self.attendant.chore))));
         }
+    }
+
+    /// Puts the channels that have been marked back as they were at the last frame's end.
+    pub fn discard(&mut self) {
+        let marked = &self.marked[1..][..self.marked[0] as usize];
+        if !marked.is_empty() {
+            self.attendant.chore.sender.with(|sender| sender.restore(&mut self.buffer, marked));
+            self.unmark();
+        }
+    }
+
+    fn unmark(&mut self) {
+        let marked = &self.marked[1..][..self.marked[0] as usize];
+        marked.iter().for_each(|&channel| self.is_marked[channel as usize] = false);
+        self.marked[0] = 0;
     }
 
     fn send(&mut self) {
@@ -241,12 +261,14 @@ impl Drop for Writer {
                 return;
             };
             core.send(&mut line, self.patience, false);
-            let has_arrived = matches!(line.outlet.look(self.patience), Ok(Some(_)));
+            let has_arrived =
+                matches!(line.outlet.look(self.patience), Ok(Some(sign)) if sign.is_for(core.name));
             if is_alone && has_arrived && core.partner.load(Relaxed) != 0 {
                 let said = put(&mut *line.outlet, Knock::AT, Knock::default())
                     .and_then(|()| line.outlet.push());
                 let _ = said.and_then(|()| line.outlet.look(MEETING));
             }
+            line.outlet.leave();
         });
     }
 }

@@ -4,12 +4,13 @@ use std::{
     collections::{BTreeMap, HashMap, VecDeque},
     sync::Arc,
     thread::ThreadId,
+    time::Instant,
 };
 
 use parking_lot::{FairMutex, FairMutexGuard, Mutex};
 use troop_bus::{Burst, Bus};
 use troop_spec::{
-    Field,
+    Field, StationConfig,
     map::net::{
         self, MAP_HASH,
         fifo::{FIFO_CONTROL, control},
@@ -23,6 +24,9 @@ use crate::{Error, Result, error::within, service::Handler};
 
 /// The status words that a handle keeps until they are taken.
 const KEPT_STATUSES: usize = 4096;
+
+/// The most clocks for which a wait keeps other threads from the station.
+pub(crate) const SLICE: u64 = 1024;
 
 /// How a station is to use the network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +46,7 @@ pub struct Settings {
     pub every_status: bool,
     /// The wiring, by which an error names a router.
     pub topology: Option<Topology>,
-    /// The words at the start of station memory that only [`Net::allot_lowest`] takes.
+    /// The words at the start of station memory that only [`Net::adopt`] takes.
     pub reserved_words: u32,
 }
 
@@ -93,6 +97,7 @@ pub struct Net(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub settings: Settings,
     pub memory_words: u32,
+    clock_hz: u32,
     state: FairMutex<State>,
     /// Held by whoever is serving the mail; it keeps the tag of the dialogue in hand.
     pub desk: Mutex<u32>,
@@ -122,7 +127,7 @@ impl Net {
     pub fn open(mut bus: Box<dyn Bus>, settings: Settings) -> Result<Self> {
         let config = settings.word()?;
         within("the station's number", settings.number as usize, 0, settings.last_station())?;
-        let memory_words = troop_bus::identify(&mut bus)?.memory_words;
+        let StationConfig { memory_words, clock_hz, .. } = troop_bus::identify(&mut bus)?;
         match bus.get(MAP_HASH)? {
             0 => return Err(Error::NoInterface),
             hash if hash != net::hash() => return Err(Error::OtherMap),
@@ -143,7 +148,7 @@ impl Net {
             regions: BTreeMap::new(),
             handlers: HashMap::new(),
         });
-        Ok(Self(Arc::new(Shared { settings, memory_words, state, desk: Mutex::new(0) })))
+        Ok(Self(Arc::new(Shared { settings, memory_words, clock_hz, state, desk: Mutex::new(0) })))
     }
 
     /// The status words fetched since the last call, oldest first; at most the last 4,096.
@@ -171,6 +176,27 @@ impl Net {
         Lent(self.clone())
     }
 
+    /// [`Bus::wait`], in slices between which other threads have their turns.
+    pub(crate) fn wait(
+        &self,
+        address: u32,
+        mask: u32,
+        value: u32,
+        clocks: u64,
+    ) -> troop_bus::Result<Option<u32>> {
+        let (since, mut spent) = (Instant::now(), 0);
+        loop {
+            // A board's clock runs on between the slices, and during their round trips.
+            spent = spent.max((since.elapsed().as_secs_f64() * f64::from(self.0.clock_hz)) as u64);
+            let slice = clocks.saturating_sub(spent).min(SLICE);
+            let found = self.state().bus.wait(address, mask, value, slice)?;
+            spent += slice;
+            if found.is_some() || spent >= clocks {
+                return Ok(found);
+            }
+        }
+    }
+
     pub(crate) fn state(&self) -> FairMutexGuard<'_, State> {
         self.0.state.lock()
     }
@@ -190,6 +216,6 @@ impl Bus for Lent {
         value: u32,
         clocks: u64,
     ) -> troop_bus::Result<Option<u32>> {
-        self.0.state().bus.wait(address, mask, value, clocks)
+        self.0.wait(address, mask, value, clocks)
     }
 }

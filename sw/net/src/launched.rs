@@ -12,8 +12,8 @@ use crate::{Net, Result, Settings};
 
 /// A message to a station that nobody has opened yet is soon given up.
 const RETRIES: u32 = 31;
-/// MSM's ports lie at the start of station memory, whichever stack is the first to take a region.
-const RESERVED_WORDS: u32 = 128;
+/// The words of MSM's ports, which lie at the start of station memory whichever stack is the first to take a region.
+pub const RESERVED_WORDS: u32 = 128;
 
 impl Net {
     /// The station that `troop launch` has given this process, if any. Every call gives the same handle.

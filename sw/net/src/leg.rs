@@ -16,7 +16,7 @@ use troop_spec::{
     net::{FIFO_WORDS, Function, Operation, Status},
 };
 
-use crate::{Error, Net, Result, error::within, request::Launch, service::SLICE};
+use crate::{Error, Net, Result, error::within, handle::SLICE, request::Launch};
 
 /// Drops whatever net-out is doing, and waits for it to be idle.
 pub(crate) fn abort(bus: &mut impl Bus) -> troop_bus::Result<()> {

@@ -30,6 +30,7 @@ pub use cluster::{Cluster, Fault, Faults};
 pub use diagnosis::Diagnosis;
 pub use error::{Error, Result};
 pub use handle::{Net, Settings};
+pub use launched::RESERVED_WORDS;
 pub use leg::{Dialogue, Pending, Reply};
 pub use region::Region;
 pub use request::{MAX_WORDS, Request};

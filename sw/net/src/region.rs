@@ -1,5 +1,7 @@
 //! Shares out station memory. The window reaches from word 0 to the end of the last region.
 
+use std::ops::Range;
+
 use troop_spec::map::{net::net_in::NI_END, station::MEMORY};
 
 use crate::{Error, Net, Result, error::within, handle::State};
@@ -14,29 +16,43 @@ pub struct Region {
 impl Net {
     /// Takes the first free run of `words` words, zeroes it, and opens it to the network.
     pub fn allot(&self, words: u32) -> Result<Region> {
-        self.allot_from(self.0.settings.reserved_words, words)
-    }
-
-    /// The same, but it may take the [reserved words](crate::Settings::reserved_words).
-    pub fn allot_lowest(&self, words: u32) -> Result<Region> {
-        self.allot_from(0, words)
-    }
-
-    fn allot_from(&self, least: u32, words: u32) -> Result<Region> {
         within("the words of a region", words as usize, 1, u32::MAX)?;
-        let (mut state, last) = (self.state(), self.0.memory_words);
-        let starts =
-            [0].into_iter().chain(state.regions.values().copied()).map(|start| start.max(least));
-        let mut gaps = starts.zip(state.regions.keys().copied().chain([last]));
-        let (first, _) = gaps
-            .find(|(start, end)| end.saturating_sub(*start) >= words)
-            .ok_or(Error::NoRoom(words))?;
-        drop(gaps);
+        let mut state = self.state();
+        let first = gaps(&state, self.0.settings.reserved_words..self.0.memory_words)
+            .find(|gap| gap.len() >= words as usize)
+            .ok_or(Error::NoRoom(words))?
+            .start;
         state.bus.write(MEMORY.at(first), &vec![0; words as usize])?;
         state.regions.insert(first, first + words);
         grant(&mut state)?;
         Ok(Region { net: self.clone(), first, words })
     }
+
+    /// Takes all that is free among `words`, even the [reserved](crate::Settings::reserved_words) ones, and
+    /// opens it to the network with what it holds.
+    pub fn adopt(&self, words: Range<u32>) -> Result<Vec<Region>> {
+        let mut state = self.state();
+        let free = Vec::from_iter(gaps(&state, words.start..words.end.min(self.0.memory_words)));
+        if !free.is_empty() {
+            state.regions.extend(free.iter().map(|gap| (gap.start, gap.end)));
+            grant(&mut state)?;
+        }
+        let region = |gap: Range<u32>| Region {
+            net: self.clone(),
+            first: gap.start,
+            words: gap.len() as u32,
+        };
+        Ok(free.into_iter().map(region).collect())
+    }
+}
+
+/// The runs of `words` that no region has.
+fn gaps(state: &State, words: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+    let starts = [0].into_iter().chain(state.regions.values().copied());
+    let ends = state.regions.keys().copied().chain([u32::MAX]);
+    let clipped =
+        starts.zip(ends).map(move |(start, end)| start.max(words.start)..end.min(words.end));
+    clipped.filter(|gap| !gap.is_empty())
 }
 
 fn grant(state: &mut State) -> troop_bus::Result<()> {

@@ -11,9 +11,6 @@ use troop_spec::{
 
 use crate::{Error, Net, Result};
 
-/// The most clocks for which a wait keeps other threads from the station.
-pub(crate) const SLICE: u64 = 1024;
-
 pub(crate) type Handler = Arc<Mutex<dyn FnMut(&Call<'_>) -> Answer + Send>>;
 
 /// One leg of a dialogue, as it reaches the host. No leg comes twice.
@@ -73,15 +70,9 @@ impl Net {
     }
 
     /// Waits for mail for about `clocks` clocks, and serves it. False if none has come.
-    pub fn serve_for(&self, mut clocks: u64) -> Result<bool> {
+    pub fn serve_for(&self, clocks: u64) -> Result<bool> {
         let mail = events::MAIL.mask();
-        while self.state().bus.wait(EVENTS.address, mail, mail, clocks.min(SLICE))?.is_none() {
-            if clocks <= SLICE {
-                return Ok(false);
-            }
-            clocks -= SLICE;
-        }
-        self.serve_mail()
+        Ok(self.wait(EVENTS.address, mail, mail, clocks)?.is_some() && self.serve_mail()?)
     }
 
     pub(crate) fn serve_mail(&self) -> Result<bool> {

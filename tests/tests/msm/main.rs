@@ -1,6 +1,7 @@
 //! MSM under attack by chance: killed processes, a bad relay, a faulty network.
 
 mod datagrams;
+mod partners;
 mod script;
 mod shm;
 mod stations;

@@ -4,6 +4,7 @@ use std::{
     env,
     fs::File,
     os::unix::{fs::FileExt, process::ExitStatusExt},
+    panic::{AssertUnwindSafe, catch_unwind},
     process::{Child, Command, Stdio},
     thread,
     time::Duration,
@@ -113,16 +114,40 @@ fn a_frame_allocates_nothing() {
 }
 
 #[test]
-fn a_frame_that_a_panic_ends_is_not_published() {
-    let (shape, settings) = (Shape::new(1, 4).unwrap(), Settings::default());
+fn a_frame_that_is_cut_short_leaves_no_trace() {
+    struct Farewell<'a>(&'a mut Writer);
+    impl Drop for Farewell<'_> {
+        fn drop(&mut self) {
+            self.0.frame().channel_mut(2).fill(5);
+        }
+    }
+
+    let (shape, settings) = (Shape::new(3, 4).unwrap(), Settings::default());
     let mut reader = Reader::connect(Ends::new(39, 0, 38, 0), shape, &settings).unwrap();
     let mut writer = Writer::connect(Ends::new(38, 0, 39, 0), shape, &settings).unwrap();
+    eventually(|| writer.status().is_connected());
+    let mut assert_shows = |news: &[usize], channels: [[u8; 4]; 3]| {
+        let frame = reader.frame();
+        assert_eq!(
+            (&Vec::from_iter(frame.news())[..], frame.buffer()),
+            (news, channels.as_flattened())
+        );
+    };
     writer.frame().channel_mut(0).fill(1);
-    let failing = thread::spawn(move || {
+    assert_shows(&[0], [[1; 4], [0; 4], [0; 4]]);
+
+    let fail = |writer: &mut Writer| {
         let mut frame = writer.frame();
-        frame.channel_mut(0).fill(2);
-        frame.channel_mut(1);
-    });
-    assert!(failing.join().is_err());
-    assert_eq!(reader.frame().buffer(), [1; 4]);
+        (0..4).for_each(|channel| frame.channel_mut(channel).fill(2));
+    };
+    assert!(catch_unwind(AssertUnwindSafe(|| fail(&mut writer))).is_err());
+    assert_shows(&[], [[1; 4], [0; 4], [0; 4]]);
+    writer.frame().channel_mut(0)[0] = 3;
+    assert_shows(&[0], [[3, 1, 1, 1], [0; 4], [0; 4]]);
+
+    let mut forgotten = writer.frame();
+    forgotten.channel_mut(1).fill(4);
+    std::mem::forget(forgotten);
+    assert!(catch_unwind(AssertUnwindSafe(|| fail(Farewell(&mut writer).0))).is_err());
+    assert_shows(&[2], [[3, 1, 1, 1], [0; 4], [5; 4]]);
 }

@@ -10,7 +10,9 @@ use std::{
 
 use rstest::rstest;
 use troop_backend::Backend::{self, Model, Verilator};
+use troop_bus::Bus;
 use troop_net::{Answer, Cluster, Error, Net, Pending, Reply, Request, Result, Settings};
+use troop_spec::map::identity::SCRATCH;
 
 use crate::rig::{cluster, inject};
 
@@ -187,6 +189,39 @@ fn threads_share_stations_that_call_each_other(#[values(Verilator, Model)] on: B
         done.store(true, Relaxed);
         assert_eq!(answers.to_vec(), vec![Some(Vec::from_iter((0..20).step_by(2))); 4]);
     });
+}
+
+#[rstest]
+fn a_wait_on_the_lent_bus_leaves_the_station_to_other_threads(
+    #[values(Verilator, Model)] on: Backend,
+) {
+    let (a, _b, cluster) = pair(&on);
+    assert_eq!(a.bus().wait(SCRATCH.address, !0, 7, 5000).unwrap(), None);
+    let before = cluster.clocks();
+    thread::scope(|threads| {
+        let waiting = threads.spawn(|| a.bus().wait(SCRATCH.address, !0, 7, 1 << 24).unwrap());
+        while cluster.clocks() == before {
+            thread::yield_now();
+        }
+        a.run(3, Request::Noop).unwrap();
+        a.bus().set(SCRATCH, 7).unwrap();
+        assert_eq!(waiting.join().unwrap(), Some(7));
+    });
+}
+
+#[test]
+fn adopted_words_are_the_free_ones_and_keep_what_they_hold() {
+    let (a, b, _) = pair(&Model);
+    let [first, _second, third] = [10, 20, 30].map(|words| b.allot(words).unwrap());
+    third.write(0, &[7; 30]).unwrap();
+    drop((first, third));
+    let (adopted, mut found) = (b.adopt(5..40).unwrap(), [0; 10]);
+    assert_eq!(
+        Vec::from_iter(adopted.iter().map(|it| (it.first(), it.words()))),
+        [(5, 5), (30, 10)]
+    );
+    a.read(3, 30, &mut found).unwrap();
+    assert_eq!((found, b.allot(6).unwrap().first()), ([7; 10], 40));
 }
 
 #[rstest]

@@ -39,26 +39,29 @@ fn within(channel: c_int, shape: Shape) -> Option<usize> {
     usize::try_from(channel).ok().filter(|&channel| channel < shape.channels())
 }
 
-/// Gives a reader's channel to `work` if it is new, and then its flags.
-fn inspect(cid: c_int, channel: c_int, work: impl FnOnce(&[u8])) -> Option<c_int> {
+/// Gives `work` the address and size of a reader's channel if it is new, and then its flags. A channel is
+/// never lent as a slice, since the caller's pointers may lead to it too.
+fn inspect(cid: c_int, channel: c_int, work: impl FnOnce(*const u8, usize)) -> Option<c_int> {
     let connection = place(cid)?.read().unwrap_or_else(PoisonError::into_inner);
     let Some(Connection::Reader(reader)) = &*connection else { return None };
-    let channel = within(channel, reader.shape())?;
+    let (channel, bytes) = (within(channel, reader.shape())?, reader.shape().bytes());
     Some(match reader.states()[channel] {
         State::Unsent => 0,
         State::Valid => VALID,
         State::New => {
-            work(reader.channel(channel));
+            work(reader.address().wrapping_add(channel * bytes), bytes);
             VALID | NEW
         }
     })
 }
 
-/// Marks a writer's channel, and gives it to `work`.
-fn mark(cid: c_int, channel: c_int, work: impl FnOnce(&mut [u8])) -> Option<c_int> {
+/// Marks a writer's channel, and gives it to `work` in the same way.
+fn mark(cid: c_int, channel: c_int, work: impl FnOnce(*mut u8, usize)) -> Option<c_int> {
     change(cid, |connection| {
         let Connection::Writer(writer) = connection else { return None };
-        work(writer.mark(within(channel, writer.shape())?));
+        let (channel, bytes) = (within(channel, writer.shape())?, writer.shape().bytes());
+        writer.mark(channel);
+        work(writer.address().wrapping_add(channel * bytes), bytes);
         Some(0)
     })
 }
@@ -155,34 +158,34 @@ extern "C" fn msm_end_write(cid: c_int) -> c_int {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn msm_channel_write(cid: c_int, channel: c_int, from: *const u8) -> c_int {
     // SAFETY: the header asks for a channel's worth, which may be the channel itself.
-    let copy = |to: &mut [u8]| unsafe { from.copy_to(to.as_mut_ptr(), to.len()) };
+    let copy = |to, bytes| unsafe { from.copy_to(to, bytes) };
     (!from.is_null()).then(|| mark(cid, channel, copy)).flatten().unwrap_or(-1)
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn msm_channel_read(cid: c_int, channel: c_int, to: *mut u8) -> c_int {
     // SAFETY: as above.
-    let copy = |from: &[u8]| unsafe { to.copy_from(from.as_ptr(), from.len()) };
+    let copy = |from, bytes| unsafe { to.copy_from(from, bytes) };
     (!to.is_null()).then(|| inspect(cid, channel, copy)).flatten().unwrap_or(-1)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn msm_buffer_address(cid: c_int) -> *mut c_void {
     let address = |connection: &mut Connection| match connection {
-        Connection::Writer(writer) => Some(writer.buffer_mut().as_mut_ptr().cast()),
-        Connection::Reader(reader) => Some(reader.buffer_mut().as_mut_ptr().cast()),
+        Connection::Writer(writer) => Some(writer.address().cast()),
+        Connection::Reader(reader) => Some(reader.address().cast()),
     };
     change(cid, address).unwrap_or(ptr::null_mut())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn msm_mark_write(cid: c_int, channel: c_int) -> c_int {
-    mark(cid, channel, |_| {}).unwrap_or(-1)
+    mark(cid, channel, |_, _| {}).unwrap_or(-1)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn msm_check_read(cid: c_int, channel: c_int) -> c_int {
-    inspect(cid, channel, |_| {}).unwrap_or(-1)
+    inspect(cid, channel, |_, _| {}).unwrap_or(-1)
 }
 
 #[unsafe(no_mangle)]

@@ -36,6 +36,25 @@ fn the_robot_never_drops_its_box(#[values("shm", "model", "serial:board,other")]
     assert_eq!(printed.lines().filter(|line| line.ends_with(", held")).count(), 20, "{printed}");
 }
 
+fn change_partners(frames: u32) {
+    let user = User::new();
+    user.compile("sw/cli/tests/cli/c/partners.c", "partners");
+    let printed = user.troop(&format!("launch -n 5 --on model -- ./partners {frames} 1")).ok();
+    print!("{printed}");
+    assert!(printed.starts_with(&format!("0 of {frames} frames were wrong")));
+}
+
+#[test]
+fn no_stopped_writer_reaches_another_writers_reader() {
+    change_partners(600);
+}
+
+#[test]
+#[ignore = "sees 100,000 frames"]
+fn the_channels_outlast_changes_of_partner() {
+    change_partners(100_000);
+}
+
 #[rstest]
 #[case("0 shm\r\n1 smh\r\n", "robot: routes: line 2: a line is `ID shm`")]
 #[case("256 shm", "line 1: an id is from 0 to 255, not `256`")]

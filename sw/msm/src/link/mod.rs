@@ -2,16 +2,15 @@
 
 mod rn1;
 mod shm;
-mod station;
 mod udp;
 
 use std::time::Duration;
 
-pub use self::station::Station;
+pub use self::rn1::Station;
 use crate::{
     Error, Result, Settings, Shape,
     os::{Lock, Rest},
-    protocol::{Card, Done, Lost, Sign, Write},
+    protocol::{Card, Done, Lost, Sign, Write, at, put},
     routes::Route,
     settings::End,
 };
@@ -30,6 +29,9 @@ pub trait Outlet: Write + Send {
 
     /// The sign, as it has been since all that was pushed took effect; none if that takes longer than `wait`.
     fn look(&mut self, wait: Duration) -> std::result::Result<Option<Sign>, Lost>;
+
+    /// Nothing more is written until the next look.
+    fn leave(&mut self) {}
 
     /// Does what is needed now and then, such as calling an interface that is not there yet.
     fn tend(&mut self) -> Rest;
@@ -61,8 +63,10 @@ pub trait Inlet: Send {
         true
     }
 
-    /// Lets go of a connection that a forked process may still have.
-    fn bequeath(self: Box<Self>) {}
+    /// Ends a connection that no forked process has.
+    fn close(&mut self) {
+        let _ = put(self.card(), at!(Sign.session), 0);
+    }
 }
 
 /// What a link's two ends need of a route.
@@ -108,7 +112,9 @@ pub fn inlet(ends: &[End; 2], shape: Shape, settings: &Settings) -> Result<(Box<
     let inlet: Box<dyn Inlet> = match way {
         Way::Shm => Box::new(shm::Host::new(ends, shape)?),
         Way::Udp => Box::new(udp::Host::new(ends, shape)?),
-        Way::Rn1(station, _) => Box::new(rn1::Host::new(station, &ends[0], shape)?),
+        Way::Rn1(station, there) => {
+            Box::new(rn1::Host::new(station, ends, there, shape, settings.patience)?)
+        }
     };
     Ok((inlet, lock))
 }

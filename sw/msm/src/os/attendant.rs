@@ -3,6 +3,7 @@
 use std::{
     io, mem,
     os::fd::{BorrowedFd, RawFd},
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc, Once,
         atomic::{AtomicBool, AtomicU32, Ordering::SeqCst},
@@ -19,6 +20,9 @@ static FORKS: AtomicU32 = AtomicU32::new(0);
 /// A fork waits until no attendant is at work, so that the child copies nothing that is half changed.
 static FORKING: AtomicU32 = AtomicU32::new(0);
 static AT_WORK: AtomicU32 = AtomicU32::new(0);
+
+/// Long enough that a panic which comes back does not flood the terminal.
+const AFTER_PANIC: Rest = Rest::millis(500);
 
 extern "C" fn before_fork() {
     FORKS.fetch_add(1, SeqCst);
@@ -91,7 +95,11 @@ impl<C: Chore> Attendant<C> {
         let work = move || {
             while !stopped.load(SeqCst) {
                 AT_WORK.fetch_add(1, SeqCst);
-                let rest = if FORKING.load(SeqCst) == 0 { chore.tend() } else { Rest::millis(1) };
+                let rest = match FORKING.load(SeqCst) {
+                    // It runs the user's code too: the station's bus, and the handlers of its mail.
+                    0 => catch_unwind(AssertUnwindSafe(|| chore.tend())).unwrap_or(AFTER_PANIC),
+                    _ => Rest::millis(1),
+                };
                 AT_WORK.fetch_sub(1, SeqCst);
                 rest.take();
             }
@@ -122,5 +130,32 @@ impl<C: Chore> Attendant<C> {
             inherited => mem::forget(inherited),
         }
         self.forks == FORKS.load(SeqCst)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::{Sender, channel};
+
+    use super::*;
+
+    struct Clumsy(AtomicU32, Sender<()>);
+
+    impl Chore for Clumsy {
+        fn tend(&self) -> Rest {
+            assert!(self.0.fetch_add(1, SeqCst) > 0, "the first round panics");
+            self.1.send(()).unwrap();
+            Rest::millis(1000)
+        }
+    }
+
+    #[test]
+    fn a_panic_ends_only_its_round_and_holds_up_no_fork() {
+        let (tended, rounds) = channel();
+        let mut attendant = Attendant::new(Clumsy(AtomicU32::new(0), tended)).unwrap();
+        rounds.recv_timeout(Duration::from_secs(60)).unwrap();
+        attendant.dismiss();
+        // What a fork waits for.
+        assert_eq!(AT_WORK.load(SeqCst), 0);
     }
 }

@@ -38,6 +38,13 @@ impl<T: Zeroable> Shared<T> {
     }
 }
 
+impl<T> Shared<T> {
+    /// The first value's, by way of no reference.
+    pub fn address(&self) -> *mut T {
+        self.map.as_mut_ptr().cast()
+    }
+}
+
 impl<T> Deref for Shared<T> {
     type Target = [T];
 

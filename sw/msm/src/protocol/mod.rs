@@ -38,7 +38,7 @@ pub struct Sign {
     pub partner: u32,
     pub channels: u32,
     pub words: u32,
-    /// Where the card goes on after its door, on a link that keeps the two apart.
+    /// Where the card goes on after the sign, on a link that keeps the two apart.
     pub place: u32,
     pub token: u32,
     pub beat: u32,
@@ -83,6 +83,11 @@ pub(crate) use at;
 
 impl Sign {
     pub const AT: usize = 0;
+
+    /// Whether a reader is there, and wants the writer with this name.
+    pub fn is_for(&self, name: u32) -> bool {
+        self.session != 0 && self.version == VERSION && self.partner == name
+    }
 }
 
 impl Knock {
@@ -90,12 +95,12 @@ impl Knock {
 }
 
 impl Head {
-    const AT: usize = DOOR;
+    const AT: usize = LINE;
 }
 
-/// The words of the sign and the knock, with room to spare: a line of a cache.
-pub const DOOR: usize = 16;
-const JOURNAL: usize = 2 * DOOR;
+/// The words in a line of a cache. The sign and the knock share one, and the head has the next.
+const LINE: usize = 16;
+const JOURNAL: usize = 2 * LINE;
 
 impl Shape {
     /// A stamp, and a channel's words.
@@ -104,7 +109,7 @@ impl Shape {
     }
 
     fn journal_entries(self) -> usize {
-        (2 * self.channels + 1).next_multiple_of(DOOR)
+        (2 * self.channels + 1).next_multiple_of(LINE)
     }
 
     /// A cell's first word, counted from the first cell's. Cells of one number lie together.

@@ -78,6 +78,14 @@ impl Sender {
         }
     }
 
+    /// Puts these channels of `buffer` back as they were last committed.
+    pub fn restore(&self, buffer: &mut [u32], changed: &[u32]) {
+        for channel in changed.iter().map(|&number| number as usize) {
+            let cell = &self.cells[self.shape.cell(0, channel)..][..self.shape.cell_words()];
+            buffer[self.shape.span(channel)].copy_from_slice(&cell[1..]);
+        }
+    }
+
     /// What has been written may not have come.
     pub fn forget(&mut self) {
         self.progress[0].session = 0;

@@ -128,6 +128,22 @@ static void misuse(void) {
     part(cid);
 }
 
+/* The caller's side of a copy may lie in the connection's buffer, and overlap the channel. */
+static void copies_within_the_buffer(void) {
+    int cid = join(5, 2, 16), *own = msm_buffer_address(cid);
+    if (WRITES) {
+        msm_begin_frame(cid);
+        for (int at = 0; at < 8; at++) own[at] = 1 + at;
+        assert(!msm_channel_write(cid, 0, own) && !msm_channel_write(cid, 1, own + 2));
+        msm_end_frame(cid);
+    } else {
+        await(cid, 0, 1);
+        assert(!memcmp(own, (int[]){1, 2, 3, 4, 3, 4, 5, 6}, 32) && msm_channel_read(cid, 0, own + 1) == FRESH);
+        assert(!memcmp(own, (int[]){1, 1, 2, 3, 4, 4, 5, 6}, 32));
+    }
+    part(cid);
+}
+
 enum { LARGE = 700, THREADS = 4 };
 
 static void *inspect(void *cid) {
@@ -179,6 +195,7 @@ int main(int argc, char **argv) {
     defaults_skipped_frames_and_a_new_writer();
     mismatches();
     misuse();
+    copies_within_the_buffer();
     many_threads_read_channels_larger_than_a_message();
     a_fork();
 

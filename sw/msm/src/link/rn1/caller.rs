@@ -1,30 +1,30 @@
-//! The RN1 network. The card is station memory, which net-in writes with no help from the reader's process.
+//! The writer's end.
 
 use std::time::{Duration, Instant};
 
-use troop_net::{MAX_WORDS, Net, Region};
+use troop_net::{MAX_WORDS, Net};
 use troop_spec::net::last_station;
 
-use super::{Hearsay, Inlet, Outlet, Station, station::Claim};
+use super::{Door, Station, VISITED, VISITING, door, note, station::Claim};
 use crate::{
-    Error, Result, Shape,
+    Error, Result,
+    link::Outlet,
     os::Rest,
-    protocol::{Card, DOOR, Done, Lost, Sign, Write},
+    protocol::{Done, Knock, Lost, Sign, Write},
     settings::End,
 };
 
 const REST: Rest = Rest::millis(50);
 
-fn door(port: u8) -> u32 {
-    u32::from(port) * DOOR as u32
-}
-
 pub struct Caller {
     claim: Claim,
+    name: u32,
     there: u32,
     door: u32,
-    /// From the sign.
-    place: u32,
+    note: u32,
+    is_visiting: bool,
+    /// From the sign, once this visit has found it to be for this writer.
+    place: Option<u32>,
     patience: Duration,
     /// When the other station last answered, unless it has been given up.
     heard: Option<Instant>,
@@ -46,14 +46,22 @@ impl Caller {
         let (claim, held) = (station.claim(own)?, Vec::with_capacity(MAX_WORDS));
         Ok(Self {
             claim,
+            name: own.name(),
             there: there.into(),
             door: door(partner.port),
-            place: 0,
+            note: note(there, partner.port),
+            is_visiting: false,
+            place: None,
             patience,
             heard: None,
             first: 0,
             held,
         })
+    }
+
+    fn show(&self, note: u32) -> Done {
+        let Claim { station, port } = &self.claim;
+        station.front.write(door(*port) + VISITING, &[note]).map_err(|_| Lost)
     }
 
     /// Reads and writes can be repeated, so it is tried for up to `wait`, if the station has answered before.
@@ -83,11 +91,7 @@ impl Caller {
 
 impl Write for Caller {
     fn write(&mut self, at: usize, words: &[u32]) -> Done {
-        let first = if at < DOOR {
-            self.door + at as u32
-        } else {
-            self.place.wrapping_add((at - DOOR) as u32)
-        };
+        let first = self.place.ok_or(Lost)?.wrapping_add((at - Knock::AT) as u32);
         for (offset, &word) in (0..).zip(words) {
             let address = first.wrapping_add(offset);
             if address != self.first.wrapping_add(self.held.len() as u32)
@@ -116,70 +120,39 @@ impl Outlet for Caller {
     }
 
     fn look(&mut self, wait: Duration) -> std::result::Result<Option<Sign>, Lost> {
-        let (there, door, mut sign) = (self.there, self.door, [Sign::default()]);
-        let came =
-            self.insist(wait, |net| net.read(there, door, bytemuck::cast_slice_mut(&mut sign)))?;
-        self.place = if came { sign[0].place } else { self.place };
-        Ok(came.then_some(sign[0]))
+        if !self.is_visiting {
+            self.show(self.note)?;
+            self.is_visiting = true;
+        }
+        let (there, door, mut found) = (self.there, self.door, [Door::default()]);
+        self.place = None;
+        while self
+            .insist(wait, |net| net.read(there, door, bytemuck::cast_slice_mut(&mut found)))?
+        {
+            let [Door { sign, visited, .. }] = found;
+            let is_own = sign.is_for(self.name);
+            if !is_own || visited != 0 {
+                self.place = is_own.then_some(sign.place);
+                return Ok(Some(sign));
+            }
+            // The reader may leave before this comes, so the sign is read again.
+            if !self.insist(wait, |net| net.write(there, door + VISITED, &[1]))? {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    fn leave(&mut self) {
+        if self.is_visiting {
+            (self.is_visiting, self.place) = (false, None);
+            self.held.clear();
+            // If the station has failed, its next use says so.
+            let _ = self.show(0);
+        }
     }
 
     fn tend(&mut self) -> Rest {
         REST
-    }
-}
-
-pub struct Host {
-    claim: Claim,
-    rest: Region,
-}
-
-impl Host {
-    pub fn new(station: &Station, own: &End, shape: Shape) -> Result<Self> {
-        let claim = station.claim(own)?;
-        let rest = station.lock().with(|| {
-            station.0.doors.write(door(own.port), &[0; DOOR])?;
-            station.0.net.allot((shape.card_words() - DOOR) as u32)
-        });
-        Ok(Self { claim, rest: rest? })
-    }
-
-    fn find(&self, at: usize) -> (&Region, u32) {
-        match at.checked_sub(DOOR) {
-            Some(offset) => (&self.rest, offset as u32),
-            None => (&self.claim.station.doors, door(self.claim.port) + at as u32),
-        }
-    }
-}
-
-impl Write for Host {
-    fn write(&mut self, at: usize, words: &[u32]) -> Done {
-        let (region, offset) = self.find(at);
-        region.write(offset, words).map_err(|_| Lost)
-    }
-}
-
-impl Card for Host {
-    fn read(&mut self, at: usize, words: &mut [u32]) -> Done {
-        let (region, offset) = self.find(at);
-        if words.is_empty() { Ok(()) } else { region.read(offset, words).map_err(|_| Lost) }
-    }
-}
-
-impl Inlet for Host {
-    fn card(&mut self) -> &mut dyn Card {
-        self
-    }
-
-    fn place(&self) -> u32 {
-        self.rest.first()
-    }
-
-    fn tend(&mut self, _: bool) -> (Hearsay, Rest) {
-        (Hearsay::Unknown, REST)
-    }
-
-    /// The memory stays open to the network, for the process that still has the connection.
-    fn bequeath(self: Box<Self>) {
-        std::mem::forget(self.rest);
     }
 }

@@ -1,14 +1,14 @@
-//! A station as an interface. Its memory begins with the doors of its eight ports, so that a writer knows
-//! where to look; the rest of each card lies wherever there was room.
+//! A station as an interface.
 
 use std::sync::{
     Arc, Mutex, PoisonError,
     atomic::{AtomicU8, Ordering},
 };
 
-use troop_net::{Net, Region};
+use troop_net::{Net, RESERVED_WORDS, Region};
 
-use crate::{Error, PORTS, Result, os::Lock, protocol::DOOR, settings::End};
+use super::{VISITING, door};
+use crate::{Error, PORTS, Result, os::Lock, settings::End};
 
 /// A station on the RN1 network, as one interface. Its clones are the same.
 #[derive(Clone)]
@@ -16,7 +16,10 @@ pub struct Station(pub(super) Arc<Inner>);
 
 pub(super) struct Inner {
     pub net: Net,
-    pub doors: Region,
+    /// The doors, and the list of cards.
+    pub front: Region,
+    /// The memory of those cards.
+    pub cards: Mutex<Vec<Region>>,
     lock: Lock,
     /// A bit for each port that is in use.
     ports: AtomicU8,
@@ -34,16 +37,28 @@ impl Drop for Claim {
     }
 }
 
+impl Inner {
+    pub fn number(&self) -> u8 {
+        self.net.settings().number as u8
+    }
+}
+
 impl Station {
     /// Takes the first words of its memory, which must still be free.
     pub fn new(net: Net) -> Result<Self> {
-        let doors = net.allot_lowest(u32::from(PORTS) * DOOR as u32)?;
-        if doors.first() != 0 {
-            return Err(Error::Link(
-                "MSM must be the first to take a region of station memory".into(),
-            ));
-        }
-        Ok(Self(Arc::new(Inner { net, doors, lock: Lock::new()?, ports: AtomicU8::new(0) })))
+        let Some(front) =
+            net.adopt(0..RESERVED_WORDS)?.pop().filter(|it| it.words() == RESERVED_WORDS)
+        else {
+            return Err(Error::Link(format!(
+                "MSM needs the first {RESERVED_WORDS} words of station memory, and must be the first to take a region"
+            )));
+        };
+        let (cards, ports) = Default::default();
+        let inner = Inner { net, front, cards, lock: Lock::new()?, ports };
+        // The last process to have the station may have died at any moment.
+        (0..PORTS).try_for_each(|port| inner.front.write(door(port) + VISITING, &[0]))?;
+        inner.close(0..PORTS)?;
+        Ok(Self(Arc::new(inner)))
     }
 
     /// The one that `troop launch` has given this process, if any.
@@ -57,11 +72,11 @@ impl Station {
     }
 
     pub(crate) fn number(&self) -> u8 {
-        self.0.net.settings().number as u8
+        self.0.number()
     }
 
     /// Its connections take turns under this, also across a fork.
-    pub(super) fn lock(&self) -> Lock {
+    pub(in crate::link) fn lock(&self) -> Lock {
         self.0.lock.clone()
     }
 
