@@ -37,6 +37,8 @@ const OP_NAMES: [&str; 7] = ["", "Add", "Mul", "Min", "Max", "And", "Or"];
 pub struct Call(pub u16);
 
 impl Call {
+    pub const BITS: u32 = 12;
+
     pub const fn new(function: Function) -> Self {
         Self(function as u16)
     }

@@ -2,10 +2,15 @@
 
 use std::{env, path::Path, str::FromStr, time::Duration};
 
-use troop_bus::{Bus, launcher::Launcher, serial::Serial};
+use troop_bus::{
+    Bus,
+    launcher::{Launcher, Request},
+    serial::Serial,
+};
 
 use crate::{
     Error, Group, MAX_PROCESSES, Result,
+    call::{Call, Function},
     pc::{self, DevPort, Io},
     shm::Shm,
     vigil::Watch,
@@ -34,14 +39,15 @@ pub struct Settings {
     pub iproc: usize,
     /// How many there are.
     pub nproc: usize,
-    /// How long it waits for the others before it gives up; for ever if none.
+    /// How long it waits for the others before it gives up. With none it waits for as long as it can tell
+    /// that they live, and otherwise for ten minutes.
     pub timeout: Option<Duration>,
     /// On a station, it toggles the lines itself as on a PC's port, and leaves the engine idle.
     pub toggles: bool,
 }
 
 impl Settings {
-    /// Process `iproc` of `nproc`, with no time-out.
+    /// Process `iproc` of `nproc`, with no time-out of its own.
     pub fn new(iproc: usize, nproc: usize) -> Self {
         Self { iproc, nproc, timeout: None, toggles: false }
     }
@@ -70,6 +76,15 @@ impl Settings {
 
     fn watch(&self, launcher: Option<Launcher>) -> Result<Watch> {
         let Self { iproc, nproc, timeout, .. } = *self;
+        let mut watch = Watch { is_blind: launcher.is_none(), launcher, timeout };
+        watch.announce(Call::new(Function::Init))?;
+        if let [size] = watch.ask(&Request::Size)?[..]
+            && size as usize != nproc
+        {
+            let why =
+                format!("process {iproc} had {}={nproc}, but the job has {size}", variable::NPROC);
+            return Err(watch.report(Error::Fault(why)));
+        }
         if !(1..=MAX_PROCESSES).contains(&nproc) {
             return Err(Error::Setup(format!(
                 "a group has 1 to {MAX_PROCESSES} processes, not {nproc}"
@@ -81,7 +96,7 @@ impl Settings {
                 nproc - 1
             )));
         }
-        Ok(Watch { launcher, timeout })
+        Ok(watch)
     }
 }
 
@@ -111,7 +126,13 @@ impl Group {
         match (kind.to_lowercase().as_str(), rest) {
             ("shm", name) => Self::in_memory_with(name, &settings, launcher),
             #[cfg(feature = "mpi")]
-            ("mpi", "") => crate::mpi::join(settings.timeout),
+            ("mpi", "") => {
+                let is_given = read(variable::NPROC, "a whole number", Some::<usize>)?.is_some();
+                crate::mpi::join(
+                    is_given.then_some((settings.iproc, settings.nproc)),
+                    settings.timeout,
+                )
+            }
             #[cfg(not(feature = "mpi"))]
             ("mpi", "") => Err(Error::Setup("Troop was built without its feature `mpi`".into())),
             ("verilator" | "model" | "serial", _) if launcher.is_some() => {

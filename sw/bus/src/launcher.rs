@@ -11,7 +11,7 @@ pub const VARIABLE: &str = "TROOP_LAUNCHER";
 /// The variable that holds the number of the process.
 pub const PROCESS: &str = "TROOP_IPROC";
 /// The version of the messages. [`Request::Hello`] and [`Reply::Failed`] are the same in all.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// A [`Burst`] that owns its words.
 #[derive(Debug, Serialize, Deserialize)]
@@ -38,6 +38,10 @@ pub enum Request {
     Network,
     /// Which processes have exited?
     Exited,
+    /// Which have not begun the call that this one is in?
+    Late,
+    /// How many are there?
+    Size,
     /// It has left its group in good order, so nobody waits for it.
     Left,
     /// The job cannot go on, for this reason.

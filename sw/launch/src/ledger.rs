@@ -88,9 +88,18 @@ impl Ledger {
     }
 
     pub fn gone(&self) -> Vec<u32> {
+        self.those(|entry| entry.exited)
+    }
+
+    /// Those that have not begun the last call of `process`.
+    pub fn behind(&self, process: usize) -> Vec<u32> {
+        self.those(|entry| entry.calls < self.entries[process].calls)
+    }
+
+    fn those(&self, test: impl Fn(&Entry) -> bool) -> Vec<u32> {
         (0..)
             .zip(&self.entries)
-            .filter(|(_, entry)| entry.exited)
+            .filter(|(_, entry)| test(entry))
             .map(|(process, _)| process)
             .collect()
     }

@@ -22,6 +22,7 @@ pub fn mpirun(processes: usize) -> Command {
 pub fn run(job: &Job, stop: &AtomicBool) -> Result<(), Error> {
     let mut command = mpirun(job.processes);
     command.env(variable::ON, "mpi").env_remove(launcher::VARIABLE).args(["-x", variable::ON]);
+    command.env_remove(variable::IPROC).env_remove(variable::NPROC);
     command.arg(&job.program).args(&job.arguments);
     let (mut children, mut failure) = (Children::start([command].into_iter())?, None);
     while children.any_run() {

@@ -84,10 +84,12 @@ impl Server {
         if let Some(why) = ledger.verdict() {
             return Reply::Ended(why.into());
         }
-        if let Request::Exited = request {
-            return Reply::Words(ledger.gone());
+        match request {
+            Request::Exited => return Reply::Words(ledger.gone()),
+            Request::Late => return Reply::Words(ledger.behind(process)),
+            Request::Size => return Reply::Words(vec![ledger.processes() as u32]),
+            _ => drop(ledger),
         }
-        drop(ledger);
         let station = || {
             self.stations
                 .get(process)

@@ -1,5 +1,6 @@
 //! The WAPERS port on Verilator and as a model, and AFAPI's ways to a port that need no launcher.
 
+mod mistakes;
 mod orders;
 mod pc;
 mod port;

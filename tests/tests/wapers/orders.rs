@@ -47,13 +47,14 @@ impl<B: Bus> Bus for Tapped<B> {
 
 type Call = fn(&mut Group) -> Result<()>;
 
-/// The bits and the bytes that a call of two processes takes.
-fn cost(call: Call, five_wires: bool) -> [u32; 2] {
+/// The bits and the bytes that a call of two processes takes, after they have made it so many times.
+fn cost(call: Call, before: u32, five_wires: bool) -> [u32; 2] {
     let cable = Cable::new(2, five_wires);
     together(2, |iproc| {
         let (orders, given) = channel();
         let port = Tapped { port: cable.port(iproc), orders, hash: None };
         let mut group = Group::on_station(port, &Settings::new(iproc, 2)).unwrap();
+        (0..before).for_each(|_| call(&mut group).unwrap());
         given.try_iter().for_each(drop);
         call(&mut group).unwrap();
         let mut sums = [0; 2];
@@ -77,14 +78,19 @@ fn cost(call: Call, five_wires: bool) -> [u32; 2] {
 #[case::zeros(|it: &mut Group| it.gather(0_u64).map(drop), [1 + 7, 0])]
 #[case::narrow(|it: &mut Group| it.gather(0xffff_u32).map(drop), [1 + 6 + 2 * 16, 0])]
 #[case::wide(|it: &mut Group| it.gather(0x10000_u32).map(drop), [1 + 6 + 1, 2 * 3])]
-#[case::signal(|it: &mut Group| it.signal(3).and_then(|()| it.wait()), [1 + 32, 0])]
+#[case::signal(|it: &mut Group| it.signal(3).and_then(|()| it.wait()), [1 + 1 + 24 + 32, 0])]
 fn a_call_moves_no_more_than_it_must(#[case] call: Call, #[case] expected: [u32; 2]) {
-    assert_eq!(cost(call, false), expected);
+    assert_eq!(cost(call, 1, false), expected);
 }
 
 #[test]
 fn without_a_bus_wide_values_go_by_the_line() {
-    assert_eq!(cost(|it| it.gather(0x10000_u32).map(drop), true), [1 + 6 + 2 * 17, 0]);
+    assert_eq!(cost(|it| it.gather(0x10000_u32).map(drop), 1, true), [1 + 6 + 2 * 17, 0]);
+}
+
+#[test]
+fn a_call_that_is_no_repeat_is_compared() {
+    assert_eq!(cost(Group::wait, 0, false), [1 + 1 + 24, 0]);
 }
 
 #[test]

@@ -36,6 +36,7 @@ impl Shm {
         let Settings { iproc, nproc, .. } = *settings;
         let segment =
             Segment::share(name, iproc, nproc, &mut watch).map_err(|it| watch.report(it))?;
+        watch.is_blind = false;
         let crowded = thread::available_parallelism().is_ok_and(|cores| cores.get() < nproc);
         let (stamps, spins) = (vec![Stamp(0); nproc], if crowded { 0 } else { SPINS });
         Ok(Self { segment, watch, iproc, meetings: 0, stamps, spins })
@@ -64,11 +65,20 @@ impl Medium for Shm {
                     None if looks < self.spins => hint::spin_loop(),
                     None if looks < self.spins + YIELDS => thread::yield_now(),
                     None => {
-                        let missing =
-                            || processes((0..slots.len()).filter(|&it| stamp(it).is_none()));
-                        vigil
-                            .get_or_insert_with(|| Vigil::new(offer.call))
-                            .pause(&mut self.watch, missing)?;
+                        let missing = || (0..slots.len()).filter(|&it| stamp(it).is_none());
+                        let vigil = vigil.get_or_insert_with(|| Vigil::new(offer.call));
+                        if vigil.pause(&mut self.watch, || processes(missing()))? {
+                            // One may have come, and gone, since the first look.
+                            let is_lost =
+                                |&it: &usize| self.segment.has_gone(it) && stamp(it).is_none();
+                            let lost = Vec::from_iter(missing().filter(is_lost));
+                            if !lost.is_empty() {
+                                let (who, call) = (processes(lost), offer.call);
+                                return Err(Error::Fault(format!(
+                                    "{who} died or exited while others waited in {call}"
+                                )));
+                            }
+                        }
                     }
                 }
                 looks = looks.saturating_add(1);

@@ -3,6 +3,9 @@
 //! - An AND or a least word takes each bit once, however many processes there are.
 //! - Words that must be heard one by one are first measured, and end with the widest's last bit.
 //! - They go by the bus for as long as that proves sound.
+//!
+//! Processes in different calls would take each other's bits for their own. A launcher stops that before it
+//! starts. Without one they compare their calls on the wire, unless all are repeating the last.
 
 mod muster;
 mod port;
@@ -15,7 +18,7 @@ pub use self::port::Reach;
 use self::port::{Order, Port};
 use crate::{
     Error, Group, Result, Settings,
-    call::{Call, Function},
+    call::{Call, Function, disagreement},
     medium::{Medium, Need, Offer, members},
     value::ones,
     vigil::Watch,
@@ -35,18 +38,26 @@ pub struct Wire {
     untold: Option<bool>,
     /// No process has one.
     quiet: bool,
+    /// The last call that all are known to have made.
+    last: Call,
 }
 
 impl Wire {
     pub fn join(reach: Reach, settings: &Settings, watch: Watch) -> Result<Group> {
         let (Settings { iproc, nproc, toggles, .. }, port) = (*settings, Port::new(reach, watch));
-        let mut wire = Self { port, iproc, has_bus: false, untold: None, quiet: true };
+        let mut wire = Self {
+            port,
+            iproc,
+            has_bus: false,
+            untold: None,
+            quiet: true,
+            last: Call::new(Function::Init),
+        };
         wire.start(nproc, toggles).map_err(|error| wire.fail(error))?;
         Ok(Group::new(wire, iproc, nproc))
     }
 
     fn start(&mut self, nproc: usize, toggles: bool) -> Result<()> {
-        self.port.begin(Call::new(Function::Init))?;
         self.port.prepare(toggles)?;
         muster::attend(&mut self.port, self.iproc, nproc)?;
         // A port that cannot let the bus go holds it low, and must never meet a driver.
@@ -83,6 +94,24 @@ impl Wire {
 
     fn greatest(&mut self, bits: u32, word: u32) -> Result<u32> {
         Ok((self.order(Kind::Least, bits, (!word).into())? ^ ones(bits)) as u32)
+    }
+
+    /// Makes sure that all are in this call, and finds whether any has a signal. It is a barrier too.
+    fn compare(&mut self, call: Call, signal: u32, words: &mut [u64]) -> Result<()> {
+        self.untold = Some(call == self.last && signal == 0);
+        self.order(Kind::And, 0, 0)?;
+        if self.quiet {
+            return Ok(());
+        }
+        (self.untold, self.quiet, self.last) = (Some(signal == 0), true, call);
+        // Where two codes differ, each loses a one from itself or from its complement.
+        let code = u64::from(call.0);
+        let both = code << Call::BITS | code ^ ones(Call::BITS);
+        if self.order(Kind::And, 2 * Call::BITS, both)? == both {
+            return Ok(());
+        }
+        self.hear(ones(words.len() as u32), Call::BITS, code, words)?;
+        Err(Error::Fault(disagreement(words.iter().map(|&code| code as u16).enumerate())))
     }
 
     fn hear(&mut self, speakers: u64, mut bits: u32, word: u64, words: &mut [u64]) -> Result<()> {
@@ -135,7 +164,11 @@ impl Medium for Wire {
         let Offer { call, need, bits, word, signal } = *offer;
         self.port.begin(call)?;
         (self.untold, self.quiet) = (Some(signal == 0), true);
+        if !self.port.has_launcher() {
+            self.compare(call, signal, words)?;
+        }
         match need {
+            _ if bits == 0 && self.untold.is_none() => words.fill(0),
             Need::And => words.fill(self.long_order(Kind::And, bits, word)?),
             Need::Least => words.fill(self.long_order(Kind::Least, bits, word)?),
             Need::Of(speakers) => self.hear(speakers, bits, word, words)?,

@@ -93,7 +93,11 @@ impl Port {
     /// The launcher hears of a call before the wire does, and so can stop one that is wrong.
     pub fn begin(&mut self, call: Call) -> Result<()> {
         self.call = call;
-        self.watch.launcher.iter_mut().try_for_each(|launcher| Ok(launcher.announce(call.0)?))
+        self.watch.announce(call)
+    }
+
+    pub fn has_launcher(&self) -> bool {
+        self.watch.launcher.is_some()
     }
 
     /// Pulls these lines low and lets the others go; the bus too, unless it `speaks`.
@@ -139,7 +143,7 @@ impl Port {
         loop {
             match self.bus().wait(register.address, mask, value, SLICE)? {
                 Some(word) => return Ok(word),
-                None => vigil.pause(&mut self.watch, &missing)?,
+                None => _ = vigil.pause(&mut self.watch, &missing)?,
             }
         }
     }

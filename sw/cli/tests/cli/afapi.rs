@@ -8,11 +8,6 @@ use crate::user::{Outcome, TROOP, User};
 
 pub const PI: &str = "pi is about 3.1415926536\n";
 
-/// Whether the tests were built for this back end.
-fn is_built(on: &str) -> bool {
-    on != "mpi" || cfg!(feature = "mpi")
-}
-
 /// Runs the conformance suite under `troop launch` with these options.
 pub fn conform(user: &User, options: &str, rounds: u32) {
     let mut command = user.command(&format!("launch {options} --"));
@@ -22,13 +17,13 @@ pub fn conform(user: &User, options: &str, rounds: u32) {
 }
 
 #[rstest]
-fn the_suite_passes(
-    #[values("verilator", "model", "shm", "mpi")] on: &str,
-    #[values(1, 2, 3, 5, 8)] count: u32,
-) {
-    if is_built(on) {
-        conform(&User::new(), &format!("-n {count} --on {on}"), 5);
-    }
+#[case::verilator("verilator")]
+#[case::model("model")]
+#[case::shm("shm")]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
+#[case::mpi("mpi")]
+fn the_suite_passes(#[case] on: &str, #[values(1, 2, 3, 5, 8)] count: u32) {
+    conform(&User::new(), &format!("-n {count} --on {on}"), 5);
 }
 
 #[rstest]
@@ -43,7 +38,12 @@ fn the_suite_passes_with(#[case] options: &str, #[case] rounds: u32) {
 }
 
 #[rstest]
-fn one_c_program_runs_on(#[values("verilator", "model", "shm", "mpi")] on: &str) {
+#[case::verilator("verilator")]
+#[case::model("model")]
+#[case::shm("shm")]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
+#[case::mpi("mpi")]
+fn one_c_program_runs_on(#[case] on: &str) {
     let user = User::new();
     let sorted = "before: 61 98 35 72 9\nafter:  9 35 61 72 98\n";
     let programs = [
@@ -51,7 +51,7 @@ fn one_c_program_runs_on(#[values("verilator", "model", "shm", "mpi")] on: &str)
         ("examples/sort.c", sorted),
         ("sw/cli/tests/cli/c/table.c", "all is well\n"),
     ];
-    for (source, expected) in programs.into_iter().filter(|_| is_built(on)) {
+    for (source, expected) in programs {
         user.compile(source, "program");
         assert_eq!(user.troop(&format!("launch -n 5 --on {on} -- ./program")).ok(), expected);
     }
@@ -92,7 +92,7 @@ fn a_fault_ends_them_all_and_is_named_once(
 #[case("killed", "rank 2")]
 #[case("quits", "process 2 called p_exit, but processes 0, 1, 3 and 4 called p_reduceAdd32")]
 #[case("function", "process 2 called p_any, but")]
-#[cfg(feature = "mpi")]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
 fn under_mpi_too(#[case] mishap: &str, #[case] said: &str) {
     let outcome = misbehave("mpi", mishap);
     outcome.assert_fails(1, said);
@@ -100,11 +100,68 @@ fn under_mpi_too(#[case] mishap: &str, #[case] said: &str) {
 }
 
 #[rstest]
-fn a_slow_or_forgetful_process_is_no_fault(#[values("verilator", "shm", "mpi")] on: &str) {
-    if is_built(on) {
-        assert_eq!(misbehave(on, "slow").ok(), "5\n".repeat(5));
-        assert_eq!(misbehave(on, "forgetful").ok(), "");
-    }
+#[case::verilator("verilator")]
+#[case::shm("shm")]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
+#[case::mpi("mpi")]
+fn a_slow_or_forgetful_process_is_no_fault(#[case] on: &str) {
+    assert_eq!(misbehave(on, "slow").ok(), "5\n".repeat(5));
+    assert_eq!(misbehave(on, "forgetful").ok(), "");
+}
+
+#[rstest]
+#[case::verilator("verilator")]
+#[case::model("model")]
+#[case::shm("shm")]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
+#[case::mpi("mpi")]
+fn a_time_out_names_those_that_are_late(#[case] on: &str) {
+    let user = User::new();
+    user.compile("sw/cli/tests/cli/c/faults.c", "faults");
+    let outcome =
+        user.troop(&format!("launch -n 5 --on {on} -- env TROOP_TIMEOUT=4 ./faults late"));
+    let said = "p_reduceAdd32 has waited 4 s for processes 1 and 3\n";
+    outcome.assert_fails(1, said);
+    assert!(on == "mpi" || outcome.err.ends_with(&format!("error: {said}")), "{outcome:#?}");
+}
+
+#[rstest]
+#[case::model("model", "error: process 0 had TROOP_NPROC=1, but the job has 3\n")]
+#[case::shm("shm", "error: process 0 had TROOP_NPROC=1, but the job has 3\n")]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
+#[case::mpi("mpi", "say process 0 of 1, but MPI says ")]
+fn a_size_that_is_not_the_jobs_is_refused(#[case] on: &str, #[case] said: &str) {
+    let user = User::new();
+    user.compile("examples/pi.c", "pi");
+    let mut command = user.command(&format!("launch -n 3 --on {on} -- sh -c"));
+    let outcome =
+        Outcome::of(command.arg("[ 0$TROOP_IPROC -gt 0 ] || export TROOP_NPROC=1; exec ./pi"));
+    outcome.assert_fails(1, said);
+    assert_eq!(outcome.out, "");
+}
+
+#[rstest]
+fn without_the_launcher_the_survivors_name_the_dead(#[values("killed", "quits")] mishap: &str) {
+    let user = User::new();
+    user.compile("sw/cli/tests/cli/c/faults.c", "faults");
+    let on = format!("shm:{}-{mishap}", std::process::id());
+    let run = |iproc: usize| {
+        let variables =
+            [("TROOP_ON", &on[..]), ("TROOP_IPROC", &iproc.to_string()), ("TROOP_NPROC", "4")];
+        Outcome::of(user.program("faults").arg(mishap).envs(variables))
+    };
+    std::thread::scope(|threads| {
+        for (iproc, thread) in [0, 1, 3, 2].map(|iproc| (iproc, threads.spawn(move || run(iproc))))
+        {
+            let outcome = thread.join().unwrap();
+            if iproc != 2 {
+                outcome.assert_fails(
+                    1,
+                    "process 2 died or exited while others waited in p_reduceAdd32",
+                );
+            }
+        }
+    });
 }
 
 #[test]

@@ -107,9 +107,7 @@ fn the_cases_reach_every_corner_and_the_oracle_agrees_with_the_host() {
 #[expect(unsafe_code, reason = "Rust has no other way to the processor's flags")]
 fn the_oracles_flags_are_this_processors() {
     const ALL_MASKED: u32 = 0x1f80;
-    if !is_x86_feature_detected!("fma") {
-        return;
-    }
+    assert!(is_x86_feature_detected!("fma"), "this test needs a processor with FMA");
     for Case { operands, .. } in cases(0).take(CASES_A_SEED) {
         let [a, b, c] = operands.map(f32::from_bits);
         let (mut status, mut saved) = (ALL_MASKED, 0u32);

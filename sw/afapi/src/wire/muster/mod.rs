@@ -14,16 +14,21 @@
 //! ```
 //!
 //! The first turn that nobody answers sends all back to the lobby. Nothing here depends on timing.
+//!
+//! Stations that differ in the group's size would end the roll call at different turns. So it opens with two
+//! turns for each bit of the size, one answered by those with a 1 there and one by those with a 0. Any
+//! difference makes every station hear an answer in a turn that is not its own.
 
 use troop_spec::wapers::{BARRIER_LINES, DATA_LINE, after};
 
 use super::{port::Port, toggle};
-use crate::{Result, call::processes};
+use crate::{Error, MAX_PROCESSES, Result, call::processes, variable};
 
 const A: u32 = BARRIER_LINES[0];
 const B: u32 = BARRIER_LINES[1];
 const C: u32 = BARRIER_LINES[2];
 const DOOR: u32 = B | C | DATA_LINE;
+const SIZE_TURNS: usize = 2 * MAX_PROCESSES.ilog2() as usize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Stage {
@@ -53,15 +58,24 @@ struct Muster {
     stage: Stage,
     turn: usize,
     answered: bool,
+    /// Another station has another size.
+    differs: bool,
 }
 
 impl Muster {
     fn new(iproc: usize, nproc: usize) -> Self {
-        Self { iproc, nproc, stage: Stage::Outside, turn: 0, answered: false }
+        Self { iproc, nproc, stage: Stage::Outside, turn: 0, answered: false, differs: false }
     }
 
     fn goes_on(&self) -> bool {
-        self.answered && self.turn + 1 < self.nproc
+        self.answered && self.turn + 1 < SIZE_TURNS + if self.differs { 0 } else { self.nproc }
+    }
+
+    fn answers(&self) -> bool {
+        match self.turn.checked_sub(SIZE_TURNS) {
+            Some(process) => process == self.iproc,
+            None => (self.nproc - 1) >> (self.turn / 2) & 1 == self.turn % 2,
+        }
     }
 
     fn pulls(&self) -> u32 {
@@ -70,8 +84,8 @@ impl Muster {
             Stage::Outside => 0,
             Stage::Knocking | Stage::Lobby | Stage::Mustered => A,
             Stage::At(C) => A | data(self.goes_on()),
-            Stage::At(line) => after(line) | data(self.turn == self.iproc),
-            Stage::Sampling => B | data(self.turn == self.iproc),
+            Stage::At(line) => after(line) | data(self.answers()),
+            Stage::Sampling => B | data(self.answers()),
         }
     }
 
@@ -94,7 +108,8 @@ impl Muster {
             Stage::Knocking | Stage::Lobby => (Stage::At(A), 0),
             Stage::At(A) => (Stage::Sampling, self.turn),
             Stage::Sampling => {
-                self.answered = !high;
+                self.answered = !high || self.turn < SIZE_TURNS;
+                self.differs |= !high && self.turn < SIZE_TURNS && !self.answers();
                 (Stage::At(B), self.turn)
             }
             Stage::At(B) => (Stage::At(C), self.turn),
@@ -106,7 +121,7 @@ impl Muster {
 
     fn missing(&self) -> String {
         match self.stage {
-            Stage::Lobby => processes([self.turn]),
+            Stage::Lobby => processes([self.turn - SIZE_TURNS]),
             _ => "a line that stays low: is the cable sound, and has every process started?".into(),
         }
     }
@@ -128,6 +143,13 @@ pub fn attend(port: &mut Port, iproc: usize, nproc: usize) -> Result<()> {
             Look::Data => toggle::sample(port)?,
         };
         muster.advance(high);
+    }
+    if muster.differs {
+        port.pull(0, false)?;
+        let name = variable::NPROC;
+        return Err(Error::Fault(format!(
+            "process {iproc} had {name}={nproc}, but another on the wire had not"
+        )));
     }
     port.held = A;
     Ok(())

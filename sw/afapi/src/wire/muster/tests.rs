@@ -64,8 +64,13 @@ impl World {
 
 /// `stale` is what each port pulls until its process comes.
 fn check(stale: &[u32]) -> usize {
-    let station =
-        |(at, &pulls)| Station { muster: Muster::new(at, stale.len()), come: false, pulls };
+    check_sizes(stale, &vec![stale.len(); stale.len()])
+}
+
+/// `sizes` is what each takes the group's to be.
+fn check_sizes(stale: &[u32], sizes: &[usize]) -> usize {
+    let station = |(at, &pulls)| Station { muster: Muster::new(at, sizes[at]), come: false, pulls };
+    let differ = sizes.iter().any(|&size| size != sizes[0]);
     let mut first = World { stations: stale.iter().enumerate().map(station).collect(), high: 0 };
     first.high = first.free();
     let (mut worlds, mut numbers) = (vec![first.clone()], HashMap::from([(first, 0)]));
@@ -74,6 +79,7 @@ fn check(stale: &[u32]) -> usize {
         let Some(world) = worlds.get(at) else { break };
         assert!(world.is_safe(), "{stale:?}");
         if world.stations.iter().all(|it| it.muster.stage == Stage::Mustered && it.pulls == A) {
+            assert!(world.stations.iter().all(|it| it.muster.differs == differ), "{sizes:?}");
             ends.push(at);
         }
         for next in world.successors() {
@@ -110,5 +116,13 @@ fn whatever_a_port_was_left_holding() {
     }
     for left in [A, B, C, A | DATA_LINE] {
         (0..3).for_each(|at| _ = check(&[0, 1, 2].map(|it| if it == at { left } else { 0 })));
+    }
+}
+
+#[test]
+fn both_of_two_sizes_hear_of_the_other() {
+    for size in 3..=MAX_PROCESSES {
+        check_sizes(&[0, 0], &[2, size]);
+        check_sizes(&[0, 0], &[size, size - 1]);
     }
 }

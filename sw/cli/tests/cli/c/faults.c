@@ -1,4 +1,4 @@
-/* Process 2 misbehaves as its argument says. No process may get a sum that is wrong. */
+/* Process 2, or several, misbehave as the argument says. No process may get a sum that is wrong. */
 
 #include <afapi.h>
 #include <signal.h>
@@ -18,6 +18,7 @@ int main(int argc, char **argv) {
     if (IS("masks")) p_enqueue(IPROC == 2 ? 1 : 3);
     if (IS("putters")) IPROC % 2 ? p_bcastPut32(1) : p_bcastGet32();
     if (IS("forgetful")) return 0;
+    if (IS("late") && IPROC % 2) sleep(100);
     if (IPROC == 2) {
         if (IS("killed")) raise(SIGKILL);
         if (IS("quits")) return 0;
