@@ -29,9 +29,9 @@ impl Bus for Faulty {
     }
 }
 
-fn probe(depth: Depth, fault: fn(u32, u32) -> (u32, u32)) -> String {
+fn probe(depth: Depth, program_words: u32, fault: fn(u32, u32) -> (u32, u32)) -> String {
     let mesh = "3x3x3".parse().unwrap();
-    let ape = Some(ApeConfig { mesh, node_words: 100, program_words: 64, data_words: 16 });
+    let ape = Some(ApeConfig { mesh, node_words: 100, program_words, data_words: 16 });
     let config = StationConfig { ape, memory_words: 48, clock_hz: 0 };
     let (mut bus, mut passed) =
         (Faulty(troop_model::Station::new(&config).unwrap(), fault), vec![]);
@@ -42,10 +42,13 @@ fn probe(depth: Depth, fault: fn(u32, u32) -> (u32, u32)) -> String {
 }
 
 #[rstest]
-fn a_sound_station_passes_every_part(#[values(Depth::Sample, Depth::Whole)] depth: Depth) {
+fn a_sound_station_passes_every_part(
+    #[values(Depth::Sample, Depth::Whole)] depth: Depth,
+    #[values(ApeConfig::MIN_WORDS, 21, 64)] program_words: u32,
+) {
     let parts = "scratch register, station memory, program memory, data memory, node memory, \
                  arithmetic and neighbours";
-    assert_eq!(probe(depth, |address, word| (address, word)), parts);
+    assert_eq!(probe(depth, program_words, |address, word| (address, word)), parts);
 }
 
 #[rstest]
@@ -68,7 +71,8 @@ fn a_fault_is_named(
     #[case] depth: Depth,
     #[case] said: &str,
     #[case] fault: fn(u32, u32) -> (u32, u32),
+    #[values(ApeConfig::MIN_WORDS, 64)] program_words: u32,
 ) {
-    let message = probe(depth, fault);
+    let message = probe(depth, program_words, fault);
     assert!(message.starts_with("the self-test failed: ") && message.contains(said), "{message}");
 }

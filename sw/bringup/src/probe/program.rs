@@ -41,9 +41,24 @@ fn program() -> Vec<Word> {
     words.push(with(0, MadWord { op: MadOp::MulAdd, a, b, c, d, ..MadWord::NOP }));
     words.extend(pause(timing::OPERATION));
     words.extend((RESULT..WORDS).map(|word| shift(Transfer::Store, word, 0, word)));
-    let trap = ZInstruction::new(ZOp::Trap, ZReg::ZERO, ZReg::ZERO, Operand::Immediate(0));
-    words.push(Word { z: trap, ..Word::NOP });
     words
+}
+
+fn run_to_trap(bus: &mut impl Bus, words: &[Word]) -> Result<(), Error> {
+    let z = ZInstruction::new(ZOp::Trap, ZReg::ZERO, ZReg::ZERO, Operand::Immediate(0));
+    let words = [words, &[Word { z, ..Word::NOP }]].concat();
+    let lanes = words.iter().flat_map(|word| word.encode().expect("every field is small"));
+    bus.transfer(&mut [
+        Burst::Write(CONTROL.address, Step::Next, &[control::RESET.mask()]),
+        Burst::Write(PROGRAM.base, Step::Next, &Vec::from_iter(lanes)),
+        Burst::Write(BUDGET.address, Step::Next, &[words.len() as u32]),
+        Burst::Write(CONTROL.address, Step::Next, &[control::START.mask()]),
+    ])?;
+    let status = await_halt(bus)?;
+    if !status::TRAPPED.is_set(status) || status::FAULT.is_set(status) {
+        return Err(Error::Faulty(format!("a program stopped early, with status {status:#x}")));
+    }
+    Ok(())
 }
 
 /// Numbers from 1 to 2 in size, with all their bits in use.
@@ -56,10 +71,6 @@ pub(super) fn test(
     ape: &ApeConfig,
     passed: &mut dyn FnMut(&str),
 ) -> Result<(), Error> {
-    let program = program();
-    if program.len() > ape.program_words as usize {
-        return Ok(());
-    }
     let run = |node| {
         let mut words = operands(node).map(f32::to_bits).to_vec();
         words.resize(WORDS.into(), 0);
@@ -68,18 +79,10 @@ pub(super) fn test(
     let mut runs = Vec::from_iter((0..ape.mesh.nodes()).map(run));
     transfer(bus, &mut runs, true)?;
 
-    let lanes = program.iter().flat_map(|word| word.encode().expect("every field is small"));
-    let directions = Vec::from_iter(Direction::ALL.iter().copied().map(towards));
-    bus.transfer(&mut [
-        Burst::Write(CONTROL.address, Step::Next, &[control::RESET.mask()]),
-        Burst::Write(PROGRAM.base, Step::Next, &Vec::from_iter(lanes)),
-        Burst::Write(Z_REGISTERS.at(1), Step::Next, &directions),
-        Burst::Write(BUDGET.address, Step::Next, &[program.len() as u32]),
-        Burst::Write(CONTROL.address, Step::Next, &[control::START.mask()]),
-    ])?;
-    let status = await_halt(bus)?;
-    if !status::TRAPPED.is_set(status) || status::FAULT.is_set(status) {
-        return Err(Error::Faulty(format!("a program stopped early, with status {status:#x}")));
+    bus.write(Z_REGISTERS.at(1), &Vec::from_iter(Direction::ALL.iter().copied().map(towards)))?;
+    // Registers outlast a reset, so a small memory takes the program in pieces.
+    for piece in program().chunks(ape.program_words as usize - 1) {
+        run_to_trap(bus, piece)?;
     }
 
     transfer(bus, &mut runs, false)?;
