@@ -12,6 +12,7 @@ mod inspect;
 mod layout;
 mod line;
 mod load;
+mod lookahead;
 mod machine;
 mod pace;
 mod report;

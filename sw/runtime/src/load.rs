@@ -2,7 +2,7 @@
 
 use troop_bus::{Bus, identify};
 use troop_object::{Preset, Program};
-use troop_spec::{ApeConfig, map::ape::*};
+use troop_spec::{ApeConfig, StationConfig, map::ape::*};
 
 use crate::{Error, Result, batch::Batch, machine::await_halt};
 
@@ -27,8 +27,10 @@ fn check_fit(program: &Program, core: &ApeConfig) -> Result<()> {
     check("data memory", sizes.data_words, core.data_words, hint)
 }
 
-pub(crate) fn load(bus: &mut impl Bus, program: &Program, seed: u64) -> Result<()> {
-    check_fit(program, &identify(bus)?.ape.ok_or(Error::NoMesh)?)?;
+/// Gives what the station is.
+pub(crate) fn load(bus: &mut impl Bus, program: &Program, seed: u64) -> Result<StationConfig> {
+    let station = identify(bus)?;
+    check_fit(program, &station.ape.ok_or(Error::NoMesh)?)?;
     let encoded = program.words.iter().enumerate();
     let lanes: Vec<_> = encoded
         .map(|(word, it)| it.encode().map_err(|cause| Error::Encoding { word, cause }))
@@ -51,7 +53,7 @@ pub(crate) fn load(bus: &mut impl Bus, program: &Program, seed: u64) -> Result<(
     batch.write(BROADCAST.base, image);
     add_presets(&mut batch, program, seed, |_| true);
     batch.run(bus)?;
-    Ok(())
+    Ok(station)
 }
 
 /// Adds the writes of the presets that are `wanted`.

@@ -11,6 +11,7 @@ use crate::{
     batch::Batch,
     inspect::BREAKPOINT,
     load::load,
+    lookahead::Lookahead,
     report::Snapshot,
     services::{Guard, Handler},
 };
@@ -38,12 +39,14 @@ pub struct Machine<B> {
     pub(crate) has_broken: bool,
     /// The stop from which there is no going on.
     pub(crate) end: Option<Stop>,
+    /// For a core with a clock of its own, which runs on while a transfer is made.
+    pub(crate) lookahead: Option<Lookahead>,
 }
 
 impl<B: Bus> Machine<B> {
     /// Loads `program`, with its variables at zero and its random numbers chosen by `seed`.
     pub fn load(mut bus: B, program: Program, seed: u64) -> Result<Self> {
-        load(&mut bus, &program, seed)?;
+        let station = load(&mut bus, &program, seed)?;
         Ok(Self {
             bus,
             program,
@@ -59,6 +62,7 @@ impl<B: Bus> Machine<B> {
             idle_cycles: 0,
             has_broken: false,
             end: None,
+            lookahead: (station.clock_hz > 0).then(Lookahead::new),
         })
     }
 
@@ -147,12 +151,16 @@ impl<B: Bus> Machine<B> {
     }
 
     fn run(&mut self, words: u32) -> Result<Snapshot> {
-        Batch::default()
-            .set(BUDGET, words)
-            .set(CONTROL, control::START.mask())
-            .run(&mut self.bus)?;
-        await_halt(&mut self.bus, u64::from(words) * u64::from(CLOCKS_PER_WORD))?;
-        let core = Snapshot::take(&mut self.bus)?;
+        let (mut start, clocks) = (Batch::default(), u64::from(words) * u64::from(CLOCKS_PER_WORD));
+        start.set(BUDGET, words).set(CONTROL, control::START.mask());
+        let core = match &mut self.lookahead {
+            Some(lookahead) => lookahead.run(&mut self.bus, &self.program, start, clocks)?,
+            None => {
+                start.run(&mut self.bus)?;
+                await_halt(&mut self.bus, clocks)?;
+                Snapshot::take(&mut self.bus)?
+            }
+        };
         let (Counters { cycles, flops }, before) =
             (core.counters(self.program.mesh.nodes()), self.before_reset);
         self.counters = Counters {

@@ -71,9 +71,11 @@ pub fn warnings(nodes: &[NodeReport]) -> Vec<String> {
 }
 
 /// The registers from `status` to `trap_flags`, read in one burst.
-pub(crate) struct Snapshot([u32; (TRAP_FLAGS.address - STATUS.address) as usize / 4 + 1]);
+pub(crate) struct Snapshot(pub [u32; Snapshot::WORDS]);
 
 impl Snapshot {
+    pub const WORDS: usize = (TRAP_FLAGS.address - STATUS.address) as usize / 4 + 1;
+
     pub fn take(bus: &mut impl troop_bus::Bus) -> troop_bus::Result<Self> {
         let mut snapshot = Self(Default::default());
         bus.read(STATUS.address, &mut snapshot.0)?;

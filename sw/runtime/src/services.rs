@@ -116,11 +116,10 @@ impl<B: Bus> Machine<B> {
     }
 
     fn gather(&mut self, items: Vec<Item>) -> Result<Line> {
-        let arrays = items.iter().filter_map(|item| match item {
-            Item::Value(array) => Some(Span::whole(array, self.program.mesh)),
-            Item::Text(_) => None,
-        });
-        let words = fetch(&mut self.bus, arrays)?;
+        let words = match self.lookahead.as_mut().and_then(|it| it.values.take()) {
+            Some(words) => words,
+            None => fetch(&mut self.bus, Span::of_items(&items, self.program.mesh))?,
+        };
         Ok(Line { items, mesh: self.program.mesh, words })
     }
 

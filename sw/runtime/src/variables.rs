@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use troop_bus::Bus;
 use troop_fields::{Array, Kind};
+use troop_object::Item;
 use troop_spec::{Mesh, map::ape::*};
 
 use crate::{Error, Machine, Result, Variable, batch::Batch};
 
 /// The same words of some nodes' memories, or some words of data memory.
+#[derive(Clone)]
 pub(crate) struct Span {
     pub nodes: Option<Range<u32>>,
     pub address: u32,
@@ -19,6 +21,14 @@ impl Span {
     pub fn whole(array: &troop_object::Array, mesh: Mesh) -> Self {
         let nodes = array.element.on_nodes().then(|| 0..mesh.nodes());
         Self { nodes, address: array.address, words: array.words() as usize }
+    }
+
+    /// Those of the values among `items`.
+    pub fn of_items(items: &[Item], mesh: Mesh) -> impl Iterator<Item = Self> {
+        items.iter().filter_map(move |item| match item {
+            Item::Value(array) => Some(Self::whole(array, mesh)),
+            Item::Text(_) => None,
+        })
     }
 
     fn slice(variable: Variable, node: u32, elements: Range<usize>) -> Result<Self> {
@@ -50,6 +60,13 @@ impl Span {
         }
     }
 
+    pub fn read(self, batch: &mut Batch) {
+        let words = self.words;
+        self.visit(batch, |batch, address| {
+            batch.read(address, words);
+        });
+    }
+
     pub fn store(self, bus: &mut impl Bus, words: &[u32]) -> Result<()> {
         let (mut batch, mut pieces) = (Batch::default(), words.chunks(self.words.max(1)));
         self.visit(&mut batch, |batch, address| {
@@ -65,12 +82,7 @@ pub(crate) fn fetch(bus: &mut impl Bus, spans: impl IntoIterator<Item = Span>) -
     let mut batch = Batch::default();
     // A fault that stands would hide one that these reads raise.
     batch.set(CONTROL, control::ACKNOWLEDGE.mask());
-    for span in spans {
-        let words = span.words;
-        span.visit(&mut batch, |batch, address| {
-            batch.read(address, words);
-        });
-    }
+    spans.into_iter().for_each(|span| span.read(&mut batch));
     let mut words = batch.get(STATUS).get(FAULT_NODE).get(FAULT_VALUE).run(bus)?;
     match words.split_off(words.len() - 3)[..] {
         [status, node, word] if status::FAULT.is_set(status) => Err(Error::Lost { node, word }),

@@ -8,3 +8,4 @@ mod plain;
 mod rig;
 mod slow;
 mod sound;
+mod writes;

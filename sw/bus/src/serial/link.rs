@@ -50,6 +50,7 @@ struct Progress {
 pub(super) struct Link {
     pub baud: u32,
     pub repairs: u64,
+    pub round_trips: u64,
     port: Port,
     received: Vec<u8>,
     /// The number of the next frame; unknown after a failure.
@@ -82,6 +83,7 @@ impl Link {
         let mut link = Self {
             baud: 0,
             repairs: 0,
+            round_trips: 0,
             port,
             received: Vec::new(),
             number: Some(0),
@@ -133,8 +135,11 @@ impl Link {
             Some(number) => number,
             None => self.settle(&mut progress, bursts)?,
         };
+        let mut has_waited = true;
         while progress.done.burst < bursts.len() {
             let sent = self.launch(number, &mut progress, bursts)?;
+            self.round_trips += u64::from(sent && has_waited);
+            has_waited = !sent;
             number = (number + u8::from(sent)) % NUMBERS;
             let heard = self.hear(if sent { Duration::ZERO } else { self.patience })?;
             if !self.confirm(&mut progress, bursts) || !(sent || heard) {

@@ -32,7 +32,7 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(5);
 ///
 /// Lost, changed and added bytes are repaired. What cannot be is an error within seconds: a line
 /// that is dead or hopelessly noisy, a board that has been reset, or a damaged reply to a read at a
-/// [fixed](crate::Step::Fixed) address, which may have emptied a FIFO.
+/// [fixed](crate::Step::Fixed) address, which may have emptied a FIFO. Troop's drivers make no such read.
 pub struct Serial {
     link: Link,
     name: String,
@@ -57,6 +57,11 @@ impl Serial {
     /// The rate of the line.
     pub fn baud(&self) -> u32 {
         self.link.baud
+    }
+
+    /// How often it has had to wait for the board before it could go on.
+    pub fn round_trips(&self) -> u64 {
+        self.link.round_trips
     }
 
     /// How often something has had to be sent again. A sound line needs none of that.
