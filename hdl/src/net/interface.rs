@@ -46,8 +46,8 @@ pub struct Interface {
     memory_words: Parameter<ADDRESS_BITS>,
     net_out: NetOut,
     net_in: NetIn,
-    /// Net-out's registers, net-in's, and its mail.
-    spans: [Span; 3],
+    /// Net-out's registers, net-in's, its mail, and net-out's queue.
+    spans: [Span; 4],
     events: Pack<Events>,
     word: DFF<Bits<32>>,
     done: DFF<Bit>,
@@ -61,6 +61,7 @@ impl Interface {
             Span::new(net::net_out::BLOCK.base, 16),
             Span::new(net::net_in::BLOCK.base, 8),
             Span::new(net::net_in::MAIL.base, net::net_in::MAIL.words),
+            Span::new(net::net_out::NO_QUEUE.base, net::net_out::NO_QUEUE.words),
         ];
         Self { memory_words: Parameter::new(memory_words), spans, ..Self::default() }
     }
@@ -83,13 +84,13 @@ impl Logic for Interface {
             LinkEnd::link(&mut self.incoming[i], &mut self.net_in.ports[i]);
         }
 
-        for i in 0..3 {
+        for i in 0..4 {
             self.spans[i].address.next = self.wb.adr.val();
         }
         self.asks.next = self.wb.cyc.val() & self.wb.stb.val();
         self.for_net_in.next = self.spans[1].hit.val() | self.spans[2].hit.val();
         self.net_out.wb.cyc.next = self.asks.val();
-        self.net_out.wb.stb.next = self.spans[0].hit.val();
+        self.net_out.wb.stb.next = self.spans[0].hit.val() | self.spans[3].hit.val();
         self.net_out.wb.we.next = self.wb.we.val();
         self.net_out.wb.adr.next = self.wb.adr.val();
         self.net_out.wb.dat_w.next = self.wb.dat_w.val();

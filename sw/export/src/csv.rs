@@ -14,8 +14,14 @@ pub fn litex_csv() -> String {
         bases.map(|(name, at)| format!("csr_base,{name},{at:#010x},,")).collect();
     for block in BLOCKS {
         rows.extend(block.registers.iter().map(|it| {
+            let (name, address) = (format!("{}_{}", block.name, it.name), it.address);
             let mode = if it.access == Access::ReadOnly { "ro" } else { "rw" };
-            format!("csr_register,{}_{},{:#010x},1,{mode}", block.name, it.name, it.address)
+            // `litex_cli --regs` reads every register, and no region.
+            if crate::CHANGED_BY_READS.contains(it) {
+                format!("memory_region,{name},{address:#010x},4,io")
+            } else {
+                format!("csr_register,{name},{address:#010x},1,{mode}")
+            }
         }));
     }
     let constants = [

@@ -59,7 +59,12 @@ fn register(register: &Register, base: u32) -> String {
         access(register.access),
     ];
     let fields = element("fields", register.fields.iter().map(field));
-    element("register", parts.into_iter().chain((!register.fields.is_empty()).then_some(fields)))
+    let action =
+        crate::CHANGED_BY_READS.contains(register).then(|| leaf("readAction", "modifyExternal"));
+    element(
+        "register",
+        parts.into_iter().chain(action).chain((!register.fields.is_empty()).then_some(fields)),
+    )
 }
 
 fn field(field: &Field) -> String {

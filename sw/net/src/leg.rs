@@ -172,7 +172,8 @@ fn collect(claim: &Claim, turned: bool) -> Result<(Reply, bool, bool)> {
     let (attempts, mut words) =
         (state::ATTEMPTS.get(now), vec![0; state::WAITING.get(now) as usize]);
     if !words.is_empty() {
-        shared.bus.transfer(&mut [Burst::Read(NO_DATA.address, Step::Fixed, &mut words)])?;
+        // Unlike the data port, the window can be read again if a serial line damages the words.
+        shared.bus.read(NO_QUEUE.base, &mut words)?;
     }
     if settings.every_status {
         shared.note(words.drain(..words.len().min(attempts as usize)));

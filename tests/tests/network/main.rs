@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod driver;
+mod dump;
 mod frames;
 mod misuse;
 mod rig;

@@ -18,7 +18,7 @@ use self::{
 use super::{Fifo, LinkStart, words::Settings};
 use crate::wishbone::Responder;
 
-/// Net-out with its FIFO. Of an address it looks at the low four bits, and answers in one clock.
+/// Net-out with its FIFO. Of an address it looks at the low ten bits, and answers in one clock.
 #[derive(LogicBlock, Default)]
 pub struct NetOut {
     /// The clock.
@@ -71,7 +71,9 @@ impl Logic for NetOut {
 
         Arrivals::join(&mut self.attempts.arrivals, &mut self.queue.arrivals);
         self.queue.pop.next = self.registers.pop.val();
-        self.registers.popped.next = self.queue.word.val();
+        self.queue.peek.next = self.registers.peek.val();
+        self.queue.index.next = self.wb.adr.val().get_bits::<9>(0);
+        self.registers.queued.next = self.queue.word.val();
         self.registers.waiting.next = self.queue.waiting.val();
     }
 }

@@ -32,7 +32,10 @@ pub struct Queue {
     pub clock: Signal<In, Clock>,
     pub arrivals: Arrivals<In>,
     pub pop: Signal<In, Bit>,
-    /// A clock after `pop`.
+    /// Asks for the word at `index`, and takes nothing.
+    pub peek: Signal<In, Bit>,
+    pub index: Signal<In, Bits<9>>,
+    /// A clock after `pop` or `peek`.
     pub word: Signal<Out, Bits<32>>,
     pub waiting: Signal<Out, Bits<10>>,
     /// A leg has at most 256 attempts, so it never wraps.
@@ -66,6 +69,9 @@ impl Logic for Queue {
             self.tail.d.next = 0.into();
         }
         self.cells.read_address.next = bit_cast::<ADDRESS_BITS, 10>(self.head.q.val());
+        if self.peek.val() {
+            self.cells.read_address.next = bit_cast::<ADDRESS_BITS, 9>(self.index.val());
+        }
         self.word.next = self.cells.read_data.val();
         self.waiting.next = self.tail.q.val() - self.head.q.val();
     }

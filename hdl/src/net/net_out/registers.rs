@@ -16,6 +16,9 @@ use crate::{
     wishbone::Responder,
 };
 
+// Bit 9 of an address tells the queue's window from the registers.
+const _: () = assert!(NO_QUEUE.words == 1 << 9 && (NO_QUEUE.base / 4) & 1 << 9 != 0);
+
 constants! {
     /// The numbers of the registers.
     struct Numbers {
@@ -98,9 +101,10 @@ pub struct Registers {
     pub fifo_count: Signal<In, Count>,
     pub fifo_half_full: Signal<In, Bit>,
     pub fifo_full: Signal<In, Bit>,
-    /// These three are the queue's.
+    /// These four are the queue's.
     pub pop: Signal<Out, Bit>,
-    pub popped: Signal<In, Bits<32>>,
+    pub peek: Signal<Out, Bit>,
+    pub queued: Signal<In, Bits<32>>,
     pub waiting: Signal<In, Bits<10>>,
     is: Numbers,
     given: Given,
@@ -118,11 +122,13 @@ pub struct Registers {
     /// The FIFO's words have been sent. They stay in it for `retransmit`, until another is added.
     spent: DFF<Bit>,
     word: DFF<Bits<32>>,
-    popping: DFF<Bit>,
+    from_queue: DFF<Bit>,
     /// The words in the FIFO a clock ago, which is soon enough for the next request.
     loaded: DFF<Count>,
     done: DFF<Bit>,
     index: Signal<Local, Bits<4>>,
+    request: Signal<Local, Bit>,
+    /// It is for a register.
     asks: Signal<Local, Bit>,
     writes: Signal<Local, Bit>,
     misuse: Signal<Local, CauseCode>,
@@ -131,9 +137,21 @@ pub struct Registers {
 impl Logic for Registers {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, config_change, station_change, cause, spent, word, popping, done);
+        dff_setup!(
+            self,
+            clock,
+            config_change,
+            station_change,
+            cause,
+            spent,
+            word,
+            from_queue,
+            done
+        );
         self.index.next = self.wb.adr.val().get_bits::<4>(0);
-        self.asks.next = self.wb.cyc.val() & self.wb.stb.val() & !self.done.q.val();
+        self.request.next = self.wb.cyc.val() & self.wb.stb.val() & !self.done.q.val();
+        self.peek.next = self.wb.adr.val().get_bit(9);
+        self.asks.next = self.request.val() & !self.peek.val();
         self.writes.next = self.asks.val() & self.wb.we.val();
         self.wished.word.next = self.wb.dat_w.val();
         self.commands.word.next = self.wb.dat_w.val();
@@ -250,12 +268,12 @@ impl Logic for Registers {
                 self.word.d.next = self.flags.word.val();
             }
         }
-        self.popping.d.next = self.pop.val();
-        self.done.d.next = self.asks.val();
+        self.from_queue.d.next = self.pop.val() | self.peek.val();
+        self.done.d.next = self.request.val();
         self.wb.ack.next = self.done.q.val();
         self.wb.dat_r.next = self.word.q.val();
-        if self.popping.q.val() {
-            self.wb.dat_r.next = self.popped.val();
+        if self.from_queue.q.val() {
+            self.wb.dat_r.next = self.queued.val();
         }
     }
 }

@@ -1,8 +1,6 @@
 //! What a board with a header has beside its first station.
 
-use troop_bringup::serve::Board;
 use troop_bus::Bus;
-use troop_sim::Options;
 use troop_spec::map::{
     header::STRIDE,
     identity::SCRATCH,
@@ -11,13 +9,9 @@ use troop_spec::map::{
 
 use crate::rig::*;
 
-fn rig(board: &str, profile: &str) -> Rig {
-    Rig::around(Board::new(&profiled(board, profile), &Options::default()).unwrap())
-}
-
 #[test]
 fn each_port_of_a_cluster_speaks_to_all() {
-    let rig = rig("ulx3s-85f", "cluster");
+    let rig = Rig::of("ulx3s-85f", "cluster");
     let mut ports = rig.open().stations().unwrap();
     for (speaker, byte) in [0x0f, 0x33, 0x55, 0xa0].into_iter().enumerate() {
         ports[speaker].set(DATA, byte).unwrap();
@@ -29,7 +23,7 @@ fn each_port_of_a_cluster_speaks_to_all() {
 
 #[test]
 fn a_station_that_is_not_there_reads_as_zero() {
-    let rig = rig("icebreaker", "link");
+    let rig = Rig::of("icebreaker", "link");
     let mut line = rig.open();
     let scratch = |station: u32| SCRATCH.address + station * STRIDE;
     run(&mut line, &[0, 1, 2, 3].map(|it| write(scratch(it), &[7 + it])));

@@ -6,9 +6,11 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rstest::rstest;
 use troop_bus::{Burst, Bus, Step};
+use troop_net::{Answer, Net, Settings};
 use troop_spec::{
     line::{self, SILENCE},
     map::{ape::*, identity::SCRATCH, station::MEMORY},
+    net::Topology,
 };
 
 use crate::rig::*;
@@ -38,6 +40,39 @@ fn noise_changes_no_result(#[case] rate: f64, #[case] count: usize, #[case] long
     }
     rig.mend();
     assert!(run(&mut line, &everything()) == run(&mut model, &everything()));
+}
+
+#[test]
+fn noise_takes_no_reply_from_the_network_driver() {
+    let rig = Rig::of("ulx3s-85f", "cluster");
+    let stations = rig.open().stations().unwrap();
+    let [near, far] = [0, 2].map(|number| {
+        let bus = Box::new(stations[number as usize].clone());
+        Net::open(bus, Settings::on(Topology::BOARD, number)).unwrap()
+    });
+    let (region, words) = (far.allot(100).unwrap(), Vec::from_iter(1000..1100));
+    region.write(0, &words).unwrap();
+    let mut calls = 0;
+    let _service = far.serve(7, move |_| {
+        calls += 1;
+        Answer::Final(vec![calls; 100])
+    });
+    add_noise(&rig, 0.003, 3);
+    for round in 1..=2 {
+        let mut found = [0; 100];
+        near.read(2, region.first(), &mut found).unwrap();
+        assert_eq!(found[..], words);
+
+        let mut pending = near.start(2, troop_net::Request::Call(7, &[])).unwrap();
+        let reply = loop {
+            far.serve_for(0).unwrap();
+            if let Some(reply) = pending.poll().unwrap() {
+                break reply;
+            }
+        };
+        assert_eq!(reply.words, [round; 100]);
+    }
+    assert!(stations[0].repairs() >= 4);
 }
 
 /// Each exchange makes the core run one word, which `pc` counts; and reads words that it then

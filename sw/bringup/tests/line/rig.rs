@@ -96,6 +96,10 @@ impl Rig {
         Self::around(Board::new(&plan(), &Options::default()).unwrap())
     }
 
+    pub fn of(board: &str, profile: &str) -> Self {
+        Self::around(Board::new(&profiled(board, profile), &Options::default()).unwrap())
+    }
+
     pub fn around(board: Board) -> Self {
         let folder = TempDir::new().unwrap();
         let (socket, port) = (folder.path().join("board"), folder.path().join("port"));

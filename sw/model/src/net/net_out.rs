@@ -1,7 +1,5 @@
 //! Net-out's registers, and its FIFO's.
 
-use std::collections::VecDeque;
-
 use troop_spec::{
     map::net::{
         fifo::{FIFO_CONTROL, FIFO_DATA, control},
@@ -29,7 +27,9 @@ pub struct NetOut {
     leg: Frame,
     with_status: bool,
     sequences: [u32; 256],
-    queue: VecDeque<u32>,
+    queue: Vec<u32>,
+    /// The words of it that the data port has given.
+    taken: usize,
     status: Status,
     /// What is known of the attempt that awaits an answer.
     so_far: Status,
@@ -61,7 +61,8 @@ impl NetOut {
             leg,
             with_status: false,
             sequences: [0; 256],
-            queue: VecDeque::new(),
+            queue: Vec::new(),
+            taken: 0,
             status: Status(0),
             so_far: Status(0),
             ack: false,
@@ -106,16 +107,13 @@ impl NetOut {
     pub fn read(&mut self, address: u32) -> u32 {
         let count = self.loaded().len() as u32;
         match address {
-            _ if address == NO_DATA.address => self.queue.pop_front().unwrap_or_else(|| {
-                self.raise(Cause::Underflow);
-                0
-            }),
+            _ if address == NO_DATA.address => self.take(),
             _ if address == NO_STATUS.address => self.status.0,
             _ if address == NO_STATE.address => {
                 state::PHASE.put(self.phase.code())
                     | state::BUSY.put(self.is_busy().into())
                     | state::ERROR.put(self.cause.code())
-                    | state::WAITING.put(self.queue.len() as u32)
+                    | state::WAITING.put((self.queue.len() - self.taken) as u32)
                     | state::ATTEMPTS.put(self.attempts)
             }
             _ if address == NO_ACK.address => self.ack.into(),
@@ -128,8 +126,19 @@ impl NetOut {
                     | control::HALF_FULL.put((count > FIFO_WORDS / 2).into())
                     | control::FULL.put((count == FIFO_WORDS).into())
             }
-            _ => 0,
+            _ => {
+                *NO_QUEUE.index_of(address).and_then(|at| self.queue.get(at as usize)).unwrap_or(&0)
+            }
         }
+    }
+
+    fn take(&mut self) -> u32 {
+        let Some(&word) = self.queue.get(self.taken) else {
+            self.raise(Cause::Underflow);
+            return 0;
+        };
+        self.taken += 1;
+        word
     }
 
     /// Gives the station whose dialogue it has forsaken, if any.
@@ -202,6 +211,7 @@ impl NetOut {
         self.leg.body = self.loaded()[..words].to_vec();
         self.spent |= words > 0;
         self.queue.clear();
+        self.taken = 0;
         (self.attempts, self.ack, self.began, self.clocks) = (0, false, now, 0);
         self.send(now);
         Ok(())
@@ -244,6 +254,7 @@ impl NetOut {
             self.finish(now);
         }
         self.queue.clear();
+        self.taken = 0;
         self.cause = Cause::None;
         open.then_some(self.leg.destination)
     }

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The words of address space that it takes, from its first register.
-pub const WORDS: u32 = 0x200;
+pub const WORDS: u32 = 0x400;
 
 fields! {
     /// The fields of [`EVENTS`].

@@ -2,7 +2,7 @@
 
 use crate::{
     field::{codes, fields},
-    net::status_fields,
+    net::{FIFO_WORDS, status_fields},
 };
 
 /// What [`NO_CONFIG`] holds at power-up.
@@ -135,5 +135,9 @@ crate::map::block! {
         /// The clocks for which the last leg has kept net-out busy.
         NO_CLOCKS "clocks" = 7, ReadOnly;
     }
-    windows {}
+    windows {
+        /// All that the last leg has queued for `data`, taken or not; the words after those mean
+        /// nothing.
+        NO_QUEUE "queue" = 0xfe00_0800, 2 * FIFO_WORDS, ReadOnly;
+    }
 }
