@@ -27,7 +27,7 @@ pub struct Source {
     pub path: PathBuf,
     /// The source itself, if `path` only names it.
     pub text: Option<String>,
-    /// By default a board's or a built file's, and else 2x2x2.
+    /// By default a board's or a built file's, and else as much of 2x2x2 as divides the lattice.
     pub mesh: Option<Mesh>,
     /// Names of constants, each with the text of the number that overrides it.
     pub constants: Vec<(String, String)>,
@@ -212,7 +212,14 @@ impl Source {
         (options.strict, options.unchecked, options.level) =
             (self.strict, self.unchecked, self.level);
         options.program_words = self.program_words.unwrap_or(options.program_words);
-        let compiled = compile(&text, &self.path, &options)?;
+        let compiled = loop {
+            match compile(&text, &self.path, &options) {
+                Err(Failure { fitting_mesh: Some(mesh), .. }) if self.mesh.is_none() => {
+                    options.mesh = mesh
+                }
+                outcome => break outcome?,
+            }
+        };
         let (program, printed, warnings) =
             (compiled.program.clone(), compiled.printed.clone(), compiled.warnings.clone());
         Ok(Built {
@@ -242,7 +249,9 @@ impl Source {
             (printed, Ok(module)) => {
                 Ok(Built { text: Some(text), printed, ..Built::plain(module) })
             }
-            (printed, Err(diagnostic)) => Err(Failure { diagnostic, printed }.into()),
+            (printed, Err(diagnostic)) => {
+                Err(Failure { diagnostic, printed, fitting_mesh: None }.into())
+            }
         }
     }
 }

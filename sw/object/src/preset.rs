@@ -16,21 +16,29 @@ pub enum Preset {
     Id,
     /// One of the four words of state behind `random`.
     Random(u8),
+    /// One of the four words from which a lattice's sites take their states. It is the same on all nodes.
+    Key(u8),
 }
 
 impl Preset {
     /// Every one, in the order in which compiled programs keep them.
-    pub const ALL: [Self; 8] = {
+    pub const ALL: [Self; 12] = {
         use Preset::*;
-        [X, Y, Z, Id, Random(0), Random(1), Random(2), Random(3)]
+        [X, Y, Z, Id, Random(0), Random(1), Random(2), Random(3), Key(0), Key(1), Key(2), Key(3)]
     };
 
     /// Its name in assembly.
     pub fn name(self) -> String {
         match self {
             Self::Random(word) => format!("random{word}"),
+            Self::Key(word) => format!("key{word}"),
             other => format!("node_{other:?}").to_lowercase(),
         }
+    }
+
+    /// Whether the seed changes it.
+    pub fn is_seeded(self) -> bool {
+        matches!(self, Self::Random(_) | Self::Key(_))
     }
 
     /// Its bits on `node`, in a run with this `seed`.
@@ -42,6 +50,7 @@ impl Preset {
             Self::Y => real(y),
             Self::Z => real(z),
             Self::Id => real(node),
+            Self::Key(word) => Self::Random(word).bits(mesh, 0, seed),
             Self::Random(word) => {
                 // The two halves of a state come from different inputs, so they are not both zero.
                 let half = u64::from(node) << 8 | u64::from(word / 2);

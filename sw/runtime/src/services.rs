@@ -92,9 +92,7 @@ impl<B: Bus> Machine<B> {
             Service::Seed(array) => {
                 let (seed, mut batch) =
                     (fetch(&mut self.bus, [Span::whole(&array, mesh)])?[0], Batch::default());
-                add_presets(&mut batch, &self.program, seed.into(), |it| {
-                    matches!(it, Preset::Random(_))
-                });
+                add_presets(&mut batch, &self.program, seed.into(), Preset::is_seeded);
                 batch.run(&mut self.bus)?;
             }
             Service::Load(symbol, name) => {

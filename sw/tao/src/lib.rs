@@ -96,12 +96,14 @@ pub struct Failure {
     pub diagnostic: Diagnostic,
     /// What Zz had printed by then.
     pub printed: String,
+    /// If the mesh does not divide the program's lattice, the largest part of it that does.
+    pub fitting_mesh: Option<Mesh>,
 }
 
 /// Runs the front end alone. Messages name `path`, and included files are found beside it.
 pub fn analyse(source: &str, path: &Path, options: &Options) -> Result<Analysis, Failure> {
     troop_zz::with_deep_stack(|| {
-        front::read(source, path, options).map(|(_, analysis, _)| analysis)
+        front::read(source, path, options, false).map(|(_, analysis, _)| analysis)
     })
 }
 
@@ -128,7 +130,8 @@ fn build(
     module: bool,
 ) -> Result<Compiled<Module>, Failure> {
     troop_zz::with_deep_stack(|| {
-        let (tree, Analysis { warnings, printed }, places) = front::read(source, path, options)?;
+        let (tree, Analysis { warnings, printed }, places) =
+            front::read(source, path, options, module)?;
         let &Options { strict, unchecked, level, program_words, .. } = options;
         match back::generate(
             &tree,
@@ -138,7 +141,8 @@ fn build(
                 Ok(Compiled { program, report, warnings, printed, sources: tree.sources })
             }
             Err(back::Error { at, message, hint }) => {
-                Err(Failure { diagnostic: places.explain(at, message, hint), printed })
+                let diagnostic = places.explain(at, message, hint);
+                Err(Failure { diagnostic, printed, fitting_mesh: None })
             }
         }
     })

@@ -30,6 +30,8 @@ macro_rules! tables {
         pub struct Tree {
             /// The mesh that it is compiled for.
             pub mesh: Mesh,
+            /// Whether it declares a lattice. A disabled node then draws no random number.
+            pub has_lattice: bool,
             /// The files that [`Location::file`] counts.
             pub sources: Vec<Source>,
             /// The main program.
@@ -40,7 +42,8 @@ macro_rules! tables {
         impl Tree {
             /// An empty program.
             pub fn new(mesh: Mesh) -> Self {
-                Self { mesh, sources: Vec::new(), body: Vec::new(), $($table: Vec::new()),+ }
+                let (has_lattice, sources, body) = Default::default();
+                Self { mesh, has_lattice, sources, body, $($table: Vec::new()),+ }
             }
 
             $(#[doc = concat!("Enters one more [`", stringify!($item), "`].")]
@@ -98,6 +101,8 @@ pub struct Variable {
     pub distributed: bool,
     /// Whether it was declared `register` or `physreg`.
     pub register: bool,
+    /// Whether a library keeps part of an expression in it, so that a store need not round.
+    pub loose: bool,
     /// Its declaration.
     pub at: Location,
 }
@@ -166,6 +171,13 @@ pub struct Subroutine {
     pub body: Vec<Statement>,
 }
 
+impl From<VariableId> for Place {
+    /// The variable's first word.
+    fn from(variable: VariableId) -> Self {
+        Self { variable, subscripts: Vec::new(), offset: 0 }
+    }
+}
+
 /// A word of a variable: `offset` plus the sum of each subscript times its stride.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -197,6 +209,8 @@ pub enum Int {
     Constant(i32),
     /// A word of an integer variable.
     Read(Place),
+    /// Where a word lies in its memory.
+    Address(Place),
     /// An operation. −i is 0 − i, and |i| is the greater of i and −i.
     Binary(IntOp, IntId, IntId),
 }
@@ -241,11 +255,19 @@ pub enum Real {
     Binary(Binary, RealId, RealId),
     /// a × b + c, rounded once.
     Fma(RealId, RealId, RealId),
+    /// The real (0) or imaginary (1) part of (a + bi) / (c + di).
+    Quotient(usize, [RealId; 4]),
+    /// c where a equals b, and else 0.
+    IfEqual([RealId; 3]),
 }
 
 /// A function of one real.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
+    /// Its operand, which is neither fused with what uses it nor regrouped.
+    Round,
+    /// Its operand, which the user knows to depend on the mesh.
+    Local,
     Negate,
     Abs,
     Floor,
@@ -269,6 +291,12 @@ pub enum Binary {
     Div,
     Min,
     Max,
+    /// √(a² + b²).
+    Hypot,
+    /// What a + b loses in rounding; a NaN if that is not finite.
+    Residue,
+    /// The sum over the mesh of a and its residue b, in twice the precision.
+    GlobalSum,
 }
 
 /// A condition with one value for the machine.
@@ -324,6 +352,8 @@ pub enum Action {
     /// Copies a run of words, of integers or of the nodes. The runs are the same or do not overlap.
     /// Disabled nodes take part if it is to be done `everywhere`.
     Copy { to: Place, from: Place, words: u32, everywhere: bool },
+    /// Copies a run of words from the one node on which `owner` holds to all, enabled or not.
+    Broadcast { to: Place, from: Place, words: u32, owner: LocalId },
     /// Evaluates `first`, `last` and `step` once, and sets the scalar `counter` before each pass;
     /// the body cannot change the number of passes. Afterwards `counter` holds the first value that
     /// was not run. A step of zero is an error.
@@ -350,8 +380,23 @@ pub enum Action {
     Timer(Place),
     /// Restarts the random numbers.
     Seed(IntId),
+    /// Sets the state behind `random` on every node, enabled or not.
+    Generator(Generator),
     /// Saves a whole variable in the file whose `name` is spelt out, or loads it from there.
     File { save: bool, variable: Place, name: Vec<Printed> },
+}
+
+/// How a lattice's random numbers are kept apart from the mesh.
+#[derive(Clone, Copy, Debug)]
+pub enum Generator {
+    /// Outside sweeps, all nodes share a state, which starts as the key.
+    Share,
+    /// A sweep sets that aside.
+    Suspend,
+    /// A site's state is a hash of the key and these coordinates.
+    Site([RealId; 4]),
+    /// The shared state is back, and the key moves on.
+    Resume,
 }
 
 /// The `if` or an `elseif` of an [`Action::If`].

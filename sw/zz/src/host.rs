@@ -33,6 +33,11 @@ pub trait Host {
         None
     }
 
+    /// What is wrong with an operand that has no tag, such as a name that was never declared.
+    fn examine(&self, _operand: &Token) -> Result<()> {
+        Ok(())
+    }
+
     /// The `Int` or `Float` that a host value or a declared name is known to be.
     fn number(&self, _value: &Value) -> Option<Value> {
         None

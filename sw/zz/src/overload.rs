@@ -84,18 +84,26 @@ impl Engine<'_> {
         self.grammar.hides_stand_ins = true;
         let reading = self.parse(values, rule.syntagma);
         self.grammar.hides_stand_ins = false;
-        reading.and_then(|reading| self.evaluate(values, reading)).map_err(|_| {
-            let operands =
-                rule.beads.iter().zip(values).filter(|it| matches!(it.0, Bead::Named { .. }));
-            let kind = |(_, value)| {
-                self.tag(value).map_or(value.value.kind().into(), |it| format!("`{it}`"))
-            };
-            let kinds: Vec<String> = operands.map(kind).collect();
-            let rules = self.grammar.outlined(rule.outline.unwrap_or_default());
-            let rules = rules.filter(|it| !matches!(it.action, Action::StandIn));
-            let rules: Vec<_> = rules.map(|it| format!("`{}`", it.text)).collect();
-            let message = format!("no rule for this takes {}", kinds.join(" and "));
-            Error::new(span, message, format!("there is {}", rules.join(" and ")))
-        })
+        let (operands, literals): (Vec<_>, Vec<_>) =
+            rule.beads.iter().zip(values).partition(|it| matches!(it.0, Bead::Named { .. }));
+        if let Ok(reading) = reading {
+            // Another reading has its own errors, unless it just takes the rule's word for a name.
+            match self.evaluate(values, reading) {
+                Err(error) if literals.iter().any(|(_, word)| word.span == error.0.span) => {}
+                outcome => return outcome,
+            }
+        }
+        let mut kinds = Vec::new();
+        for (_, operand) in operands {
+            kinds.push(match self.tag(operand) {
+                Some(tag) => format!("`{tag}`"),
+                None => self.host.examine(operand).map(|()| operand.value.kind().into())?,
+            });
+        }
+        let rules = self.grammar.outlined(rule.outline.unwrap_or_default());
+        let rules = rules.filter(|it| !matches!(it.action, Action::StandIn));
+        let rules: Vec<_> = rules.map(|it| format!("`{}`", it.text)).collect();
+        let message = format!("no rule for this takes {}", kinds.join(" and "));
+        Err(Error::new(span, message, format!("there is {}", rules.join(" and "))))
     }
 }

@@ -98,7 +98,7 @@ impl Token {
     }
 
     /// The word as it was written, even if a variable's value has replaced it.
-    pub(crate) fn word(&self) -> Option<&Name> {
+    pub fn word(&self) -> Option<&Name> {
         match (&self.variable, &self.value) {
             (Some(name), _) | (None, Value::Name(name)) => Some(name),
             _ => None,

@@ -40,7 +40,7 @@ fn shifts_compose_and_cross_nodes(#[values("1x1x1", "2x2x2", "3x2x1", "6x4x2")] 
             });
         }
         let sweep =
-            format!("mu = {mu}; timer v[0, 0, 0, 0]; forall s; v[s] = u[{site}]; endforall");
+            format!("mu = {mu}; timer v[site(0, 0, 0, 0)]; forall s; v[s] = u[{site}]; endforall");
         let options = on(mesh).at(Level::ALL[round % 4]);
         assert_eq!(after(&sweep, &options), expected, "{site} with mu = {mu}");
     }

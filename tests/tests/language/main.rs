@@ -10,6 +10,7 @@ mod modules;
 mod numbers;
 mod plain;
 mod qcd;
+mod sweeps;
 mod transcripts;
 mod twins;
 

@@ -86,6 +86,15 @@ fn a_setting_overrides_a_constant_and_those_built_on_it() {
 }
 
 #[test]
+fn a_setting_has_the_type_of_its_text() {
+    for (text, expected) in [("1", "0"), ("1.0", "0.5"), ("1e0", "0.5"), ("+3", "1")] {
+        let mut options = on("1x1x1");
+        options.constants = vec![("j".into(), text.into())];
+        assert_eq!(transcript("constant j = 2\nwrite j / 2", &options), [expected]);
+    }
+}
+
+#[test]
 fn a_condition_that_doubles_sixty_times_is_refused() {
     let source = "integer i\n/c = i == 0\n/for k = 1 to 60 { /c = c && c }\nif (c); write 1; endif";
     assert!(

@@ -1,6 +1,7 @@
-//! Forms normals. A *sum* is a tree of additions whose inner results nothing else uses. Its products
-//! are chained into fused multiply-adds: in one chain if the block has other work to hide the
-//! latency behind, else in several, which are then added with the earliest first.
+//! Forms normals. A *sum* is a tree of additions whose inner results nothing else uses, and the
+//! source neither brackets nor assigns. Its products are chained into fused multiply-adds: in one
+//! chain if the block has other work to hide the latency behind, else in several, which are then
+//! added with the earliest first.
 //!
 //! Each product is emitted about where it stood, so that operands live no longer than they did.
 
@@ -26,7 +27,7 @@ pub fn form(mut function: Function, areas: &[Area]) -> Function {
     let pipelined: FxHashSet<_> = function.overlapping().map(|it| it.blocks.start).collect();
     for block in 0..function.blocks.len() {
         let body = std::mem::take(&mut function.blocks[block].body);
-        let (members, mut sums) = find_sums(&body, &uses);
+        let (members, mut sums) = find_sums(&body, &uses, &function.rounded);
         let products: u32 = sums.iter().map(|sum| sum.products).sum();
         let operations = body.iter().filter(|instr| instr.mad_op().is_some()).count() as u32;
         let period = (operations - products) * 7 / 8;
@@ -71,13 +72,13 @@ fn terms(instr: &Instr) -> Option<[(Reg, bool); 2]> {
     (!is_product).then_some([(x, op.negates_b()), (y, op.negates_c())])
 }
 
-fn find_sums(body: &[Instr], uses: &[u32]) -> (Members, Vec<Sum>) {
+fn find_sums(body: &[Instr], uses: &[u32], rounded: &FxHashSet<Reg>) -> (Members, Vec<Sum>) {
     let (mut members, mut sums) = (Members::default(), Vec::<Sum>::new());
     // A sum keeps to one mask, under which it raises its flags.
     for stretch in body.split(Instr::sets_mask) {
         let loose = || stretch.iter().filter(|it| matches!(it.op, Op::Loose(op) if op.signals()));
         let private: FxHashMap<_, _> = loose()
-            .filter(|it| uses[it.d.index()] == 1)
+            .filter(|it| uses[it.d.index()] == 1 && !rounded.contains(&it.d))
             .map(|it| (it.d, terms(it).is_none()))
             .collect();
         for (instr, terms) in loose().rev().filter_map(|instr| Some((instr, terms(instr)?))) {

@@ -1,6 +1,8 @@
 //! Value numbering: within a block, nothing is computed or loaded twice. Constants fold, negations
 //! become the signs of normals, and a load after a store is the stored value.
 
+use std::iter::successors;
+
 use rustc_hash::FxHashMap;
 use troop_spec::isa::{MadOp, Transfer};
 
@@ -35,11 +37,20 @@ pub fn number(mut function: Function, areas: &[Area], care: Care) -> Function {
                 *instr = Instr::new(negate, instr.d, [opposite, Reg::ONE], instr.at);
                 values.negates.insert(instr.d, opposite);
             }
+            if let (Some(value), Op::Transfer(_, to)) = (instr.stored(), instr.op)
+                && to.area.is_none_or(|area| !areas[area.0 as usize].loose)
+            {
+                function.rounded.insert(value);
+            }
             let same = known.find(instr, areas);
             same.inspect(|&same| values.same[instr.d.index()] = same).is_none()
         });
         block.end.args = block.end.args.map(|arg| values.same[arg.index()]);
     }
+    // A negation vanishes into what uses it, and so hands its rounding to its operand.
+    let operand = |value: &Reg| values.negates.get(value).copied();
+    let rounded = function.rounded.iter().map(|value| Some(values.same[value.index()]));
+    function.rounded = rounded.flat_map(|value| successors(value, operand)).collect();
     function
 }
 

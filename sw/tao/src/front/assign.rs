@@ -5,20 +5,12 @@ use troop_zz::{Call, Error, Result, Span, Value};
 use super::declare::variables;
 use super::kernel::Kernel;
 use super::operand::{Number, Operand, Stored};
-use crate::tree::{Action, Element, Int, Location, Place, Scope, Statement, Subscript};
+use crate::tree::{Action, Element, Int, Location, Place, Statement, Subscript};
 
 impl Kernel {
     pub fn assign(&mut self, call: &Call) -> Result<()> {
         let (target, source) = (&call.arguments[0], &call.arguments[1]);
         let to = match self.operand(target)? {
-            Operand::Stored(stored) if self.fetched.contains(&stored.places[0].variable) => {
-                let message = "this is fetched from another node, and cannot be assigned";
-                return Err(Error::new(
-                    target.span,
-                    message,
-                    "a store reaches one neighbour at most",
-                ));
-            }
             Operand::Stored(stored) if !stored.conjugate => stored,
             _ => {
                 let message = match &target.value {
@@ -29,8 +21,10 @@ impl Kernel {
                 return Err(Error::new(target.span, message, hint));
             }
         };
+        self.check_not_fetched(&to, target.span)?;
         let (from, at) = (self.operand(source)?, self.locate(call, call.span));
-        let statements = self.assignment(&to, &from, source.span, at)?;
+        let mut statements = self.assignment(&to, &from, source.span, at)?;
+        statements.extend(self.store_site(&to, at));
         self.block_mut().body.extend(statements);
         Ok(())
     }
@@ -83,9 +77,8 @@ impl Kernel {
     fn convert(&mut self, to: &Stored, from: &Stored, at: Location) -> Option<Action> {
         let (shape, from_shape) = (to.ty.flat().1, from.ty.flat().1);
         let extent = (shape == from_shape).then(|| shape.iter().product())?;
-        let integer = self.names.scalar(Element::Integer).clone();
-        let counter = self.allocate("element", integer, Scope::Hidden, at).places.remove(0);
-        let value = self.build.int(Int::Read(counter.clone()));
+        let counter = self.hidden("element", Element::Integer, at);
+        let value = self.build.int(Int::Read(counter.into()));
         let [to, from] = [to, from].map(|whole| {
             let ty = whole.ty.flat().0.clone();
             let mut place = whole.places[0].clone();
@@ -96,7 +89,7 @@ impl Kernel {
         let action = self.store(to.ty.scalar()?, &to.places[0], number)?;
         let [first, last, step] = [0, extent as i32 - 1, 1].map(|bound| self.build.integer(bound));
         let body = vec![Statement { action, at }];
-        Some(Action::Do { counter: counter.variable, first, last, step, body })
+        Some(Action::Do { counter, first, last, step, body })
     }
 
     fn cannot_assign(&self, to: &Stored, from: &Operand, span: Span) -> Error {

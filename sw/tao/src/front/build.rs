@@ -6,11 +6,13 @@
 use troop_spec::{Mesh, isa::Relation};
 
 use super::operand::{Condition, Number};
+use super::quotients::Truncations;
 use crate::math::{self, Scalar};
 use crate::tree::*;
 
 pub struct Builder {
     pub tree: Tree,
+    pub truncations: Truncations,
     /// For each integer, the sum of its constant terms, which shows the directions added to it.
     biases: Vec<i32>,
     /// For each real, its value if that is known.
@@ -19,7 +21,8 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(mesh: Mesh) -> Self {
-        Self { tree: Tree::new(mesh), biases: Vec::new(), values: Vec::new() }
+        let (truncations, biases, values) = Default::default();
+        Self { tree: Tree::new(mesh), truncations, biases, values }
     }
 
     pub fn int_value(&self, id: IntId) -> Option<i32> {
@@ -59,9 +62,28 @@ impl Builder {
         self.tree.int(int)
     }
 
+    /// The same integer under a new number, of which nothing has been noted.
+    pub fn renumbered(&mut self, id: IntId) -> IntId {
+        self.int(self.tree[id].clone())
+    }
+
     pub fn negated(&mut self, id: IntId) -> IntId {
         let zero = self.integer(0);
-        self.int(Int::Binary(IntOp::Sub, zero, id))
+        let negated = self.int(Int::Binary(IntOp::Sub, zero, id));
+        self.truncations.pass_on(id, negated);
+        negated
+    }
+
+    pub fn read(&mut self, place: impl Into<Place>) -> RealId {
+        self.real(Real::Read(place.into()))
+    }
+
+    /// A value that is rounded before anything uses it.
+    pub fn rounded(&mut self, id: RealId) -> RealId {
+        match self.tree[id] {
+            Real::Constant(_) | Real::Read(_) | Real::Unary(Unary::Round, _) => id,
+            _ => self.unary(Unary::Round, id),
+        }
     }
 
     fn fold_int(&self, int: &Int) -> Option<i32> {
@@ -111,7 +133,12 @@ impl Builder {
             Real::Constant(value) => value,
             Real::FromInt(id) => self.int_value(id)? as f32,
             Real::Fma(a, b, c) => value(a)?.mul_add(value(b)?, value(c)?),
+            Real::Quotient(part, [a, b, c, d]) => {
+                let parts = [bits(a)?, bits(b)?, bits(c)?, bits(d)?];
+                f32::from_bits(math::complex_quotient(mad, parts, part, true))
+            }
             Real::Unary(op, a) => match op {
+                Unary::Round => value(a)?,
                 Unary::Negate => -value(a)?,
                 Unary::Abs => value(a)?.abs(),
                 Unary::Floor => value(a)?.floor(),
@@ -121,7 +148,9 @@ impl Builder {
                 Unary::Log => f32::from_bits(math::log(mad, bits(a)?)),
                 Unary::Sin => f32::from_bits(math::sin(mad, bits(a)?)),
                 Unary::Cos => f32::from_bits(math::cos(mad, bits(a)?)),
-                Unary::GlobalSum | Unary::GlobalMin | Unary::GlobalMax => return None,
+                Unary::Local | Unary::GlobalSum | Unary::GlobalMin | Unary::GlobalMax => {
+                    return None;
+                }
             },
             Real::Binary(op, a, b) => match op {
                 Binary::Add => value(a)? + value(b)?,
@@ -130,15 +159,24 @@ impl Builder {
                 Binary::Div => value(a)? / value(b)?,
                 Binary::Min => f32::from_bits(math::min(mad, bits(a)?, bits(b)?)),
                 Binary::Max => f32::from_bits(math::max(mad, bits(a)?, bits(b)?)),
+                Binary::Hypot => f32::from_bits(math::hypot(mad, bits(a)?, bits(b)?, true)),
+                Binary::Residue | Binary::GlobalSum => return None,
             },
-            Real::Read(_) | Real::Coordinate(_) | Real::NodeId | Real::Random => return None,
+            Real::IfEqual(_)
+            | Real::Read(_)
+            | Real::Coordinate(_)
+            | Real::NodeId
+            | Real::Random => return None,
         })
     }
 
     /// The real part of a number, and the imaginary part if it has one.
     pub fn parts(&mut self, number: Number) -> (RealId, Option<RealId>) {
         match number {
-            Number::Int(id) => (self.real(Real::FromInt(id)), None),
+            Number::Int(id) => {
+                self.truncations.promote(id);
+                (self.real(Real::FromInt(id)), None)
+            }
             Number::Real(id) => (id, None),
             Number::Complex(re, im) => (re, Some(im)),
         }

@@ -96,7 +96,7 @@ impl Kernel {
             let message = format!("`{name}` takes {takes}, not {}", arguments.len());
             return Err(self.error_at(at, message, hint()));
         }
-        let mut passed = Vec::new();
+        let (mut passed, mut after) = (Vec::new(), Vec::new());
         for ((word, parameter), (operand, span)) in signature.iter().zip(arguments) {
             let (wanted, found) = (|| parameter.ty.phrase(), || operand.phrase());
             let mismatch = || {
@@ -123,10 +123,16 @@ impl Kernel {
                     copy
                 }
             };
-            self.changed.extend(variables(&stored).filter(|_| is_changed));
+            self.check_promotions()?;
+            if is_changed {
+                self.check_not_fetched(&stored, span)?;
+                self.changed.extend(variables(&stored));
+                after.extend(self.store_site(&stored, at));
+            }
             passed.extend(stored.places.into_iter().map(Argument::Reference));
         }
         body.push(Statement { action: Action::Call(id, passed), at });
+        body.extend(after);
         Ok(())
     }
 }
@@ -153,29 +159,20 @@ impl Linker<'_> {
     fn block(&mut self, body: &mut Vec<Statement>) -> Result<usize> {
         let mut depth = 0;
         for Statement { mut action, at } in take(body) {
-            let inner = match &mut action {
-                Action::Call(stub, _) => {
-                    let request = self.kernel.requests[stub.0 as usize].clone();
-                    let id = self.kernel.callee(&request.name, at)?;
-                    depth = depth.max(self.subroutine(id, at)? + 1);
-                    self.check_depth(depth, at)?;
-                    self.kernel.bind(id, request, at, body)?;
-                    continue;
-                }
-                Action::TrapOn(_, Some(handler)) => {
-                    let request = self.kernel.requests[handler.0 as usize].clone();
-                    *handler = self.kernel.callee(&request.name, at)?;
-                    self.kernel.bind(*handler, request, at, &mut Vec::new())?;
-                    Vec::new()
-                }
-                Action::Do { body, .. } | Action::While { body, .. } => vec![body],
-                Action::If { arms, otherwise } => {
-                    arms.iter_mut().map(|arm| &mut arm.body).chain([otherwise]).collect()
-                }
-                Action::Where { then, otherwise, .. } => vec![then, otherwise],
-                _ => Vec::new(),
-            };
-            for block in inner {
+            if let Action::Call(stub, _) = action {
+                let request = self.kernel.requests[stub.0 as usize].clone();
+                let id = self.kernel.callee(&request.name, at)?;
+                depth = depth.max(self.subroutine(id, at)? + 1);
+                self.check_depth(depth, at)?;
+                self.kernel.bind(id, request, at, body)?;
+                continue;
+            }
+            if let Action::TrapOn(_, Some(handler)) = &mut action {
+                let request = self.kernel.requests[handler.0 as usize].clone();
+                *handler = self.kernel.callee(&request.name, at)?;
+                self.kernel.bind(*handler, request, at, &mut Vec::new())?;
+            }
+            for block in action.bodies_mut() {
                 depth = depth.max(self.block(block)?);
             }
             body.push(Statement { action, at });

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use troop_zz::{Call, Diagnostic, Error, Name, Result, Token, Value};
+use troop_zz::{Call, Diagnostic, Error, Result, Token, Value};
 
 use super::kernel::{Kernel, name, text};
 use super::names::{Meaning, suggestion};
@@ -40,7 +40,9 @@ impl Settings {
     /// The hint for a real that stands where an integer must.
     pub fn why_not_integer(&self) -> String {
         match &self.made_real {
-            Some(setting) => format!("`--set {setting}` has made an integer constant real"),
+            Some(setting) => format!(
+                "`--set {setting}` has made an integer constant real; write it with digits alone"
+            ),
             None => "integers live on the Z-CPU, and cannot be made from the nodes' numbers".into(),
         }
     }
@@ -51,7 +53,9 @@ impl Kernel {
         let (word, expression) = (&call.arguments[0], &call.arguments[1]);
         let name = name(word)?;
         let number = match self.numeric(expression)? {
-            Number::Int(id) if self.build.int_value(id).is_some() => Number::Int(id),
+            Number::Int(id) if self.build.int_value(id).is_some() => {
+                Number::Int(self.named_integer(id))
+            }
             Number::Real(id) => {
                 let value = self.build.real_value(id).ok_or_else(|| unknown(expression))?;
                 Number::Real(self.build.float(value))
@@ -62,28 +66,33 @@ impl Kernel {
                 return Err(Error::new(expression.span, "a constant cannot be complex", hint));
             }
         };
-        let number = match self.setting(name, number) {
+        let number = match self.setting(word, number)? {
             Some(setting) => setting,
             None => check_even(expression).map(|()| number)?,
         };
         self.define(call, name, Meaning::Value(number.into()), word.span)
     }
 
-    /// What `--set` puts in the place of `declared`. A real stays real; an integer stays one if it can.
-    fn setting(&mut self, name: &Name, declared: Number) -> Option<Number> {
+    /// What `--set` puts in the place of `declared`: a real, unless both are written as integers.
+    fn setting(&mut self, word: &Token, declared: Number) -> Result<Option<Number>> {
+        let name = name(word)?;
         if !self.names.is_global() {
-            return None;
+            return Ok(None);
         }
         self.settings.declared.insert(name.to_string());
-        let text = self.settings.values.get(&**name)?;
+        let Some(text) = self.settings.values.get(&**name) else { return Ok(None) };
         if let Number::Int(_) = declared {
-            let wide: f64 = text.parse().ok()?;
-            if f64::from(wide as i32) == wide {
-                return Some(Number::Int(self.build.integer(wide as i32)));
+            if let Ok(whole) = text.parse() {
+                return Ok(Some(Number::Int(self.build.integer(whole))));
+            }
+            if !text.contains(['.', 'e', 'E']) {
+                let message =
+                    format!("--set {name}={text}: that does not fit in an integer's 32 bits");
+                return Err(Error::new(word.span, message, format!("for a real, write {text}.0")));
             }
             self.settings.made_real = Some(format!("{name}={text}"));
         }
-        Some(Number::Real(self.build.float(text.parse().ok()?)))
+        Ok(text.parse().ok().map(|real| Number::Real(self.build.float(real))))
     }
 
     /// Refuses a `--set` that no constant took.

@@ -12,7 +12,7 @@ use super::names::{Meaning, check_spelling};
 use super::operand::{Operand, Stored};
 use super::types::{Fields, Form, Grid, Type};
 use super::{INDICES, NESTING};
-use crate::tree::{Location, Place, Scope, Subroutine, Variable, VariableId};
+use crate::tree::{Element, Location, Place, Scope, Subroutine, Variable, VariableId};
 
 impl Kernel {
     pub fn declare(&mut self, call: &Call) -> Result<()> {
@@ -139,7 +139,7 @@ impl Kernel {
         }
     }
 
-    /// Reads `v` or `v[extents]`.
+    /// Reads `v` or `v[extents]`. A third item marks a field of the lattice.
     fn declarator<'t>(
         &mut self,
         item: &Rc<Type>,
@@ -147,7 +147,13 @@ impl Kernel {
     ) -> Result<(&'t Name, Rc<Type>)> {
         let name = name(items(token).first().unwrap_or(token))?;
         let Some(extents) = items(token).get(1) else { return Ok((name, item.clone())) };
-        let array = Type::new("array".into(), Form::Array(self.grid(item.clone(), extents)?));
+        let is_field = items(token).len() > 2;
+        if is_field && item.words[1] > 0 {
+            let hint = "integers live on the Z-CPU, so all nodes would share them; use reals";
+            return Err(Error::new(token.span, "a field cannot hold integers", hint));
+        }
+        let grid = Grid { is_field, ..self.grid(item.clone(), extents)? };
+        let array = Type::new("array".into(), Form::Array(grid));
         Ok((name, checked(array, name, token.span)?))
     }
 
@@ -162,7 +168,7 @@ impl Kernel {
             ));
         }
         let extents = items(extents).iter().map(|extent| self.extent(extent));
-        Ok(Grid { item, extents: extents.collect::<Result<_>>()? })
+        Ok(Grid { item, extents: extents.collect::<Result<_>>()?, is_field: false })
     }
 
     fn define_variable(
@@ -182,14 +188,22 @@ impl Kernel {
         Ok(stored)
     }
 
+    /// A scalar that only the compiler knows of.
+    pub fn hidden(&mut self, name: &str, element: Element, at: Location) -> VariableId {
+        let ty = self.names.scalar(element).clone();
+        self.allocate(name, ty, Scope::Hidden, at).places[0].variable
+    }
+
     /// Makes a variable in each memory that the type takes. The host knows only the first by name.
     pub fn allocate(&mut self, name: &str, ty: Rc<Type>, mut scope: Scope, at: Location) -> Stored {
         let mut places = Vec::new();
         for (element, shape) in ty.layouts() {
-            let (name, distributed, register) = (name.into(), false, false);
-            let variable = Variable { name, element, shape, scope, distributed, register, at };
+            let (name, (distributed, register, loose)) = (name.into(), Default::default());
+            let variable =
+                Variable { name, element, shape, scope, distributed, register, loose, at };
             let variable = self.build.tree.variable(variable);
-            places.push(Place { variable, subscripts: Vec::new(), offset: 0 });
+            self.lattice.fields.extend(ty.is_field().then_some(variable));
+            places.push(Place::from(variable));
             if scope == Scope::Global {
                 scope = Scope::Hidden;
             }

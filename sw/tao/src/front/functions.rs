@@ -17,6 +17,7 @@ enum Function {
     Fma,
     Complex,
     Random,
+    Local,
     Temporary,
     Fetch,
     Any,
@@ -25,7 +26,7 @@ enum Function {
 }
 
 /// Each function's name and number of arguments.
-const FUNCTIONS: [(&str, usize, Function); 22] = [
+const FUNCTIONS: [(&str, usize, Function); 23] = [
     ("abs", 1, Function::OfReal(Unary::Abs)),
     ("floor", 1, Function::OfReal(Unary::Floor)),
     ("sqrt", 1, Function::OfReal(Unary::Sqrt)),
@@ -43,6 +44,7 @@ const FUNCTIONS: [(&str, usize, Function); 22] = [
     ("fma", 3, Function::Fma),
     ("complex", 2, Function::Complex),
     ("random", 0, Function::Random),
+    ("local", 1, Function::Local),
     ("temporary", 1, Function::Temporary),
     ("fetch", 2, Function::Fetch),
     ("any", 1, Function::Any),
@@ -75,14 +77,16 @@ impl Kernel {
                 if let (Number::Int(a), Number::Int(b)) =
                     (self.numeric(&arguments[0])?, self.numeric(&arguments[1])?)
                 {
-                    return self.on_integers(on_integers, a, b, &arguments[1]);
+                    return Ok(
+                        Number::Int(self.on_integers(on_integers, a, b, &arguments[1])?).into()
+                    );
                 }
                 let (a, b) = (self.real(&arguments[0])?, self.real(&arguments[1])?);
                 Number::Real(self.build.binary(op, a, b))
             }
             Function::Mod => {
                 let (a, b) = (self.integer(&arguments[0])?, self.integer(&arguments[1])?);
-                return self.on_integers(IntOp::Mod, a, b, &arguments[1]);
+                Number::Int(self.on_integers(IntOp::Mod, a, b, &arguments[1])?)
             }
             Function::Fma => {
                 let [a, b, c] = [0, 1, 2].map(|at| self.real(&arguments[at]));
@@ -91,6 +95,7 @@ impl Kernel {
             Function::Complex => {
                 Number::Complex(self.real(&arguments[0])?, self.real(&arguments[1])?)
             }
+            Function::Local => self.local(&arguments[0])?,
             Function::Temporary => return self.temporary(call, &arguments[0]),
             Function::Fetch => return self.fetch(call, &arguments[0], &arguments[1]),
             Function::Random => Number::Real(self.build.real(Real::Random)),
@@ -113,14 +118,13 @@ impl Kernel {
 
     fn of_one(&mut self, op: Unary, argument: &Token) -> Result<Number> {
         Ok(match (op, self.numeric(argument)?) {
-            (Unary::Floor, whole @ Number::Int(_)) => whole,
+            (Unary::Floor, Number::Int(id)) => Number::Int(self.build.renumbered(id)),
             (Unary::Abs, Number::Int(id)) => {
                 let negated = self.build.negated(id);
                 Number::Int(self.build.int(Int::Binary(IntOp::Max, id, negated)))
             }
             (Unary::Abs, Number::Complex(re, im)) => {
-                let norm = self.products([re, re], Binary::Add, [im, im]);
-                Number::Real(self.build.unary(Unary::Sqrt, norm))
+                Number::Real(self.build.binary(Binary::Hypot, re, im))
             }
             (Unary::GlobalSum, Number::Complex(re, im)) => {
                 Number::Complex(self.build.unary(op, re), self.build.unary(op, im))
@@ -144,6 +148,7 @@ impl Kernel {
                 format!("indices go in square brackets: `{name}[…]`")
             }
             Some((Meaning::Subroutine(_), _)) => format!("run it with `call {name}(…)`"),
+            _ if &**name == "site" => "it stands as a field's subscript: `u[site(1, 2, 3)]`".into(),
             _ if matches!(&**name, "real" | "float") => {
                 "an integer is promoted by itself, and `z.re` is a real part".into()
             }

@@ -9,6 +9,7 @@ use super::blocks::{Block, Kind};
 use super::build::Builder;
 use super::calls::{Request, Signature};
 use super::constants::Settings;
+use super::lattice::Lattice;
 use super::names::{Meaning, Names};
 use super::operand::Operand;
 use super::types::Type;
@@ -20,6 +21,7 @@ pub struct Kernel {
     pub build: Builder,
     pub names: Names,
     pub settings: Settings,
+    pub lattice: Lattice,
     /// The main program.
     pub outermost: Block,
     /// The blocks that are open within it, innermost last.
@@ -74,6 +76,14 @@ const PROCEDURES: &[(&str, usize, Procedure)] = {
         ("arm", 1, Statement(Kernel::arm)),
         ("open_brace", 0, Statement(Kernel::open_brace)),
         ("close", 1, Statement(Kernel::close)),
+        ("lattice", 1, Statement(Kernel::lattice)),
+        ("sweep", 3, Statement(Kernel::sweep)),
+        ("check_step", 1, Statement(Kernel::check_step)),
+        ("shifted", 3, Expression(Kernel::shifted)),
+        ("relay", 3, Expression(Kernel::relay)),
+        ("site", 3, Expression(Kernel::site)),
+        ("on_every_node", 3, Expression(Kernel::on_every_node)),
+        ("bracket", 1, Expression(Kernel::bracket)),
         ("literal", 1, Procedure::Token(Kernel::literal)),
         ("operate", 3, Expression(Kernel::operate)),
         ("sign", 2, Expression(Kernel::sign)),
@@ -95,6 +105,7 @@ impl Kernel {
             names: Names::new(&mut build),
             build,
             settings: Settings::new(&options.constants)?,
+            lattice: Lattice::default(),
             outermost: Block::outermost(),
             blocks: Vec::new(),
             signatures: Vec::new(),
@@ -139,7 +150,7 @@ impl Host for Kernel {
     }
 
     fn call(&mut self, procedure: usize, call: &Call) -> Result<Value> {
-        match &PROCEDURES[procedure] {
+        let value = match &PROCEDURES[procedure] {
             (name, _, Procedure::Statement(run)) => {
                 let is_field = matches!(*name, "declare" | "close");
                 if let (Kind::Record { name, .. }, false) = (&self.block().kind, is_field) {
@@ -157,7 +168,8 @@ impl Host for Kernel {
                 Ok(Value::Host(Rc::new(self.term(operand, call)?)))
             }
             (.., Procedure::Token(run)) => run(self, call),
-        }
+        }?;
+        self.check_promotions().map(|()| value)
     }
 
     fn libraries(&self) -> &'static [(&'static str, &'static str)] {
@@ -183,6 +195,13 @@ impl Host for Kernel {
 
     fn tag(&self, value: &Value) -> Option<Name> {
         self.tag_of(value)
+    }
+
+    fn examine(&self, operand: &Token) -> Result<()> {
+        match &operand.value {
+            Value::Name(name) => self.named(name, operand.span).map(drop),
+            _ => Ok(()),
+        }
     }
 
     fn number(&self, value: &Value) -> Option<Value> {

@@ -1,13 +1,14 @@
-//! Warns where an integer that is set inside a `where` is read after it.
+//! Refuses to read an integer after a `where` that has set it.
 //!
-//! Integers are the Z-CPU's, so the `where` has no say over them, which its author may have missed.
+//! Integers are the Z-CPU's, so the `where` has no say over them, which its author has missed.
+//! A loop's counter is not meant to heed it, and gets only a warning.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use troop_zz::Diagnostic;
+use troop_zz::{Error, Result};
 
-use super::Places;
+use super::kernel::Kernel;
 use crate::tree::*;
 
 /// Warnings that are given at most.
@@ -27,21 +28,18 @@ struct Effects {
 
 struct Walk<'a> {
     tree: &'a Tree,
-    changed: &'a FxHashSet<VariableId>,
+    kernel: &'a Kernel,
+    /// The loops, each with its counter.
+    counters: FxHashSet<(Location, VariableId)>,
     subroutines: FxHashMap<SubroutineId, Effects>,
     /// For each statement that sets such an integer, one that reads it.
     found: BTreeMap<(Location, VariableId), Location>,
 }
 
-/// `order` has each subroutine after those that it calls.
-pub fn warnings(
-    tree: &Tree,
-    order: &[SubroutineId],
-    changed: &FxHashSet<VariableId>,
-    places: &Places,
-) -> Vec<Diagnostic> {
-    let mut walk =
-        Walk { tree, changed, subroutines: FxHashMap::default(), found: BTreeMap::new() };
+/// Gives the warnings. `order` has each subroutine after those that it calls.
+pub fn check(kernel: &Kernel, order: &[SubroutineId]) -> Result<Vec<Error>> {
+    let (tree, (counters, subroutines, found)) = (&kernel.build.tree, Default::default());
+    let mut walk = Walk { tree, kernel, counters, subroutines, found };
     for &id in order {
         let mut effects = walk.block(&tree[id].body);
         for own in tree[id].parameters.iter().chain(&tree[id].locals) {
@@ -57,9 +55,12 @@ pub fn warnings(
         let message =
             format!("the integer `{name}` is set inside `where`, and read after it on line {line}");
         let hint = "integers are set whatever the condition; use a real, or `if (any(…))`";
-        places.explain(Some(set), message, hint.into()).into_warning()
+        let complaint = kernel.error_at(set, message, hint);
+        if walk.counters.contains(&(set, variable)) { Ok(complaint) } else { Err(complaint) }
     };
-    walk.found.into_iter().take(SHOWN).map(warning).collect()
+    let mut warnings = walk.found.into_iter().map(warning).collect::<Result<Vec<_>>>()?;
+    warnings.truncate(SHOWN);
+    Ok(warnings)
 }
 
 fn merge(into: &mut BTreeMap<VariableId, Location>, from: BTreeMap<VariableId, Location>) {
@@ -110,7 +111,9 @@ impl Walk<'_> {
 
     fn statement(&mut self, statement: &Statement, so_far: &mut Effects) {
         let Statement { action, at } = statement;
-        let reads = super::reads::integers(self.tree, action);
+        let read = self.tree.places(action).into_iter().filter(|(_, writes)| !writes);
+        let read = read.map(|(place, _)| place.variable);
+        let reads: Vec<_> = read.filter(|&it| !self.tree[it].element.on_nodes()).collect();
         for &variable in &reads {
             self.read(so_far, variable, *at);
         }
@@ -121,6 +124,7 @@ impl Walk<'_> {
             | Action::File { save: false, variable: to, .. } => self.set(so_far, to.variable, *at),
             Action::Do { counter, body, .. } => {
                 self.set(so_far, *counter, *at);
+                self.counters.insert((*at, *counter));
                 let mut pass = self.block(body);
                 pass.masked.remove(counter);
                 self.repeat(so_far, pass, &[], *at);
@@ -140,17 +144,19 @@ impl Walk<'_> {
                 }
                 self.append(so_far, any);
             }
-            Action::Where { then, otherwise, .. } => {
+            Action::Where { condition, then, otherwise } => {
                 let (mut both, second) = (self.block(then), self.block(otherwise));
                 self.append(&mut both, second);
-                both.masked = both.sets.clone();
+                if !self.kernel.lattice.parity_masks.contains(condition) {
+                    both.masked = both.sets.clone();
+                }
                 self.append(so_far, both);
             }
             Action::Call(id, arguments) => {
                 self.append(so_far, self.subroutines[id].clone());
                 for (parameter, argument) in self.tree[*id].parameters.iter().zip(arguments) {
                     if let (Argument::Reference(to), true) =
-                        (argument, self.changed.contains(parameter))
+                        (argument, self.kernel.changed.contains(parameter))
                     {
                         self.set(so_far, to.variable, *at);
                     }

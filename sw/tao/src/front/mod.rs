@@ -2,7 +2,7 @@
 //!
 //! `lib/tao.zz` states the syntax, and its rules call the *kernel*: procedures that look names up,
 //! check types and add to the tree as each statement is read. Calls are tied to their subroutines
-//! last, so a subroutine may follow its first use.
+//! last, so a subroutine may follow its first use. Then the sweeps of a lattice are checked.
 
 mod advice;
 mod assign;
@@ -15,13 +15,15 @@ mod declare;
 mod describe;
 mod functions;
 mod kernel;
+mod lattice;
 mod masked;
 mod names;
 mod operand;
 mod operators;
-mod reads;
+mod quotients;
 mod select;
 mod statements;
+mod sweeps;
 mod temporaries;
 mod types;
 
@@ -63,25 +65,34 @@ pub fn read(
     source: &str,
     path: &Path,
     options: &Options,
+    is_module: bool,
 ) -> Result<(Tree, Analysis, Places), Failure> {
-    let early = |diagnostic| Failure { diagnostic, printed: String::new() };
+    let early = |diagnostic| Failure { diagnostic, printed: String::new(), fitting_mesh: None };
     let mut kernel = Kernel::new(options).map_err(early)?;
     let mut engine = Engine::new(&mut kernel);
     engine.read_library(include_str!("../../lib/tao.zz"), "tao").expect("TAO's rules are sound");
     let outcome = engine.read(source, path);
     let (sources, printed) = engine.finish();
 
-    let linked = outcome.and_then(|()| kernel.link()).map_err(|error| sources.explain(error));
-    let order = match linked.and_then(|order| kernel.check_settings().map(|()| order)) {
-        Ok(order) => order,
-        Err(diagnostic) => return Err(Failure { diagnostic, printed }),
+    let checked = outcome.and_then(|()| {
+        let order = kernel.link()?;
+        let warnings = masked::check(&kernel, &order)?;
+        kernel.drop_unread_sites();
+        sweeps::complete(&mut kernel, is_module, options.strict)?;
+        Ok(warnings)
+    });
+    let checked = checked.map_err(|error| sources.explain(error));
+    let warnings = match checked.and_then(|it| kernel.check_settings().map(|()| it)) {
+        Ok(warnings) => warnings.into_iter().map(|it| sources.explain(it).into_warning()).collect(),
+        Err(diagnostic) => {
+            return Err(Failure { diagnostic, printed, fitting_mesh: kernel.lattice.fitting_mesh });
+        }
     };
     let files = sources.files().skip(PRELUDES);
     let files =
         files.map(|(path, text)| Source { name: path.display().to_string(), text: text.into() });
     let tree = Tree { sources: files.collect(), ..kernel.build.tree };
     let places = Places { sources, spans: kernel.spans };
-    let warnings = masked::warnings(&tree, &order, &kernel.changed, &places);
     Ok((tree, Analysis { warnings, printed }, places))
 }
 

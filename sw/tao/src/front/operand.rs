@@ -157,7 +157,7 @@ impl Kernel {
         }
     }
 
-    fn named(&self, name: &Name, span: Span) -> Result<Operand> {
+    pub fn named(&self, name: &Name, span: Span) -> Result<Operand> {
         let (what, hint) = match self.names.find(name).map(|entry| &entry.meaning) {
             Some(Meaning::Value(operand)) => return Ok(operand.clone()),
             _ if is_keyword(name) => ("a keyword, not a value", "choose another name".into()),
@@ -167,6 +167,9 @@ impl Kernel {
             }
             None if super::functions::is_function(name) => {
                 ("a function, not a value", format!("write `{name}(…)`"))
+            }
+            None if self.lattice.is_part_of_site(name) => {
+                ("part of a site, not a value", self.lattice.site_hint())
             }
             None => {
                 let known = self.names.all(|meaning| matches!(meaning, Meaning::Value(_)));

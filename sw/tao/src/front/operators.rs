@@ -5,7 +5,7 @@ use troop_zz::{Call, Error, Result, Token, Value};
 
 use super::kernel::{Kernel, text};
 use super::operand::{Condition, Number, Operand};
-use crate::tree::{Binary, Int, IntId, IntOp, RealId, Test, Unary};
+use crate::tree::{Binary, Int, IntId, IntOp, Real, RealId, Test, Unary};
 
 impl Kernel {
     pub fn operate(&mut self, call: &Call) -> Result<Operand> {
@@ -17,18 +17,14 @@ impl Kernel {
             _ => (IntOp::Div, Binary::Div),
         };
         if let (Number::Int(a), Number::Int(b)) = (a, b) {
-            return self.on_integers(on_integers, a, b, &call.arguments[2]);
+            let result = self.on_integers(on_integers, a, b, &call.arguments[2])?;
+            self.note_truncation(call, result, on_integers, [a, b]);
+            return Ok(Number::Int(result).into());
         }
         Ok(self.arithmetic(op, a, b).into())
     }
 
-    pub fn on_integers(
-        &mut self,
-        op: IntOp,
-        a: IntId,
-        b: IntId,
-        second: &Token,
-    ) -> Result<Operand> {
+    pub fn on_integers(&mut self, op: IntOp, a: IntId, b: IntId, second: &Token) -> Result<IntId> {
         let divides = matches!(op, IntOp::Div | IntOp::Mod);
         if divides && self.build.int_value(b) == Some(0) && self.block().may_run() {
             return Err(Error::new(
@@ -37,7 +33,7 @@ impl Kernel {
                 "this divisor is always 0",
             ));
         }
-        Ok(Number::Int(self.build.int(Int::Binary(op, a, b))).into())
+        Ok(self.build.int(Int::Binary(op, a, b)))
     }
 
     /// A real operand meets each part of a complex one by itself, without a zero to multiply.
@@ -53,10 +49,8 @@ impl Kernel {
             (Mul, None, Some(d)) => (build.binary(Mul, a, c), build.binary(Mul, a, d)),
             (Mul | Div, Some(b), None) => (build.binary(op, a, c), build.binary(op, b, c)),
             (Div, _, Some(d)) => {
-                let conjugate = Number::Complex(c, build.unary(Unary::Negate, d));
-                let dividend = self.arithmetic(Mul, left, conjugate);
-                let norm = self.products([c, c], Add, [d, d]);
-                return self.arithmetic(Div, dividend, Number::Real(norm));
+                let parts = [a, b.unwrap_or_else(|| build.float(0.0)), c, d];
+                (build.real(Real::Quotient(0, parts)), build.real(Real::Quotient(1, parts)))
             }
             (_, Some(b), Some(d)) => (build.binary(op, a, c), build.binary(op, b, d)),
             (Sub, None, Some(d)) => {
@@ -69,9 +63,26 @@ impl Kernel {
     }
 
     /// The sum or difference of two products.
-    pub fn products(&mut self, first: [RealId; 2], op: Binary, second: [RealId; 2]) -> RealId {
+    fn products(&mut self, first: [RealId; 2], op: Binary, second: [RealId; 2]) -> RealId {
         let [first, second] = [first, second].map(|[a, b]| self.build.binary(Binary::Mul, a, b));
         self.build.binary(op, first, second)
+    }
+
+    /// What the user has bracketed is rounded by itself. A library's brackets only group.
+    pub fn bracket(&mut self, call: &Call) -> Result<Operand> {
+        let (operand, build) = (self.operand(&call.arguments[0])?, &mut self.build);
+        Ok(match operand {
+            _ if call.in_library() => operand,
+            Operand::Number(Number::Real(id)) => Number::Real(build.rounded(id)).into(),
+            Operand::Number(Number::Complex(re, im)) => {
+                Number::Complex(build.rounded(re), build.rounded(im)).into()
+            }
+            Operand::Stored(ref stored) => {
+                build.tree.variables[stored.places[0].variable.0 as usize].loose = false;
+                operand
+            }
+            _ => operand,
+        })
     }
 
     pub fn sign(&mut self, call: &Call) -> Result<Operand> {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use troop_object::Check;
 use troop_spec::{Direction, isa::address::LOCAL_BITS, isa::address::split};
-use troop_zz::{Call, Error, Result, Span};
+use troop_zz::{Call, Error, Result, Span, Token};
 
 use super::count;
 use super::kernel::{Kernel, items, name};
@@ -15,15 +15,31 @@ use crate::tree::{Element, IntId, Place, Subscript, Unary};
 
 impl Kernel {
     pub fn index(&mut self, call: &Call) -> Result<Operand> {
-        self.subscript(call, "an array", |form| match form {
-            Form::Array(grid) => Some(grid),
-            _ => None,
-        })
+        let (base, indices) = (&call.arguments[0], items(&call.arguments[1]));
+        if matches!(self.operand(base)?, Operand::Stored(it) if it.ty.is_field()) {
+            return Err(self.bare_subscript(call, indices));
+        }
+        let indices = self.indices(indices)?;
+        self.element(call, &indices).map(Operand::Stored)
     }
 
     pub fn entry(&mut self, call: &Call) -> Result<Operand> {
-        self.subscript(call, "a matrix", |form| match form {
+        let indices = self.indices(items(&call.arguments[1]))?;
+        let entry = self.subscript(call, &indices, "a matrix", |form| match form {
             Form::Matrix(grid) => Some(grid),
+            _ => None,
+        });
+        entry.map(Operand::Stored)
+    }
+
+    pub fn indices(&mut self, tokens: &[Token]) -> Result<Vec<(IntId, Span)>> {
+        tokens.iter().map(|token| Ok((self.integer(token)?, token.span))).collect()
+    }
+
+    /// An element of the array that is the call's first argument.
+    pub fn element(&mut self, call: &Call, indices: &[(IntId, Span)]) -> Result<Stored> {
+        self.subscript(call, indices, "an array", |form| match form {
+            Form::Array(grid) => Some(grid),
             _ => None,
         })
     }
@@ -31,10 +47,11 @@ impl Kernel {
     fn subscript(
         &mut self,
         call: &Call,
+        indices: &[(IntId, Span)],
         wanted: &str,
         grid: fn(&Form) -> Option<&Grid>,
-    ) -> Result<Operand> {
-        let (base, indices) = (&call.arguments[0], items(&call.arguments[1]));
+    ) -> Result<Stored> {
+        let base = &call.arguments[0];
         let operand = self.operand(base)?;
         let found = match &operand {
             Operand::Stored(stored) => grid(&stored.ty.form).map(|grid| (stored, grid)),
@@ -48,18 +65,18 @@ impl Kernel {
             return Err(Error::new(call.span, message, "give them all, with commas between"));
         }
         let mut places = stored.places.clone();
-        for (position, (index, &extent)) in indices.iter().zip(&grid.extents).enumerate() {
-            let (value, at) = (self.integer(index)?, self.locate(call, index.span));
+        for (position, (&(value, span), &extent)) in indices.iter().zip(&grid.extents).enumerate() {
+            let at = self.locate(call, span);
             let items: u32 = grid.extents[position + 1..].iter().product();
             for place in &mut places {
                 let stride = items * grid.item.words[self.side(place)];
                 place.subscripts.push(Subscript { value, extent, stride, at });
             }
             if self.block().may_run() {
-                self.check_index(&places[0], value, extent, index.span)?;
+                self.check_index(&places[0], value, extent, span)?;
             }
         }
-        Ok(Operand::Stored(Stored { ty: grid.item.clone(), places, conjugate: stored.conjugate }))
+        Ok(Stored { ty: grid.item.clone(), places, conjugate: stored.conjugate })
     }
 
     pub fn side(&self, place: &Place) -> usize {

@@ -102,15 +102,20 @@ impl Kernel {
     pub fn timer(&mut self, call: &Call) -> Result<()> {
         let target = &call.arguments[0];
         let is_fit = |element| matches!(element, Some(Element::Integer | Element::Real));
-        let place = match self.operand(target)? {
-            Operand::Stored(it) if is_fit(it.ty.scalar()) => it.places[0].clone(),
+        let stored = match self.operand(target)? {
+            Operand::Stored(it) if is_fit(it.ty.scalar()) => it,
             _ => {
                 let hint = "an integer takes the cycles, and a real the seconds";
                 return Err(Error::new(target.span, "`timer` needs a variable to set", hint));
             }
         };
-        self.changed.insert(place.variable);
-        self.emit(call, Action::Timer(place))
+        self.check_not_fetched(&stored, target.span)?;
+        self.changed.insert(stored.places[0].variable);
+        self.emit(call, Action::Timer(stored.places[0].clone()))?;
+        let at = self.locate(call, call.span);
+        let back = self.store_site(&stored, at);
+        self.block_mut().body.extend(back);
+        Ok(())
     }
 
     pub fn seed(&mut self, call: &Call) -> Result<()> {

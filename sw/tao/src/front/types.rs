@@ -38,6 +38,8 @@ pub enum Form {
 pub struct Grid {
     pub item: Rc<Type>,
     pub extents: Vec<u32>,
+    /// Whether its first indices are a site's.
+    pub is_field: bool,
 }
 
 #[derive(Default)]
@@ -64,7 +66,7 @@ impl Type {
         let (words, depth) = match &form {
             Form::Scalar(Element::Integer) => ([0, 1], 0),
             Form::Scalar(element) => ([element.words(), 0], 0),
-            Form::Array(Grid { item, extents }) | Form::Matrix(Grid { item, extents }) => {
+            Form::Array(Grid { item, extents, .. }) | Form::Matrix(Grid { item, extents, .. }) => {
                 let times = |words| extents.iter().copied().fold(words, u32::saturating_mul);
                 (item.words.map(times), item.depth + 1)
             }
@@ -78,6 +80,10 @@ impl Type {
             Form::Scalar(element) => Some(element),
             _ => None,
         }
+    }
+
+    pub fn is_field(&self) -> bool {
+        matches!(self.form, Form::Array(Grid { is_field: true, .. }))
     }
 
     /// The scalar or record that it is a grid of, and all the extents, outermost first.
@@ -128,7 +134,7 @@ pub fn phrase(element: Element) -> &'static str {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.form {
-            Form::Array(Grid { item, extents }) => write!(f, "{}{extents:?}", item.name),
+            Form::Array(Grid { item, extents, .. }) => write!(f, "{}{extents:?}", item.name),
             Form::Matrix(Grid { extents, .. }) => write!(f, "{}.{extents:?}", self.name),
             _ => f.write_str(&self.name),
         }

@@ -55,6 +55,16 @@ fn choose<B: Builder>(
     b.select(y, y_wins, unless_y)
 }
 
+/// What x + y loses in rounding, by Knuth's two-sum; a NaN if the sum is not finite.
+pub fn residue<B: Builder>(b: &mut B, x: B::Value, y: B::Value) -> B::Value {
+    let (x, y) = (Word(x), Word(y));
+    let sum = b.add(x, y);
+    let y_taken = b.sub(sum, x);
+    let x_taken = b.sub(sum, y_taken);
+    let (x_lost, y_lost) = (b.sub(x, x_taken), b.sub(y, y_taken));
+    b.add(x_lost, y_lost).0
+}
+
 /// The real nearest to the 32-bit integer with these bits.
 pub fn from_integer<B: Builder>(b: &mut B, bits: B::Value) -> B::Value {
     // The upper 23 bits and the lower 9 each become the fraction of a real; only their sum rounds.

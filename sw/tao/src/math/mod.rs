@@ -4,6 +4,7 @@
 
 mod builder;
 mod circular;
+mod complex;
 mod exact;
 mod exponential;
 mod quotient;
@@ -16,9 +17,10 @@ mod tests;
 
 pub use builder::Builder;
 pub use circular::{cos, sin};
-pub use exact::{abs, floor, from_integer, max, min};
+pub use complex::{complex_quotient, hypot};
+pub use exact::{abs, floor, from_integer, max, min, residue};
 pub use exponential::{exp, log};
 pub use quotient::divide;
-pub use random::random;
+pub use random::{random, threefry};
 pub use root::{isqrt, sqrt};
 pub use scalar::Scalar;

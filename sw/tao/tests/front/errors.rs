@@ -50,7 +50,7 @@ error: the mesh 3x2x1 does not divide the grid: 16 is not a multiple of nx = 3
 #[case(
     "n",
     "2.5",
-    "2:8 expected an integer, found a real | `--set n=2.5` has made an integer constant real"
+    "2:8 expected an integer, found a real | `--set n=2.5` has made an integer constant real; write it with digits alone"
 )]
 fn a_wrong_setting_is_named(#[case] name: &str, #[case] value: &str, #[case] expected: &str) {
     let failure = analyse("constant n = 4, steps = 2\nreal v[n]", &[(name, value)]).unwrap_err();

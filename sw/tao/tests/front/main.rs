@@ -2,7 +2,7 @@
 
 mod errors;
 mod limits;
-mod warnings;
+mod masked;
 
 use troop_tao::{Analysis, Diagnostic, Failure, Options};
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use troop_object::{Check, Import, Location, Preset, Service};
 use troop_spec::isa::{Transfer, ZOp};
 
@@ -75,6 +75,8 @@ pub struct Function {
     pub loops: Vec<Loop>,
     /// The class of each register.
     pub classes: Vec<Class>,
+    /// The values that the source brackets or assigns, which no normal may take in.
+    pub rounded: FxHashSet<Reg>,
     /// Once registers are allocated: the machine's register for each that outlives a block.
     pub homes: FxHashMap<Reg, u8>,
 }
@@ -82,7 +84,8 @@ pub struct Function {
 impl Function {
     pub fn new(role: Role) -> Self {
         let classes = vec![Class::Z, Class::Mad, Class::Z];
-        Self { role, blocks: Vec::new(), loops: Vec::new(), classes, homes: FxHashMap::default() }
+        let (blocks, loops, rounded, homes) = Default::default();
+        Self { role, blocks, loops, classes, rounded, homes }
     }
 
     pub fn register(&mut self, class: Class) -> Reg {

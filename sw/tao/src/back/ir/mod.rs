@@ -71,6 +71,8 @@ pub struct Area {
     pub escapes: bool,
     /// It was declared `register`.
     pub favoured: bool,
+    /// A real that is stored in it need not be rounded first.
+    pub loose: bool,
     /// It holds spilled values or constants, and lies where a displacement alone reaches it.
     pub scratch: bool,
     /// In a module: a register has to hold its address, since it may come to lie anywhere.

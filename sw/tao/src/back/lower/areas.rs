@@ -49,6 +49,7 @@ pub fn declare(
                 visible: is_shared,
                 escapes: is_shared && settings.module,
                 favoured: variable.register,
+                loose: variable.loose,
                 apart: settings.module && on_nodes && (words > MAX_NEAR_WORDS || foreign.is_some()),
                 foreign,
                 ..Area::default()

@@ -255,7 +255,7 @@ impl<'t> Lower<'t> {
     }
 
     /// All ones on the nodes where the condition holds, and zero on the others.
-    fn ones_where(&mut self, condition: LocalId) -> Lowered<Reg> {
+    pub(super) fn ones_where(&mut self, condition: LocalId) -> Lowered<Reg> {
         self.check_size()?;
         deep(|| match self.tree[condition] {
             Local::Compare(..) | Local::Not(_) => {

@@ -23,6 +23,10 @@ impl Lower<'_> {
         let value = match self.tree[id] {
             Int::Constant(value) => return Ok(value.into()),
             Int::Read(ref place) => deep(|| self.read_int(place))?,
+            Int::Address(ref place) => {
+                let pointer = self.pointer(place)?;
+                self.address_of(&pointer).into()
+            }
             Int::Binary(op, a, b) => {
                 let (a, b) = (deep(|| self.int(a))?, deep(|| self.int(b))?);
                 self.code.arithmetic(op, a, b)

@@ -9,11 +9,12 @@ use super::{
     Lower, Lowered,
     builder::{Counter, Label, OpenLoop},
     linear::{Linear, Span},
-    survey::{SOME_PASSES, Summary, passes},
+    survey::{SOME_PASSES, Summary},
 };
 use crate::{
     back::ir::{Class, Loop, Offset, Op, Reg},
     tree::*,
+    walk::passes,
 };
 
 /// How many integers may be worked out ahead of one loop.

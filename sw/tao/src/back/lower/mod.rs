@@ -12,6 +12,7 @@ mod integers;
 mod linear;
 mod loops;
 mod places;
+mod random;
 mod reals;
 mod reduce;
 mod services;
@@ -109,6 +110,8 @@ struct Lower<'t> {
     printed: [AreaId; 2],
     /// The words that reductions pass their values through, used in turn.
     mailboxes: [AreaId; 4],
+    /// Where the shared state of the random numbers waits during a sweep.
+    suspended: AreaId,
     /// The instructions of the functions that are finished.
     finished: usize,
 }
@@ -121,8 +124,10 @@ impl<'t> Lower<'t> {
             add_area(&mut unit.areas, Area { on_nodes, visible: true, ..Area::default() })
         });
         let mailboxes = [(); 4].map(|()| {
-            add_area(&mut unit.areas, Area { words: 2, on_nodes: true, ..Area::default() })
+            add_area(&mut unit.areas, Area { words: 3, on_nodes: true, ..Area::default() })
         });
+        let suspended =
+            add_area(&mut unit.areas, Area { words: 4, on_nodes: true, ..Area::default() });
         Self {
             tree,
             settings,
@@ -146,6 +151,7 @@ impl<'t> Lower<'t> {
             imported,
             printed,
             mailboxes,
+            suspended,
             finished: 0,
         }
     }
@@ -214,6 +220,10 @@ impl<'t> Lower<'t> {
             Action::Copy { to, from, words, everywhere } => {
                 self.copy(to, from, *words, *everywhere)
             }
+            Action::Broadcast { to, from, words, owner } => {
+                self.broadcast(to, from, *words, *owner)
+            }
+            Action::Generator(step) => self.generator(*step),
             Action::Do { counter, first, last, step, body } => {
                 let bounds = [self.int(*first)?, self.int(*last)?, self.int(*step)?];
                 let summary = self.survey.statement(statement);

@@ -1,7 +1,7 @@
 //! Real expressions.
 
 use troop_object::Preset;
-use troop_spec::isa::{MadOp, Transfer};
+use troop_spec::isa::{MadOp, Relation, Transfer};
 
 use super::{Lower, Lowered, linear::Linear, places::Pointer};
 use crate::{
@@ -57,7 +57,7 @@ impl Lower<'_> {
                 match (function, &self.tree[b]) {
                     (Binary::Div, &Real::Constant(divisor)) if has_exact_reciprocal(divisor) => {
                         let y = self.code.constant(divisor.recip().to_bits());
-                        self.binary(Binary::Mul, x, y)
+                        self.binary(Binary::Mul, x, y)?
                     }
                     (Binary::Div, &Real::Constant(divisor))
                         if !self.settings.strict && MODERATE.contains(&divisor.abs()) =>
@@ -67,12 +67,21 @@ impl Lower<'_> {
                         let tail = self.code.operate(MadOp::QuietMulSub, [x, low, Reg::ZERO]);
                         self.code.operate(MadOp::MulAdd, [x, high, tail])
                     }
-                    _ => self.binary(function, x, y),
+                    _ => self.binary(function, x, y)?,
                 }
             }
             Real::Fma(a, b, c) => {
                 let operands = [self.real(a)?, self.real(b)?, self.real(c)?];
                 self.code.operate(MadOp::MulAdd, operands)
+            }
+            Real::Quotient(part, parts) => {
+                let [a, b, c, d] = parts.map(|it| self.real(it));
+                math::complex_quotient(&mut self.code, [a?, b?, c?, d?], part, self.settings.strict)
+            }
+            Real::IfEqual(operands) => {
+                let [a, b, c] = operands.map(|it| self.real(it));
+                let equal = self.code.compare(a?, Relation::EQUAL, b?);
+                self.code.operate(MadOp::Select, [c?, equal, Reg::ZERO])
             }
         })
     }
@@ -80,6 +89,11 @@ impl Lower<'_> {
     fn unary(&mut self, function: Unary, x: Reg) -> Lowered<Reg> {
         let code = &mut self.code;
         Ok(match function {
+            Unary::Round => {
+                code.function.rounded.insert(x);
+                x
+            }
+            Unary::Local => x,
             Unary::Negate => code.value(Class::Mad, Op::Loose(MadOp::QuietNegSub), [x, Reg::ONE]),
             Unary::Abs => math::abs(code, x),
             Unary::Floor => math::floor(code, x),
@@ -89,23 +103,26 @@ impl Lower<'_> {
             Unary::Log => math::log(code, x),
             Unary::Sin => math::sin(code, x),
             Unary::Cos => math::cos(code, x),
-            Unary::GlobalSum => self.global_sum(x)?,
+            Unary::GlobalSum => self.global_sum(x, None)?,
             Unary::GlobalMin => self.global_extreme(x, math::min, f32::INFINITY)?,
             Unary::GlobalMax => self.global_extreme(x, math::max, f32::NEG_INFINITY)?,
         })
     }
 
-    fn binary(&mut self, function: Binary, x: Reg, y: Reg) -> Reg {
+    fn binary(&mut self, function: Binary, x: Reg, y: Reg) -> Lowered<Reg> {
         let code = &mut self.code;
         let (op, operands) = match function {
             Binary::Add => (MadOp::MulAdd, [x, Reg::ONE, y]),
             Binary::Sub => (MadOp::MulSub, [x, Reg::ONE, y]),
             Binary::Mul => (MadOp::MulSub, [x, y, Reg::ZERO]),
-            Binary::Div => return math::divide(code, x, y, self.settings.strict),
-            Binary::Min => return math::min(code, x, y),
-            Binary::Max => return math::max(code, x, y),
+            Binary::Div => return Ok(math::divide(code, x, y, self.settings.strict)),
+            Binary::Min => return Ok(math::min(code, x, y)),
+            Binary::Max => return Ok(math::max(code, x, y)),
+            Binary::Hypot => return Ok(math::hypot(code, x, y, self.settings.strict)),
+            Binary::Residue => return Ok(math::residue(code, x, y)),
+            Binary::GlobalSum => return self.global_sum(x, Some(y)),
         };
-        code.value(Class::Mad, Op::Loose(op), operands)
+        Ok(code.value(Class::Mad, Op::Loose(op), operands))
     }
 
     /// The bits of an integer, on every node.
@@ -128,7 +145,7 @@ impl Lower<'_> {
         self.code.operate(MadOp::QuietMulSub, [sum, Reg::ONE, magic])
     }
 
-    fn preset(&mut self, preset: Preset) -> Pointer {
+    pub(super) fn preset(&mut self, preset: Preset) -> Pointer {
         let (area, used) = &mut self.unit.presets;
         used.insert(preset);
         Pointer::to(*area, true).plus(Preset::ALL.partition_point(|&other| other < preset) as i32)
@@ -137,14 +154,6 @@ impl Lower<'_> {
     pub(super) fn coordinate(&mut self, axis: usize) -> Reg {
         let from = self.preset([Preset::X, Preset::Y, Preset::Z][axis]);
         self.load(&from)
-    }
-
-    fn random(&mut self) -> Reg {
-        let words = std::array::from_fn(|word| self.preset(Preset::Random(word as u8)));
-        let state = words.each_ref().map(|word| self.load(word));
-        let (number, state) = math::random(&mut self.code, state);
-        words.iter().zip(state).for_each(|(word, value)| self.store(word, value, false));
-        number
     }
 }
 

@@ -1,4 +1,4 @@
-//! `global_sum`, `global_min` and `global_max`, by transfers between neighbours.
+//! `global_sum`, `global_min`, `global_max` and broadcasts, by transfers between neighbours.
 //!
 //! Along x, then y, then z, values are combined in order of rising coordinate, and the last node's
 //! result is handed back to the others. Every node therefore ends with the same bits.
@@ -8,10 +8,11 @@ use troop_spec::{
     isa::{Flags, MadOp, Relation, address::towards},
 };
 
-use super::{Lower, Lowered, builder::Builder, places::Pointer};
+use super::{Lower, Lowered, builder::Builder, linear::Linear, places::Pointer};
 use crate::{
     back::ir::Reg,
     math::{self, Builder as _},
+    tree::{LocalId, Place},
 };
 
 /// Rings of up to this many nodes are gone round in straight code.
@@ -19,14 +20,19 @@ const SHORT_RING: u32 = 3;
 /// Small enough that no mesh's sum of finite numbers times this overflows.
 const SHRINK: f32 = 1.0 / (1 << 20) as f32;
 
-type Combine = fn(&mut Builder, Reg, Reg) -> Reg;
-
 fn add(code: &mut Builder, a: Reg, b: Reg) -> Reg {
     code.operate(MadOp::QuietMulAdd, [a, Reg::ONE, b])
 }
 
+/// Adds sums, their residues and their sizes.
+fn add_closely(code: &mut Builder, a: [Reg; 3], b: [Reg; 3]) -> [Reg; 3] {
+    let (lost, residues) = (math::residue(code, a[0], b[0]), add(code, a[1], b[1]));
+    [add(code, a[0], b[0]), add(code, residues, lost), add(code, a[2], b[2])]
+}
+
 impl Lower<'_> {
-    pub(super) fn global_sum(&mut self, x: Reg) -> Lowered<Reg> {
+    /// With a `residue` of `x`, the sum is rounded only at the end.
+    pub(super) fn global_sum(&mut self, x: Reg, residue: Option<Reg>) -> Lowered<Reg> {
         let x = self.where_enabled(x, -0.0);
         if self.tree.mesh.nodes() == 1 {
             return Ok(x);
@@ -35,7 +41,18 @@ impl Lower<'_> {
         // along, to tell whether an infinity or a NaN in the result was there from the start.
         let (size, shrink) = (math::abs(&mut self.code, x), self.code.constant(SHRINK.to_bits()));
         let size = self.code.operate(MadOp::QuietMulSub, [size, shrink, Reg::ZERO]);
-        let [sum, size] = self.reduce([x, size], add)?;
+        let [sum, size] = match residue {
+            None => {
+                self.reduce([x, size], |code, a, b| [0, 1].map(|at| add(code, a[at], b[at])))?
+            }
+            Some(residue) => {
+                let residue = self.where_enabled(residue, 0.0);
+                let [sum, residue, size] = self.reduce([x, residue, size], add_closely)?;
+                let is_number = self.code.compare(residue, Relation::EQUAL, residue);
+                let residue = self.code.operate(MadOp::Select, [residue, is_number, Reg::ZERO]);
+                [add(&mut self.code, sum, residue), size]
+            }
+        };
         let code = &mut self.code;
         let infinity = code.constant(f32::INFINITY.to_bits());
         let nan_unless_finite = code.operate(MadOp::QuietMulSub, [sum, Reg::ZERO, Reg::ZERO]);
@@ -54,11 +71,33 @@ impl Lower<'_> {
     pub(super) fn global_extreme(
         &mut self,
         x: Reg,
-        combine: Combine,
+        choose: fn(&mut Builder, Reg, Reg) -> Reg,
         neutral: f32,
     ) -> Lowered<Reg> {
         let x = self.where_enabled(x, neutral);
-        Ok(self.reduce([x], combine)?[0])
+        Ok(self.reduce([x], |code, [a], [b]| [choose(code, a, b)])?[0])
+    }
+
+    pub(super) fn broadcast(
+        &mut self,
+        to: &Place,
+        from: &Place,
+        words: u32,
+        owner: LocalId,
+    ) -> Lowered {
+        self.see_every_node();
+        let (to, from, owner) = (self.pointer(to)?, self.pointer(from)?, self.ones_where(owner)?);
+        let either = |code: &mut Builder, [a]: [Reg; 1], [b]: [Reg; 1]| {
+            [code.operate(MadOp::Select, [a, a, b])]
+        };
+        let word = |lower: &mut Self, word: Linear| {
+            let own = lower.load(&from.plus(word.clone()));
+            let bits = lower.code.operate(MadOp::Select, [own, owner, Reg::ZERO]);
+            let [value] = lower.reduce([bits], either)?;
+            lower.store(&to.plus(word), value, false);
+            Ok(())
+        };
+        if words == 1 { word(self, 0.into()) } else { self.repeat(words, word) }
     }
 
     /// `x` on the enabled nodes, and `neutral` on the others.
@@ -73,21 +112,22 @@ impl Lower<'_> {
     fn reduce<const N: usize>(
         &mut self,
         mut values: [Reg; N],
-        combine: Combine,
+        combine: impl Fn(&mut Builder, [Reg; N], [Reg; N]) -> [Reg; N],
     ) -> Lowered<[Reg; N]> {
         self.mailboxes.rotate_left(1);
         let mailbox = Pointer::to(self.mailboxes[0], true);
         for &forward in Direction::ALL.iter().filter(|way| way.is_forward()) {
             let extent = self.tree.mesh.extents()[forward.axis()];
-            let fold = |code: &mut Builder, theirs, own| combine(code, theirs, own);
-            values = self.circulate(&mailbox, forward.opposite(), values, fold)?;
+            values = self.circulate(&mailbox, forward.opposite(), values, &combine)?;
             // Two nodes agree already, as the order of two operands does not matter.
             if extent > 2 {
                 let here = self.coordinate(forward.axis());
                 let last = self.code.constant(((extent - 1) as f32).to_bits());
                 let is_last = self.code.compare(here, Relation::EQUAL, last);
-                let hand_back = |code: &mut Builder, theirs, own| {
-                    code.operate(MadOp::Select, [own, is_last, theirs])
+                let hand_back = |code: &mut Builder, theirs: [Reg; N], own: [Reg; N]| {
+                    std::array::from_fn(|at| {
+                        code.operate(MadOp::Select, [own[at], is_last, theirs[at]])
+                    })
                 };
                 values = self.circulate(&mailbox, forward, values, hand_back)?;
             }
@@ -102,7 +142,7 @@ impl Lower<'_> {
         mailbox: &Pointer,
         from: Direction,
         own: [Reg; N],
-        combine: impl Fn(&mut Builder, Reg, Reg) -> Reg,
+        combine: impl Fn(&mut Builder, [Reg; N], [Reg; N]) -> [Reg; N],
     ) -> Lowered<[Reg; N]> {
         let extent = self.tree.mesh.extents()[from.axis()];
         let words: [_; N] = std::array::from_fn(|word| mailbox.plus(word as i32));
@@ -110,10 +150,8 @@ impl Lower<'_> {
             words.iter().zip(values).for_each(|(word, value)| lower.store(word, value, false));
         };
         let fetch = |lower: &mut Self| -> [Reg; N] {
-            std::array::from_fn(|word| {
-                let theirs = lower.load(&words[word].plus(towards(from) as i32));
-                combine(&mut lower.code, theirs, own[word])
-            })
+            let theirs = words.each_ref().map(|word| lower.load(&word.plus(towards(from) as i32)));
+            combine(&mut lower.code, theirs, own)
         };
         if extent <= SHORT_RING {
             return Ok((1..extent).fold(own, |latest, _| {

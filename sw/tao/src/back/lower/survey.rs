@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     back::deep,
     tree::*,
-    walk::{Node, Use},
+    walk::{Node, Use, course},
 };
 
 /// A loop that names more integers than this leaves them in memory.
@@ -75,22 +75,6 @@ pub struct Survey<'t> {
     /// How many statements set each variable.
     setters: Vec<u32>,
     bodies: FxHashMap<*const Statement, Rc<Summary>>,
-}
-
-/// The first value, the step and the passes of a `do` whose bounds are written as constants.
-pub fn course(tree: &Tree, action: &Action) -> Option<(i32, i32, u64)> {
-    let Action::Do { first, last, step, .. } = action else { return None };
-    match [first, last, step].map(|bound| &tree[*bound]) {
-        [&Int::Constant(a), &Int::Constant(b), &Int::Constant(c)] => Some((a, c, passes(a, b, c)?)),
-        _ => None,
-    }
-}
-
-/// How many passes a `do` runs.
-pub fn passes(first: i32, last: i32, step: i32) -> Option<u64> {
-    let distance = (i64::from(last) - i64::from(first)) * i64::from(step.signum());
-    let whole = distance.checked_div_euclid(step.unsigned_abs().into())?;
-    Some((whole + 1).max(0) as u64)
 }
 
 impl<'t> Survey<'t> {
@@ -161,6 +145,12 @@ impl<'t> Survey<'t> {
                 walk.summary.count(transfers.max(1) * u64::from(*words).min(48));
                 walk.summary.work += (transfers * u64::from(*words).saturating_sub(48)) as f64;
             }
+            Action::Broadcast { .. } => {
+                walk.summary.count(2 * FUNCTION);
+                walk.summary.branches = true;
+            }
+            Action::Generator(Generator::Site(_)) => walk.summary.count(5 * FUNCTION),
+            Action::Generator(_) => walk.summary.count(8),
             Action::Do { counter, step, body, .. } => {
                 let known = course(tree, &statement.action).map(|(.., passes)| passes);
                 walk.summary.include(&self.body(body), known.unwrap_or(SOME_PASSES));
@@ -268,10 +258,14 @@ impl Walk<'_> {
             Node::Int(_) => 0,
             Node::Real(id) => match tree[id] {
                 Real::Constant(_) | Real::Coordinate(_) | Real::NodeId | Real::Read(_) => 0,
-                Real::FromInt(_) => 2,
-                Real::Unary(Unary::Negate, _) => 0,
+                Real::FromInt(_) | Real::IfEqual(_) => 2,
+                Real::Unary(Unary::Negate | Unary::Round | Unary::Local, _) => 0,
+                Real::Binary(Binary::Residue, ..) => 8,
                 Real::Unary(Unary::Abs, _) => 1,
-                Real::Random | Real::Unary(..) | Real::Binary(Binary::Div, ..) => FUNCTION,
+                Real::Random
+                | Real::Unary(..)
+                | Real::Quotient(..)
+                | Real::Binary(Binary::Div | Binary::Hypot | Binary::GlobalSum, ..) => FUNCTION,
                 Real::Binary(..) | Real::Fma(..) => 1,
             },
             Node::Test(id) => match tree[id] {

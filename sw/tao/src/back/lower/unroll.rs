@@ -1,12 +1,7 @@
 //! Loops whose passes are known: they are unrolled, and a nest of short ones is merged into one.
 
-use super::{
-    Lower, Lowered,
-    linear::Linear,
-    loops::Pace,
-    survey::{Summary, course},
-};
-use crate::tree::*;
+use super::{Lower, Lowered, linear::Linear, loops::Pace, survey::Summary};
+use crate::{tree::*, walk::course};
 
 /// The most copies of its body in one pass of a loop.
 const MAX_FACTOR: u64 = 16;

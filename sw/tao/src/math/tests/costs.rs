@@ -32,7 +32,7 @@ impl Builder for Count {
 #[test]
 fn the_manual_gives_todays_costs() {
     type Function = fn(&mut Count) -> u32;
-    let functions: [(&str, Function); 15] = [
+    let functions: [(&str, Function); 17] = [
         ("`x / y`", |b| divide(b, 0, 0, false)),
         ("`x / y`, strict", |b| divide(b, 0, 0, true)),
         ("`sqrt`", |b| sqrt(b, 0, false)),
@@ -43,6 +43,8 @@ fn the_manual_gives_todays_costs() {
         ("`sin`", |b| sin(b, 0)),
         ("`cos`", |b| cos(b, 0)),
         ("`abs`", |b| abs(b, 0)),
+        ("`abs` of a complex number", |b| hypot(b, 0, 0, false)),
+        ("a part of a complex quotient", |b| complex_quotient(b, [0; 4], 0, false)),
         ("`floor`", |b| floor(b, 0)),
         ("`min`", |b| min(b, 0, 0)),
         ("`max`", |b| max(b, 0, 0)),

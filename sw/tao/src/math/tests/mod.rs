@@ -3,6 +3,7 @@
 //! A sweep takes one in [`stride`] of all 2³² operands. `TROOP_STRIDE=1` takes them all.
 
 mod accuracy;
+mod complex;
 mod costs;
 mod random;
 mod rounded;

@@ -6,6 +6,7 @@ use rand_xoshiro::{
     Xoshiro128Plus,
     rand_core::{RngCore, SeedableRng},
 };
+use rstest::rstest;
 use troop_object::Preset;
 use troop_spec::Mesh;
 
@@ -75,4 +76,35 @@ fn even_the_first_draws_of_neighbours_are_independent() {
     let runs = || (0..).flat_map(|seed| (0..64).map(move |node| (2 * node, 2 * seed)));
     assert_independent(runs().map(|(node, seed)| (first(node, seed), first(node + 1, seed))));
     assert_independent(runs().map(|(node, seed)| (first(node, seed), first(node, seed + 1))));
+}
+
+/// The known answers that come with Random123, for 13 rounds.
+#[rstest]
+#[case([0; 4], [0; 4], [0x531c7e4f, 0x39491ee5, 0x2c855a92, 0x3d6abf9a])]
+#[case([!0; 4], [!0; 4], [0xc4189358, 0x1c9cc83a, 0xd5881c67, 0x6a0a89e0])]
+#[case(
+    [0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344],
+    [0xa4093822, 0x299f31d0, 0x082efa98, 0xec4e6c89],
+    [0x4aa71d8f, 0x734738c2, 0x431fc6a8, 0xae6debf1]
+)]
+fn the_hash_is_threefry(#[case] counter: [u32; 4], #[case] key: [u32; 4], #[case] hash: [u32; 4]) {
+    assert_eq!(threefry(&mut Scalar::default(), key, counter), hash);
+}
+
+#[test]
+fn neighbouring_sites_seeds_and_sweeps_are_independent() {
+    let first = |key, site: [u32; 4]| {
+        let mad = &mut Scalar::default();
+        let start = threefry(mad, key, site.map(|it| (it as f32).to_bits()));
+        real(super::random(mad, start).0)
+    };
+    let sites = || (0..1 << 16).map(|at| [0, 4, 8, 12].map(|shift| 2 * (at >> shift & 15)));
+    let key = state(0, 1);
+    let mut others =
+        vec![(state(0, 2), [0; 4]), (super::random(&mut Scalar::default(), key).1, [0; 4])];
+    others.extend((0..4).map(|axis| (key, array::from_fn(|at| u32::from(at == axis)))));
+    for (other, step) in others {
+        let moved = |site: [u32; 4]| array::from_fn(|at| site[at] + step[at]);
+        assert_independent(sites().map(|site| (first(key, site), first(other, moved(site)))));
+    }
 }

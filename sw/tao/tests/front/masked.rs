@@ -1,18 +1,18 @@
-//! The warning for an integer that is set inside `where` and read after it.
+//! The error for an integer that is set inside `where` and read after it.
 
 use rstest::rstest;
 
 use crate::{analyse, brief};
 
-fn warnings(statements: &str) -> Vec<String> {
+fn errors(statements: &str) -> Vec<String> {
     let source = format!("integer i, j, k[2]; real x, v[2]\n{statements}");
-    analyse(&source, &[]).unwrap().warnings.iter().map(brief).collect()
+    analyse(&source, &[]).err().iter().map(|failure| brief(&failure.diagnostic)).collect()
 }
 
 #[test]
 fn it_names_both_lines() {
     assert_eq!(
-        warnings("where (x > 0)\n  i = 1\nendwhere\nwrite i, i\nwrite i"),
+        errors("where (x > 0)\n  i = 1\nendwhere\nwrite i, i\nwrite i"),
         ["3:3 the integer `i` is set inside `where`, and read after it on line 5 | \
           integers are set whatever the condition; use a real, or `if (any(…))`"]
     );
@@ -41,5 +41,11 @@ fn it_names_both_lines() {
     0
 )]
 fn it_follows_the_flow(#[case] statements: &str, #[case] count: usize) {
-    assert_eq!(warnings(statements).len(), count);
+    assert_eq!(errors(statements).len(), count);
+}
+
+#[test]
+fn a_counter_gets_only_a_warning() {
+    let source = "integer i; real x; where (x > 0); do i = 0, 1; enddo; endwhere; write i";
+    assert_eq!(analyse(source, &[]).unwrap().warnings.len(), 1);
 }
