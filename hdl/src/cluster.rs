@@ -1,7 +1,10 @@
 //! Stations joined by an RN1 network, each with its own host's bus.
 
 use rust_hdl::prelude::*;
-use troop_spec::{StationConfig, net::Topology};
+use troop_spec::{
+    StationConfig,
+    net::{PORTS, Topology},
+};
 
 use crate::{
     Station,
@@ -16,6 +19,10 @@ pub struct Cluster {
     pub clock: Signal<In, Clock>,
     /// The faults to put into the network; tied to zero they cost nothing.
     pub faults: Faults<In>,
+    /// For each port of each net-out: its link carries nothing. Only [`Self::with_cuts`] has these.
+    pub cut_links: Vec<Signal<In, Bit>>,
+    /// For each station: nothing reaches its net-in, or comes from there. Likewise.
+    pub dead_stations: Vec<Signal<In, Bit>>,
     /// Each station's bus.
     pub wb: Vec<Responder>,
     /// Each net-out's error line.
@@ -37,6 +44,16 @@ impl Cluster {
             stations: (0..count).map(|_| Station::networked(config)).collect(),
             network: Fabric::new(topology),
             ..Self::default()
+        }
+    }
+
+    /// The same, with inputs that cut the stations' links.
+    pub fn with_cuts(topology: Topology, config: &StationConfig) -> Self {
+        let count = topology.stations() as usize;
+        Self {
+            cut_links: vec![Signal::default(); PORTS * count],
+            dead_stations: vec![Signal::default(); count],
+            ..Self::new(topology, config)
         }
     }
 }
@@ -61,6 +78,18 @@ impl Logic for Cluster {
                     &mut self.network.exits[2 * i + k],
                     &mut self.stations[i].net_in[k],
                 );
+            }
+        }
+        for i in 0..self.dead_stations.len() {
+            for k in 0..2 {
+                if self.cut_links[2 * i + k].val() {
+                    self.network.entries[2 * i + k].forward.next = 0.into();
+                    self.stations[i].net_out[k].backward.next = 0.into();
+                }
+                if self.dead_stations[i].val() {
+                    self.stations[i].net_in[k].forward.next = 0.into();
+                    self.network.exits[2 * i + k].backward.next = 0.into();
+                }
             }
         }
     }

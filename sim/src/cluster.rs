@@ -7,7 +7,10 @@ use parking_lot::FairMutex;
 use troop_bus::{Burst, Bus};
 use troop_hdl::emit::emit;
 use troop_net::Faults;
-use troop_spec::{StationConfig, net::Topology};
+use troop_spec::{
+    StationConfig,
+    net::{PORTS, Topology},
+};
 
 use crate::{
     Options, Pin, Result, Simulator, known,
@@ -25,6 +28,8 @@ struct Engine {
     hosts: Vec<Host>,
     /// The dead routers, the noise and the seed.
     faults: [Pin; 3],
+    cut_links: Vec<Pin>,
+    dead_stations: Vec<Pin>,
 }
 
 struct Host {
@@ -85,7 +90,7 @@ impl Cluster {
     /// Powers a cluster up, after building it if it is not in the cache.
     pub fn new(topology: Topology, config: &StationConfig, options: &Options) -> Result<Self> {
         config.check_networked()?;
-        let design = || emit(troop_hdl::Cluster::new(topology, config), "cluster");
+        let design = || emit(troop_hdl::Cluster::with_cuts(topology, config), "cluster");
         let simulator = known::simulator(&format!("{topology:?} {config:?}"), design, options)?;
         let host = |number| {
             let pins = Pins::of(&simulator, &format!("wb_{number}"))?;
@@ -94,7 +99,13 @@ impl Cluster {
         let hosts = (0..topology.stations()).map(host).collect::<Result<_>>()?;
         let pin = |name| simulator.pin(&format!("faults_{name}"));
         let faults = [pin("dead")?, pin("noise")?, pin("seed")?];
-        Ok(Self { topology, engine: Arc::new(FairMutex::new(Engine { simulator, hosts, faults })) })
+        let pins = |name, count| -> Result<_> {
+            (0..count).map(|index| simulator.pin(&format!("{name}_{index}"))).collect()
+        };
+        let cut_links = pins("cut_links", PORTS as u32 * topology.stations())?;
+        let dead_stations = pins("dead_stations", topology.stations())?;
+        let engine = Engine { simulator, hosts, faults, cut_links, dead_stations };
+        Ok(Self { topology, engine: Arc::new(FairMutex::new(engine)) })
     }
 
     /// Begins a waveform, which is complete when the cluster and its stations have been dropped.
@@ -139,9 +150,16 @@ impl troop_net::Cluster for Cluster {
     fn inject(&self, faults: Faults) {
         let noise = (faults.noise * f64::from(1 << 24)).ceil() as u64;
         let seed = faults.seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-        let mut engine = self.engine.lock();
+        let engine = &mut *self.engine.lock();
         for (pin, value) in engine.faults.into_iter().zip([faults.dead, noise, seed]) {
             engine.simulator.poke(pin, value);
+        }
+        for (station, links) in (0..).zip(engine.cut_links.chunks(PORTS)) {
+            let dead = engine.dead_stations[station as usize];
+            engine.simulator.poke(dead, faults.is_dead(station).into());
+            for (port, &link) in (0..).zip(links) {
+                engine.simulator.poke(link, faults.is_cut(station, port).into());
+            }
         }
     }
 

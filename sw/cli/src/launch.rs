@@ -29,7 +29,7 @@ pub struct Args {
     /// Gives each simulated station a mesh, such as 2x2x2
     #[arg(long)]
     mesh: Option<Mesh>,
-    /// In the simulated network, router:STAGE.INDEX is dead, or noise:RATE flips bits; may be repeated
+    /// In the simulated network: router:STAGE.INDEX, link:STATION.PORT, station:N or noise:RATE; may be repeated
     #[arg(long = "fault", value_name = "F")]
     faults: Vec<Fault>,
     #[command(flatten)]

@@ -1,68 +1,9 @@
 //! What a network offers beyond its stations' registers: a clock, and faults.
 
-use std::str::FromStr;
-
 use troop_bus::Bus;
-use troop_spec::net::{Router, Topology};
+use troop_spec::net::Topology;
 
-use crate::{Error, Result, Settings};
-
-/// Something wrong with a network. It parses from `router:STAGE.INDEX` or `noise:RATE`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fault {
-    /// This router sends nothing, either way.
-    Dead(Router),
-    /// The chance that a link flips one of its nine bits, in each clock and each direction.
-    Noise(f64),
-}
-
-impl FromStr for Fault {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let parse = || match text.trim().to_lowercase().split_once(':')? {
-            ("router", place) => {
-                let (stage, index) = place.trim().split_once('.')?;
-                Some(Self::Dead(Router { stage: stage.parse().ok()?, index: index.parse().ok()? }))
-            }
-            ("noise", rate) => {
-                rate.trim().parse().ok().filter(|rate| (0.0..=1.0).contains(rate)).map(Self::Noise)
-            }
-            _ => None,
-        };
-        parse().ok_or(Error::Fault)
-    }
-}
-
-/// All that is wrong with one network.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Faults {
-    /// A bit for each dead router, by its [number](Topology::number_of).
-    pub dead: u64,
-    /// The sum of the rates of noise.
-    pub noise: f64,
-    /// Chooses where the noise falls, and the routers' random choices.
-    pub seed: u64,
-}
-
-impl Faults {
-    /// Gathers `faults`, and refuses a router that the network does not have.
-    pub fn new(topology: Topology, faults: &[Fault], seed: u64) -> Result<Self> {
-        let mut all = Self { seed, ..Self::default() };
-        for &fault in faults {
-            match fault {
-                Fault::Noise(rate) => all.noise = (all.noise + rate).clamp(0.0, 1.0),
-                Fault::Dead(router) => {
-                    let last = Router { stage: topology.stages() - 1, index: topology.width() - 1 };
-                    all.dead |=
-                        1 << topology.number_of(router).ok_or(Error::NoRouter { router, last })?;
-                }
-            }
-        }
-        Ok(all)
-    }
-}
+use crate::{Faults, Settings};
 
 /// Stations on a network. Simulated ones share one clock, which runs only inside calls.
 pub trait Cluster: Send + Sync {

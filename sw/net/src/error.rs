@@ -39,10 +39,15 @@ pub enum Error {
     Timeout(u32),
     #[error("net-out's error line is high, as if another program were using it: {}", .0.doc())]
     Misuse(Cause),
-    #[error("a fault is `router:STAGE.INDEX` or `noise:RATE`, with a rate from 0 to 1")]
+    #[error(
+        "a fault is `router:STAGE.INDEX`, `link:STATION.PORT` with port 0 or 1, `station:N`, or \
+         `noise:RATE` with a rate from 0 to 1"
+    )]
     Fault,
     #[error("there is no router {router}: the last is {last}")]
     NoRouter { router: Router, last: Router },
+    #[error("there is no station {station}: the last is {last}")]
+    NoStation { station: u32, last: u32 },
 }
 
 /// The result of using the network.

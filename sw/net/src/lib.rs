@@ -19,6 +19,7 @@
 mod cluster;
 mod diagnosis;
 mod error;
+mod faults;
 mod handle;
 mod launched;
 mod leg;
@@ -26,9 +27,10 @@ mod region;
 mod request;
 mod service;
 
-pub use cluster::{Cluster, Fault, Faults};
-pub use diagnosis::Diagnosis;
+pub use cluster::Cluster;
+pub use diagnosis::{Diagnosis, Part, Verdict};
 pub use error::{Error, Result};
+pub use faults::{Fault, Faults};
 pub use handle::{Net, Settings};
 pub use launched::RESERVED_WORDS;
 pub use leg::{Dialogue, Pending, Reply};

@@ -10,7 +10,7 @@ use clap::{
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use troop_backend::{Backend, NETWORKED};
-use troop_net::{Cluster, Diagnosis, Fault, Faults};
+use troop_net::{Cluster, Diagnosis, Fault, Faults, Part};
 use troop_spec::net::Topology;
 use troop_verify::network::{Curve, Mix, Pattern, Report, Traffic};
 
@@ -40,13 +40,14 @@ pub struct Args {
     /// The bytes a clock that each station offers [default: all that it can]
     #[arg(long, value_name = "L", value_parser = load, conflicts_with = "curve")]
     load: Option<f64>,
-    /// router:STAGE.INDEX is dead; noise:RATE flips bits on every link; may be repeated
+    /// router:STAGE.INDEX is dead; link:STATION.PORT is cut; station:N answers nothing; noise:RATE flips
+    /// bits on every link; may be repeated
     #[arg(long = "fault", value_name = "F")]
     faults: Vec<Fault>,
     /// Chooses the messages and the noise
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
-    /// Records a waveform, on verilator
+    /// Records a waveform, on verilator: FST if the name ends in .fst, else VCD
     #[arg(long, value_name = "FILE")]
     vcd: Option<PathBuf>,
     /// Repeats the traffic at rising loads, and draws latency against throughput
@@ -115,7 +116,10 @@ fn once(cluster: &dyn Cluster, traffic: &Traffic, json: bool) -> Result<bool> {
     bar.finish_and_clear();
     if json {
         let mut figures = figures(&report);
+        let verdict = diagnosis.verdict();
         figures["suspects"] = diagnosis.suspects().iter().map(ToString::to_string).collect();
+        figures["culprits"] = verdict.culprits().iter().map(Part::to_string).collect();
+        figures["decided"] = json!(verdict.is_decided());
         console::println(figures)?;
     } else {
         console::println(format_args!("{report}\n{diagnosis}"))?;

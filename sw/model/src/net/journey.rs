@@ -34,7 +34,8 @@ impl Network {
             return net_in_of(members, other).into_iter().for_each(|it| it.forsake(caller));
         };
         let stages = net_out.stages();
-        let (status, reached) = self.travel(place as u32, stages, &frame);
+        let port = net_out.port_to_retry().unwrap_or_else(|| self.dice.random_range(0..2));
+        let (status, reached) = self.travel(place as u32, port, stages, &frame);
         let response = reached.map(|at| &mut members[at as usize]).map(|other| {
             other.net_in.expire(now);
             let intact = other.net_out.number == frame.destination
@@ -98,8 +99,13 @@ impl Network {
     }
 
     /// Takes a frame through the routers. Gives its status so far, and the place that it has reached.
-    fn travel(&mut self, place: u32, stages: u32, frame: &Frame) -> (Status, Option<u32>) {
-        let port = self.dice.random_range(0..2);
+    fn travel(
+        &mut self,
+        place: u32,
+        port: u32,
+        stages: u32,
+        frame: &Frame,
+    ) -> (Status, Option<u32>) {
         let mut status = Status(
             status_fields::SOURCE.put(frame.source)
                 | status_fields::DESTINATION.put(frame.destination)
@@ -107,15 +113,21 @@ impl Network {
         );
         let mut start = Socket::Station(place, port);
         loop {
+            let is_lost = self.loses_turn(start);
             let (router, input) = match self.topology.follow(start) {
                 Some(Socket::Router(router, input)) => (router, input),
-                Some(Socket::Station(place, _)) => return (status, Some(place)),
-                None => return (status, None),
+                Some(Socket::Station(place, _)) if !is_lost && !self.faults.is_dead(place) => {
+                    return (status, Some(place));
+                }
+                _ => return (status, None),
             };
-            let dead =
-                self.topology.number_of(router).is_some_and(|it| self.faults.dead >> it & 1 == 1);
-            if dead || self.damages(frame.body.len(), 1) {
-                let outcome = if dead { Outcome::Silent } else { Outcome::Corrupt };
+            let silent = is_lost
+                || self
+                    .topology
+                    .number_of(router)
+                    .is_some_and(|it| self.faults.dead >> it & 1 == 1);
+            if silent || self.damages(frame.body.len(), 1) {
+                let outcome = if silent { Outcome::Silent } else { Outcome::Corrupt };
                 return ((router.stage..stages).fold(status, |it, at| it.with(at, outcome)), None);
             }
             let choice = if self.topology.is_last(router) {
@@ -127,6 +139,12 @@ impl Network {
             let direction = self.topology.direction(router.stage, frame.destination);
             start = Socket::Router(router, 2 * direction + choice);
         }
+    }
+
+    /// Whether the link from `start` is cut, or noise there hits the symbol that asks for a report.
+    fn loses_turn(&mut self, start: Socket) -> bool {
+        matches!(start, Socket::Station(place, port) if self.faults.is_cut(place, port))
+            || self.faults.noise > 0.0 && self.dice.random_bool(self.faults.noise)
     }
 
     /// Whether noise hits a frame with a body of `words` on any of `links` links.

@@ -1,7 +1,7 @@
 //! A cluster in plain Rust, a transaction at a time.
 //!
 //! An attempt takes about as many clocks as in hardware, and then happens all at once. Circuits never
-//! meet, so none is blocked in a router; dead routers, noise and a busy mailbox do fail attempts.
+//! meet, so none is blocked in a router; planted faults and a busy mailbox do fail attempts.
 
 mod journey;
 mod net_in;

@@ -96,6 +96,11 @@ impl NetOut {
         self.is_sending().then(|| self.leg.clone())
     }
 
+    /// Attempts after a leg's first take the ports in turn.
+    pub fn port_to_retry(&self) -> Option<u32> {
+        (self.attempts > 0).then(|| 1 - status_fields::PORT.get(self.status.0))
+    }
+
     pub fn listening(&self) -> Option<Status> {
         (self.phase == Phase::Listening).then_some(self.so_far)
     }

@@ -67,16 +67,23 @@ impl Traffic {
         Ok(report)
     }
 
-    /// Runs it, and fails unless all has arrived once and the dead routers have been named.
+    /// Runs it, and fails unless the faulty parts are named, and no others, and all has arrived once but what
+    /// was for a dead station.
     fn check(&self, backend: &Backend, topology: Topology) -> Result<Report> {
         let cluster = troop_backend::cluster(backend, topology, &Request::new(NETWORKED))?;
         let mut diagnosis = Diagnosis::new(topology);
         let report =
             self.run(&*cluster, |_, statuses| diagnosis.extend(statuses.iter().copied()))?;
-        let suspects = Vec::from_iter(diagnosis.suspects().into_iter().map(Fault::Dead));
-        let dead = self.faults.iter().filter(|fault| matches!(fault, Fault::Dead(_)));
+        let messages = message::messages(self, topology.stations());
+        let doomed =
+            messages.filter(|it| self.faults.contains(&Fault::Station(it.to))).count() as u64;
+        let planted = Vec::from_iter(self.faults.iter().filter_map(|fault| fault.part()));
+        let culprits = diagnosis.verdict().culprits();
         ensure!(
-            report.delivered == self.messages && report.is_sound() && dead.eq(&suspects),
+            (report.delivered, report.lost) == (self.messages - doomed, doomed)
+                && report.corrupted + report.duplicated == 0
+                && culprits.len() == planted.len()
+                && planted.iter().all(|part| culprits.contains(part)),
             "{self:?} on {} stations:\n{report}\n{diagnosis}",
             topology.stations()
         );
@@ -87,7 +94,8 @@ impl Traffic {
 pub(crate) fn suite(seed: u64) -> Result<()> {
     let (topology, mut dice) = (Topology::new(16)?, dice(seed));
     let dead = topology.routers().choose(&mut dice).map(Fault::Dead);
-    let noise = Some(Fault::Noise(0.001));
-    let faults = [dead, noise].into_iter().flatten().filter(|_| dice.random()).collect();
+    let cut = Some(Fault::Link(dice.random_range(0..16), dice.random_range(0..2)));
+    let (broken, noise) = (if dice.random() { dead } else { cut }, Some(Fault::Noise(0.001)));
+    let faults = [broken, noise].into_iter().flatten().filter(|_| dice.random()).collect();
     Traffic { faults, ..Traffic::new(300, seed) }.check(&Backend::Verilator, topology).map(drop)
 }
