@@ -3,10 +3,7 @@
 //! `troop-sim` loads it, and is the only caller. Every function but `troop_new` needs a simulation
 //! that `troop_new` made and that no other thread is using.
 
-use std::{
-    ffi::{c_char, c_void, CStr, OsStr},
-    os::unix::ffi::OsStrExt,
-};
+use std::ffi::{c_int, c_void};
 
 use verilated::vcd::{Vcd, VcdC};
 
@@ -20,7 +17,7 @@ extern "C" {
     fn model_enter(model: *mut c_void);
     fn model_eval(model: *mut c_void);
     fn model_port(model: *mut c_void, index: usize) -> *mut c_void;
-    fn model_trace(model: *mut c_void, vcd: *mut VcdC);
+    fn model_trace(model: *mut c_void, descriptor: c_int) -> *mut VcdC;
 }
 
 pub struct Simulation {
@@ -68,17 +65,12 @@ pub unsafe extern "C" fn troop_tick(simulation: &mut Simulation, clock: *mut u8,
     simulation.clocks += clocks;
 }
 
-/// Begins the simulation's one waveform. False if the file cannot be written.
+/// Begins the simulation's one waveform, in a build that traces. `descriptor` must outlive the simulation.
 #[no_mangle]
-pub unsafe extern "C" fn troop_open(simulation: &mut Simulation, path: *const c_char) -> bool {
+pub unsafe extern "C" fn troop_open(simulation: &mut Simulation, descriptor: c_int) {
     model_enter(simulation.model);
-    let model = simulation.model;
-    let vcd = simulation.vcd.get_or_insert_with(|| {
-        let vcd = Vcd::default();
-        model_trace(model, vcd.0);
-        vcd
-    });
-    vcd.open(OsStr::from_bytes(CStr::from_ptr(path).to_bytes())).is_ok()
+    let vcd = simulation.vcd.insert(Vcd(model_trace(simulation.model, descriptor)));
+    vcd.open("unused").expect("the descriptor is open already");
 }
 
 #[no_mangle]

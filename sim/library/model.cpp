@@ -1,13 +1,12 @@
 // Gives Verilator's class for a design a C interface. design.h defines PORTS, their addresses in `top`,
 // and DESIGN, a name for this very Verilog.
 
+#include <unistd.h>
+#include <verilated_vcd_c.h>
+
 #include "Vtop.h"
 #include "design.h"
-#if VM_TRACE
-#include <verilated_vcd_c.h>
-#endif
 #if VM_COVERAGE
-#include <unistd.h>
 #include <verilated_cov.h>
 #endif
 
@@ -19,9 +18,20 @@ struct Context : VerilatedContext {
     }
 };
 
+// The waveform goes to a descriptor that the caller owns.
+struct Output : VerilatedVcdFile {
+    int descriptor;
+    bool open(const std::string&) override { return true; }
+    void close() override {}
+    ssize_t write(const char* text, ssize_t length) override { return ::write(descriptor, text, length); }
+};
+
 struct Model {
     Context context;
     Vtop top{&context, ""};
+#if VM_TRACE
+    Output output;
+#endif
 };
 
 extern "C" {
@@ -49,9 +59,13 @@ void* model_port(Model* model, size_t index) {
     return ports[index];
 }
 
-void model_trace(Model* model, VerilatedVcdC* vcd) {
+VerilatedVcdC* model_trace(Model* model, int descriptor) {
+    VerilatedVcdC* vcd = nullptr;
 #if VM_TRACE
+    model->output.descriptor = descriptor;
+    vcd = new VerilatedVcdC(&model->output);
     model->top.trace(vcd, 99);
 #endif
+    return vcd;
 }
 }

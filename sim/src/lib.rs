@@ -16,6 +16,7 @@ mod recording;
 mod simulator;
 mod station;
 mod tools;
+mod waveform;
 mod wire;
 mod wishbone;
 
@@ -30,5 +31,6 @@ pub use recording::{recording, starting_time};
 pub use simulator::{Pin, Simulator};
 pub use station::Station;
 pub use tools::Tool;
+pub use waveform::has_lost_a_waveform;
 pub use wire::{Clash, Wire, WireFault, Wiring};
 pub use wishbone::Wishbone;

@@ -3,8 +3,9 @@
 #![allow(unsafe_code, reason = "a simulation is foreign code, loaded at run time")]
 
 use std::{
-    ffi::{CStr, c_char, c_void},
+    ffi::{c_int, c_void},
     mem::ManuallyDrop,
+    os::fd::RawFd,
     path::Path,
 };
 
@@ -22,7 +23,7 @@ pub struct Instance {
     delete: unsafe extern "C" fn(Handle),
     settle: unsafe extern "C" fn(Handle),
     tick: unsafe extern "C" fn(Handle, *mut u8, u64),
-    open: unsafe extern "C" fn(Handle, *const c_char) -> bool,
+    open: unsafe extern "C" fn(Handle, c_int),
     record: unsafe extern "C" fn(Handle, bool),
 }
 
@@ -104,9 +105,10 @@ impl Instance {
         unsafe { (self.tick)(self.handle, clock, clocks) }
     }
 
-    pub fn open(&mut self, path: &CStr) -> bool {
-        // SAFETY: as in `settle`; and the path is not kept.
-        unsafe { (self.open)(self.handle, path.as_ptr()) }
+    /// Has a build that traces write VCD to `descriptor`, until the instance is dropped.
+    pub fn open(&mut self, descriptor: RawFd) {
+        // SAFETY: as in `settle`.
+        unsafe { (self.open)(self.handle, descriptor) }
     }
 
     pub fn record(&mut self, on: bool) {

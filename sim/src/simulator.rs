@@ -1,21 +1,14 @@
 //! A design with pins to drive and a clock to turn.
 
-use std::{ffi::CString, fs::File, path::Path};
+use std::path::Path;
 
 use troop_hdl::emit::{Design, Direction, Port};
 
-use crate::{Error, Options, Result, build, error::at, library::Instance, recording};
+use crate::{Error, Options, Result, build, library::Instance, recording, waveform::Writer};
 
 /// A port of the [`Simulator`] that gave it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pin(usize);
-
-#[derive(PartialEq)]
-enum Waveform {
-    Impossible,
-    Possible,
-    Open,
-}
 
 /// A design running under Verilator. Its inputs begin at zero, and time passes only in its calls.
 pub struct Simulator {
@@ -23,7 +16,9 @@ pub struct Simulator {
     ports: Vec<Port>,
     clock: Option<usize>,
     clocks: u64,
-    waveform: Waveform,
+    can_record: bool,
+    /// After `instance`, which writes to it as it is dropped.
+    waveform: Option<Writer>,
 }
 
 impl Simulator {
@@ -38,8 +33,7 @@ impl Simulator {
         let mut instance = Instance::load(library, ports.iter().map(|port| port.width))?;
         instance.settle();
         let clock = ports.iter().position(|port| port.name == "clock");
-        let waveform = if options.waves { Waveform::Possible } else { Waveform::Impossible };
-        Ok(Self { instance, ports, clock, clocks: 0, waveform })
+        Ok(Self { instance, ports, clock, clocks: 0, can_record: options.waves, waveform: None })
     }
 
     /// The port called `name`.
@@ -139,28 +133,22 @@ impl Simulator {
         results.skip(filling)
     }
 
-    /// Begins the simulation's one waveform, a VCD file that is complete when the simulator is dropped.
+    /// Begins the simulation's one waveform: FST if `path` ends in `.fst`, and otherwise VCD. It is
+    /// complete when the simulator is dropped.
     pub fn record(&mut self, path: &Path) -> Result<()> {
         match self.waveform {
-            Waveform::Impossible => Err("this simulator was built without `Options::waves`"),
-            Waveform::Open => Err("this simulator already has a waveform"),
-            Waveform::Possible => Ok(()),
+            None if self.can_record => Ok(()),
+            None => Err("this simulator was built without `Options::waves`"),
+            Some(_) => Err("this simulator already has a waveform"),
         }
         .map_err(|why| Error::Design(why.into()))?;
-        // Verilator would not say why it cannot open the file, and gives some names a meaning.
-        let path = &std::path::absolute(path).map_err(at(path))?;
-        File::create(path).map_err(at(path))?;
-        let name = CString::new(path.as_os_str().as_encoded_bytes());
-        if !self.instance.open(&name.map_err(|cause| at(path)(cause.into()))?) {
-            return Err(at(path)(std::io::Error::last_os_error()));
-        }
-        self.waveform = Waveform::Open;
+        self.instance.open(self.waveform.insert(Writer::create(path)?).descriptor());
         self.set_recording(true);
         Ok(())
     }
 
-    /// Pauses or resumes the waveform, and writes out what there is of it. A paused one costs nothing.
+    /// Pauses or resumes the waveform. A paused one costs nothing.
     pub fn set_recording(&mut self, on: bool) {
-        self.instance.record(on && self.waveform == Waveform::Open);
+        self.instance.record(on && self.waveform.is_some());
     }
 }

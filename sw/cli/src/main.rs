@@ -107,6 +107,7 @@ fn execute(command: Command) -> Result<()> {
 
 fn main() -> ExitCode {
     match execute(Command::parse()) {
+        Ok(()) if troop_sim::has_lost_a_waveform() => ExitCode::FAILURE,
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<ClosedPipe>() => ExitCode::SUCCESS,
         Err(error) => {

@@ -5,13 +5,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use troop_backend::{Backend, Request};
 
-use crate::console::{self, Usage};
+use crate::{
+    console::{self, Usage},
+    targets,
+};
 
 /// A request that tells the user of long builds, and records to `vcd`. Its sizes are yet to be set.
 pub fn new(backend: &Backend, vcd: Option<PathBuf>) -> Result<Request> {
     if vcd.is_some() && *backend != Backend::Verilator {
         return Err(Usage("--vcd needs --on verilator".into()).into());
     }
+    vcd.iter().try_for_each(|path| targets::check_extension(path, &["vcd", "fst"]))?;
     let mut request = Request::default();
     request.vcd = vcd;
     request.notify = Some(|line| console::note(line));

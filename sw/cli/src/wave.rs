@@ -2,14 +2,14 @@
 
 use std::{
     collections::BTreeSet,
-    fs::File,
-    io::BufReader,
+    ops::ControlFlow,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use troop_net::Diagnosis;
+use troop_spec::net::Topology;
 use troop_wave::{Attempt, Waveform};
 
 use crate::{console, routers, targets};
@@ -17,8 +17,8 @@ use crate::{console, routers, targets};
 /// Lists and explains every net-out attempt in a waveform
 #[derive(clap::Args)]
 pub struct Args {
-    /// A VCD file, from Verilator or Icarus Verilog
-    #[arg(value_name = "FILE.vcd")]
+    /// A VCD or FST file, from any simulator
+    #[arg(value_name = "FILE")]
     file: PathBuf,
     /// Only the attempts that this station made; may be repeated
     #[arg(long, value_name = "N")]
@@ -36,66 +36,103 @@ pub struct Args {
     json: bool,
 }
 
-/// What has been listed so far.
+/// What has been read and listed so far.
 #[derive(Default)]
-struct Listed {
+struct Listing {
     attempts: u64,
     failures: u64,
     net_outs: BTreeSet<usize>,
-    first: Option<Attempt>,
+    /// The first that failed, or else the first.
+    focus: Option<Attempt>,
+    /// There are several only if net-outs are set for different stages.
+    diagnoses: Vec<(Topology, Diagnosis)>,
 }
 
-pub fn execute(args: Args) -> Result<()> {
-    let shown = args.file.display();
-    targets::check(&args.gtkw, Some(&args.file))?;
-    let file = File::open(&args.file).with_context(|| format!("cannot read {shown}"))?;
-    let mut waveform = Waveform::new(BufReader::with_capacity(1 << 16, file))
-        .with_context(|| shown.to_string())?;
-    let (step, unit) =
-        waveform.unit().map_or((1, "".into()), |(step, unit)| (step, unit.to_owned()));
-
-    let (mut listed, mut diagnosis) = (Listed::default(), None);
-    console::print(if args.json { "[" } else { "        time  from   to  operation  status\n" })?;
-    let outcome = waveform.by_ref().try_for_each(|attempt| {
-        let attempt = attempt.with_context(|| shown.to_string())?;
+impl Listing {
+    fn add(&mut self, args: &Args, waveform: &Waveform, attempt: Attempt) -> Result<()> {
         let Attempt { time, kind, status, stages, .. } = attempt;
-        let topology = args.routers.topology(stages);
+        let topology = args.routers.topology(status, stages, waveform.is_of_board)?;
         if let Some(topology) = topology {
-            diagnosis.get_or_insert_with(|| Diagnosis::new(topology)).extend([status]);
+            self.diagnosis(topology).extend([status]);
         }
         let chosen = args.station.is_empty() || args.station.contains(&(status.source() as u8));
         if !chosen || args.failed && !status.failed() {
             return Ok(());
         }
-        listed.attempts += 1;
-        listed.failures += u64::from(status.failed());
-        listed.net_outs.insert(attempt.net_out);
-        listed.first.get_or_insert(attempt);
+        if self.attempts == 0 || self.failures == 0 && status.failed() {
+            self.focus = Some(attempt);
+        }
+        let lead = match (self.attempts, args.json) {
+            (0, true) => "[\n",
+            (_, true) => ",\n",
+            (0, false) => "        time  from   to  operation  status\n",
+            (_, false) => "",
+        };
+        self.attempts += 1;
+        self.failures += u64::from(status.failed());
+        self.net_outs.insert(attempt.net_out);
         let meaning = status.explain_on(stages, topology);
         let text = if args.json {
-            let comma = if listed.attempts > 1 { "," } else { "" };
-            format!("{comma}\n{}", as_json(attempt, &meaning))
+            format!("{lead}{}", as_json(attempt, &meaning))
         } else {
-            let time = format!("{} {unit}", u128::from(time) * u128::from(step));
-            let (from, to) = (status.source(), status.destination());
-            format!("{time:>12}{from:6}{to:5}  {:<11}{status}  {meaning}\n", kind.name())
+            let (time, from, to) =
+                (waveform.timescale.show(time), status.source(), status.destination());
+            format!("{lead}{time:>12}{from:6}{to:5}  {:<11}{status}  {meaning}\n", kind.name())
         };
         console::stream(text, args.gtkw.is_some())
-    });
-    if args.json {
-        console::println("\n]")?;
-    } else if outcome.is_ok() {
+    }
+
+    fn diagnosis(&mut self, topology: Topology) -> &mut Diagnosis {
+        let place = self.diagnoses.iter().position(|it| it.0 == topology).unwrap_or_else(|| {
+            self.diagnoses.push((topology, Diagnosis::new(topology)));
+            self.diagnoses.len() - 1
+        });
+        &mut self.diagnoses[place].1
+    }
+
+    fn conclude(&self) -> Result<()> {
         console::println(format_args!(
             "{} attempts, of which {} failed",
-            listed.attempts, listed.failures
+            self.attempts, self.failures
         ))?;
-        diagnosis.iter().try_for_each(console::println)?;
+        self.diagnoses.iter().try_for_each(|(topology, diagnosis)| {
+            if self.diagnoses.len() > 1 {
+                console::println(format_args!("of those over {} stages:", topology.stages()))?;
+            }
+            console::println(diagnosis)
+        })
     }
-    outcome?;
-    if waveform.is_cut_off() {
+}
+
+pub fn execute(args: Args) -> Result<()> {
+    let shown = args.file.display();
+    let names = Vec::from_iter(args.gtkw.iter().flat_map(|path| troop_wave::name_files(path)));
+    targets::check(args.gtkw.iter().chain(&names), Some(&args.file))?;
+
+    let (mut listing, mut listed) = (Listing::default(), Ok(()));
+    let waveform = troop_wave::read(&args.file, |waveform, attempt| {
+        listed = listing.add(&args, waveform, attempt);
+        if listed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    if args.json && listing.attempts > 0 {
+        console::println("\n]")?;
+    }
+    let waveform = listed.and(waveform.with_context(|| shown.to_string()))?;
+    if waveform.is_cut_off {
         console::note(format_args!("warning: {shown} is cut off; its last moment is left out"));
     }
-    args.gtkw.iter().try_for_each(|path| save(path, &args.file, waveform.net_outs(), &listed))
+    if waveform.unreadable > 0 {
+        let count = waveform.unreadable;
+        console::note(format_args!(
+            "warning: {count} attempts have unknown bits, and are left out"
+        ));
+    }
+    match (args.json, listing.attempts) {
+        (false, _) => listing.conclude()?,
+        (true, 0) => console::println("[]")?,
+        (true, _) => {}
+    }
+    args.gtkw.iter().try_for_each(|path| save(path, &args.file, &waveform, &listing))
 }
 
 fn as_json(Attempt { time, kind, status, stages, .. }: Attempt, meaning: &str) -> Value {
@@ -112,8 +149,12 @@ fn as_json(Attempt { time, kind, status, stages, .. }: Attempt, meaning: &str) -
     })
 }
 
-fn save(path: &Path, vcd: &Path, scopes: &[String], listed: &Listed) -> Result<()> {
-    let shown = (0..scopes.len()).filter(|at| listed.attempts == 0 || listed.net_outs.contains(at));
-    let files = troop_wave::save_files(path, vcd, shown.map(|at| &scopes[at][..]), listed.first)?;
+fn save(path: &Path, dump: &Path, waveform: &Waveform, listing: &Listing) -> Result<()> {
+    let is_shown = |at: &usize| listing.attempts == 0 || listing.net_outs.contains(at);
+    let mut shown = Vec::from_iter((0..waveform.net_outs.len()).filter(is_shown));
+    // The window has room for only the first few.
+    shown.sort_by_key(|&at| listing.focus.is_none_or(|focus| focus.net_out != at));
+    let scopes = shown.into_iter().map(|at| &waveform.net_outs[at][..]);
+    let files = troop_wave::save_files(path, dump, waveform, scopes, listing.focus)?;
     files.iter().try_for_each(|(path, text)| targets::write(path, text.as_bytes()))
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::value_parser;
-use troop_spec::net::{MAX_STAGES, Status, status_fields};
+use troop_spec::net::{MAX_STAGES, Status, Topology, status_fields};
 
 use crate::{console, routers};
 
@@ -27,7 +27,13 @@ fn word(text: &str) -> Result<Status, &'static str> {
 }
 
 pub fn execute(Args { word, stages, routers }: Args) -> Result<()> {
-    let topology = routers.topology(stages);
+    let topology = routers.topology(word, stages, false)?;
+    let on_board = word.explain_on(stages, Some(Topology::BOARD));
+    if routers::fits_board(word, stages) && on_board != word.explain_on(stages, topology) {
+        console::note(format_args!(
+            "note: this is read as a word of 16 stations; with --cluster-board it is: {on_board}"
+        ));
+    }
     let verdict = if word.failed() { "FAIL" } else { "success" };
     console::println(format_args!("{word}: {verdict}, {}", word.explain_on(stages, topology)))?;
     let (from, to, port) = (word.source(), word.destination(), status_fields::PORT.get(word.0));

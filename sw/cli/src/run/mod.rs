@@ -23,7 +23,7 @@ pub struct Args {
     /// Writes cycles, flops, efficiency, time and the seed as JSON
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
-    /// Records a waveform, on verilator
+    /// Records a waveform, on verilator: FST if the name ends in .fst, else VCD
     #[arg(long, value_name = "FILE")]
     vcd: Option<PathBuf>,
     /// Fails if the program needs more MAD clocks than this

@@ -66,6 +66,7 @@ fn a_fault_gets_its_line_and_spares_the_old_output(#[values("verilator", "model"
 #[case("tnt relay --journal j", 2, "a sub-server keeps no journal")]
 #[case("run heat --mesh 1000x1000x1000", 2, "a mesh has at most 65536 nodes")]
 #[case("run heat --on model --vcd waves.vcd", 2, "--vcd needs --on verilator")]
+#[case("net traffic --vcd waves.vcd.GZ", 2, "end the name in .vcd or .fst")]
 #[case("synth --board ulx3s -o out", 2, "there is no board `ulx3s`, only ulx3s-85f")]
 #[case("synth --board icebreaker --mesh 2x2x2 -o out", 2, "has no APE core")]
 #[case("synth --board colorlight-i9 --mesh 4x4x4 -o out", 1, "block RAMs")]

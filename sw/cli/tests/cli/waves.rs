@@ -10,7 +10,7 @@ use troop_sim::Tool;
 use troop_spec::net::Topology;
 use troop_verify::network::Traffic;
 
-use crate::user::{Outcome, User};
+use crate::user::{Outcome, TROOP, User};
 
 fn json(user: &User, line: &str) -> Value {
     serde_json::from_str(&user.troop(&format!("{line} --json")).ok()).unwrap()
@@ -64,54 +64,119 @@ fn the_waveform_has_exactly_the_attempts_that_the_drivers_saw() {
     assert!(user.open("net.phase.txt").starts_with(b"0 idle\n1 open\n"));
 }
 
-/// Station 1 sends a noop to station 2 and another to station 3, which has not been given its number.
-const BENCH: &str = r#"
+#[test]
+fn fst_holds_what_vcd_does() {
+    let user = User::new();
+    let [vcd, fst] = ["net.vcd", "net.FST"].map(|name| {
+        user.troop(&format!(
+            "net traffic --stations 4 --messages 60 --fault link:2.1 --vcd {name}"
+        ))
+        .ok();
+        user.troop(&format!("wave {name}")).ok()
+    });
+    assert_eq!(vcd, fst);
+    assert!(
+        fst.lines().count() > 60 && fst.lines().last().unwrap().starts_with("link 2.1 is cut:"),
+        "{fst}"
+    );
+    let whole = user.open("net.FST");
+    assert!(whole[0] == 0 && 5 * whole.len() < user.open("net.vcd").len());
+
+    for length in [2, 100, 400, whole.len() / 2, whole.len() - 1] {
+        user.save("cut.fst", &whole[..length]);
+        user.troop("wave cut.fst").assert_fails(1, "error: cut.fst: the FST is damaged");
+    }
+}
+
+#[rstest]
+fn a_waveform_that_cannot_be_written_fails_the_command(
+    #[values("full.vcd", "full.fst")] name: &str,
+) {
+    let user = User::new();
+    std::os::unix::fs::symlink("/dev/full", user.path(name)).unwrap();
+    let outcome = user.troop(&format!("net traffic --stations 4 --messages 4 --vcd {name}"));
+    outcome.assert_fails(1, &format!("cannot write {name}: No space left"));
+    assert!(outcome.out.starts_with("4 sent: 4 delivered"), "{outcome:?}");
+}
+
+/// Every station sends four noops to each other, and `fault` is put into the design meanwhile. The dump pauses
+/// for a while.
+fn bench(fault: &str) -> String {
+    let port = |n| {
+        format!(
+            ", .wb_{n}_cyc(host[{n}].request), .wb_{n}_stb(1'b1), .wb_{n}_we(1'b1), .wb_{n}_ack(ack[{n}]), \
+             .wb_{n}_adr(host[{n}].address[31:2]), .wb_{n}_dat_w(host[{n}].word), .busy_{n}(busy[{n}])"
+        )
+    };
+    let ports: String = (0..4).map(port).collect();
+    format!(
+        r#"
+`timescale 1ns/1ps
 module bench;
   reg clock = 0;
   always #5 clock = !clock;
-  reg [2:1] request = 0;
-  reg [31:0] address = 0, word = 0;
-  wire [2:1] ack;
-  cluster cluster(.clock(clock), .faults_dead(64'd0), .faults_noise(25'd0), .faults_seed(32'd0),
-    .wb_0_cyc(1'b0), .wb_0_stb(1'b0), .wb_0_we(1'b0), .wb_0_adr(30'd0), .wb_0_dat_w(32'd0),
-    .wb_3_cyc(1'b0), .wb_3_stb(1'b0), .wb_3_we(1'b0), .wb_3_adr(30'd0), .wb_3_dat_w(32'd0),
-    .wb_1_cyc(request[1]), .wb_1_stb(1'b1), .wb_1_we(1'b1), .wb_1_adr(address[31:2]), .wb_1_dat_w(word), .wb_1_ack(ack[1]),
-    .wb_2_cyc(request[2]), .wb_2_stb(1'b1), .wb_2_we(1'b1), .wb_2_adr(address[31:2]), .wb_2_dat_w(word), .wb_2_ack(ack[2]));
-  task write(input integer station, input [31:0] at, input [31:0] value);
-    begin
-      @(negedge clock) {address, word, request[station]} = {at, value, 1'b1};
-      @(negedge ack[station]) request = 0;
-      repeat (100) @(posedge clock);
+  wire [3:0] ack, busy;
+  integer done = 0;
+  cluster dut(.clock(clock), .faults_dead(64'd0), .faults_noise(25'd0), .faults_seed(32'd0){ports});
+  for (genvar n = 0; n < 4; n = n + 1) begin: host
+    reg request = 0;
+    reg [31:0] address = 0, word = 0;
+    task write(input [31:0] at, input [31:0] value);
+      begin
+        @(negedge clock) {{address, word, request}} = {{at, value, 1'b1}};
+        @(negedge ack[n]) request = 0;
+        repeat (4) @(negedge clock);
+        wait (!busy[n]);
+      end
+    endtask
+    initial begin
+      #20 write(32'hfe000118, n);
+      write(32'hfe000114, 32'h18030100);
+      for (integer k = 0; k < 16; k = k + 1) if (k % 4 != n) begin
+        write(32'hfe000100, k % 4 << 24 | 1);
+        write(32'hfe000100, 7);
+      end
+      done = done + 1;
     end
-  endtask
+  end
   initial begin
-    $dumpfile("icarus.vcd");
+    $dumpfile("icarus.dump");
     $dumpvars;
-    write(1, 32'hfe000118, 1);
-    write(2, 32'hfe000118, 2);
-    write(1, 32'hfe000114, 32'h18010100);
-    write(1, 32'hfe000100, 32'h02000001);
-    write(1, 32'hfe000100, 32'h03000001);
-    $finish;
+    {fault}
+    #1002 $dumpoff;
+    #300 $dumpon;
+    wait (done == 4) $finish;
   end
 endmodule
-"#;
+"#
+    )
+}
 
-#[test]
-fn it_reads_what_icarus_writes() {
+#[rstest]
+#[case("", "no router, link or station stands out")]
+#[case("force dut.stations_1_net_out_0_forward = 0;", "link 1.0 is cut:")]
+#[case(
+    "force dut.stations_3_net_in_0_backward = 0; force dut.stations_3_net_in_1_backward = 0;",
+    "station 3 is dead:"
+)]
+fn it_finds_the_culprit_in_what_icarus_writes(#[case] fault: &str, #[case] verdict: &str) {
     let user = User::new();
     let design = emit(Cluster::new(Topology::new(4).unwrap(), &NETWORKED), "cluster");
-    user.save("bench.v", design.verilog + BENCH);
-    for (tool, argument) in [(Tool::ICARUS, "bench.v"), (Tool::VVP, "a.out")] {
-        tool.run(tool.command().unwrap().current_dir(user.path("")).arg(argument)).unwrap();
-    }
-    let attempts = json(&user, "wave icarus.vcd");
-    let brief = |it: &Value| {
-        json!([it["station"], it["dst"], it["op"], it["stages"], it["net_in"], it["fail"]])
+    user.save("bench.v", bench(fault) + &design.verilog);
+    let run = |tool: Tool, arguments: [&str; 2]| {
+        tool.run(tool.command().unwrap().current_dir(user.path("")).args(arguments)).unwrap()
     };
-    let failure = json!([1, 3, "noop", ["ok"], "corrupt", true]);
-    let expected = [json!([1, 2, "noop", ["ok"], "ok", false]), failure.clone(), failure];
-    assert_eq!(Vec::from_iter(attempts.as_array().unwrap().iter().map(brief)), expected);
+    run(Tool::ICARUS, ["-g2012", "bench.v"]);
+    let [vcd, fst] = ["-vcd", "-fst"].map(|format| {
+        run(Tool::VVP, ["a.out", format]);
+        user.troop("wave icarus.dump").ok()
+    });
+    assert_eq!(vcd, fst);
+    assert!(vcd.lines().count() > 40 && vcd.lines().last().unwrap().starts_with(verdict), "{vcd}");
+    let is_noop =
+        |line: &&str| line.contains(" ps     0    2  noop ") && line.contains("connected");
+    // The pause may hide one of the four.
+    assert!((3..=4).contains(&vcd.lines().filter(is_noop).count()), "{vcd}");
 }
 
 const SMALL: &str = "$timescale 10ps $end\n$scope module top $end\n$var reg 1 ! attempt_ended $end\n\
@@ -132,11 +197,27 @@ fn a_waveform_from_elsewhere(#[case] text: String) {
     assert!(listed.contains(line) && listed.contains("1 attempts, of which 1 failed"), "{listed}");
 }
 
+#[test]
+fn a_waveform_may_come_through_a_pipe() {
+    let user = User::new();
+    user.save("small.vcd", SMALL);
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", r#"cat small.vcd | "$0" wave /dev/stdin"#, TROOP]).current_dir(user.path(""));
+    assert_eq!(Outcome::of(&mut shell).ok(), user.troop("wave small.vcd").ok());
+}
+
+#[test]
+fn no_file_beside_the_save_file_replaces_the_waveform() {
+    let user = User::new();
+    user.save("net.kind.txt", SMALL);
+    user.troop("wave net.kind.txt --gtkw net.gtkw").assert_fails(2, "net.kind.txt");
+    assert_eq!((user.files(), user.open("net.kind.txt")), (1, SMALL.into()));
+}
+
 #[rstest]
 #[case(SMALL[..60].into(), "the file is cut off within its header")]
-#[case(SMALL.replace("attempt_kind", "kind"), "the waveform has no net-out")]
-#[case(SMALL.replace("#8", "1&\nb10 &&\n?8"), "this is not a VCD file, or it is damaged: unexpected character at start of command in line 19")]
-#[case("\u{89}PNG".into(), "this is not a VCD file")]
+#[case(SMALL.replace("#8", "1&\nb10 &&\n?8"), "the VCD is damaged in line 19")]
+#[case("\u{89}PNG".into(), "this is not a VCD or FST file")]
 fn a_bad_waveform_is_named(#[case] text: String, #[case] saying: &str) {
     let user = User::new();
     user.save("bad.vcd", text);
@@ -170,6 +251,20 @@ fn a_boards_routers_are_not_those_of_16_stations(#[case] option: &str, #[case] s
 }
 
 #[test]
+fn a_waveform_shows_whether_it_is_of_a_board() {
+    let user = User::new();
+    let routers: String =
+        (0..4).map(|n| format!("$scope module routers_{n} $end $upscope $end\n")).collect();
+    let board = SMALL.replace("10000000000001000001101000001", &format!("{:b}", 0x3000_0101));
+    user.save("board.vcd", routers + &board);
+    assert!(user.troop("wave board.vcd").ok().contains("no answer from router 1.0\n"));
+    user.troop("net status 0x30000101 --stages 2")
+        .assert_fails(0, "it is: no answer from router 1.0");
+    user.troop("net status 0x101 --stages 1 --cluster-board")
+        .assert_fails(2, "leave out --cluster-board");
+}
+
+#[test]
 fn files_and_verdicts_do_not_depend_on_a_reader() {
     let user = User::new();
     let unread = |line: &str| {
@@ -196,6 +291,15 @@ fn traffic_reports_its_figures_its_suspect_and_its_losses() {
     assert!(cut_off.out.contains("is unreachable after 256 attempts"), "{cut_off:?}");
     user.troop(&format!("{line} --fault router:2.0"))
         .assert_fails(2, "no router 2.0: the last is 1.3");
+
+    for (fault, culprit) in [("link:5.0", "link 5.0"), ("station:9", "station 9")] {
+        let report = user.troop(&format!("{line} --fault {fault} --json")).out;
+        let report: Value = serde_json::from_str(&report).unwrap();
+        assert_eq!(json!([report["culprits"], report["decided"]]), json!([[culprit], true]));
+    }
+    user.troop(&format!("{line} --fault station:16"))
+        .assert_fails(2, "no station 16: the last is 15");
+    user.troop(&format!("{line} --fault link:5.2")).assert_fails(2, "with port 0 or 1");
 
     let points = json(&user, &format!("{line} --curve load.svg"));
     let rate = |at: usize| points[at]["bytes_per_clock"].as_f64().unwrap();
