@@ -43,6 +43,6 @@ mod _native {
     use super::{
         CompileError, Error,
         run::run,
-        tnt::{farm, search, work},
+        tnt::{farm, has_journal, search, work},
     };
 }

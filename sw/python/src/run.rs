@@ -79,6 +79,13 @@ impl Order {
             Some(path) => Job::resume(&source, path, &backend, Request::default())?,
             None => Job::new(&source, &backend, Request::default())?,
         };
+        // A journal of `troop.tnt` listens for the code that its tasks run.
+        Python::attach(|py| {
+            let (sys, files) =
+                (py.import("sys")?, job.built.program.files.iter().map(PathBuf::from));
+            let mut files = files.chain([self.path.clone()]);
+            files.try_for_each(|it| sys.call_method1("audit", ("troop.source", it)).map(drop))
+        })?;
         job.built.printed.lines().try_for_each(|line| callbacks.line(line.into()))?;
         job.built.warnings.iter().try_for_each(|it| {
             callbacks.warning(it.to_string().trim_start_matches("warning: ").into())

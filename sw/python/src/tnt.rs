@@ -19,8 +19,15 @@ use crate::exception;
 const KIND: &str = "python";
 const TICK: Duration = Duration::from_millis(100);
 
+/// Whether these options, or the default ones, name a journal.
+#[pyfunction]
+pub fn has_journal(py: Python, options: Vec<OsString>) -> PyResult<bool> {
+    let farm = Farm::from_words(options).map_err(|error| exception(py, error.into()))?;
+    Ok(farm.journal.is_some())
+}
+
 /// Hands `take` lists of results, which may be empty, until there are no more. Each is a task's number, with
-/// bytes or else the text of an error.
+/// bytes or else the text of an error. `is_current` is asked about each result in the journal.
 #[pyfunction]
 pub fn farm(
     py: Python,
@@ -28,12 +35,20 @@ pub fn farm(
     command: Vec<OsString>,
     common: Vec<u8>,
     tasks: Vec<PyBackedBytes>,
+    is_current: Py<PyAny>,
     take: Py<PyAny>,
 ) -> PyResult<()> {
     let run = || -> Result<()> {
         let farm = Farm::from_words(options)?;
         let server = Server::open(&farm, KIND, common)?;
-        tasks.into_iter().try_for_each(|task| server.add(task.to_vec()).map(drop))?;
+        for task in tasks {
+            let mut answer = Ok(false);
+            server.add_checked(task.to_vec(), |result| {
+                answer = Python::attach(|py| is_current.call1(py, (result,))?.is_truthy(py));
+                matches!(answer, Ok(true))
+            })?;
+            answer?;
+        }
         server.hire(&farm, &command)?;
         while let Some(results) = server.results(TICK)? {
             let results = results.into_iter().map(|(id, outcome)| {
@@ -48,21 +63,24 @@ pub fn farm(
     py.detach(run).map_err(|error| exception(py, error))
 }
 
-/// `points` are doubles. It gives 64-bit integers and doubles, and tells `watch` how many points are done.
+/// `points` are doubles, and then perhaps as many [rests](Problem::with_rests). It gives 64-bit integers and
+/// doubles, and tells `watch` how many points are done.
 #[pyfunction]
 pub fn search<'py>(
     py: Python<'py>,
     options: Vec<OsString>,
     command: Vec<OsString>,
     points: &[u8],
-    sizes: [usize; 2],
+    sizes: [usize; 3],
     metric: &str,
     watch: Py<PyAny>,
 ) -> PyResult<[Bound<'py, PyByteArray>; 2]> {
-    let [dimensions, m] = sizes;
+    let [n, dimensions, m] = sizes;
     let run = || -> Result<_> {
         let points: Vec<_> = points.as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect();
-        let problem = Problem::new(&points, dimensions, m, metric.parse()?)?;
+        let (points, rests) = points.split_at(n * dimensions);
+        let problem = Problem::new(points, dimensions, m, metric.parse()?)?;
+        let problem = if rests.is_empty() { problem } else { problem.with_rests(rests)? };
         let (mut indices, mut distances) = (Vec::new(), Vec::new());
         indices
             .try_reserve_exact(problem.points() * m)

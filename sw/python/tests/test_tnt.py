@@ -1,6 +1,8 @@
 """`troop.tnt`, from an installed package."""
 
+import importlib
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+import troop
 from troop import tnt
 
 
@@ -42,6 +45,121 @@ def test_an_error_reaches_the_caller_with_its_text():
     assert caught.value.index == 2
 
 
+@pytest.mark.parametrize("kind", [BaseException, KeyboardInterrupt, GeneratorExit, SystemExit])
+def test_any_exception_fails_its_task_once(kind, tmp_path):
+    def fail(_):
+        with (tmp_path / "runs").open("a") as runs:
+            runs.write("ran")
+        raise kind("why")
+
+    with pytest.raises(tnt.TaskError, match=f"(?s)Traceback.*in fail.*{kind.__name__}: why"):
+        tnt.map(fail, [0], workers=1)
+    assert (tmp_path / "runs").read_text() == "ran"
+
+
+def slowly(draw):
+    """Slow enough for both clients to get tasks."""
+    return lambda item: (time.sleep(0.05), draw(item))[1]
+
+
+@pytest.mark.parametrize("draw", [random.random, np.random.random])
+def test_the_generator_of_the_process_is_each_clients_own(draw):
+    assert len(set(tnt.map(slowly(lambda _: draw()), range(16), workers=2))) == 16
+    seeded = tnt.map(lambda n: (random.seed(n), np.random.seed(n), draw())[2], range(3), workers=1)
+    assert seeded == [(random.seed(n), np.random.seed(n), draw())[2] for n in range(3)]
+
+
+@pytest.mark.parametrize("make", [random.Random, np.random.RandomState, np.random.default_rng])
+@pytest.mark.parametrize("is_item", [False, True])
+def test_a_shared_generator_gives_each_task_its_own_numbers_on_any_clients(make, is_item):
+    def job(shared, workers):
+        function, items = (lambda it: it.random(), [shared] * 16) if is_item else (lambda _: shared.random(), range(16))
+        return tnt.map(slowly(function), items, workers=workers)
+
+    generator = make(1)
+    first = job(generator, 2)
+    assert len({*first, *job(generator, 1)}) == 32 and job(make(1), 1) == first
+
+
+def test_an_items_own_generator_is_left_alone():
+    found = tnt.map(lambda it: it.random(), map(np.random.default_rng, range(9)), workers=1)
+    assert found == [np.random.default_rng(seed).random() for seed in range(9)]
+
+
+@pytest.mark.parametrize("start", ["rng = numpy.random.default_rng(1)", "rng = numpy.random; rng.seed(1)"])
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_modules_generator_is_not_repeated(start, is_late, tmp_path, monkeypatch):
+    (tmp_path / "drawing.py").write_text(f"import numpy\n{start}\nfirst = rng.random()\ndef draw(_): return rng.random(), first")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "drawing", raising=False)
+    function = slowly((lambda n: __import__("drawing").draw(n)) if is_late else __import__("drawing").draw)
+    draws, at_import = zip(*tnt.map(function, range(16), workers=2), *tnt.map(function, range(16), workers=1))
+    assert len(set(draws)) == 32 and set(at_import) == {__import__("drawing").first}
+
+
+@pytest.mark.parametrize(
+    "work, file",
+    [
+        ("from law import g\ndef f(x): return g * x", "law.py"),
+        ("def f(x): return __import__('law').g * x", "law.py"),
+        ("def f(x):\n from laws.deep import g\n return g * x", "laws/deep.py"),
+        ("def f(x):\n from laws.deep import g\n return g * x", "site-packages/laws/deep.py"),
+        ("import runpy\ndef f(x): return runpy.run_path('far/law.py')['g'] * x", "far/law.py"),
+    ],
+)
+def test_a_journal_serves_only_the_code_that_made_it(work, file, tmp_path):
+    def job():
+        script = (
+            "import sys, troop; sys.path.append('site-packages'); import work\n"
+            "noisy = lambda x: (print('ran', end=' ', flush=True), work.f(x))[1]\n"
+            "print(troop.tnt.map(noisy, [1, 2], workers=1, journal='journal'))"
+        )
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip()
+
+    law = tmp_path / file
+    law.parent.mkdir(parents=True, exist_ok=True)
+    law.write_text("g = 1")
+    (tmp_path / "work.py").write_text(work)
+    assert job() == "ran ran [1, 2]"
+    (tmp_path / "unused.py").write_text("g = 5")
+    law.touch()
+    assert job() == "[1, 2]"
+    law.write_text("g = 100")
+    assert [job(), job()] == ["ran ran [100, 200]", "[100, 200]"]
+
+
+def test_a_module_that_is_edited_or_hidden_gives_new_rows(tmp_path, monkeypatch):
+    def edit_after_import(_):
+        g = importlib.import_module("law").g
+        law.write_text("g = 22")
+        return g
+
+    law, first = tmp_path / "law.py", tmp_path / "first"
+    law.write_text("g = 1")
+    first.mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.syspath_prepend(first)
+    for g in [1, 22, 333]:
+        if g == 333:
+            (first / "law.py").write_text("g = 333")
+        assert tnt.map(edit_after_import, [0], workers=1, journal=tmp_path / "journal") == [g]
+
+
+def test_a_journal_follows_the_tao_that_a_task_runs(tmp_path):
+    def run(_):
+        return troop.run(program, on="model", mesh="1x1x1", echo=None).lines, os.getpid()
+
+    def job():
+        return tnt.map(run, [0], workers=1, journal=tmp_path / "journal")[0]
+
+    program = tmp_path / "main.tao"
+    program.write_text('/include "law.tao"\nwrite g\n')
+    for g in ["1", "100"]:
+        (tmp_path / "law.tao").write_text(f"/g = {g}\n")
+        first = job()
+        assert first[0] == [g] and job() == first
+
+
 def test_a_task_that_keeps_killing_is_reported():
     with pytest.raises(tnt.TaskError, match="item 77 has failed: 4 clients were lost"):
         tnt.map(lambda x: x == 77 and os._exit(1), range(200), workers=2)
@@ -67,6 +185,28 @@ def test_a_restarted_job_does_not_redo_what_its_journal_has(tmp_path):
 @pytest.mark.parametrize("name, p", [("euclidean", 2), ("Manhattan", 1), ("chebyshev", np.inf)])
 def test_nearest_is_scipys(name, p):
     assert_scipys(tnt.nearest(np.asfortranarray(points(6000)), m=100, workers=2, distance=name), points(6000), 100, p)
+
+
+@pytest.mark.parametrize(
+    "dtype, offset", [("i8", 1_700_000_000_000_000_000), (">i8", -(2**63)), ("u8", 2**64 - 1000), ("g", 2**60)]
+)
+def test_coordinates_that_no_double_holds_keep_their_neighbours(dtype, offset):
+    near = [0, 1, 3, 7, 15, 531]
+    given = np.array([offset + it for it in near] + [0], object).astype(dtype)
+    indices, distances = tnt.nearest(given, 2, workers=1)
+    assert indices[:6].tolist() == [[1, 2], [0, 2], [1, 0], [2, 1], [3, 2], [4, 3]]
+    assert distances[:6].tolist() == [[1, 3], [1, 2], [2, 3], [4, 6], [8, 12], [516, 524]]
+
+
+@pytest.mark.parametrize("scale", [2.0**-670, 2.0**670])
+def test_tiny_and_huge_reals_keep_their_neighbours(scale):
+    indices, distances = tnt.nearest(points(300) * scale, 7, workers=1)
+    assert_scipys((indices, distances / scale), points(300), 7)
+
+
+def test_a_distance_that_no_double_holds_is_refused():
+    with pytest.raises(troop.Error, match="point 0 is further from a neighbour than a double can hold"):
+        tnt.nearest([-1.5e308, 1.7e308, 1.6e308], 1, workers=1)
 
 
 def test_the_distance_can_be_replaced():

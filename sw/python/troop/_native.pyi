@@ -10,11 +10,13 @@ class CompileError(Error):
 def run(
     order: dict[str, object], write: Callable[[str], object], warn: Callable[[str], object]
 ) -> tuple[list[bytes], str]: ...
+def has_journal(options: list[str]) -> bool: ...
 def farm(
     options: list[str],
     command: list[str],
     common: bytes,
     tasks: list[bytes],
+    is_current: Callable[[bytes], bool],
     take: Callable[[list[tuple[int, str | None, bytes]]], object],
 ) -> None: ...
 def search(

@@ -11,19 +11,21 @@ silence     the seconds after which a silent client's tasks go to others (10)
 console     whether to take `status`, `clients` and `quit` from standard input
 """
 
+import hashlib
+import itertools
 import operator
 import os
 import pickle
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-import cloudpickle
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm.auto import tqdm
 
-from . import _native
+from . import _code, _native, _random
 
 __all__ = ["TaskError", "map", "nearest"]
 
@@ -32,6 +34,7 @@ Value = TypeVar("Value")
 Points = NDArray[np.float64]
 
 _WORKER = [sys.executable, "-m", "troop._worker"]
+_CALLS = itertools.count(1)
 
 
 class TaskError(_native.Error):
@@ -48,8 +51,11 @@ def map(
 
     The function, which may be a lambda or a closure, is sent once to each client. The first task that fails
     ends the job with a `TaskError`. By default there is a progress bar at a terminal.
+
+    A random generator that tasks share gives each of them numbers of its own. A journal's result is used only
+    while the function, the item and the code that was loaded for them are the same.
     """
-    tasks = [cloudpickle.dumps(item) for item in items]
+    tasks, pickled = _pack(function, items)
     values: dict[int, Value] = {}
 
     def take(results: list[tuple[int, str | None, bytes]]) -> None:
@@ -63,8 +69,12 @@ def map(
 
     if tasks:
         with _bar(len(tasks), "task", progress) as bar:
-            common = pickle.dumps((sys.path, cloudpickle.dumps(function)))
-            _native.farm(_words(options, len(tasks)), _WORKER, common, tasks, take)
+            words = _words(options, len(tasks))
+            has_journal = _native.has_journal(words)
+            # This keeps a module's generator from repeating an earlier job. A journal's job may be any call.
+            job = hashlib.sha256(pickled).digest() if has_journal else b"%d" % next(_CALLS)
+            common = pickle.dumps((sys.path, pickled, has_journal, job))
+            _native.farm(words, _WORKER, common, tasks, _code.checker(), take)
     if len(values) < len(tasks):
         raise _native.Error(f"the job has quit after {len(values)} of {len(tasks)} tasks")
     return [values[index] for index in range(len(tasks))]
@@ -97,12 +107,43 @@ def nearest(
     doubles = array.astype(np.float64, casting="same_kind")
     if not np.isfinite(doubles).all():
         raise ValueError(f"point {np.isfinite(doubles).all(axis=1).argmin()} has a coordinate that is not finite")
+    data = doubles.tobytes() + _rests(array, doubles)
     with _bar(n, "point", progress) as bar:
-        sizes = [array.shape[1], m]
+        sizes = [n, array.shape[1], m]
         indices, distances = _native.search(
-            _words(options, n), _WORKER, doubles.tobytes(), sizes, distance, lambda done: bar.update(done - bar.n)
+            _words(options, n), _WORKER, data, sizes, distance, lambda done: bar.update(done - bar.n)
         )
     return np.frombuffer(indices, np.int64).reshape(n, m), np.frombuffer(distances).reshape(n, m)
+
+
+def _pack(function: object, items: Iterable[object]) -> tuple[list[bytes], bytes]:
+    """The tasks and the function as pickles. A task says which generators of its item are not its own alone."""
+    packed = [_random.dumps(item) for item in items]
+    pickled, generators = _random.dumps(function)
+    holders = Counter(id(it) for found in [generators, *(found for _, found in packed)] for it in found)
+    shared = {id(it): it for _, found in packed for it in found if holders[id(it)] > 1}
+    # So that the next job has other numbers.
+    for generator in [*generators, *shared.values()]:
+        _random.draw(generator)
+    tasks = [
+        pickle.dumps((index, item, found and [at for at, it in enumerate(found) if id(it) in shared]))
+        for index, (item, found) in enumerate(packed)
+    ]
+    return tasks, pickled
+
+
+def _rests(array: NDArray[Any], doubles: Points) -> bytes:
+    """What the rounding to doubles has taken from each coordinate, unless that is nothing."""
+    if array.dtype.itemsize < 8 or (array.dtype.kind == "f" and array.dtype.itemsize == 8):
+        return b""
+    if array.dtype.kind == "f":
+        rests = (array - doubles).astype(np.float64)
+        if (doubles.astype(array.dtype) + rests != array).any():
+            raise ValueError("a coordinate is too small or too fine for two doubles; scale or round the points")
+    else:
+        low = array % 2048
+        rests = (array - low).astype(np.float64) - doubles + low
+    return bytes(rests.tobytes()) if rests.any() else b""
 
 
 def _by(
