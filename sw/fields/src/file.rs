@@ -88,11 +88,15 @@ impl Format {
     }
 }
 
-/// Numbers after it do not count, as in `field.nersc.120`.
+/// Numbers do not count, as in `field.nersc.120` and `beta5.7_hot`.
 fn extension(path: &Path) -> Option<String> {
     let name = path.file_name()?.to_string_lossy();
-    let is_number = |part: &&str| part.bytes().all(|it| it.is_ascii_digit());
-    name.split('.').skip(1).filter(|part| !is_number(part)).last().map(Into::into)
+    let is_digit = |it: char| it.is_ascii_digit();
+    let is_number = |before: &str, part: &str| {
+        part.chars().all(is_digit) || before.ends_with(is_digit) && part.starts_with(is_digit)
+    };
+    let parts = name.split('.').zip(name.split('.').skip(1));
+    parts.filter(|(before, part)| !is_number(before, part)).last().map(|it| it.1.into())
 }
 
 /// A file that has been opened, so that a wrong shape can be refused.
@@ -161,11 +165,14 @@ mod tests {
     #[test]
     fn a_name_gives_its_own_format_or_none() {
         let format = |name| Format::for_output(Path::new(name)).map_err(|it| it.to_string());
-        for name in ["u.npy", "u.csv.NPY", "u", "run.d/u", "beta5.7", "/dev/stdout"] {
+        for name in ["u.npy", "u.csv.NPY", "u", "run.d/u", "beta5.7", "m1.5e-3_hot", "/dev/stdout"]
+        {
             assert_eq!(format(name), Ok(Format::Npy), "{name}");
         }
         assert_eq!(format("u.nersc.120"), Ok(Format::Gauge(gauge::Format::Nersc)));
-        for (name, extension) in [("u.csv", "csv"), ("u.npz", "npz"), ("u.npy.gz", "gz")] {
+        for (name, extension) in
+            [("u.csv", "csv"), ("u2.npz", "npz"), ("u.7z", "7z"), ("u.npy.gz", "gz")]
+        {
             let advice = "end the name in .npy, .png, .milc, .nersc or .ildg";
             assert_eq!(format(name), Err(format!("no .{extension} file can be written; {advice}")));
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use troop_fields::{check_writable, is_same_file};
+use troop_fields::{Format, check_writable, is_same_file};
 use troop_object::{Item, Program, Service};
 use troop_runtime::Access;
 
@@ -102,6 +102,15 @@ impl Paths {
                 _ => continue,
             };
             paths.add(role, fixed_name(name))?;
+            if role == Role::Saved {
+                // Whatever number stands for a value, the extension is the same.
+                let sample = String::from_iter(name.iter().map(|item| match item {
+                    Item::Text(text) => text,
+                    Item::Value(_) => "0",
+                }));
+                Format::for_output(Path::new(&sample))
+                    .with_context(|| format!("cannot save to {sample}"))?;
+            }
         }
         Ok(paths)
     }
