@@ -89,10 +89,15 @@ fn real_files_give_their_published_plaquettes() {
 #[rstest]
 fn a_name_of_another_format_is_refused_before_the_run(#[values("csv", "npz", "jpg")] name: &str) {
     let user = User::new();
-    user.save("p.tao", "real u; write 1");
-    let outcome = user.troop(&format!("run p.tao --on model --out u=u.{name}"));
-    assert!(outcome.err.contains(&format!("no .{name} file can be written")), "{outcome:?}");
-    assert!(outcome.status != Some(0) && outcome.out.is_empty() && user.files() == 1);
+    for (save, out) in [
+        (format!("save u to \"u\", 7, \".{name}\""), "u".into()),
+        (String::new(), format!("u.{name}")),
+    ] {
+        user.save("p.tao", format!("real u; write 1; {save}"));
+        let outcome = user.troop(&format!("run p.tao --on model --out u={out}"));
+        assert!(outcome.err.contains(&format!("no .{name} file can be written")), "{outcome:?}");
+        assert!(outcome.status != Some(0) && outcome.out.is_empty() && user.files() == 1);
+    }
 }
 
 #[test]
