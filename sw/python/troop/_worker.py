@@ -14,7 +14,7 @@ from . import _code, _native, _random
 
 
 def prepare(common: bytes) -> Callable[[bytes], bytes | str]:
-    path, pickled, has_journal, job = pickle.loads(common)
+    path, pickled, shared, has_journal, job = pickle.loads(common)
     sys.path[:0] = path
     stamp = _code.Recorder().stamp if has_journal else bytes
     imported = _random.Imported()
@@ -29,10 +29,10 @@ def prepare(common: bytes) -> Callable[[bytes], bytes | str]:
     def work(task: bytes) -> bytes | str:
         try:
             function, generators = load()
-            index, packed, shared = pickle.loads(task)
-            item, own = pickle.loads(packed)
+            (index, item), own = pickle.loads(task)
             if generators or shared:
-                _random.reseed(generators + [(own[at], _random.draw(own[at])) for at in shared], b"%d" % index)
+                of_item = [(own[at], _random.draw(own[at])) for at in shared.get(index, [])]
+                _random.reseed(generators + of_item, b"%d" % index)
             imported.reseed(job + task)
             return bytes(cloudpickle.dumps(function(item))) + stamp()
         except BaseException:  # noqa: BLE001

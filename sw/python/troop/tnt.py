@@ -23,7 +23,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from tqdm.auto import tqdm
 
 from . import _code, _native, _random
 
@@ -55,7 +54,7 @@ def map(
     A random generator that tasks share gives each of them numbers of its own. A journal's result is used only
     while the function, the item and the code that was loaded for them are the same.
     """
-    tasks, pickled = _pack(function, items)
+    tasks, pickled, shared = _pack(function, items)
     values: dict[int, Value] = {}
 
     def take(results: list[tuple[int, str | None, bytes]]) -> None:
@@ -73,7 +72,7 @@ def map(
             has_journal = _native.has_journal(words)
             # This keeps a module's generator from repeating an earlier job. A journal's job may be any call.
             job = hashlib.sha256(pickled).digest() if has_journal else b"%d" % next(_CALLS)
-            common = pickle.dumps((sys.path, pickled, has_journal, job))
+            common = pickle.dumps((sys.path, pickled, shared, has_journal, job))
             _native.farm(words, _WORKER, common, tasks, _code.checker(), take)
     if len(values) < len(tasks):
         raise _native.Error(f"the job has quit after {len(values)} of {len(tasks)} tasks")
@@ -116,20 +115,22 @@ def nearest(
     return np.frombuffer(indices, np.int64).reshape(n, m), np.frombuffer(distances).reshape(n, m)
 
 
-def _pack(function: object, items: Iterable[object]) -> tuple[list[bytes], bytes]:
-    """The tasks and the function as pickles. A task says which generators of its item are not its own alone."""
-    packed = [_random.dumps(item) for item in items]
+def _pack(function: object, items: Iterable[object]) -> tuple[list[bytes], bytes, dict[int, list[int]]]:
+    """The tasks and the function as pickles; and by task, which generators of its item are not its own alone."""
+    tasks, held = [], {}
+    for index, item in enumerate(items):
+        task, found = _random.dumps((index, item))
+        tasks.append(task)
+        if found:
+            held[index] = found
     pickled, generators = _random.dumps(function)
-    holders = Counter(id(it) for found in [generators, *(found for _, found in packed)] for it in found)
-    shared = {id(it): it for _, found in packed for it in found if holders[id(it)] > 1}
+    holders = Counter(id(it) for found in [generators, *held.values()] for it in found)
+    shared = {id(it): it for found in held.values() for it in found if holders[id(it)] > 1}
     # So that the next job has other numbers.
     for generator in [*generators, *shared.values()]:
         _random.draw(generator)
-    tasks = [
-        pickle.dumps((index, item, found and [at for at, it in enumerate(found) if id(it) in shared]))
-        for index, (item, found) in enumerate(packed)
-    ]
-    return tasks, pickled
+    places = {index: [at for at, it in enumerate(found) if id(it) in shared] for index, found in held.items()}
+    return tasks, pickled, {index: some for index, some in places.items() if some}
 
 
 def _rests(array: NDArray[Any], doubles: Points) -> bytes:
@@ -156,6 +157,9 @@ def _by(
 
 
 def _bar(total: int, unit: str, progress: bool | None) -> Any:
+    # Clients show no bar, and start sooner without it.
+    from tqdm.auto import tqdm
+
     return tqdm(total=total, unit=unit, leave=False, disable=None if progress is None else not progress)
 
 
