@@ -101,6 +101,13 @@ def test_each_call_has_fresh_numbers_and_says_its_seed():
         draw(max_cycles=2)
 
 
+def test_a_constant_has_the_type_of_its_value():
+    def half(j):
+        return troop.run("constant j = 1\nwrite j / 2", on="model", constants={"j": j}).lines
+
+    assert [half(j) for j in (3, np.int32(3), 3.0, np.float32(3))] == [["1"], ["1"], ["1.5"], ["1.5"]]
+
+
 def test_no_file_is_replaced_and_no_input_ignored(tmp_path):
     saved, source = tmp_path / "saved", tmp_path / "p.tao"
     source.write_text(FOREVER)

@@ -108,6 +108,15 @@ impl<B: Bus> Machine<B> {
 
     /// Runs until the program needs the host, or for as many whole words as fit in `cycles`.
     pub fn resume(&mut self, cycles: u64) -> Result<Stop> {
+        self.resume_while(cycles, || true)
+    }
+
+    /// The same, but the limit comes early if there is no time left after a service, which counts no cycles.
+    pub(crate) fn resume_while(
+        &mut self,
+        cycles: u64,
+        has_time: impl Fn() -> bool,
+    ) -> Result<Stop> {
         let limit = self.counters.cycles.saturating_add(cycles);
         loop {
             if let Some(end) = &self.end {
@@ -129,7 +138,8 @@ impl<B: Bus> Machine<B> {
             match self.attend(&core)? {
                 Some(end @ (Stop::Exit | Stop::Failure(_))) => self.end = Some(end),
                 Some(stop) => return Ok(stop),
-                None => {}
+                None if has_time() => {}
+                None => return Ok(Stop::Limit),
             }
         }
     }

@@ -25,7 +25,7 @@ impl Pace {
     pub fn resume(&mut self, machine: &mut Machine<impl Bus>, cycles: u64) -> Result<Stop> {
         let least = LEAST_CYCLES.max(LEAST_WORK / u64::from(machine.program.mesh.nodes()));
         let (slice, start) = (least << self.doublings, Instant::now());
-        let stop = machine.resume(cycles.min(slice))?;
+        let stop = machine.resume_while(cycles.min(slice), || start.elapsed() < SLICE)?;
         let took = start.elapsed();
         self.elapsed += took;
         if took > 3 * SLICE {

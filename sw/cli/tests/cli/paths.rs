@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, ffi::OsString, fs, os::unix::fs::symlink};
 
 use rstest::rstest;
+use rustix::process::Signal;
 
-use crate::user::User;
+use crate::user::{Server, User};
 
 fn contents(user: &User) -> BTreeMap<OsString, Option<Vec<u8>>> {
     let entries = fs::read_dir(user.path("")).unwrap().map(Result::unwrap);
@@ -92,4 +93,15 @@ fn a_checkpoint_replaces_only_the_one_that_it_goes_on_from() {
     assert!(contents(&user) == before);
     run("--max-cycles 90 --resume mine --checkpoint ./mine").assert_fails(1, "still running");
     assert!(contents(&user) != before);
+}
+
+#[test]
+fn a_run_that_is_ended_amid_its_saves_leaves_one_whole_file() {
+    let user = User::new();
+    user.save("p.tao", "distributed real u[32, 32, 32]; while (1 == 1); save u to \"u\"; endwhile");
+    let mut command = user.command("run p.tao --on model");
+    let mut run = Server::start(&mut command, || user.path("u").exists());
+    assert_eq!((run.stop(Signal::TERM).code(), user.files()), (Some(1), 2));
+    user.save("p.tao", "distributed real u[32, 32, 32]; load u from \"u\"");
+    user.troop("run p.tao --on model").ok();
 }

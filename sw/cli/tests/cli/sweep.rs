@@ -195,6 +195,15 @@ fn what_the_compiler_says_stands_in_its_row() {
     assert!(warnings[0].is_empty() && warnings[1].contains("`i`"), "{warnings:?}");
 }
 
+#[test]
+fn a_constant_has_one_type_throughout() {
+    let user = with("constant j = 1; write \"half\", j / 2");
+    let halves = |range: &str| column(&sweep(&user, &format!("--over j={range}")).ok(), "half");
+    assert_eq!(halves("0.5:2:0.5"), ["0.25", "0.5", "0.75", "1.0"]);
+    assert_eq!(halves("1,1.5"), ["0.5", "0.75"]);
+    assert_eq!(halves("1:3"), ["0", "1", "1"]);
+}
+
 #[rstest]
 #[case::fixed("\"x\"", Some("the runs with n=1 and n=2 both use x,"))]
 #[case::made("\"x\", mod(n, 2)", Some("both use x1,"))]
