@@ -25,7 +25,8 @@ impl Settings {
     pub fn new(constants: &[(String, String)]) -> Result<Self, Diagnostic> {
         let mut values = BTreeMap::new();
         for (name, value) in constants {
-            if !value.trim().parse().is_ok_and(f32::is_finite) {
+            let fits = |wide: f64| (wide as f32).is_finite() && (wide as f32 != 0.0 || wide == 0.0);
+            if !value.trim().parse().is_ok_and(fits) {
                 let message = format!("--set {name}={value}: `{value}` is not a number of 32 bits");
                 return Err(Diagnostic::new(
                     message,

@@ -122,6 +122,14 @@ impl Kernel {
                 // From the digits where there are any: rounding twice can miss the nearest real.
                 let digits = Some(call.text(token.span)).filter(|text| text.parse() == Ok(wide));
                 let narrow = digits.and_then(|digits| digits.parse().ok()).unwrap_or(wide as f32);
+                if narrow == 0.0 && wide != 0.0 {
+                    let hint = format!("the smallest is {:e}", f32::from_bits(1));
+                    return Err(Error::new(
+                        token.span,
+                        "this number is too small for a real",
+                        hint,
+                    ));
+                }
                 self.finite(narrow, token.span)?
             }
             _ => self.operand(token)?,

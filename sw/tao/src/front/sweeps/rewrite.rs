@@ -6,7 +6,7 @@ use troop_spec::isa::Relation;
 
 use super::order::Clash;
 use super::shares::Needs;
-use super::sums::Sums;
+use super::sums::{Sums, rewrite_stores};
 use super::{Plan, Plans};
 use crate::front::kernel::Kernel;
 use crate::front::lattice::Sweep;
@@ -32,7 +32,6 @@ struct Rewriter<'k> {
     plans: &'k Plans,
     needs: &'k Needs,
     sums: Sums,
-    inner_terms: BTreeMap<RealId, RealId>,
     /// Whether anything may draw random numbers.
     draws: bool,
 }
@@ -40,9 +39,14 @@ struct Rewriter<'k> {
 pub fn program(kernel: &mut Kernel, plans: &Plans, needs: &Needs, is_module: bool, strict: bool) {
     let draws = is_module || kernel.build.tree.reals.contains(&Real::Random);
     let mut bodies: Vec<_> = kernel.build.tree.bodies_mut().into_iter().map(take).collect();
-    let inner_terms = plans.values().flat_map(|plan| plan.inner_terms.clone()).collect();
-    let mut rewriter = Rewriter { kernel, plans, needs, sums: Sums::default(), inner_terms, draws };
-    rewriter.sums.strict = strict;
+    let mut sums = Sums::new(strict);
+    let inner: BTreeMap<_, _> = plans.values().flat_map(|plan| &plan.inner_terms).collect();
+    for body in &mut bodies {
+        rewrite_stores(body, false, &mut |to, value, _| {
+            Some(sums.add_within_pass(kernel, to.clone(), **inner.get(&value)?))
+        });
+    }
+    let mut rewriter = Rewriter { kernel, plans, needs, sums, draws };
     bodies.iter_mut().for_each(|body| rewriter.body(body));
     rewriter.sums.combine(rewriter.kernel);
     let tree = &mut kernel.build.tree;
@@ -62,14 +66,6 @@ impl Rewriter<'_> {
             if let Some((counter, sweep)) = self.kernel.lattice.sweep(&statement.action) {
                 self.sweep(statement, (counter, &sweep.clone(), &self.plans[&counter]), body);
                 continue;
-            }
-            if let Action::Assign(pairs) = &mut statement.action {
-                for (to, value) in take(pairs) {
-                    pairs.extend(match self.inner_terms.get(&value) {
-                        Some(&term) => self.sums.add_within_pass(self.kernel, to, term),
-                        None => vec![(to, value)],
-                    });
-                }
             }
             statement.action.bodies_mut().into_iter().for_each(|inner| self.body(inner));
             let (at, restarts) =
@@ -94,7 +90,6 @@ impl Rewriter<'_> {
             pass = inner.action.bodies_mut().pop().map(take).unwrap_or_default();
             loops.push(inner);
         }
-        self.body(&mut pass);
         let (before, start, end) = Default::default();
         let mut additions =
             Additions { at, pass, before, start, end, after: vec![Vec::new(); sweep.loops.len()] };
@@ -106,13 +101,7 @@ impl Rewriter<'_> {
         }
         for (number, target) in plan.targets.iter().enumerate() {
             let resumes = self.needs.resumed.contains(&(counter, number));
-            self.sums.compensate(
-                self.kernel,
-                (sweep, &plan.terms),
-                target,
-                resumes,
-                &mut additions,
-            );
+            self.sums.compensate(self.kernel, (sweep, plan), target, resumes, &mut additions);
             if let Some(place) =
                 target.place.as_ref().filter(|_| self.needs.picks.contains(&(counter, number)))
             {

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use super::Plan;
 use super::rewrite::Additions;
 use super::roles::{Role, Target};
 use crate::front::build::Builder;
@@ -17,6 +18,8 @@ use crate::tree::*;
 const UNSETTLED: u64 = 4096;
 /// A `global_sum` with no more additions in a row than this is accurate enough without residues.
 const SHORT_CHAIN: u32 = 6;
+
+type Stores = Vec<(Place, RealId)>;
 
 /// The hidden variables beside a word, or beside all the words of a variable.
 #[derive(Clone, Copy)]
@@ -34,14 +37,20 @@ impl Shadow {
         };
         [self.residue, self.seen].map(like)
     }
+
+    /// The stores that leave the sum of `parts` at `to`.
+    fn add(self, build: &mut Builder, to: &Place, parts: [RealId; 2], settles: bool) -> Stores {
+        let [residue, _] = self.beside(to);
+        let lost = build.read(residue.clone());
+        [to.clone(), residue].into_iter().zip(add(build, parts, lost, settles)).collect()
+    }
 }
 
 /// By the variable, and by the constant part of a word's address.
 type Shadows = BTreeMap<(VariableId, Option<u32>), Shadow>;
 
-#[derive(Default)]
 pub struct Sums {
-    pub strict: bool,
+    strict: bool,
     shadows: Shadows,
     inner_shadows: Shadows,
 }
@@ -97,14 +106,52 @@ fn shadow(
     })
 }
 
+/// The outermost of a sweep's loops that may run to its end before the residue is settled.
+fn settling_level(sweep: &Sweep, additions: usize) -> Option<usize> {
+    let within = |level: &usize| {
+        let passes = sweep.loops[*level..].iter().map(|it| u64::from(it.1));
+        passes.fold(additions.max(1) as u64, u64::saturating_mul) <= UNSETTLED
+    };
+    (0..sweep.loops.len()).find(within)
+}
+
+/// A place that goes through a variable's words, and the counter and bounds of its loop.
+fn each_word(
+    kernel: &mut Kernel,
+    variable: VariableId,
+    at: Location,
+) -> (Place, Option<(VariableId, [IntId; 3])>) {
+    let (counter, build) = (kernel.hidden("word", Element::Integer, at), &mut kernel.build);
+    let (value, extent) =
+        (build.int(Int::Read(counter.into())), build.tree[variable].words() as u32);
+    let subscripts = vec![Subscript { value, extent, stride: 1, at }];
+    let bounds = [0, extent as i32 - 1, 1].map(|it| build.integer(it));
+    (Place { variable, subscripts, offset: 0 }, Some((counter, bounds)))
+}
+
+/// Puts what `by` gives in the place of each store of reals. It is told whether that lies in a loop.
+pub fn rewrite_stores(
+    body: &mut [Statement],
+    is_looped: bool,
+    by: &mut impl FnMut(&Place, RealId, bool) -> Option<Stores>,
+) {
+    for Statement { action, .. } in body {
+        if let Action::Assign(stores) = action {
+            let each = |(to, value)| by(&to, value, is_looped).unwrap_or(vec![(to, value)]);
+            *stores = std::mem::take(stores).into_iter().flat_map(each).collect();
+        }
+        let is_looped = is_looped || matches!(action, Action::Do { .. } | Action::While { .. });
+        action.bodies_mut().into_iter().for_each(|inner| rewrite_stores(inner, is_looped, by));
+    }
+}
+
 impl Sums {
+    pub fn new(strict: bool) -> Self {
+        Self { strict, shadows: Shadows::new(), inner_shadows: Shadows::new() }
+    }
+
     /// The stores that add `term` to one pass's part of a sum. They are right anywhere.
-    pub fn add_within_pass(
-        &mut self,
-        kernel: &mut Kernel,
-        to: Place,
-        term: RealId,
-    ) -> Vec<(Place, RealId)> {
+    pub fn add_within_pass(&mut self, kernel: &mut Kernel, to: Place, term: RealId) -> Stores {
         let word = Some(constant_part(kernel, &to));
         let shadow = shadow(&mut self.inner_shadows, kernel, to.variable, word);
         let ([residue, seen], lost) = (shadow.beside(&to), surviving(kernel, shadow, &to));
@@ -113,11 +160,11 @@ impl Sums {
         vec![(to, sum), (residue, lost), (seen, sum)]
     }
 
-    /// Makes a target of the sweep accurate, if it is a sum. `terms` are those of the sweep's plan.
+    /// Makes a target of the sweep accurate, if it is a sum. It `resumes` unless it starts at zero.
     pub fn compensate(
         &mut self,
         kernel: &mut Kernel,
-        (sweep, terms): (&Sweep, &BTreeMap<RealId, RealId>),
+        (sweep, plan): (&Sweep, &Plan),
         target: &Target,
         resumes: bool,
         additions: &mut Additions,
@@ -130,76 +177,57 @@ impl Sums {
         let (steady, at) = (target.place.as_ref().filter(|_| target.is_steady), additions.at);
         let word = steady.map(|it| constant_part(kernel, it));
         let shadow = shadow(&mut self.shadows, kernel, target.variable, word);
-        // The outermost of the loops that may run to its end before the residue is settled.
-        let passes = |level: usize| {
-            sweep.loops[level..]
-                .iter()
-                .fold(values.len().max(1) as u64, |all, it| all.saturating_mul(it.1.into()))
-        };
-        let level = (0..sweep.loops.len())
-            .find(|&it| passes(it) <= UNSETTLED)
-            .filter(|_| steady.is_some() && !self.strict);
-        let accumulate = |kernel: &mut Kernel, to: &Place, parts, settles| {
-            let [residue, _] = shadow.beside(to);
-            let lost = kernel.build.read(residue.clone());
-            let values = add(&mut kernel.build, parts, lost, settles);
-            Vec::from_iter([to.clone(), residue].into_iter().zip(values))
-        };
+        let level =
+            settling_level(sweep, values.len()).filter(|_| steady.is_some() && !self.strict);
 
+        // A sum that has no fixed address could not stay in a register, and would hold up every load.
+        let is_fixed = |it: &Place| {
+            it.subscripts.is_empty() && kernel.build.tree[it.variable].scope != Scope::Parameter
+        };
+        let moves = steady.is_some_and(|it| !is_fixed(it)) && !values.is_empty();
+        let running = moves.then(|| Place::from(kernel.hidden("sum", Element::Real, at)));
         if let (Some(place), []) = (&target.place, values) {
-            let kept = kernel.hidden("kept", Element::Real, at);
-            let (parts, nothing) = (
-                [kept.into(), place.clone()].map(|it| kernel.build.read(it)),
-                kernel.build.float(-0.0),
-            );
-            additions
-                .start
-                .push(Action::Assign(vec![(kept.into(), parts[1]), (place.clone(), nothing)]));
-            additions.end.push(Action::Assign(accumulate(kernel, place, parts, level.is_none())));
+            let kept = Place::from(kernel.hidden("kept", Element::Real, at));
+            let parts = [&kept, place].map(|it| kernel.build.read(it.clone()));
+            let start = vec![(kept, parts[1]), (place.clone(), kernel.build.float(-0.0))];
+            additions.start.push(Action::Assign(start));
+            let end = shadow.add(&mut kernel.build, place, parts, level.is_none());
+            additions.end.push(Action::Assign(end));
         }
-        let mut bodies = vec![(&mut additions.pass, false)];
-        while let Some((body, is_looped)) = bodies.pop() {
-            for Statement { action, .. } in body {
-                if let Action::Assign(pairs) = action {
-                    let is_sum = |(to, value): &(Place, RealId)| {
-                        to.variable == target.variable && values.contains(value)
-                    };
-                    for (to, value) in pairs.extract_if(.., |pair| is_sum(pair)).collect::<Vec<_>>()
-                    {
-                        let parts = [kernel.build.read(to.clone()), terms[&value]];
-                        pairs.extend(accumulate(kernel, &to, parts, is_looped || level.is_none()));
-                    }
-                }
-                let is_looped =
-                    is_looped || matches!(action, Action::Do { .. } | Action::While { .. });
-                bodies.extend(action.bodies_mut().into_iter().map(|body| (body, is_looped)));
-            }
-        }
+        rewrite_stores(&mut additions.pass, false, &mut |to, value, is_looped| {
+            let is_sum = to.variable == target.variable && values.contains(&value);
+            let (term, to) =
+                (*plan.terms.get(&value).filter(|_| is_sum)?, running.as_ref().unwrap_or(to));
+            let parts = [kernel.build.read(to.clone()), term];
+            Some(shadow.add(&mut kernel.build, to, parts, is_looped || level.is_none()))
+        });
 
-        let counter = kernel.hidden("word", Element::Integer, at);
-        let extent = kernel.build.tree[target.variable].words() as u32;
-        let each =
-            Subscript { value: kernel.build.int(Int::Read(counter.into())), extent, stride: 1, at };
-        let place =
-            steady.cloned().unwrap_or(Place { subscripts: vec![each], ..target.variable.into() });
-        let [first, last, step] = [0, extent as i32 - 1, 1].map(|it| kernel.build.integer(it));
-        let for_all = |pair| match Action::Assign(vec![pair]) {
-            action if shadow.is_array => {
+        let (place, every_word) = match steady {
+            Some(place) => (place.clone(), None),
+            None => each_word(kernel, target.variable, at),
+        };
+        let for_all = |pairs| match (Action::Assign(pairs), every_word) {
+            (action, Some((counter, [first, last, step]))) => {
                 Action::Do { counter, first, last, step, body: vec![Statement { action, at }] }
             }
-            action => action,
+            (action, None) => action,
         };
-        let [residue, seen] = shadow.beside(&place);
-        let parts = [place.clone(), residue.clone()].map(|it| kernel.build.read(it));
         let start =
             if resumes { surviving(kernel, shadow, &place) } else { kernel.build.float(0.0) };
-        additions.before.push(for_all((residue.clone(), start)));
+        let ([residue, seen], sum) =
+            (shadow.beside(&place), running.clone().unwrap_or(place.clone()));
+        let [found, now, lost] = [&place, &sum, &residue].map(|it| kernel.build.read(it.clone()));
+        let taken = running.map(|it| (it, found));
+        let given = moves.then_some((place, now));
+        additions
+            .before
+            .push(for_all(taken.into_iter().chain([(residue.clone(), start)]).collect()));
         for level in level.into_iter().chain(level.filter(|&it| it > 0).map(|_| 0)) {
-            let pairs =
-                [place.clone(), residue.clone()].into_iter().zip(settled(&mut kernel.build, parts));
-            additions.after[level].push(Action::Assign(pairs.collect()));
+            let values = settled(&mut kernel.build, [now, lost]);
+            let stores = [sum.clone(), residue.clone()].into_iter().zip(values);
+            additions.after[level].push(Action::Assign(stores.collect()));
         }
-        additions.after[0].push(for_all((seen, parts[0])));
+        additions.after[0].push(for_all(given.into_iter().chain([(seen, now)]).collect()));
     }
 
     /// Gives each `global_sum` the residues, where its own roundings would count.
