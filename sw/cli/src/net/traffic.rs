@@ -16,7 +16,7 @@ use troop_verify::network::{Curve, Mix, Pattern, Report, Traffic};
 
 use crate::{
     console::{self, Usage},
-    request, targets,
+    request, signals, targets,
 };
 
 /// Sends random messages of 1 to 64 words, and checks them against the stations' memories
@@ -97,7 +97,9 @@ pub fn execute(args: Args) -> Result<()> {
         }
     };
 
-    let traffic = Traffic { messages, pattern, mix: operation, load, faults, seed };
+    // A waveform is completed as its cluster is dropped.
+    let stop = request.vcd.is_some().then(signals::stop).transpose()?.unwrap_or_default();
+    let traffic = Traffic { messages, pattern, mix: operation, load, faults, seed, stop };
     let sound = match args.curve {
         Some(path) => curve(&*cluster, &traffic, path, args.json)?,
         None => once(&*cluster, &traffic, args.json)?,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rstest::rstest;
+use rustix::process::Signal;
 use serde_json::{Value, json};
 use troop_backend::{Backend, NETWORKED, Request};
 use troop_hdl::{Cluster, emit::emit};
@@ -10,7 +11,7 @@ use troop_sim::Tool;
 use troop_spec::net::Topology;
 use troop_verify::network::Traffic;
 
-use crate::user::{Outcome, TROOP, User};
+use crate::user::{Outcome, Server, TROOP, User};
 
 fn json(user: &User, line: &str) -> Value {
     serde_json::from_str(&user.troop(&format!("{line} --json")).ok()).unwrap()
@@ -86,6 +87,17 @@ fn fst_holds_what_vcd_does() {
         user.save("cut.fst", &whole[..length]);
         user.troop("wave cut.fst").assert_fails(1, "error: cut.fst: the FST is damaged");
     }
+}
+
+#[test]
+fn interrupted_traffic_leaves_a_whole_fst() {
+    let user = User::new();
+    let mut command = user.command("net traffic --stations 4 --messages 1000000 --vcd net.fst");
+    // The file grows beyond its header with its first block.
+    let has_a_block = || user.path("net.fst").metadata().is_ok_and(|it| it.len() > 200_000);
+    assert_eq!(Server::start(&mut command, has_a_block).stop(Signal::INT).code(), Some(1));
+    let listed = user.troop("wave net.fst");
+    assert!(listed.err.is_empty() && listed.out.lines().count() > 100, "{listed:?}");
 }
 
 #[rstest]

@@ -1,8 +1,14 @@
 //! One thread that plays the host of every station.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use troop_net::{Answer, Cluster, Error, Net, Pending, Region, Request, Service};
 use troop_spec::{
     map::station::MEMORY,
@@ -50,6 +56,7 @@ impl<'a> Hosts<'a> {
     pub fn play(
         &mut self,
         round: &[Message],
+        stop: &AtomicBool,
         report: &mut Report,
         watch: &mut impl FnMut(u64, &[Status]),
     ) -> Result<()> {
@@ -66,7 +73,7 @@ impl<'a> Hosts<'a> {
         self.cluster.read_all(MEMORY.base, 1)?;
 
         let start = self.cluster.clocks();
-        let endings = self.send(round, report, watch)?;
+        let endings = self.send(round, stop, report, watch)?;
         report.cycles += self.cluster.clocks() - start;
         report.audit(round, &endings, self.cluster.read_all(MEMORY.base, words as usize)?);
         Ok(())
@@ -75,6 +82,7 @@ impl<'a> Hosts<'a> {
     fn send(
         &self,
         round: &[Message],
+        stop: &AtomicBool,
         report: &mut Report,
         watch: &mut impl FnMut(u64, &[Status]),
     ) -> Result<Vec<Ending>> {
@@ -87,6 +95,7 @@ impl<'a> Hosts<'a> {
 
         let (mut endings, goal) = (vec![None; round.len()], report.sent + round.len() as u64);
         while report.sent < goal {
+            ensure!(!stop.load(Ordering::Relaxed), "interrupted after {} messages", report.sent);
             self.cluster.run(WORD_CLOCKS);
             for host in hosts.iter_mut().filter(|host| now() >= host.loaded) {
                 if let Some((at, ending)) = host.attend(has_mail, report)? {

@@ -7,6 +7,8 @@ mod message;
 #[cfg(test)]
 mod tests;
 
+use std::sync::{Arc, atomic::AtomicBool};
+
 use anyhow::{Result, ensure};
 use rand::{Rng, seq::IteratorRandom};
 use troop_backend::{Backend, NETWORKED, Request};
@@ -36,13 +38,15 @@ pub struct Traffic {
     pub faults: Vec<Fault>,
     /// Chooses the messages and the noise.
     pub seed: u64,
+    /// Once this is set, the run fails as interrupted.
+    pub stop: Arc<AtomicBool>,
 }
 
 impl Traffic {
     /// Uniform, mixed traffic at full load on a sound network.
     pub fn new(messages: u64, seed: u64) -> Self {
         let (pattern, mix) = (Pattern::Uniform, Mix::Mixed);
-        Self { messages, pattern, mix, load: None, faults: Vec::new(), seed }
+        Self { messages, pattern, mix, load: None, faults: Vec::new(), seed, stop: Arc::default() }
     }
 
     /// Sends it, and shows `watch` the messages done so far and the status words of their attempts.
@@ -62,7 +66,7 @@ impl Traffic {
         while messages.peek().is_some() {
             let round = message::round(&mut messages, stations, hosts.memory_words());
             ensure!(!round.is_empty(), "the stations' memories are too small for a message");
-            hosts.play(&round, &mut report, &mut watch)?;
+            hosts.play(&round, &self.stop, &mut report, &mut watch)?;
         }
         Ok(report)
     }
