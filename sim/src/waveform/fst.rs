@@ -1,7 +1,7 @@
 //! Verilator's VCD to FST, a block at a time.
 
 use std::{
-    collections::BTreeMap,
+    collections::HashMap,
     fs::File,
     io::{self, BufRead, BufWriter, Write},
 };
@@ -10,19 +10,19 @@ use fst_writer::{
     FstFileType, FstHeaderWriter, FstInfo, FstScopeType, FstSignalType, FstVarDirection,
     FstVarType, FstWriteError,
 };
-use vcd::{Command, Parser, Value};
+use vcd::{Command, IdCode, Parser};
 
 /// So many bytes of changes are held before they are compressed and written.
 const BLOCK_BYTES: usize = 32 << 20;
 
 pub fn convert(vcd: impl BufRead, file: File) -> io::Result<()> {
-    write(Parser::new(vcd), file).map_err(|error| match error {
+    write(vcd, file).map_err(|error| match error {
         FstWriteError::Io(cause) => cause,
         other => io::Error::other(other),
     })
 }
 
-fn write(mut vcd: Parser<impl BufRead>, file: File) -> fst_writer::Result<()> {
+fn write(mut vcd: impl BufRead, file: File) -> fst_writer::Result<()> {
     let info = FstInfo {
         start_time: 0,
         // As Verilator is told in `build/compile.rs`.
@@ -32,8 +32,8 @@ fn write(mut vcd: Parser<impl BufRead>, file: File) -> fst_writer::Result<()> {
         file_type: FstFileType::Verilog,
     };
     let mut header = FstHeaderWriter::new(BufWriter::new(file), &info)?;
-    let mut signals = BTreeMap::new();
-    for command in vcd.by_ref() {
+    let mut signals = HashMap::new();
+    for command in Parser::new(&mut vcd) {
         match command? {
             Command::ScopeDef(_, name) => header.scope(name, "", FstScopeType::Module)?,
             Command::Upscope => header.up_scope()?,
@@ -49,27 +49,27 @@ fn write(mut vcd: Parser<impl BufRead>, file: File) -> fst_writer::Result<()> {
         }
     }
 
-    let (mut body, mut digits) = (header.finish()?, Vec::new());
-    // Verilator has no other values.
-    let digit = |bit| if bit == Value::V1 { b'1' } else { b'0' };
-    for command in vcd {
-        match command? {
-            Command::Timestamp(time) => {
+    // Verilator writes a line for each time and each change, and FST takes the digits as they stand.
+    let (mut body, mut line) = (header.finish()?, String::new());
+    while vcd.read_line(&mut line)? > 0 {
+        let change = line.trim_ascii_end();
+        let change = match change.split_at_checked(1) {
+            Some(("#", time)) => {
                 if body.size() > BLOCK_BYTES {
                     body.flush()?;
                 }
-                body.time_change(time)?;
+                body.time_change(time.parse().map_err(io::Error::other)?)?;
+                None
             }
-            Command::ChangeScalar(code, bit) => {
-                body.signal_change(signals[&code], &[digit(bit)])?
-            }
-            Command::ChangeVector(code, bits) => {
-                digits.clear();
-                digits.extend(bits.iter().map(digit));
-                body.signal_change(signals[&code], &digits)?;
-            }
-            _ => {}
+            Some(("b", rest)) => rest.rsplit_once(' '),
+            scalar @ Some(("0" | "1", _)) => scalar,
+            _ => None,
+        };
+        if let Some((digits, code)) = change {
+            let code: IdCode = code.parse().map_err(io::Error::other)?;
+            body.signal_change(signals[&code], digits.as_bytes())?;
         }
+        line.clear();
     }
     Ok(body.finish()?.flush()?)
 }

@@ -7,6 +7,7 @@ mod error;
 mod fst;
 mod gtkwave;
 mod signals;
+mod skim;
 mod text;
 mod time;
 mod vcd;

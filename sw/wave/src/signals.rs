@@ -7,6 +7,8 @@ use crate::Error;
 /// The registers in which net-out shows its last attempt, with their widths.
 pub const SIGNALS: [(&str, u32); 4] =
     [("attempt_ended", 1), ("attempt_status", 32), ("attempt_kind", 4), ("attempt_stages", 3)];
+/// How all their names begin.
+pub const PREFIX: &str = "attempt_";
 pub const ENDED: usize = 0;
 pub const STATUS: usize = 1;
 

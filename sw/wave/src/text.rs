@@ -9,7 +9,7 @@ use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
 
 use memchr::{memchr_iter, memmem};
 
-use crate::Error;
+use crate::{Error, skim::Skimmer};
 
 const CHUNK_BYTES: u64 = 1 << 16;
 /// The most that is held at once: a header, or a token. That of 64 stations has 10 MB.
@@ -17,6 +17,7 @@ const MOST_BYTES: usize = 1 << 30;
 
 pub struct Text<R> {
     file: R,
+    skimmer: Skimmer,
     /// The whole header at first, and then some whole tokens of the body.
     chunk: Cursor<Vec<u8>>,
     /// What has been read beyond it.
@@ -38,6 +39,7 @@ impl<R: Read> Text<R> {
     pub fn new(file: R) -> Result<Self, Error> {
         let mut text = Self {
             file,
+            skimmer: Skimmer::new(b""),
             chunk: Cursor::default(),
             rest: Vec::new(),
             lines: 0,
@@ -58,7 +60,7 @@ impl<R: Read> Text<R> {
         let end = text.find(b"$end", end)?;
         let mut header: Vec<_> = text.rest.drain(..end).chain([b'\n']).collect();
         blank_attributes(&mut header);
-        Ok(Self { chunk: Cursor::new(header), ..text })
+        Ok(Self { skimmer: Skimmer::new(&header), chunk: Cursor::new(header), ..text })
     }
 
     /// The number of the line that the parser has reached.
@@ -107,11 +109,14 @@ impl<R: Read> Text<R> {
         let mut searched = 0;
         while chunk.is_empty() && self.backwards.is_none() && !self.is_at_end {
             match self.rest[searched..].iter().rposition(u8::is_ascii_whitespace) {
-                Some(last) => chunk.extend(self.rest.drain(..=searched + last)),
+                Some(last) => {
+                    let rest = self.rest.split_off(searched + last + 1);
+                    chunk = std::mem::replace(&mut self.rest, rest);
+                }
                 None => (searched, self.is_at_end) = (self.rest.len(), !self.read_more()?),
             }
         }
-        self.chunk = Cursor::new(chunk);
+        self.chunk = Cursor::new(self.skimmer.skim(&chunk));
         self.check_times();
         Ok(())
     }

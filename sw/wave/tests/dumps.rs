@@ -93,6 +93,7 @@ impl Dialect {
                 text += &format!("$upscope $end\n$scope begin other $end\n$upscope $end\n{scope}");
             }
         }
+        text += "$var reg 1 } noise $end\n$var reg 3 }! more [2:0] $end\n";
         text + "$upscope $end\n$enddefinitions $end\n"
     }
 
@@ -127,6 +128,7 @@ impl Dialect {
             let other = match self {
                 Self::Verilator => "r0.5 ~\n",
                 Self::Nvc => "sa\\040#1 ~\n",
+                Self::Icarus => "1}\nb101 }!\n",
                 _ => "",
             };
             write!(text, "#{time}\n{rise}{other}#{}\n{fall}", time + 10).unwrap();
