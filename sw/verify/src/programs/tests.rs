@@ -82,14 +82,14 @@ fn a_failing_program_shrinks_to_its_cause() {
 fn the_programs_keep_to_their_budgets() {
     // Words and cycles at each level, and then the same under `--strict`.
     const BUDGETS: [[u64; 2]; 8] = [
-        [83037, 270084],
-        [48419, 133674],
-        [51340, 120380],
-        [53590, 109994],
-        [95335, 298106],
-        [60134, 161626],
-        [63581, 146440],
-        [65580, 135390],
+        [86781, 288650],
+        [39519, 135956],
+        [40988, 119220],
+        [43210, 111964],
+        [96776, 312738],
+        [48046, 156920],
+        [50083, 138530],
+        [52585, 130942],
     ];
     let mut costs = [[0; 2]; 8];
     for program in (1..=40).map(generate) {

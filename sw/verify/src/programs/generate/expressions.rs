@@ -4,6 +4,13 @@ use super::{places::Access, *};
 
 const RELATIONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
+/// Whether it has an operator between two constants.
+fn folds(integer: &Expr) -> bool {
+    let Expr::Infix(a, _, b) = integer else { return false };
+    let is_constant = |it: &Expr| matches!(it, Expr::Integer(_) | Expr::Name(_));
+    is_constant(a) && is_constant(b) || folds(a) || folds(b)
+}
+
 impl Generator {
     fn read(&mut self, ty: &Type, depth: u32) -> Expr {
         Expr::Read(self.place(ty, Access::Read, depth))
@@ -45,10 +52,10 @@ impl Generator {
         })
     }
 
-    /// An integer to meet a real.
+    /// An integer to meet a real. It is an error if constants in it have lost a fraction or overflowed.
     fn promoted(&mut self, depth: u32) -> Expr {
         let value = self.integer(depth.min(1));
-        if self.program.whole || !self.chance(4) {
+        if self.program.whole || !self.chance(4) || folds(&value) {
             Expr::call("mod", [value, 5.into()])
         } else {
             value

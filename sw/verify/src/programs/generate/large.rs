@@ -102,6 +102,6 @@ impl Generator {
             sum = sum.with(self.pick(&["+", "-"]), term);
         }
         self.cost += self.passes * terms / 4;
-        Statement::assign(self.place(&ty, Access::Write, 0), sum)
+        Statement::assign(self.target(&ty), sum)
     }
 }

@@ -6,7 +6,7 @@ mod large;
 mod places;
 mod statements;
 
-use std::{mem, ops::RangeInclusive};
+use std::{collections::BTreeSet, mem, ops::RangeInclusive};
 
 use rand::Rng;
 
@@ -29,6 +29,22 @@ impl Size {
     pub const SMALL: Self = Self { elements: 40, statements: 150 };
 }
 
+/// Integers that some statements set. None that a `where` has set may be read after it.
+#[derive(Clone, Default)]
+struct Integers {
+    /// These are set anew after a `where`.
+    scalars: BTreeSet<String>,
+    /// Those in arrays and records cannot be, so a `where` leaves them alone.
+    has_parts: bool,
+}
+
+impl Integers {
+    fn include(&mut self, other: Self) {
+        self.scalars.extend(other.scalars);
+        self.has_parts |= other.has_parts;
+    }
+}
+
 struct Generator {
     dice: Dice,
     size: Size,
@@ -43,6 +59,10 @@ struct Generator {
     cost: u32,
     passes: u32,
     in_main: bool,
+    /// The integers that each finished subroutine sets, and those that the body has so far.
+    effects: Vec<Integers>,
+    set: Integers,
+    in_where: bool,
     /// Whether the statement that may fail is still to come.
     risk: bool,
     names: u32,
@@ -54,12 +74,24 @@ pub fn generate(seed: u64) -> Program {
 
 pub fn generate_with(seed: u64, size: Size) -> Program {
     let program = Program { seed, whole: seed.is_multiple_of(3), ..Program::default() };
-    let (scope, ranges, costs) = Default::default();
     let mut dice = dice(seed);
-    let risk = dice.random_ratio(1, 8);
-    let (cost, passes, in_main, names) = (0, 1, false, 0);
-    Generator { dice, size, program, scope, ranges, costs, cost, passes, in_main, risk, names }
-        .program()
+    let generator = Generator {
+        risk: dice.random_ratio(1, 8),
+        dice,
+        size,
+        program,
+        scope: Vec::new(),
+        ranges: Vec::new(),
+        costs: Vec::new(),
+        cost: 0,
+        passes: 1,
+        in_main: false,
+        effects: Vec::new(),
+        set: Integers::default(),
+        in_where: false,
+        names: 0,
+    };
+    generator.program()
 }
 
 impl Generator {
@@ -77,6 +109,10 @@ impl Generator {
         let mut body = if self.is_large() { self.large_body() } else { self.block(4..=10, DEPTH) };
         if self.chance(4) {
             let at = self.dice.random_range(0..=body.len());
+            // It may not part a `where` from the integers that are set anew after it.
+            let is_anew =
+                |it: &&Statement| matches!(it, Statement::Assign { from: Expr::Integer(_), .. });
+            let at = at + body[at..].iter().take_while(is_anew).count();
             body.splice(at..at, self.crowd());
         }
         // The host cannot see a register.
@@ -209,5 +245,7 @@ impl Generator {
         let subroutine = Subroutine { name, parameters: parameters_then_locals, locals, body };
         self.program.subroutines.push(subroutine);
         self.costs.push(mem::take(&mut self.cost));
+        self.set.scalars.retain(|name| self.scope.iter().any(|global| global.name == *name));
+        self.effects.push(mem::take(&mut self.set));
     }
 }

@@ -33,19 +33,17 @@ impl Generator {
                 Statement::If { arms, otherwise: nested(self, 0), braces: self.chance(4) }
             }
             8 if depth > 0 => return self.guard(depth),
-            9..13 if depth > 0 => {
-                let (condition, then) = (self.condition(true, 2), nested(self, 1));
-                let otherwise = if self.chance(2) { nested(self, 1) } else { Vec::new() };
-                Statement::Where { condition, then, otherwise }
-            }
-            13..17 if self.costs.iter().any(|&cost| cost <= room) => self.call(room),
+            9..13 if depth > 0 => return self.masked(depth),
+            13..17 if !self.callees(room).is_empty() => self.call(room),
             17 if self.passes < 5 => self.write(),
             18 if self.passes < 3 && self.chance(2) => Statement::Pause,
             19 | 20 if mem::take(&mut self.risk) => self.risk(),
-            19 | 20 => Statement::assign(&self.hop()[..], self.hop_value()),
-            21..24 => {
-                Statement::assign(self.place(&Type::Integer, Access::Write, 2), self.integer(3))
+            19 | 20 => {
+                let hop = self.hop();
+                self.set.scalars.insert(hop.clone());
+                Statement::assign(&hop[..], self.hop_value())
             }
+            21..24 => Statement::assign(self.target(&Type::Integer), self.integer(3)),
             24 | 25 if !self.is_large() || self.passes < 5 => self.copy(),
             _ => {
                 let (ty, depth) =
@@ -54,6 +52,37 @@ impl Generator {
                 Statement::assign(self.place(&ty, Access::Write, 2), self.number(&ty, depth as u32))
             }
         }]
+    }
+
+    /// A `where`, and new values for the integers that it sets.
+    fn masked(&mut self, depth: usize) -> Vec<Statement> {
+        let (outer, was_in_where) =
+            (mem::take(&mut self.set), mem::replace(&mut self.in_where, true));
+        let (condition, then) = (self.condition(true, 2), self.block(1..=3, depth - 1));
+        let otherwise = if self.chance(2) { self.block(1..=3, depth - 1) } else { Vec::new() };
+        let mut statements = vec![Statement::Where { condition, then, otherwise }];
+        for name in self.set.scalars.clone() {
+            statements.push(Statement::assign(&name[..], self.roll(0..=1)));
+        }
+        self.set.include(outer);
+        self.in_where = was_in_where;
+        statements
+    }
+
+    /// A place to assign to.
+    pub(super) fn target(&mut self, ty: &Type) -> Place {
+        loop {
+            let place = self.place(ty, Access::Write, 2);
+            if *ty == Type::Integer && place.path.is_empty() {
+                self.set.scalars.insert(place.variable.clone());
+            } else if ty.words().contains(&true) {
+                if self.in_where {
+                    continue;
+                }
+                self.set.has_parts = true;
+            }
+            return place;
+        }
     }
 
     /// A free counter, and a block that may rely on its `range`.
@@ -76,6 +105,7 @@ impl Generator {
     ) -> (String, Vec<Statement>) {
         let mut own = self.scope.iter().rev().filter(|variable| variable.role == Role::Counter);
         let counter = own.nth(self.ranges.len()).expect("each depth has a counter").name.clone();
+        self.set.scalars.insert(counter.clone());
         self.ranges.push((counter.clone(), range));
         self.passes *= passes;
         let body = body(self, &counter);
@@ -120,8 +150,9 @@ impl Generator {
 
     fn copy(&mut self) -> Statement {
         let ty = self.seen_type();
+        let ty = if self.in_where && ty.words().contains(&true) { Type::Integer } else { ty };
         self.charge_for(&ty);
-        let [to, from] = [Access::Write, Access::Read].map(|access| self.place(&ty, access, 2));
+        let (to, from) = (self.target(&ty), self.place(&ty, Access::Read, 2));
         let is_complex = matches!(&ty, Type::Array(item, _) | Type::Matrix(_, item, _) if **item == Type::Complex);
         let from = Expr::Read(from);
         let from =
@@ -129,9 +160,15 @@ impl Generator {
         Statement::Assign { to, from, spelling: self.pick(&["=", "=", "extract", "replace"]) }
     }
 
+    fn callees(&self, room: u32) -> Vec<usize> {
+        let fits =
+            |&it: &usize| self.costs[it] <= room && !(self.in_where && self.effects[it].has_parts);
+        (0..self.costs.len()).filter(fits).collect()
+    }
+
     fn call(&mut self, room: u32) -> Statement {
-        let cheap: Vec<_> = (0..self.costs.len()).filter(|&it| self.costs[it] <= room).collect();
-        let callee = self.pick(&cheap);
+        let callee = self.pick(&self.callees(room));
+        self.set.include(self.effects[callee].clone());
         self.cost += self.passes * self.costs[callee];
         let Subroutine { name, parameters, .. } = self.program.subroutines[callee].clone();
         let argument = |Variable { ty, role, .. }| match ty {

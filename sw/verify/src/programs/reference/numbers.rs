@@ -98,10 +98,7 @@ impl Nodes {
             ("complex", [Real(re), Real(im)]) => Complex(re.clone(), im.clone()),
             (".re", [Complex(part, _)]) | (".im", [Complex(_, part)]) => Real(part.clone()),
             ("~", [Complex(re, im)]) => Complex(re.clone(), self.each("-", &[im])),
-            ("abs", [Complex(re, im)]) => {
-                let norm = self.products([re, re], "+", [im, im]);
-                Real(self.each("sqrt", &[&norm]))
-            }
+            ("abs", [Complex(re, im)]) => Real(self.modulus([re, im])),
             (_, [Complex(re, im)]) => Complex(self.each(name, &[re]), self.each(name, &[im])),
             (_, [a @ Complex(..), b] | [a, b @ Complex(..)]) => self.on_complex(a, name, b),
             _ => {
@@ -115,12 +112,7 @@ impl Nodes {
     fn on_complex(&mut self, left: &Value, operator: &str, right: &Value) -> Value {
         let ([a, b], [c, d]) = (&self.complex(left.clone()), &self.complex(right.clone()));
         let [re, im] = match (left, operator, right) {
-            (_, "/", Value::Complex(..)) => {
-                let conjugate = self.apply("~", vec![right.clone()]);
-                let dividend = self.on_complex(left, "*", &conjugate);
-                let norm = Value::Real(self.products([c, c], "+", [d, d]));
-                return self.on_complex(&dividend, "/", &norm);
-            }
+            (_, "/", Value::Complex(..)) => self.quotient([a, b, c, d]),
             (Value::Complex(..), "*", Value::Complex(..)) => {
                 [self.products([a, c], "-", [b, d]), self.products([a, d], "+", [b, c])]
             }
@@ -133,6 +125,36 @@ impl Nodes {
             _ => [self.each(operator, &[a, c]), b.clone()],
         };
         Value::Complex(re, im)
+    }
+
+    /// √(x² + y²), with the parts scaled by a power of two if their squares would leave the range.
+    fn modulus(&mut self, parts: [&Reals; 2]) -> Reals {
+        let factors = squares(&parts).map(|size| match size {
+            _ if size > power(100) => power(-70),
+            _ if size < power(-100) => power(100),
+            _ => 1.0,
+        });
+        let factors: Reals = factors.collect();
+        let [x, y] = &parts.map(|part| self.each("*", &[part, &factors]));
+        let norm = self.products([x, x], "+", [y, y]);
+        let root = self.each("sqrt", &[&norm]);
+        self.each("/", &[&root, &factors])
+    }
+
+    /// (p + qi) / (r + si), times the conjugate of the divisor above and below, which is scaled to a size near 1.
+    fn quotient(&mut self, parts: [&Reals; 4]) -> [Reals; 2] {
+        let lifts = squares(&parts).map(|size| if size < power(104) { power(75) } else { 1.0 });
+        let lifts: Reals = lifts.collect();
+        let [p, q, r, s] = &parts.map(|part| self.each("*", &[part, &lifts]));
+        let scale = |(r, s): (&f32, &f32)| match [r, s].map(|it| it.abs().to_bits() >> 23) {
+            [255, _] | [_, 255] => 0.0,
+            [of_r, of_s] => power(125 - of_r.max(of_s).max(1).cast_signed()),
+        };
+        let scales: Reals = r.iter().zip(s).map(scale).collect();
+        let [c, d] = &[r, s].map(|part| self.each("*", &[part, &scales]));
+        let divisor = self.products([r, c], "+", [s, d]);
+        let dividend = [self.products([p, c], "+", [q, d]), self.products([q, c], "-", [p, d])];
+        dividend.map(|part| self.each("/", &[&part, &divisor]))
     }
 
     fn products(&mut self, first: [&Reals; 2], operator: &str, second: [&Reals; 2]) -> Reals {
@@ -196,6 +218,16 @@ impl Nodes {
             self.largest = self.largest.max(result.abs());
         }
     }
+}
+
+fn power(exponent: i32) -> f32 {
+    2f64.powi(exponent) as f32
+}
+
+/// Their sum on each node, which raises no flag.
+fn squares(parts: &[&Reals]) -> impl Iterator<Item = f32> {
+    (0..parts[0].len())
+        .map(|node| parts.iter().fold(0.0, |sum, it| it[node].mul_add(it[node], sum)))
 }
 
 fn on_integers(a: i32, name: &str, b: i32) -> i32 {
