@@ -7,6 +7,7 @@ pub mod arithmetic;
 mod fifo;
 mod functions;
 mod junit;
+mod lattice;
 mod machine;
 pub mod network;
 mod programs;

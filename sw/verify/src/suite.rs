@@ -69,6 +69,11 @@ pub const SUITES: &[Suite] = &[
         check: programs::large_suite,
     },
     Suite {
+        name: "lattice",
+        about: "a random <lattice> program on six meshes of 1 to 2,048 nodes, against an oracle with no mesh",
+        check: crate::lattice::suite,
+    },
+    Suite {
         name: "network",
         about: "300 messages among 16 stations, with noise or a dead router, against their memories",
         check: crate::network::suite,
@@ -118,7 +123,7 @@ impl Suite {
 }
 
 /// Turns a panic into an error.
-pub(crate) fn catching(check: impl FnOnce() -> Result<()>) -> Result<()> {
+pub(crate) fn catching<T>(check: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         bail!("panic: {}", text.or(panic.downcast_ref().copied()).unwrap_or_default())

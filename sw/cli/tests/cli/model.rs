@@ -211,13 +211,15 @@ fn ranks_agree_with_verilator_on_random_programs_and_words(#[values(1, 2, 4)] ra
     mpirun(&User::new(), ranks, "regress --suite machine --seed 1 --seeds 2").ok();
 }
 
-/// Each has 256 of the 512 nodes of seed 1. Of the 511 of seed 7, only one has enough to rewrite its traces.
 #[rstest]
+#[case::both_rewrite_their_traces("large", 1)]
+#[case::only_one_has_256_nodes("large", 7)]
+#[case::a_lattice("lattice", 1)]
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
-fn two_ranks_agree_with_the_reference_on_large_meshes(#[values(1, 7)] seed: u32) {
-    let line = format!("regress --suite large --seed {seed} --seeds 1");
+fn two_ranks_agree_with_an_oracle_on_large_meshes(#[case] suite: &str, #[case] seed: u32) {
+    let line = format!("regress --suite {suite} --seed {seed} --seeds 1");
     let printed = mpirun(&User::new(), 2, &line).ok();
-    assert!(printed.starts_with("large      1 of 1 passed"), "{printed}");
+    assert!(printed.starts_with(&format!("{suite:10} 1 of 1 passed")), "{printed}");
 }
 
 #[test]
