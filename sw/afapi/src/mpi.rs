@@ -103,7 +103,9 @@ impl Medium for Mpi {
                 // A collective cannot be taken back, so nothing is left but to end them all.
                 let is_due =
                     vigil.pause(&mut self.watch, || call_roll(&world)).unwrap_or_else(|error| {
-                        eprintln!("afapi: process {}: {error}", world.rank());
+                        // In one piece, since the others are saying the same.
+                        let line = format!("afapi: process {}: {error}\n", world.rank());
+                        eprint!("{line}");
                         world.abort(1)
                     });
                 if is_due && !has_answered && peers(&world).any(|rank| is_present(&world, rank)) {

@@ -6,21 +6,18 @@ use std::{
     process::Command,
 };
 
-use crate::{
-    boards::ONE_NODE,
-    user::{Outcome, Server, User},
-};
+use crate::user::{Outcome, Server, User};
 
 #[test]
 #[ignore = "fetches LiteX from PyPI"]
-fn litex_reads_the_identity_and_writes_the_scratch_register() {
+fn litex_reads_and_writes_registers_and_its_dump_changes_none() {
     let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("litex");
     let tool = |name| Command::new(home.join("bin").join(name));
     Outcome::of(Command::new("python3").args(["-m", "venv"]).arg(&home)).ok();
     Outcome::of(tool("pip").args(["install", "litex==2024.12"])).ok();
 
     let user = User::new();
-    let _board = user.serve(ONE_NODE);
+    let _board = user.serve("--board icebreaker --profile link");
     user.save("csr.csv", user.troop("regs --format csv").ok());
     let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap();
     let (host, port) = (address.ip().to_string(), address.port().to_string());
@@ -34,10 +31,12 @@ fn litex_reads_the_identity_and_writes_the_scratch_register() {
         cli.current_dir(user.path("")).args(["--host", &host, "--port", &port]);
         Outcome::of(cli.args(arguments)).ok()
     };
-    assert_eq!(cli(&["--ident"]).trim_end_matches(['\0', '\n']), "Troop station, 1x1x1 mesh");
+    assert_eq!(cli(&["--ident"]).trim_end_matches(['\0', '\n']), "Troop station");
     assert!(cli(&["--read", "ctrl_scratch"]).contains(" 0x12345678"));
     cli(&["--write", "ctrl_scratch", "0xfeedf00d"]);
-    let registers = cli(&["--regs", "--filter", "ctrl"]);
+    let registers = cli(&["--regs"]);
+    assert!(registers.contains("0x00000000 no_state"), "{registers}");
+    assert_eq!(cli(&["--regs"]), registers);
     assert!(registers.contains("0xfeedf00d ctrl_scratch"), "{registers}");
     assert!(registers.contains("0x54726f70 ctrl_magic"), "{registers}");
 }
