@@ -215,7 +215,7 @@ impl Source {
         let compiled = loop {
             match compile(&text, &self.path, &options) {
                 Err(Failure { fitting_mesh: Some(mesh), .. }) if self.mesh.is_none() => {
-                    options.mesh = mesh
+                    options.mesh = *mesh
                 }
                 outcome => break outcome?,
             }

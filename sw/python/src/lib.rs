@@ -43,6 +43,6 @@ mod _native {
     use super::{
         CompileError, Error,
         run::run,
-        tnt::{farm, has_journal, search, work},
+        tnt::{farm, has_journal, recall, record, search, work},
     };
 }

@@ -2,14 +2,14 @@
 
 use std::{ffi::OsString, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use pyo3::{
     prelude::*,
     pybacked::PyBackedBytes,
     types::{PyByteArray, PyBytes},
 };
 use troop_tnt::{
-    Client, Farm, Server,
+    Client, Farm, Journal, Server, TaskId,
     nearest::{self, Problem},
 };
 
@@ -24,6 +24,43 @@ const TICK: Duration = Duration::from_millis(100);
 pub fn has_journal(py: Python, options: Vec<OsString>) -> PyResult<bool> {
     let farm = Farm::from_words(options).map_err(|error| exception(py, error.into()))?;
     Ok(farm.journal.is_some())
+}
+
+fn journal(options: Vec<OsString>, common: &[u8]) -> Result<Journal> {
+    let path = Farm::from_words(options)?.journal.context("there is no journal")?;
+    Ok(Journal::open(&path, KIND, common)?)
+}
+
+/// The results that the journal has for these tasks, each with its number.
+#[pyfunction]
+pub fn recall(
+    py: Python,
+    options: Vec<OsString>,
+    common: &[u8],
+    tasks: Vec<PyBackedBytes>,
+) -> PyResult<Vec<(TaskId, Vec<u8>)>> {
+    let journal = journal(options, common).map_err(|error| exception(py, error))?;
+    Ok((0..).zip(tasks).filter_map(|(id, task)| Some((id, journal.recall(id, &task)?))).collect())
+}
+
+/// Adds the results that the journal lacks, each after its task's number and bytes.
+#[pyfunction]
+pub fn record(
+    py: Python,
+    options: Vec<OsString>,
+    common: &[u8],
+    results: Vec<(TaskId, PyBackedBytes, PyBackedBytes)>,
+) -> PyResult<()> {
+    let run = || -> Result<()> {
+        let mut journal = journal(options, common)?;
+        for (id, task, result) in results {
+            if journal.recall(id, &task).is_none() {
+                journal.record(id, &task, &result)?;
+            }
+        }
+        Ok(())
+    };
+    run().map_err(|error| exception(py, error))
 }
 
 /// Hands `take` lists of results, which may be empty, until there are no more. Each is a task's number, with

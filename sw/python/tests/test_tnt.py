@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import pickle
 import random
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import threading
 import time
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
@@ -158,6 +160,19 @@ def test_a_journal_follows_the_tao_that_a_task_runs(tmp_path):
         (tmp_path / "law.tao").write_text(f"/g = {g}\n")
         first = job()
         assert first[0] == [g] and job() == first
+
+
+@pytest.mark.parametrize("work, results", [("x * x", ["old", "old", 9]), ("__import__('law').g * x", [5, 10, 15])])
+def test_a_first_version_journal_is_used_where_it_shows_all_the_code(work, results, tmp_path, monkeypatch):
+    (tmp_path / "law.py").write_text("g = 5")
+    monkeypatch.syspath_prepend(tmp_path)
+    function, journal = eval(f"lambda x: {work}", {"__name__": "__main__"}), tmp_path / "journal"
+    # The common data, the tasks and the results, as version 0.1.0 made them.
+    common = pickle.dumps((sys.path, cloudpickle.dumps(function)))
+    old = [(at, cloudpickle.dumps(at + 1), cloudpickle.dumps("old")) for at in range(2)]
+    troop._native.record([f"--journal={journal}"], common, old)
+    for _ in range(2):
+        assert tnt.map(function, [1, 2, 3], workers=1, journal=journal) == results
 
 
 def test_a_task_that_keeps_killing_is_reported():

@@ -43,9 +43,9 @@ class Recorder:
 
     def stamp(self) -> bytes:
         """For the task that has just ended."""
-        self._stamp = self._stamp or _stamp(self._hashes)
+        self._stamp = self._stamp or stamp(self._hashes)
         of_task, self._of_task = self._of_task, set()
-        return _stamp(self._hashes | of_task) if of_task else self._stamp
+        return stamp(self._hashes | of_task) if of_task else self._stamp
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _EVENTS:
@@ -87,10 +87,18 @@ def checker() -> Callable[[bytes], bool]:
     return lambda result: holds(result[-4 - int.from_bytes(result[-4:], "little") : -4])
 
 
-def _stamp(hashes: set[tuple[str, str]]) -> bytes:
+def stamp(hashes: set[tuple[str, str]]) -> bytes:
+    """For these sources, each with its hash."""
     pairs = sorted(hashes)
     text = json.dumps([[source for source, _ in pairs], _combined(pairs)]).encode()
     return text + len(text).to_bytes(4, "little")
+
+
+def is_users(module: str) -> bool:
+    """Whether `sys.path` leads to a module of that name which is neither installed nor standard."""
+    spec = PathFinder.find_spec(module)
+    places = [*(spec.submodule_search_locations or []), *filter(None, [spec.origin])] if spec else []
+    return any(not _is_installed(it) and _STANDARD not in it.parents for it in map(Path, places))
 
 
 def _is_installed(path: Path) -> bool:

@@ -24,7 +24,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _code, _native, _random
+from . import _code, _first_journals, _native, _random
 
 __all__ = ["TaskError", "map", "nearest"]
 
@@ -54,6 +54,7 @@ def map(
     A random generator that tasks share gives each of them numbers of its own. A journal's result is used only
     while the function, the item and the code that was loaded for them are the same.
     """
+    items = list(items)
     tasks, pickled, shared = _pack(function, items)
     values: dict[int, Value] = {}
 
@@ -73,6 +74,8 @@ def map(
             # This keeps a module's generator from repeating an earlier job. A journal's job may be any call.
             job = hashlib.sha256(pickled).digest() if has_journal else b"%d" % next(_CALLS)
             common = pickle.dumps((sys.path, pickled, shared, has_journal, job))
+            if has_journal:
+                _first_journals.migrate(words, function, items, common, tasks)
             _native.farm(words, _WORKER, common, tasks, _code.checker(), take)
     if len(values) < len(tasks):
         raise _native.Error(f"the job has quit after {len(values)} of {len(tasks)} tasks")

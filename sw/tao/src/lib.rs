@@ -97,7 +97,7 @@ pub struct Failure {
     /// What Zz had printed by then.
     pub printed: String,
     /// If the mesh does not divide the program's lattice, the largest part of it that does.
-    pub fitting_mesh: Option<Mesh>,
+    pub fitting_mesh: Option<Box<Mesh>>,
 }
 
 /// Runs the front end alone. Messages name `path`, and included files are found beside it.

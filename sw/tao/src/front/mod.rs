@@ -85,7 +85,8 @@ pub fn read(
     let warnings = match checked.and_then(|it| kernel.check_settings().map(|()| it)) {
         Ok(warnings) => warnings.into_iter().map(|it| sources.explain(it).into_warning()).collect(),
         Err(diagnostic) => {
-            return Err(Failure { diagnostic, printed, fitting_mesh: kernel.lattice.fitting_mesh });
+            let fitting_mesh = kernel.lattice.fitting_mesh.map(Box::new);
+            return Err(Failure { diagnostic, printed, fitting_mesh });
         }
     };
     let files = sources.files().skip(PRELUDES);
