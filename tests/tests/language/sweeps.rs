@@ -81,6 +81,8 @@ fn sums_are_accurate(
         "8, 8, 8; forall s; do i = 1, 4096; total = total - (0 - r); enddo; endforall",
         "128, 128, 128; forall s; call add(total); endforall",
         "8, 8, 8; forall s; call add_many(total); endforall",
+        "4, 4, 4; do i = 1, 32768; k = mod(i, 2); forall s; row[k] = row[k] + r; endforall; enddo; total = row[0] + row[1]",
+        "4, 4, 4; subroutine fill(real sum); forall s; sum = sum + r; endforall; end; do i = 1, 16384; call fill(row[0]); call fill(row[1]); enddo; total = row[0] + row[1]",
         "128, 128, 128; forall s; a = r - c; b = total + a; c = (b - total) - a; total = b; endforall",
         "64, 128, 128, 2; forall s; k = local(s.t); row[k] = row[k] + r; endforall; total = row[0] + row[1]"
     )]

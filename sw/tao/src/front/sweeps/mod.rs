@@ -3,8 +3,11 @@
 //! A sweep's body is one *pass* for each site. `survey` runs it on symbols, and so learns which
 //! sites it touches (`order`) and what it does to the other variables (`roles`). A real that it sums
 //! holds a *share* on each node, which `shares` follows through the program. Last, `rewrite` adds
-//! what the sweeps need when they run: checks, accurate `sums`, and each site's random numbers.
+//! what the sweeps need when they run: checks, accurate `sums`, the results that they `gather`, and each
+//! site's random numbers.
 
+mod additions;
+mod gather;
 mod order;
 mod rewrite;
 mod roles;
@@ -53,8 +56,14 @@ impl Budget {
     }
 }
 
-/// Checks the sweeps of a linked program, and completes them.
-pub fn complete(kernel: &mut Kernel, is_module: bool, strict: bool) -> Result<()> {
+/// Checks the sweeps of a linked program, and completes them. `order` has each subroutine after
+/// those that it calls.
+pub fn complete(
+    kernel: &mut Kernel,
+    order: &[SubroutineId],
+    is_module: bool,
+    strict: bool,
+) -> Result<()> {
     if !kernel.build.tree.has_lattice {
         return Ok(());
     }
@@ -72,6 +81,6 @@ pub fn complete(kernel: &mut Kernel, is_module: bool, strict: bool) -> Result<()
         }
     }
     let needs = shares::follow(kernel, &plans, is_module, &mut budget)?;
-    rewrite::program(kernel, &plans, &needs, is_module, strict);
+    rewrite::program(kernel, &plans, &needs, order, is_module, strict);
     Ok(())
 }

@@ -33,6 +33,8 @@ pub struct Access {
     pub variable: VariableId,
     /// From the sweep's site, along each axis and in all. Without one it may be at any site.
     pub shift: Option<[Value; 5]>,
+    /// The coordinates that the sweep's site must have for it to happen.
+    pub planes: [Option<Value>; 4],
     /// The indices, the offset and the length of its words within the site. Without them it takes all.
     pub own: Option<(Vec<Index>, u32, u32)>,
     pub is_store: bool,
@@ -136,6 +138,15 @@ fn meeting(
             values.int(IntOp::Sub, ours[axis], theirs)
         });
         conditions.extend(are_both_swept(values, sweep, distances));
+        for (axis, extent) in values.kernel.lattice.extents.clone().into_iter().enumerate() {
+            if let (Some(ours), Some(plane)) = (store.planes[axis], other.planes[axis]) {
+                let (reached, plane) =
+                    (values.int(IntOp::Add, ours, distances[axis]), theirs(values, plane));
+                let gap = values.int(IntOp::Sub, reached, plane);
+                let misses = leaves_remainder(values, gap, extent);
+                conditions.push(values.not(misses));
+            }
+        }
     }
     if let (Some(ours), Some((indices, offset, words))) = (&store.own, &other.own) {
         let indices =
@@ -153,14 +164,15 @@ fn meeting(
     Some(conditions)
 }
 
+fn leaves_remainder(values: &mut Values, distance: Value, divisor: u32) -> Value {
+    let [zero, divisor] = [0, divisor as i32].map(|it| values.integer(it));
+    let remainder = values.int(IntOp::Mod, distance, divisor);
+    values.compare_ints(!Relation::EQUAL, remainder, zero)
+}
+
 /// The conditions on which the sweep visits two different sites that lie so far apart.
 fn are_both_swept(values: &mut Values, sweep: &Sweep, distances: [Value; 5]) -> Vec<Value> {
     let zero = values.integer(0);
-    let leaves_remainder = |values: &mut Values, distance, divisor: u32| {
-        let divisor = values.integer(divisor as i32);
-        let remainder = values.int(IntOp::Mod, distance, divisor);
-        values.compare_ints(!Relation::EQUAL, remainder, zero)
-    };
     // Across the edge of an odd extent, even and odd sites change places.
     let (mut differ, mut cross_odd_edge, mut even_steps) = (zero, zero, distances[4]);
     for (extent, distance) in values.kernel.lattice.extents.clone().into_iter().zip(distances) {

@@ -4,28 +4,16 @@ use std::{collections::BTreeMap, mem::take};
 
 use troop_spec::isa::Relation;
 
+use super::additions::{Additions, located};
+use super::gather;
 use super::order::Clash;
+use super::roles::Role;
 use super::shares::Needs;
-use super::sums::{Sums, rewrite_stores};
+use super::sums::{Start, Sums, rewrite_stores};
 use super::{Plan, Plans};
 use crate::front::kernel::Kernel;
 use crate::front::lattice::Sweep;
 use crate::tree::*;
-
-/// A real that no site will pick.
-const UNSET: f32 = f32::from_bits(0x8055_aa33);
-
-/// A sweep's pass, and the actions to put around it.
-pub struct Additions {
-    pub at: Location,
-    pub pass: Vec<Statement>,
-    /// Before the sweep; at the start and at the end of each pass.
-    pub before: Vec<Action>,
-    pub start: Vec<Action>,
-    pub end: Vec<Action>,
-    /// After each of its loops, from the outermost.
-    pub after: Vec<Vec<Action>>,
-}
 
 struct Rewriter<'k> {
     kernel: &'k mut Kernel,
@@ -36,10 +24,17 @@ struct Rewriter<'k> {
     draws: bool,
 }
 
-pub fn program(kernel: &mut Kernel, plans: &Plans, needs: &Needs, is_module: bool, strict: bool) {
+pub fn program(
+    kernel: &mut Kernel,
+    plans: &Plans,
+    needs: &Needs,
+    order: &[SubroutineId],
+    is_module: bool,
+    strict: bool,
+) {
     let draws = is_module || kernel.build.tree.reals.contains(&Real::Random);
     let mut bodies: Vec<_> = kernel.build.tree.bodies_mut().into_iter().map(take).collect();
-    let mut sums = Sums::new(strict);
+    let mut sums = Sums::new(strict, is_module);
     let inner: BTreeMap<_, _> = plans.values().flat_map(|plan| &plan.inner_terms).collect();
     for body in &mut bodies {
         rewrite_stores(body, false, &mut |to, value, _| {
@@ -48,16 +43,24 @@ pub fn program(kernel: &mut Kernel, plans: &Plans, needs: &Needs, is_module: boo
     }
     let mut rewriter = Rewriter { kernel, plans, needs, sums, draws };
     bodies.iter_mut().for_each(|body| rewriter.body(body));
-    rewriter.sums.combine(rewriter.kernel);
+    let mut sums = rewriter.sums;
+    for &(vote, side) in &needs.votes {
+        if let Local::Compare(relation, a, b) = kernel.build.tree[vote] {
+            let mut sides = [a, b];
+            sides[side] = kernel.build.unary(Unary::GlobalSum, sides[side]);
+            kernel.build.tree.locals[vote.0 as usize] =
+                Local::Compare(relation, sides[0], sides[1]);
+        }
+    }
+    for body in order.iter().map(|it| it.0 as usize).chain([order.len()]) {
+        sums.pass_shadows(kernel, &mut bodies[body]);
+    }
+    sums.combine(kernel);
     let tree = &mut kernel.build.tree;
     tree.bodies_mut().into_iter().zip(bodies).for_each(|(empty, body)| *empty = body);
     if let Some(&Statement { at, .. }) = tree.body.first().filter(|_| draws) {
         tree.body.insert(0, Statement { action: Action::Generator(Generator::Share), at });
     }
-}
-
-fn located(actions: Vec<Action>, at: Location) -> impl Iterator<Item = Statement> {
-    actions.into_iter().map(move |action| Statement { action, at })
 }
 
 impl Rewriter<'_> {
@@ -100,12 +103,24 @@ impl Rewriter<'_> {
             }
         }
         for (number, target) in plan.targets.iter().enumerate() {
-            let resumes = self.needs.resumed.contains(&(counter, number));
-            self.sums.compensate(self.kernel, (sweep, plan), target, resumes, &mut additions);
-            if let Some(place) =
-                target.place.as_ref().filter(|_| self.needs.picks.contains(&(counter, number)))
-            {
-                self.pick_once(place, &mut additions);
+            let (origin, is_shared) =
+                ((counter, number), !target.is_local && self.kernel.build.tree.mesh.nodes() > 1);
+            match (&target.role, self.needs.picks.get(&origin)) {
+                (&Role::Extreme(op), _) if is_shared => {
+                    gather::extreme(self.kernel, target, op, &mut additions)
+                }
+                (Role::Picked, Some(&is_summed)) => {
+                    gather::picked(self.kernel, target, is_summed, &mut additions)
+                }
+                (Role::Added(_) | Role::Summed, _) => {
+                    let start = match self.needs.resumed.contains(&origin) {
+                        _ if is_shared && self.needs.doubtful.contains(&origin) => Start::Doubtful,
+                        true => Start::Share,
+                        false => Start::Zero,
+                    };
+                    self.sums.compensate(self.kernel, (sweep, plan), target, start, &mut additions);
+                }
+                _ => {}
             }
         }
         if plan.draws {
@@ -154,32 +169,5 @@ impl Rewriter<'_> {
         }
         let arms = vec![Arm { test: outer, body: vec![check], at }];
         Statement { action: Action::If { arms, otherwise: Vec::new() }, at }
-    }
-
-    /// Counts the sites that set a word, and faults if there are several.
-    fn pick_once(&mut self, place: &Place, additions: &mut Additions) {
-        let at = additions.at;
-        let [kept, picks] =
-            ["kept", "picks"].map(|it| Place::from(self.kernel.hidden(it, Element::Real, at)));
-        let build = &mut self.kernel.build;
-        let [now, before, so_far] = [place, &kept, &picks].map(|it| build.read(it.clone()));
-        let [zero, one, unset] = [0.0, 1.0, UNSET].map(|it| build.float(it));
-        let (more, all) =
-            (build.binary(Binary::Add, so_far, one), build.unary(Unary::GlobalSum, so_far));
-        let [condition, is_single] =
-            [(!Relation::EQUAL, now, unset), (!Relation::GREATER, all, one)]
-                .map(|(relation, a, b)| build.tree.local(Local::Compare(relation, a, b)));
-        let then =
-            located(vec![Action::Assign(vec![(kept.clone(), now), (picks.clone(), more)])], at)
-                .collect();
-        let name = &build.tree[place.variable].name;
-        let message = format!(
-            "several sites set `{name}`, so it would depend on the order of sites; sum them, or take their `min` or `max`"
-        );
-        additions.before.push(Action::Assign(vec![(kept, now), (picks, zero)]));
-        additions.start.push(Action::Assign(vec![(place.clone(), unset)]));
-        additions.end.push(Action::Where { condition, then, otherwise: Vec::new() });
-        additions.after[0].push(Action::Assign(vec![(place.clone(), before)]));
-        additions.after[0].push(Action::Assert(build.test(Test::All(is_single)), message));
     }
 }

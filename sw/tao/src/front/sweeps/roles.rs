@@ -1,6 +1,6 @@
 //! What a sweep does with each real that it sets, apart from the fields.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use troop_zz::Result;
 
@@ -18,9 +18,7 @@ pub enum Role {
     Compensated,
     /// It becomes the least or the greatest of some reals.
     Extreme(Binary),
-    /// Some sites set it, all to the same value.
-    Flag,
-    /// Some sites set it, each to its own value.
+    /// Some sites set it.
     Picked,
     /// It holds what the last site has left.
     Leftover,
@@ -39,6 +37,12 @@ pub struct Target {
     /// Whether it has an index that comes from `local`.
     pub is_local: bool,
     pub role: Role,
+}
+
+impl Target {
+    pub fn steady(&self) -> Option<&Place> {
+        self.place.as_ref().filter(|_| self.is_steady)
+    }
 }
 
 /// `finals` has what the pass leaves in each real cell.
@@ -87,13 +91,14 @@ pub fn classify(
 
 pub fn role(survey: &Survey, cell: Cell, value: Value) -> Result<Role, Taint> {
     let (values, traits) = (&survey.values, survey.values.traits(value));
-    let is_exact =
-        matches!(cell, Cell::Word(variable, _) if !values.traits(survey.indices[&variable]).varies);
+    let index =
+        cell.variable().filter(|_| matches!(cell, Cell::Word(..))).map(|it| survey.indices[&it]);
     let Some(taint) = traits.taint.filter(|_| !survey.is_initial(value, cell)) else {
-        return Ok(if traits.varies && is_exact && !traits.is_local {
-            Role::Leftover
-        } else {
-            Role::Free
+        return Ok(match index {
+            _ if traits.is_local || survey.is_initial(value, cell) => Role::Free,
+            Some(index) if values.traits(index).varies => Role::Picked,
+            Some(_) if traits.varies => Role::Leftover,
+            _ => Role::Free,
         });
     };
     if let &Term::Extreme(of, op, _) = values.term(value)
@@ -112,24 +117,16 @@ pub fn role(survey: &Survey, cell: Cell, value: Value) -> Result<Role, Taint> {
         _ if survey.carried.contains_key(&cell) => return Err(others.unwrap_or(taint)),
         _ => {}
     }
-    let (mut waiting, mut set) = (vec![value], Vec::new());
+    let (mut waiting, mut seen) = (vec![value], BTreeSet::new());
     while let Some(value) = waiting.pop() {
         match *values.term(value) {
+            _ if values.traits(value).taint.is_none() || !seen.insert(value) => {}
             Term::Initial(of) if of == cell => {}
-            _ if values.traits(value).taint.is_none() => set.push(value),
-            Term::Choice([condition, a, b])
-                if values.traits(condition).taint.is_none() && set.len() < 64 =>
-            {
+            Term::Choice([condition, a, b]) if values.traits(condition).taint.is_none() => {
                 waiting.extend([a, b])
             }
             _ => return Ok(Role::Leftover),
         }
     }
-    Ok(match set[..] {
-        _ if !is_exact || traits.is_local => Role::Free,
-        [first, ..] if set.iter().all(|&it| it == first) && !values.traits(first).varies => {
-            Role::Flag
-        }
-        _ => Role::Picked,
-    })
+    Ok(if index.is_none() || traits.is_local { Role::Free } else { Role::Picked })
 }

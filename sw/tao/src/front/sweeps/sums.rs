@@ -6,8 +6,10 @@
 
 use std::collections::BTreeMap;
 
+use troop_spec::isa::Relation;
+
 use super::Plan;
-use super::rewrite::Additions;
+use super::additions::{Additions, EachWord, beside, masked, twin};
 use super::roles::{Role, Target};
 use crate::front::build::Builder;
 use crate::front::kernel::Kernel;
@@ -21,46 +23,25 @@ const SHORT_CHAIN: u32 = 6;
 
 type Stores = Vec<(Place, RealId)>;
 
-/// The hidden variables beside a word, or beside all the words of a variable.
-#[derive(Clone, Copy)]
-struct Shadow {
-    residue: VariableId,
-    seen: VariableId,
-    is_array: bool,
+/// What a sum may hold as its sweep begins.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    Zero,
+    Share,
+    /// Perhaps what every node would count. The run finds out.
+    Doubtful,
 }
 
-impl Shadow {
-    /// The residue of the sum at `place`, and what that was seen to be.
-    fn beside(self, place: &Place) -> [Place; 2] {
-        let like = |variable| {
-            if self.is_array { Place { variable, ..place.clone() } } else { variable.into() }
-        };
-        [self.residue, self.seen].map(like)
-    }
-
-    /// The stores that leave the sum of `parts` at `to`.
-    fn add(self, build: &mut Builder, to: &Place, parts: [RealId; 2], settles: bool) -> Stores {
-        let [residue, _] = self.beside(to);
-        let lost = build.read(residue.clone());
-        [to.clone(), residue].into_iter().zip(add(build, parts, lost, settles)).collect()
-    }
-}
-
-/// By the variable, and by the constant part of a word's address.
-type Shadows = BTreeMap<(VariableId, Option<u32>), Shadow>;
+/// The residue of a sum, and what that was seen to be.
+type Shadows = [VariableId; 2];
 
 pub struct Sums {
     strict: bool,
-    shadows: Shadows,
-    inner_shadows: Shadows,
-}
-
-fn constant_part(kernel: &Kernel, place: &Place) -> u32 {
-    let words = place
-        .subscripts
-        .iter()
-        .filter_map(|it| Some(it.stride.wrapping_mul(kernel.build.int_value(it.value)? as u32)));
-    words.fold(place.offset, u32::wrapping_add)
+    is_module: bool,
+    /// They have their variable's words, and a parameter's are parameters.
+    shadows: BTreeMap<VariableId, Shadows>,
+    /// These are single words, for the parts that passes add. They go by a variable and an offset.
+    inner: BTreeMap<(VariableId, u32), Shadows>,
 }
 
 /// The sum of two reals, and its rounding error, which is a NaN if the sum is not finite.
@@ -81,29 +62,42 @@ fn add(build: &mut Builder, parts: [RealId; 2], lost: RealId, settles: bool) -> 
     if settles { settled(build, pair) } else { pair }
 }
 
-/// The residue of the sum at `place`, if it is still good.
-fn surviving(kernel: &mut Kernel, shadow: Shadow, place: &Place) -> RealId {
-    let [residue, seen] = shadow.beside(place);
-    let operands = [place.clone(), seen, residue].map(|it| kernel.build.read(it));
-    kernel.build.real(Real::IfEqual(operands))
+/// The residue of a sum, if it is still good.
+fn surviving(build: &mut Builder, sum: &Place, [residue, seen]: &[Place; 2]) -> RealId {
+    let operands = [sum, seen, residue].map(|it| build.read(it.clone()));
+    build.real(Real::IfEqual(operands))
 }
 
-fn shadow(
-    shadows: &mut Shadows,
-    kernel: &mut Kernel,
-    variable: VariableId,
-    word: Option<u32>,
-) -> Shadow {
-    *shadows.entry((variable, word)).or_insert_with(|| {
-        let Variable { element, shape, at, .. } = kernel.build.tree[variable].clone();
-        let [residue, seen] =
-            ["residue", "seen"].map(|name| kernel.hidden(name, Element::Real, at));
-        for hidden in [residue, seen].into_iter().filter(|_| word.is_none()) {
-            let hidden = &mut kernel.build.tree.variables[hidden.0 as usize];
-            (hidden.element, hidden.shape) = (element, shape.clone());
-        }
-        Shadow { residue, seen, is_array: word.is_none() }
-    })
+/// The stores that leave the sum of `parts` at the first place, with its residue at the second.
+fn accumulate(
+    build: &mut Builder,
+    places: [Place; 2],
+    parts: [RealId; 2],
+    settles: bool,
+) -> Stores {
+    let lost = build.read(places[1].clone());
+    places.into_iter().zip(add(build, parts, lost, settles)).collect()
+}
+
+/// The actions, before a sweep and after it, that fault if it has added to a value that is the same on
+/// all nodes and that no sweep has left. Meanwhile `seen` holds any value that no sweep has left.
+fn check_start(build: &mut Builder, sum: &Place, seen: &Place, at: Location) -> [Action; 2] {
+    let ([now, start], zero) = ([sum, seen].map(|it| build.read(it.clone())), build.float(0.0));
+    let greatest = build.unary(Unary::GlobalMax, start);
+    let [is_same, is_zero, is_common] = [now, zero, greatest]
+        .map(|it| build.tree.local(Local::Compare(Relation::EQUAL, start, it)));
+    let is_harmless = build.tree.local(Local::Or(is_same, is_zero));
+    let [is_harmless, is_common] = [is_harmless, is_common].map(|it| build.test(Test::All(it)));
+    let differs = build.test(Test::Not(is_common));
+    let name = &build.tree[sum.variable].name;
+    let message = format!(
+        "this sweep adds to `{name}`, whose earlier value every node would count; set it to 0 first"
+    );
+    let [clear, keep] = [zero, now].map(|it| vec![Action::Assign(vec![(seen.clone(), it)])]);
+    [
+        masked(is_same, clear, keep, at),
+        Action::Assert(build.test(Test::Or(is_harmless, differs)), message),
+    ]
 }
 
 /// The outermost of a sweep's loops that may run to its end before the residue is settled.
@@ -113,20 +107,6 @@ fn settling_level(sweep: &Sweep, additions: usize) -> Option<usize> {
         passes.fold(additions.max(1) as u64, u64::saturating_mul) <= UNSETTLED
     };
     (0..sweep.loops.len()).find(within)
-}
-
-/// A place that goes through a variable's words, and the counter and bounds of its loop.
-fn each_word(
-    kernel: &mut Kernel,
-    variable: VariableId,
-    at: Location,
-) -> (Place, Option<(VariableId, [IntId; 3])>) {
-    let (counter, build) = (kernel.hidden("word", Element::Integer, at), &mut kernel.build);
-    let (value, extent) =
-        (build.int(Int::Read(counter.into())), build.tree[variable].words() as u32);
-    let subscripts = vec![Subscript { value, extent, stride: 1, at }];
-    let bounds = [0, extent as i32 - 1, 1].map(|it| build.integer(it));
-    (Place { variable, subscripts, offset: 0 }, Some((counter, bounds)))
 }
 
 /// Puts what `by` gives in the place of each store of reals. It is told whether that lies in a loop.
@@ -146,88 +126,122 @@ pub fn rewrite_stores(
 }
 
 impl Sums {
-    pub fn new(strict: bool) -> Self {
-        Self { strict, shadows: Shadows::new(), inner_shadows: Shadows::new() }
+    pub fn new(strict: bool, is_module: bool) -> Self {
+        Self { strict, is_module, shadows: BTreeMap::new(), inner: BTreeMap::new() }
+    }
+
+    fn shadows(&mut self, kernel: &mut Kernel, sum: &Place) -> [Place; 2] {
+        let shadows = self.shadows.entry(sum.variable).or_insert_with(|| {
+            let shadows = ["residue", "seen"].map(|name| twin(kernel, name, sum.variable));
+            // Other modules know a subroutine by its parameters.
+            let Tree { subroutines, variables, .. } = &mut kernel.build.tree;
+            let owner = subroutines.iter_mut().find(|it| it.parameters.contains(&sum.variable));
+            if let Some(owner) = owner.filter(|_| !self.is_module) {
+                owner.parameters.extend(shadows);
+                shadows.iter().for_each(|it| variables[it.0 as usize].scope = Scope::Parameter);
+            }
+            shadows
+        });
+        shadows.map(|it| beside(sum, it))
+    }
+
+    /// Gives the calls in `body` the shadows that their subroutines have come to take.
+    pub fn pass_shadows(&mut self, kernel: &mut Kernel, body: &mut [Statement]) {
+        for Statement { action, .. } in body {
+            if let Action::Call(callee, arguments) = action {
+                let parameters = kernel.build.tree[*callee].parameters.clone();
+                for added in parameters[arguments.len()..].chunks(2) {
+                    let of = parameters
+                        .iter()
+                        .position(|it| self.shadows.get(it).is_some_and(|it| it == added));
+                    if let Some(Argument::Reference(sum)) = of.map(|at| arguments[at].clone()) {
+                        arguments.extend(self.shadows(kernel, &sum).map(Argument::Reference));
+                    }
+                }
+            }
+            action.bodies_mut().into_iter().for_each(|inner| self.pass_shadows(kernel, inner));
+        }
     }
 
     /// The stores that add `term` to one pass's part of a sum. They are right anywhere.
     pub fn add_within_pass(&mut self, kernel: &mut Kernel, to: Place, term: RealId) -> Stores {
-        let word = Some(constant_part(kernel, &to));
-        let shadow = shadow(&mut self.inner_shadows, kernel, to.variable, word);
-        let ([residue, seen], lost) = (shadow.beside(&to), surviving(kernel, shadow, &to));
-        let parts = [kernel.build.read(to.clone()), term];
-        let [sum, lost] = add(&mut kernel.build, parts, lost, true);
+        let at = kernel.build.tree[to.variable].at;
+        let new = || ["residue", "seen"].map(|name| kernel.hidden(name, Element::Real, at));
+        let shadows =
+            self.inner.entry((to.variable, to.offset)).or_insert_with(new).map(Place::from);
+        let (lost, before) =
+            (surviving(&mut kernel.build, &to, &shadows), kernel.build.read(to.clone()));
+        let ([sum, lost], [residue, seen]) =
+            (add(&mut kernel.build, [before, term], lost, true), shadows);
         vec![(to, sum), (residue, lost), (seen, sum)]
     }
 
-    /// Makes a target of the sweep accurate, if it is a sum. It `resumes` unless it starts at zero.
+    /// Makes a sum of the sweep accurate.
     pub fn compensate(
         &mut self,
         kernel: &mut Kernel,
         (sweep, plan): (&Sweep, &Plan),
         target: &Target,
-        resumes: bool,
+        start: Start,
         additions: &mut Additions,
     ) {
-        let values = match &target.role {
-            Role::Added(values) => &values[..],
-            Role::Summed => &[],
-            _ => return,
-        };
-        let (steady, at) = (target.place.as_ref().filter(|_| target.is_steady), additions.at);
-        let word = steady.map(|it| constant_part(kernel, it));
-        let shadow = shadow(&mut self.shadows, kernel, target.variable, word);
+        let values = if let Role::Added(values) = &target.role { &values[..] } else { &[] };
+        let (at, each) = (additions.at, EachWord::of(kernel, target, additions.at));
+        let (sum, shadows) = (&each.place, self.shadows(kernel, &each.place));
         let level =
-            settling_level(sweep, values.len()).filter(|_| steady.is_some() && !self.strict);
+            settling_level(sweep, values.len()).filter(|_| target.is_steady && !self.strict);
 
-        // A sum that has no fixed address could not stay in a register, and would hold up every load.
-        let is_fixed = |it: &Place| {
-            it.subscripts.is_empty() && kernel.build.tree[it.variable].scope != Scope::Parameter
+        // Only a word with a fixed address can stay in a register. Any other would hold up every load.
+        let is_fixed =
+            sum.subscripts.is_empty() && kernel.build.tree[sum.variable].scope != Scope::Parameter;
+        let [running_sum, running_residue] = [!values.is_empty(), true].map(|may| {
+            (may && target.is_steady && !is_fixed)
+                .then(|| Place::from(kernel.hidden("running", Element::Real, at)))
+        });
+        let running = |to: &Place| {
+            [
+                running_sum.clone().unwrap_or(to.clone()),
+                running_residue.clone().unwrap_or(beside(to, shadows[0].variable)),
+            ]
         };
-        let moves = steady.is_some_and(|it| !is_fixed(it)) && !values.is_empty();
-        let running = moves.then(|| Place::from(kernel.hidden("sum", Element::Real, at)));
         if let (Some(place), []) = (&target.place, values) {
             let kept = Place::from(kernel.hidden("kept", Element::Real, at));
             let parts = [&kept, place].map(|it| kernel.build.read(it.clone()));
             let start = vec![(kept, parts[1]), (place.clone(), kernel.build.float(-0.0))];
             additions.start.push(Action::Assign(start));
-            let end = shadow.add(&mut kernel.build, place, parts, level.is_none());
+            let end = accumulate(&mut kernel.build, running(place), parts, level.is_none());
             additions.end.push(Action::Assign(end));
         }
+        let build = &mut kernel.build;
         rewrite_stores(&mut additions.pass, false, &mut |to, value, is_looped| {
             let is_sum = to.variable == target.variable && values.contains(&value);
-            let (term, to) =
-                (*plan.terms.get(&value).filter(|_| is_sum)?, running.as_ref().unwrap_or(to));
-            let parts = [kernel.build.read(to.clone()), term];
-            Some(shadow.add(&mut kernel.build, to, parts, is_looped || level.is_none()))
+            let (term, places) = (*plan.terms.get(&value).filter(|_| is_sum)?, running(to));
+            let parts = [build.read(places[0].clone()), term];
+            Some(accumulate(build, places, parts, is_looped || level.is_none()))
         });
 
-        let (place, every_word) = match steady {
-            Some(place) => (place.clone(), None),
-            None => each_word(kernel, target.variable, at),
-        };
-        let for_all = |pairs| match (Action::Assign(pairs), every_word) {
-            (action, Some((counter, [first, last, step]))) => {
-                Action::Do { counter, first, last, step, body: vec![Statement { action, at }] }
-            }
-            (action, None) => action,
-        };
-        let start =
-            if resumes { surviving(kernel, shadow, &place) } else { kernel.build.float(0.0) };
-        let ([residue, seen], sum) =
-            (shadow.beside(&place), running.clone().unwrap_or(place.clone()));
-        let [found, now, lost] = [&place, &sum, &residue].map(|it| kernel.build.read(it.clone()));
-        let taken = running.map(|it| (it, found));
-        let given = moves.then_some((place, now));
-        additions
-            .before
-            .push(for_all(taken.into_iter().chain([(residue.clone(), start)]).collect()));
+        let lost =
+            if start == Start::Zero { build.float(0.0) } else { surviving(build, sum, &shadows) };
+        let ([residue, seen], places) = (&shadows, running(sum));
+        let (found, pair) = (build.read(sum.clone()), places.clone().map(|it| build.read(it)));
+        let taken =
+            running_sum.iter().map(|it| (it.clone(), found)).chain([(places[1].clone(), lost)]);
+        let given = running_sum.iter().map(|_| (sum.clone(), pair[0]));
+        let given = given.chain(running_residue.iter().map(|_| (residue.clone(), pair[1])));
+        let [mut before, mut after] =
+            [taken.collect(), given.collect()].map(|it| vec![Action::Assign(it)]);
+        if start == Start::Doubtful {
+            let [note, check] = check_start(build, sum, seen, at);
+            before.push(note);
+            after.push(check);
+        }
+        after.push(Action::Assign(vec![(seen.clone(), found)]));
         for level in level.into_iter().chain(level.filter(|&it| it > 0).map(|_| 0)) {
-            let values = settled(&mut kernel.build, [now, lost]);
-            let stores = [sum.clone(), residue.clone()].into_iter().zip(values);
+            let stores = places.clone().into_iter().zip(settled(build, pair));
             additions.after[level].push(Action::Assign(stores.collect()));
         }
-        additions.after[0].push(for_all(given.into_iter().chain([(seen, now)]).collect()));
+        additions.before.extend(each.run(before));
+        additions.after[0].extend(each.run(after));
     }
 
     /// Gives each `global_sum` the residues, where its own roundings would count.
@@ -241,12 +255,10 @@ impl Sums {
                 continue;
             };
             let mut residue = kernel.build.float(0.0);
-            if let Real::Read(place) = kernel.build.tree[share].clone() {
-                let keys =
-                    [Some(constant_part(kernel, &place)), None].map(|word| (place.variable, word));
-                if let Some(&shadow) = keys.iter().find_map(|key| self.shadows.get(key)) {
-                    residue = surviving(kernel, shadow, &place);
-                }
+            if let Real::Read(sum) = kernel.build.tree[share].clone()
+                && let Some(shadows) = self.shadows.get(&sum.variable)
+            {
+                residue = surviving(&mut kernel.build, &sum, &shadows.map(|it| beside(&sum, it)));
             }
             kernel.build.tree.reals[number] = Real::Binary(Binary::GlobalSum, share, residue);
         }

@@ -1,16 +1,31 @@
 //! What expressions and conditions make of shares.
 
-use troop_spec::isa::Relation;
-use troop_zz::{Error, Result};
+use troop_zz::Result;
 
 use super::Flow;
 use super::state::{Kind, Share, Spread};
 use crate::tree::*;
 use crate::walk::Node;
 
+/// Whether the sum over the mesh of `real` is `real` of the sums of the shares among its operands.
+fn is_linear(real: &Real, operands: &[Spread]) -> bool {
+    let shares =
+        |operands: &[Spread]| operands.iter().filter(|it| matches!(it, Spread::Share(_))).count();
+    match real {
+        Real::Unary(Unary::Negate, _) => true,
+        Real::Binary(Binary::Add | Binary::Sub, ..) => !operands.contains(&Spread::Uniform),
+        Real::Binary(Binary::Mul, ..) => shares(operands) == 1,
+        Real::Binary(Binary::Div, ..) | Real::Quotient(..) => {
+            shares(&operands[operands.len() / 2..]) == 0
+        }
+        Real::Fma(..) => operands[2] != Spread::Uniform && shares(&operands[..2]) < 2,
+        _ => false,
+    }
+}
+
 impl Flow<'_> {
     pub(super) fn real(&mut self, id: RealId) -> Result<Spread> {
-        use {Kind::*, Spread::*};
+        use Spread::{Local, Uniform, Unknown, Zero};
         if let Some(&known) = self.evaluated.get(&id) {
             return Ok(known);
         }
@@ -21,150 +36,127 @@ impl Flow<'_> {
                 operands.push(self.real(operand)?);
             }
         }
-        let shares: Vec<_> = operands
-            .iter()
-            .filter_map(|it| if let Share(share) = it { Some(*share) } else { None })
-            .collect();
         let spread = match (&tree[id], &operands[..]) {
             (Real::Read(place), _) => self.load(place),
             (Real::Constant(0.0), _) => Zero,
-            (Real::Coordinate(_) | Real::NodeId | Real::Unary(Unary::Local, _), _) => Unknown,
-            (
-                &Real::Unary(op @ (Unary::GlobalSum | Unary::GlobalMin | Unary::GlobalMax), _),
-                &[a],
-            ) => self.combine(op, a)?,
+            (Real::Coordinate(_) | Real::NodeId | Real::Unary(Unary::Local, _), _) => Local,
+            (Real::Unary(Unary::GlobalSum, _), &[a]) => self.summed(a)?,
+            (Real::Unary(Unary::GlobalMin | Unary::GlobalMax, _), &[a]) => {
+                self.used(if self.chooses_nodes { Local } else { a })?;
+                if [Zero, Local].contains(&a) { a } else { Uniform }
+            }
             (Real::Unary(Unary::Round, _), &[a])
             | (Real::Binary(Binary::Add, ..), &[a, Zero] | &[Zero, a]) => a,
             (Real::Unary(Unary::Negate, _), [Zero])
             | (Real::Binary(Binary::Sub, ..), [Zero, Zero])
             | (Real::Binary(Binary::Mul, ..), [Zero, _] | [_, Zero])
             | (Real::Binary(Binary::Div, ..), [Zero, _]) => Zero,
-            // In a sweep, the unknown are the sites' own values.
-            _ if shares.is_empty() || !self.in_sweep && operands.contains(&Unknown) => {
-                if operands.contains(&Unknown) { Unknown } else { Uniform }
-            }
-            (real, _) => {
-                let first = shares[0];
-                let is_linear = match real {
-                    Real::Unary(Unary::Negate, _) => true,
-                    Real::Binary(Binary::Add | Binary::Sub, ..) => !operands.contains(&Uniform),
-                    Real::Binary(Binary::Mul, ..) => shares.len() == 1,
-                    Real::Binary(Binary::Div, ..) | Real::Quotient(..) => {
-                        !operands[operands.len() / 2..].iter().any(|it| matches!(it, Share(_)))
-                    }
-                    Real::Fma(..) => {
-                        operands[2] != Uniform && !matches!(operands[..], [Share(_), Share(_), _])
-                    }
-                    _ => false,
-                };
-                let is_summable = |it: &self::Share| matches!(it.kind, Sum | Picked | Flag);
-                let kind = match (first.kind, real) {
-                    (Picked | Flag, _)
-                        if shares
-                            .iter()
-                            .all(|it| it.origin.0 == first.origin.0 && is_summable(it)) =>
-                    {
-                        first.kind
-                    }
-                    _ if is_linear && shares.iter().all(is_summable) => Sum,
-                    (Extreme(by), &Real::Binary(op, ..))
-                        if by == Some(op) && shares.iter().all(|it| it.kind == first.kind) =>
-                    {
-                        first.kind
-                    }
-                    (Extreme(_), _) if shares.len() == 1 => Extreme(None),
-                    (Leftover, _) => Leftover,
-                    _ => Spoilt,
-                };
-                if kind == Spoilt && self.in_sweep {
-                    self.used(Share(first))?;
+            (real, _) => match self.of_shares(real, &operands)? {
+                Some(spread) => spread,
+                None => {
+                    [Local, Unknown].into_iter().find(|it| operands.contains(it)).unwrap_or(Uniform)
                 }
-                Share(self::Share { kind, ..first })
-            }
+            },
         };
         self.evaluated.insert(id, spread);
         Ok(spread)
     }
 
-    fn combine(&mut self, op: Unary, operand: Spread) -> Result<Spread> {
-        match (op, operand) {
-            _ if self.chooses_nodes => return Ok(Spread::Unknown),
-            (_, Spread::Zero | Spread::Unknown) => return Ok(operand),
-            (Unary::GlobalSum, Spread::Uniform) => self.complain(
+    /// What an operation gives, if it is a share or is made of one.
+    fn of_shares(&mut self, real: &Real, operands: &[Spread]) -> Result<Option<Spread>> {
+        let share = |it: &Spread| if let Spread::Share(share) = it { Some(*share) } else { None };
+        let shares: Vec<_> = operands.iter().filter_map(share).collect();
+        let (picked, others): (Vec<Share>, Vec<_>) =
+            shares.iter().partition(|it| it.kind == Kind::Picked);
+        let keeps_zero = is_linear(real, operands)
+            || matches!(
+                real,
+                Real::Binary(Binary::Mul | Binary::Hypot, ..)
+                    | Real::Unary(Unary::Abs | Unary::Sqrt, _)
+            );
+        // What is picked may yet be summed, as long as it is zero on the other nodes.
+        if let ([first, rest @ ..], [], true) =
+            (&picked[..], &others[..], keeps_zero && !self.in_sweep)
+        {
+            self.links.extend(rest.iter().map(|it| [it.origin, first.origin]));
+            return Ok(Some(Spread::Share(*first)));
+        }
+        let is_added =
+            matches!(real, Real::Binary(Binary::Add | Binary::Sub, ..)) && !others.is_empty();
+        picked.iter().try_for_each(|&it| self.pick(it, is_added))?;
+        let Some(&first) = others.first() else { return Ok(None) };
+        if self.in_sweep {
+            self.used(Spread::Share(first))?;
+        }
+        let kind = match first.kind {
+            _ if operands.iter().any(|it| matches!(it, Spread::Local | Spread::Unknown)) => {
+                return Ok(Some(Spread::Local));
+            }
+            Kind::Leftover => Kind::Leftover,
+            _ if (is_linear(real, operands)
+                || others.len() == 1 && matches!(real, Real::Binary(Binary::Mul, ..)))
+                && others.iter().all(|it| it.kind == Kind::Sum) =>
+            {
+                Kind::Sum
+            }
+            _ => Kind::Spoilt,
+        };
+        Ok(Some(Spread::Share(Share { kind, ..first })))
+    }
+
+    fn summed(&mut self, operand: Spread) -> Result<Spread> {
+        match operand {
+            _ if self.chooses_nodes => return Ok(Spread::Local),
+            Spread::Zero | Spread::Local => return Ok(operand),
+            Spread::Unknown | Spread::Share(Share { kind: Kind::Sum, .. }) => {}
+            Spread::Share(share) if share.kind == Kind::Picked => self.pick(share, true)?,
+            Spread::Share(_) => self.used(operand)?,
+            Spread::Uniform => self.complain(
                 "this is the same on every node already, so its `global_sum` would depend on the mesh".into(),
                 "leave `global_sum` out, or write `global_sum(local(…))` if every node is meant to count".into(),
             )?,
-            (_, Spread::Uniform) => {}
-            (_, Spread::Share(Share { kind, origin, .. })) => match (op, kind) {
-                (_, Kind::Picked) | (Unary::GlobalSum, Kind::Flag) => drop(self.needs.picks.insert(origin)),
-                (Unary::GlobalSum, Kind::Sum)
-                | (Unary::GlobalMin, Kind::Flag | Kind::Extreme(None | Some(Binary::Min)))
-                | (Unary::GlobalMax, Kind::Flag | Kind::Extreme(None | Some(Binary::Max))) => {}
-                _ => self.used(operand)?,
-            },
         }
         Ok(Spread::Uniform)
     }
 
-    /// Checks a condition, and tells whether it may choose nodes. Within a vote, `any` says whether that
-    /// asks for a node on which it holds, or for one on which it fails.
-    pub(super) fn condition(&mut self, node: Node, any: Option<bool>) -> Result<bool> {
+    /// Checks a condition, and tells whether it may choose nodes.
+    pub(super) fn condition(&mut self, node: Node, in_vote: bool) -> Result<bool> {
         let (tree, mut parts) = (&self.kernel.build.tree, Vec::new());
-        if !self.tested.insert((node, any)) {
+        if !self.tested.insert((node, in_vote)) {
             return Ok(false);
         }
         node.open(tree, &mut parts);
-        let any = match node {
-            Node::Local(id) => match tree[id] {
-                Local::Compare(relation, a, b) => return self.comparison(relation, [a, b], any),
-                Local::Not(_) => any.map(|it| !it),
-                _ => any,
-            },
-            Node::Test(id) => match tree[id] {
-                Test::Any(_) => Some(true),
-                Test::All(_) => Some(false),
-                _ => None,
-            },
-            Node::Int(_) | Node::Real(_) => return Ok(false),
-        };
-        let chooses = parts
-            .into_iter()
-            .try_fold(false, |so_far, it| Ok::<_, Error>(self.condition(it, any)? || so_far))?;
-        Ok(chooses && matches!(node, Node::Local(_)))
+        match (node, &parts[..]) {
+            (Node::Local(id), &[Node::Real(a), Node::Real(b)]) => {
+                self.comparison(id, [a, b], in_vote)
+            }
+            (Node::Local(_) | Node::Test(_), _) => {
+                let (is_test, mut chooses) = (matches!(node, Node::Test(_)), false);
+                for part in parts {
+                    chooses |= self.condition(part, in_vote || is_test)?;
+                }
+                Ok(chooses && !is_test)
+            }
+            _ => Ok(false),
+        }
     }
 
-    /// A vote may ask whether some node has passed a bound, or has a sum at all.
-    fn comparison(
-        &mut self,
-        relation: Relation,
-        sides: [RealId; 2],
-        any: Option<bool>,
-    ) -> Result<bool> {
-        let [a, b] = [self.real(sides[0])?, self.real(sides[1])?];
-        if !self.in_sweep && [a, b].contains(&Spread::Unknown) && any.is_none() {
-            return Ok(true);
-        }
-        let sought = any.map(|holds| if holds { relation } else { !relation });
-        for (side, other, above, below) in
-            [(a, b, Relation::GREATER, Relation::LESS), (b, a, Relation::LESS, Relation::GREATER)]
-        {
-            let Spread::Share(Share { kind, .. }) = side else { continue };
-            let is_sound = sought.is_some_and(|sought| {
-                let has = |outcome: Relation| sought.0 & outcome.0 != 0;
-                let differs = has(above) && has(below) && !has(Relation::EQUAL);
-                match kind {
-                    _ if matches!(other, Spread::Share(_)) => false,
-                    Kind::Sum => other == Spread::Zero && !has(Relation::EQUAL),
-                    Kind::Extreme(Some(Binary::Min)) => differs || !has(above),
-                    Kind::Extreme(Some(_)) => differs || !has(below),
-                    Kind::Extreme(None) | Kind::Flag | Kind::Picked => true,
-                    Kind::Leftover | Kind::Spoilt => false,
+    /// A vote may compare a sum with zero, and then asks about the whole sum.
+    fn comparison(&mut self, id: LocalId, sides: [RealId; 2], in_vote: bool) -> Result<bool> {
+        let sides = [self.real(sides[0])?, self.real(sides[1])?];
+        let is_local = !self.in_sweep && sides.contains(&Spread::Local);
+        for (number, side) in sides.into_iter().enumerate() {
+            match side {
+                Spread::Share(Share { kind: Kind::Picked, .. }) => self.used(side)?,
+                _ if is_local => {}
+                Spread::Share(Share { kind: Kind::Sum, .. })
+                    if in_vote && !self.masks_sites && sides[1 - number] == Spread::Zero =>
+                {
+                    self.needs.votes.insert((id, number));
                 }
-            });
-            if !is_sound {
-                self.used(side)?;
+                _ => self.used(side)?,
             }
         }
-        Ok(false)
+        Ok(is_local)
     }
 }

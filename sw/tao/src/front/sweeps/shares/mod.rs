@@ -5,7 +5,7 @@
 mod expressions;
 mod state;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use troop_zz::Result;
@@ -21,15 +21,21 @@ use state::{Address, Kind, Share, Spread, State};
 /// A longer run of words is taken as a whole.
 const MAX_RUN: u32 = 256;
 
+/// A sweep, and the number of one of its targets.
+pub type Origin = (VariableId, usize);
+
 /// What the sweeps must allow for when they run.
 #[derive(Default)]
 pub struct Needs {
     /// The sweeps, each with the number of a clash, that a call may bring about.
     pub clashes: BTreeSet<(VariableId, usize)>,
-    /// The sweeps, each with the number of a target, that one site at most may set.
-    pub picks: BTreeSet<(VariableId, usize)>,
-    /// Likewise for the targets that may not start at zero.
-    pub resumed: BTreeSet<(VariableId, usize)>,
+    /// The picked targets that are used, and whether that is in a `global_sum`.
+    pub picks: BTreeMap<Origin, bool>,
+    /// The sums that may not start at zero, and those of them that may not start as a share either.
+    pub resumed: BTreeSet<Origin>,
+    pub doubtful: BTreeSet<Origin>,
+    /// The comparisons in votes, each with the side that is a sum's share and stands for the whole.
+    pub votes: BTreeSet<(LocalId, usize)>,
 }
 
 struct Flow<'k> {
@@ -42,11 +48,14 @@ struct Flow<'k> {
     /// The open calls.
     calls: Vec<Location>,
     in_sweep: bool,
-    /// Whether a mask is in force that chooses nodes.
+    /// Whether a mask is in force within a sweep; and whether one is that chooses nodes.
+    masks_sites: bool,
     chooses_nodes: bool,
     at: Location,
     evaluated: FxHashMap<RealId, Spread>,
-    tested: FxHashSet<(Node, Option<bool>)>,
+    tested: FxHashSet<(Node, bool)>,
+    /// Pairs of picked targets, of which the first is used wherever the second is.
+    links: BTreeSet<[Origin; 2]>,
 }
 
 pub fn follow(
@@ -55,7 +64,7 @@ pub fn follow(
     is_module: bool,
     budget: &mut Budget,
 ) -> Result<Needs> {
-    let (needs, state, bound, calls, at, evaluated, tested) = Default::default();
+    let (needs, state, bound, calls, at, evaluated, tested, links) = Default::default();
     let (in_sweep, chooses_nodes, tree) = (false, false, &kernel.build.tree);
     let mut flow = Flow {
         kernel,
@@ -70,6 +79,8 @@ pub fn follow(
         at,
         evaluated,
         tested,
+        links,
+        masks_sites: false,
     };
     flow.body(&tree.body)?;
     if is_module {
@@ -81,6 +92,12 @@ pub fn follow(
             .iter()
             .flat_map(|(&sweep, plan)| (0..plan.clashes.len()).map(move |it| (sweep, it)));
         flow.needs.clashes.extend(clashes);
+    }
+    while let Some((earlier, is_summed)) = flow.links.iter().find_map(|[earlier, later]| {
+        (!flow.needs.picks.contains_key(earlier))
+            .then_some((*earlier, *flow.needs.picks.get(later)?))
+    }) {
+        flow.needs.picks.insert(earlier, is_summed);
     }
     Ok(flow.needs)
 }
@@ -110,25 +127,31 @@ impl Flow<'_> {
         if is_right { Ok(()) } else { Err(self.kernel.error_at(self.at, message, hint)) }
     }
 
-    /// Refuses a share where a result is made of it.
-    fn used(&self, spread: Spread) -> Result<()> {
-        let Spread::Share(Share { kind, variable, line, .. }) = spread else { return Ok(()) };
+    /// Notes that a picked target is used, in a `global_sum` or otherwise.
+    fn pick(&mut self, share: Share, is_summed: bool) -> Result<()> {
+        if *self.needs.picks.entry(share.origin).or_insert(is_summed) == is_summed {
+            return Ok(());
+        }
+        let (name, line) = (&self.kernel.build.tree[share.variable].name, share.line);
+        let message = format!(
+            "`{name}`, as the sweep of line {line} sets it, is used both with `global_sum` and without"
+        );
+        self.complain(message, "leave `global_sum` out: every node is then given the value".into())
+    }
+
+    /// Notes that a result is made of a real, which a share cannot be.
+    fn used(&mut self, spread: Spread) -> Result<()> {
+        let Spread::Share(share @ Share { kind, variable, line, .. }) = spread else {
+            return Ok(());
+        };
         let name = &self.kernel.build.tree[variable].name;
-        let combine = |by: &str| format!("combine it first, as in `{name} = global_{by}({name})`");
         let (what, remedy) = match kind {
-            Kind::Sum => ("each node's part of the sum", combine("sum")),
-            Kind::Extreme(Some(Binary::Min)) => ("each node's own minimum", combine("min")),
-            Kind::Extreme(_) | Kind::Flag => ("what each node has found", combine("max")),
-            Kind::Picked => ("a value on one node alone", combine("sum")),
+            Kind::Picked => return self.pick(share, false),
+            Kind::Sum => ("each node's part of the sum", format!("combine it first, as in `{name} = global_sum({name})`")),
+            Kind::Spoilt => ("each node's own part", format!("take the `global_sum` of `{name}` before computing with it")),
             Kind::Leftover => (
-                "what each node's last site has left",
-                "read one site as in `u[site(0, 0, 0)]`".into(),
-            ),
-            Kind::Spoilt => (
-                "each node's own part",
-                format!(
-                    "take the `global_sum`, `global_min` or `global_max` of `{name}` before computing with it"
-                ),
+                "what the order of sites has left on each node",
+                "read one site as in `u[site(0, 0, 0)]`, or find a maximum in one sweep and its site in a second".into(),
             ),
         };
         let message = format!(
@@ -142,7 +165,7 @@ impl Flow<'_> {
         let is_local =
             |it: &Subscript| matches!(lattice.reaches.get(&it.value), Some(Reach::Local));
         match lattice.fields.contains(&address.0) {
-            true if place.subscripts.iter().any(is_local) => Spread::Unknown,
+            true if place.subscripts.iter().any(is_local) => Spread::Local,
             true => Spread::Uniform,
             false => self.state.held(address),
         }
@@ -152,7 +175,7 @@ impl Flow<'_> {
         if self.in_sweep || self.kernel.lattice.fields.contains(&to.0) {
             return self.used(spread);
         }
-        self.state.set(to, if self.chooses_nodes { Spread::Unknown } else { spread });
+        self.state.set(to, if self.chooses_nodes { Spread::Local } else { spread });
         Ok(())
     }
 
@@ -191,7 +214,7 @@ impl Flow<'_> {
         let (at, mut ends) = (self.at, Vec::new());
         for round in 0.. {
             self.begin(at)?;
-            test.map(|test| self.condition(Node::Test(test), None)).transpose()?;
+            test.map(|test| self.condition(Node::Test(test), false)).transpose()?;
             if self.in_sweep {
                 return self.body(body);
             }
@@ -221,8 +244,16 @@ impl Flow<'_> {
                 let plus =
                     |place: &Place, word| Place { offset: place.offset + word, ..place.clone() };
                 if *words > MAX_RUN {
-                    self.store((self.address(to).0, None), self.load(from))?;
-                    return self.store((self.address(to).0, None), Spread::Unknown);
+                    let spread = self.load(from);
+                    self.used(if self.kernel.lattice.fields.contains(&self.address(to).0) {
+                        spread
+                    } else {
+                        Spread::Zero
+                    })?;
+                    return self.store(
+                        (self.address(to).0, None),
+                        if spread == Spread::Zero { spread } else { Spread::Local },
+                    );
                 }
                 (0..*words).try_for_each(|word| {
                     self.store(self.address(&plus(to, word)), self.load(&plus(from, word)))
@@ -236,29 +267,30 @@ impl Flow<'_> {
             Action::If { arms, otherwise } => {
                 for arm in arms {
                     self.begin(arm.at)?;
-                    self.condition(Node::Test(arm.test), None)?;
+                    self.condition(Node::Test(arm.test), false)?;
                 }
                 self.either(&Vec::from_iter(
                     arms.iter().map(|arm| &arm.body[..]).chain([&otherwise[..]]),
                 ))?;
             }
             Action::Where { condition, then, otherwise } => {
-                let outer = self.chooses_nodes;
-                self.chooses_nodes |= self.condition(Node::Local(*condition), None)?;
+                let outer = (self.chooses_nodes, self.masks_sites);
+                self.chooses_nodes |= self.condition(Node::Local(*condition), false)?;
+                self.masks_sites = self.in_sweep;
                 self.either(&[then, otherwise])?;
-                self.chooses_nodes = outer;
+                (self.chooses_nodes, self.masks_sites) = outer;
             }
             Action::Call(callee, arguments) => self.call(&tree[*callee], arguments)?,
             Action::Timer(to) => self.store(self.address(to), Spread::Unknown)?,
             Action::File { save: false, variable, .. } => {
-                self.state.set_all(variable.variable, Spread::Unknown)
+                self.state.set_all(variable.variable, Spread::Local)
             }
             _ => {
                 for used in action.uses() {
                     let spread = match used {
                         Use::Evaluates(Node::Real(id)) => self.real(id)?,
                         Use::Evaluates(node) => {
-                            self.condition(node, None).map(|_| Spread::Uniform)?
+                            self.condition(node, false).map(|_| Spread::Uniform)?
                         }
                         Use::Reads(place) => self.load(place),
                         Use::Writes(_) => continue,
@@ -321,49 +353,66 @@ impl Flow<'_> {
         for (number, target) in
             plan.targets.iter().enumerate().filter(|(_, it)| !kernel.build.tree[it.variable].loose)
         {
-            let steady = target.place.as_ref().filter(|_| target.is_steady);
-            let address =
-                steady.map_or((root(self, target.variable).0, None), |place| self.address(place));
+            let whole = (root(self, target.variable).0, None);
+            let address = target.steady().map_or(whole, |place| self.address(place));
             let share = Share {
                 kind: Kind::Sum,
                 origin: (counter, number),
                 variable: address.0,
                 line: at.line,
             };
-            if self.state.held(address) != Spread::Zero {
-                self.needs.resumed.insert((counter, number));
-            }
             outcomes.push((address, self.outcome(target, self.state.held(address), share)?));
         }
         let before = self.state.clone();
         self.budget.spend(before.size(), kernel, at)?;
-        outcomes.iter().for_each(|&(address, _)| self.state.set(address, Spread::Unknown));
+        outcomes.iter().for_each(|&(address, _)| self.state.set(address, Spread::Local));
         self.in_sweep = true;
         self.body(body)?;
         (self.in_sweep, self.state) = (false, before);
-        outcomes.into_iter().for_each(|(address, spread)| self.state.set(address, spread));
+        for (address, spread) in outcomes {
+            match spread {
+                // Whatever is read from the array may have been picked.
+                Spread::Share(Share { kind: Kind::Picked, .. }) if address.1.is_none() => {
+                    self.state.set_all(address.0, spread)
+                }
+                _ => self.state.set(address, spread),
+            }
+        }
         Ok(())
     }
 
     /// What a sweep leaves in a target that held `before`.
-    fn outcome(&self, target: &Target, before: Spread, share: Share) -> Result<Spread> {
-        let kind = match target.role {
-            _ if target.is_local || self.chooses_nodes => return Ok(Spread::Unknown),
-            Role::Free => return Ok(Spread::Unknown),
-            Role::Added(_) | Role::Summed | Role::Compensated => Kind::Sum,
-            Role::Extreme(op) => Kind::Extreme(Some(op)),
-            Role::Flag => Kind::Flag,
-            Role::Picked => Kind::Picked,
-            Role::Leftover => Kind::Leftover,
+    fn outcome(&mut self, target: &Target, before: Spread, share: Share) -> Result<Spread> {
+        let is_sum = matches!(target.role, Role::Added(_) | Role::Summed | Role::Compensated);
+        self.needs.resumed.extend((is_sum && before != Spread::Zero).then_some(share.origin));
+        let kind = match (&target.role, before) {
+            _ if target.is_local || self.chooses_nodes => return Ok(Spread::Local),
+            (Role::Free, _) => return Ok(Spread::Local),
+            (Role::Extreme(_), _) => return self.used(before).map(|()| Spread::Uniform),
+            (Role::Leftover, _) => Kind::Leftover,
+            (Role::Picked, Spread::Share(earlier)) if earlier.kind == Kind::Picked => {
+                self.links.insert([earlier.origin, share.origin]);
+                Kind::Picked
+            }
+            (Role::Picked, _) => Kind::Picked,
+            (_, Spread::Zero | Spread::Local | Spread::Share(Share { kind: Kind::Sum, .. })) => {
+                Kind::Sum
+            }
+            (_, Spread::Unknown) => {
+                self.needs.doubtful.insert(share.origin);
+                Kind::Sum
+            }
+            _ => {
+                let name = &self.kernel.build.tree[share.variable].name;
+                let message = format!(
+                    "this sweep adds to `{name}`, whose earlier value every node would count, so the sum would depend on the mesh"
+                );
+                let hint = format!(
+                    "write `{name} = 0` before the sweep, and add what else is meant after `global_sum`"
+                );
+                self.complain(message, hint).map(|()| Kind::Sum)?
+            }
         };
-        let goes_on = matches!(before, Spread::Share(it) if it.kind == kind);
-        if kind == Kind::Sum && !goes_on && !matches!(before, Spread::Zero | Spread::Unknown) {
-            let name = &self.kernel.build.tree[share.variable].name;
-            self.complain(
-                format!("this sweep adds to `{name}`, whose earlier value every node would count, so the sum would depend on the mesh"),
-                format!("write `{name} = 0` before the sweep, and add what else is meant after `global_sum`"),
-            )?;
-        }
         Ok(Spread::Share(Share { kind, ..share }))
     }
 }

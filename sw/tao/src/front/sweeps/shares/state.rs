@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::tree::{Binary, VariableId};
+use super::Origin;
+use crate::tree::VariableId;
 
 /// How a real lies on the mesh.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -14,7 +15,8 @@ pub enum Spread {
     /// The same on every node, and on every mesh.
     Uniform,
     Share(Share),
-    /// Not known; or the program has said that it depends on the mesh.
+    /// The program has said that it depends on the mesh.
+    Local,
     Unknown,
 }
 
@@ -22,8 +24,7 @@ pub enum Spread {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Share {
     pub kind: Kind,
-    /// The sweep, and the number of its target.
-    pub origin: (VariableId, usize),
+    pub origin: Origin,
     pub variable: VariableId,
     pub line: u32,
 }
@@ -31,9 +32,6 @@ pub struct Share {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Sum,
-    /// With its operation, until a function hides that.
-    Extreme(Option<Binary>),
-    Flag,
     Picked,
     Leftover,
     /// Computed from one of those, so that nothing combines it.
@@ -46,6 +44,7 @@ impl Spread {
             (Self::Share(a), Self::Share(b)) if a.kind == b.kind => self,
             (Self::Zero, share @ Self::Share(_)) | (share @ Self::Share(_), Self::Zero) => share,
             _ if self == other => self,
+            (Self::Local, _) | (_, Self::Local) => Self::Local,
             _ => Self::Unknown,
         }
     }
@@ -101,7 +100,7 @@ impl State {
         }
         // Which words are set is not known, and a zero need not be a share's.
         for held in words.some.values_mut().chain([&mut words.others]) {
-            let is_cleared = spread == Spread::Zero && *held != spread;
+            let is_cleared = spread == Spread::Zero && matches!(held, Spread::Share(_));
             *held = if is_cleared { Spread::Unknown } else { held.or(spread) };
         }
     }

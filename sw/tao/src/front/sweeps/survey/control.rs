@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use troop_spec::isa::Relation;
 use troop_zz::Result;
 
 use super::Survey;
@@ -46,6 +47,22 @@ impl<'k> Survey<'k> {
         conditions
             .filter(|&it| self.values.exact(it).is_some() && !self.values.traits(it).varies)
             .collect()
+    }
+
+    /// For each axis, the integer that a condition in force says the site's coordinate is.
+    pub(super) fn planes(&mut self) -> [Option<Value>; 4] {
+        let mut planes = [None; 4];
+        for &condition in self.frames.iter().flat_map(|frame| &frame.conditions) {
+            let Term::Compare(Relation::EQUAL, [a, b]) = *self.values.term(condition) else {
+                continue;
+            };
+            for (one, other) in [(a, b), (b, a)] {
+                if let Some(axis) = self.coordinates.iter().position(|&it| it == one) {
+                    planes[axis] = self.values.whole(other);
+                }
+            }
+        }
+        planes
     }
 
     /// A value, given the conditions in force.
@@ -152,7 +169,14 @@ impl<'k> Survey<'k> {
         let mut merged = Changes::new();
         for &cell in then.keys().chain(otherwise.keys()) {
             let before = self.held(cell);
-            let [a, b] = [then, otherwise].map(|it| it.get(&cell).copied().unwrap_or(before));
+            let sides = [(then, condition), (otherwise, self.values.not(condition))];
+            let [a, b] = sides.map(|(changes, holds)| {
+                self.frames
+                    .push(Frame { conditions: self.values.conjuncts(holds), ..Frame::default() });
+                let kept = self.as_guarded(before);
+                self.frames.pop();
+                changes.get(&cell).copied().unwrap_or(kept)
+            });
             let set = [(a, b), (b, a)].into_iter().find(|it| self.is_initial(it.1, cell));
             let value = match set.map(|(set, _)| self.values.traits_of(&[condition, set])) {
                 _ if a == b => a,

@@ -87,6 +87,7 @@ impl Survey<'_> {
             (Real::Constant(number), _) => Function::Constant(number.to_bits()),
             (Real::Unary(op, _), _) => Function::Unary(op),
             (Real::Binary(op, ..), _) => Function::Binary(op),
+            (Real::FromInt(_), _) => Function::FromInt,
             (Real::Quotient(part, _), _) => Function::Other("quotient", part),
             _ => Function::Other("real", 0),
         };
@@ -121,10 +122,7 @@ impl Survey<'_> {
     fn local(&mut self, id: LocalId, operands: &[Value]) -> Value {
         let (local, values) = (self.tree()[id].clone(), &mut self.values);
         match local {
-            Local::Compare(relation, ..) => values.enter(
-                Term::Compare(relation, [operands[0], operands[1]]),
-                values.traits_of(operands),
-            ),
+            Local::Compare(relation, ..) => values.compare(relation, [operands[0], operands[1]]),
             Local::Uniform(_) => operands[0],
             Local::Not(_) => values.not(operands[0]),
             Local::And(..) => values.both(operands[0], operands[1]),

@@ -243,7 +243,17 @@ impl Survey<'_> {
             let is_whole = parts.len() == 2;
             let own = (!is_whole).then_some((indices, offset, words));
             let (guards, loops, at) = (self.guards(), self.loops.clone(), self.at);
-            self.accesses.push(Access { variable, shift, own, is_store, guards, loops, at });
+            let planes = self.planes();
+            self.accesses.push(Access {
+                variable,
+                shift,
+                planes,
+                own,
+                is_store,
+                guards,
+                loops,
+                at,
+            });
         }
         found
     }

@@ -51,6 +51,7 @@ pub struct Survey<'k> {
     /// The open branches, from the pass itself on.
     frames: Vec<Frame>,
     loops: Vec<Loop>,
+    coordinates: Vec<Value>,
     /// Whether a loop that is not unrolled is open.
     repeats: bool,
     /// How many times unrolling has copied the statement in hand.
@@ -108,6 +109,10 @@ pub fn plan(
             let value = survey.values.counter(counter, Traits::varying());
             survey.set(Cell::Word(counter, 0), value);
         }
+        survey.coordinates = sweep.coordinates[..sweep.loops.len()]
+            .iter()
+            .map(|&it| survey.evaluate(Node::Real(it)))
+            .collect();
         let start = survey.values.unknown(Traits::varying());
         survey.set(Cell::Generator, start);
         survey.body(pass)?;
@@ -168,6 +173,7 @@ impl<'k> Survey<'k> {
             findings,
             frames: vec![Frame::default()],
             loops,
+            coordinates: Vec::new(),
             copies: 1,
             bound,
             calls: 0,
@@ -207,7 +213,7 @@ impl<'k> Survey<'k> {
                 let hint = match variable.is_some_and(|it| it.element.on_nodes()) {
                     true => format!(
                         "set it at every site before it is read; or only sum it, as in `{name} = {name} + …`, \
-                         or take its `min` or `max`, and read it after the sweep"
+                         or take its `min` or `max`, and read it after the sweep; for a product, sum logarithms"
                     ),
                     false => "set it at every site before it is read; to count sites, sum a real and take its `global_sum`".into(),
                 };
@@ -303,7 +309,14 @@ impl<'k> Survey<'k> {
                 let shown = self.operands(action);
                 self.deliver(&shown);
             }
-            Action::Pause | Action::Stop | Action::TrapOn(..) | Action::Generator(_) => {}
+            Action::Stop => {
+                let message = "a sweep cannot `stop`, since the sites that it has done by then depend on the mesh";
+                self.refuse(
+                    message.into(),
+                    "set a flag and stop after the sweep, or fail with `assert`",
+                );
+            }
+            Action::Pause | Action::TrapOn(..) | Action::Generator(_) => {}
         }
         Ok(())
     }
@@ -315,11 +328,13 @@ impl<'k> Survey<'k> {
             return false;
         }
         let ops = [Binary::Add, Binary::Max, Binary::Min];
-        let Some((op, Some(term))) =
+        let Some((op, term)) =
             ops.into_iter().find_map(|op| Some((op, self.without(to, op, value)?)))
         else {
             return false;
         };
+        // As with the imaginary part, where a real is added to a complex number.
+        let Some(term) = term else { return true };
         let (_, word) = self.address(to);
         let fold = self.folds.entry(variable).or_insert(Fold { op, words: BTreeMap::new() });
         fold.words.entry(value).or_default().insert(word);

@@ -90,6 +90,7 @@ pub enum Term {
 pub enum Function {
     Constant(u32),
     Int(IntOp),
+    FromInt,
     Unary(Unary),
     Binary(Binary),
     /// A word of a variable, after so many stores.
@@ -140,12 +141,16 @@ impl<'k> Values<'k> {
         self.enter(Term::Apply(function, operands.into()), self.traits_of(operands))
     }
 
+    /// NaNs are left out, so that `a >= b` is the opposite of `a < b`.
+    pub fn compare(&mut self, relation: Relation, operands: [Value; 2]) -> Value {
+        let ordered = Relation(relation.0 & !Relation::UNORDERED.0);
+        self.enter(Term::Compare(ordered, operands), self.traits_of(&operands))
+    }
+
     pub fn not(&mut self, condition: Value) -> Value {
         match *self.term(condition) {
             Term::Not(opposite) => opposite,
-            Term::Compare(relation, operands) => {
-                self.enter(Term::Compare(!relation, operands), self.traits(condition))
-            }
+            Term::Compare(relation, operands) => self.compare(!relation, operands),
             Term::Exact(_) => {
                 let one = self.integer(1);
                 self.int(IntOp::Sub, one, condition)

@@ -19,6 +19,18 @@ impl Values<'_> {
         matches!(self.term(value), Term::Sum(terms) if terms.is_empty())
     }
 
+    /// The integer that a real is, if it is one at all.
+    pub fn whole(&mut self, value: Value) -> Option<Value> {
+        match *self.term(value) {
+            _ if self.is_zero(value) => Some(self.integer(0)),
+            Term::Apply(Function::FromInt, ref operands) => Some(operands[0]),
+            Term::Apply(Function::Constant(bits), _) => {
+                Some(self.integer(f32::from_bits(bits) as i32))
+            }
+            _ => None,
+        }
+    }
+
     pub fn terms(&self, value: Value) -> Vec<(Value, i32)> {
         match self.term(value) {
             Term::Sum(terms) => terms.clone(),
