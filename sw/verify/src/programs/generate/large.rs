@@ -33,6 +33,8 @@ impl Generator {
         if self.chance(3) {
             body.push(self.crowded_loop());
         }
+        let fetched = self.roll(0..=1) as usize;
+        body.extend((0..3).flat_map(|axis| self.fetch_then_store(fetched, axis)));
         body
     }
 
@@ -60,6 +62,29 @@ impl Generator {
             stream.push(self.along(edge.into()));
         }
         stream
+    }
+
+    /// A loop that fetches one long array along an axis, and then a store into that array along the next. The model
+    /// must part the two, and does so in another place if only one of the axes leaves a tile.
+    fn fetch_then_store(&mut self, fetched: usize, axis: usize) -> [Statement; 2] {
+        let [from, to] = [fetched, 1 - fetched].map(|array| self.scope[array].name.clone());
+        let at = |variable: &str, index| Place {
+            variable: variable.into(),
+            path: vec![Step::Index(vec![index])],
+        };
+        let ways =
+            [axis, (axis + 1) % 3].map(|axis| Expr::Name(self.pick(&DIRECTIONS[2 * axis..][..2])));
+        let ([fetch, store], passes) = (ways, self.size.elements.min(130));
+        let (counter, body) = self.counting(0..=passes - 1, passes as u32, |_, counter| {
+            let [own, theirs] =
+                [at(&to, counter.into()), at(&from, Expr::from(counter).with("+", fetch))];
+            vec![Statement::assign(own.clone(), Expr::Read(own).with("+", Expr::Read(theirs)))]
+        });
+        let edge = Expr::from(self.roll(0..=passes - 1)).with("+", store);
+        [
+            Statement::Do { counter, bounds: [0, passes - 1, 1].map(Expr::from), body },
+            Statement::assign(at(&from, edge), self.number(&Type::Real, 0)),
+        ]
     }
 
     /// An assignment between the long arrays at `index`, either side of which may be a neighbour's.
