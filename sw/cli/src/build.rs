@@ -16,6 +16,7 @@ use crate::{
 
 /// Compiles TAO, or assembles a .zas file, to a .zex program or a .iar module
 #[derive(clap::Args)]
+#[command(mut_arg("path", |it| it.help("A .tao or .zas file, or the name of an example, such as heat")))]
 pub struct Args {
     #[command(flatten)]
     source: source::Args,

@@ -5,6 +5,7 @@ use std::{fs::File, path::PathBuf};
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use troop_fields::{Format, Kind, Reader, gauge};
+use troop_job::{Paths, Role};
 
 use crate::{
     console::{self, Usage},
@@ -35,7 +36,9 @@ pub fn execute(Args { input, output, to }: Args) -> Result<()> {
         let choices = "end it in .milc, .nersc, .ildg or .npy, or give --to";
         Usage(format!("the name {} says no format: {choices}", output.display()))
     })?;
-    targets::check([&output], Some(&input))?;
+    let mut paths = Paths::default();
+    paths.add(Role::Input, [&input])?;
+    paths.add_outputs(&Format::NAMES.map(|(name, _)| name), [&output])?;
     let convert = || -> Result<_> {
         let reader = Reader::new(File::open(&input)?)?;
         let is_double = reader.is_double();

@@ -8,11 +8,12 @@ use std::{
 use anyhow::{Result, ensure};
 use rustyline::{DefaultEditor, error::ReadlineError};
 use signal_hook::{consts::SIGINT, flag};
-use troop_debug::Console;
+use troop_debug::{Console, Ending};
 use troop_job::{
     Job,
     source::{Kind, Level},
 };
+use troop_runtime::Stop;
 use troop_zz::Diagnostic;
 
 use crate::{console, request, run::load};
@@ -74,10 +75,13 @@ pub fn execute(Args { load }: Args) -> Result<()> {
         }
         let has_files = load.files.targets().next().is_some();
         let mut terminal = Terminal { editor, trouble: Ok(()), has_files };
-        let failures = troop_debug::debug(&mut machine, &mut terminal, &interrupt);
+        let Ending { failures, program } =
+            troop_debug::debug(&mut machine, &mut terminal, &interrupt);
         terminal.trouble?;
-        load.files.write(&mut machine)?;
-        ensure!(failures == 0 || !is_script, "{failures} of the commands failed");
-        Ok(())
+        let spared = if has_files { ", so no file of --out is written" } else { "" };
+        ensure!(failures == 0 || !is_script, "{failures} of the commands failed{spared}");
+        let state = if program.is_some() { "has failed" } else { "has not run to its end" };
+        ensure!(!has_files || program == Some(Stop::Exit), "the program {state}{spared}");
+        load.files.write(&mut machine)
     })
 }

@@ -24,8 +24,6 @@ pub struct Args {
 pub fn execute(Args { modules, output }: Args) -> Result<()> {
     let (mut paths, mut named) = (Paths::default(), Vec::new());
     paths.add(Role::Input, &modules)?;
-    paths.add(Role::Output, [&output])?;
-    targets::check_extension(&output, &["zex"])?;
     for path in &modules {
         let source = Source::new(path);
         ensure!(
@@ -37,5 +35,7 @@ pub fn execute(Args { modules, output }: Args) -> Result<()> {
     }
     let program = troop_object::link(&named)?;
     paths.add(Role::Input, &program.files)?;
+    paths.add(Role::Output, [&output])?;
+    targets::check_extension(&output, &["zex"])?;
     targets::write(&output, &program.to_bytes())
 }

@@ -122,7 +122,8 @@ pub fn execute(args: Args) -> Result<()> {
     );
     let mut paths = Paths::default();
     paths.add(Role::Input, &args.farm.hosts)?;
-    paths.add(Role::Output, args.junit.iter().chain(&args.farm.journal))?;
+    paths.add_outputs(&["xml"], &args.junit)?;
+    paths.add(Role::Output, &args.farm.journal)?;
     let is_chosen = |name: &str| args.suite.iter().any(|it| it.eq_ignore_ascii_case(name));
     let suites = SUITES.iter().filter(|suite| args.suite.is_empty() || is_chosen(suite.name));
     let seeds = || (0..args.seeds).map(|n| args.seed.wrapping_add(n.into()));

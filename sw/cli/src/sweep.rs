@@ -22,6 +22,10 @@ use crate::{
 
 /// Runs a program for each value of some constants, and makes a table and a plot of the numbers that it writes
 #[derive(clap::Args)]
+#[command(
+    mut_arg("path", |it| it.help("A .tao file, or the name of an example, such as ising")),
+    mut_arg("mesh", |it| it.help("The nodes along x, y and z [default: a board's, else 2x2x2, halved where it does not divide the lattice]"))
+)]
 pub struct Args {
     #[command(flatten)]
     source: source::Args,
@@ -40,7 +44,7 @@ pub struct Args {
     /// Fails a run that needs more MAD clocks than this
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
-    /// Where the table goes, as .csv or .tsv, as well as to standard output
+    /// Where the table goes, as .csv, .txt or, with tabs, .tsv, as well as to standard output
     #[arg(long, value_name = "FILE.csv", default_value = "sweep.csv")]
     table: PathBuf,
     /// Where the plot goes

@@ -6,8 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
+use troop_job::{Paths, Role, Usage};
 use troop_net::Diagnosis;
 use troop_spec::net::Topology;
 use troop_wave::{Attempt, Waveform};
@@ -42,6 +43,8 @@ struct Listing {
     attempts: u64,
     failures: u64,
     net_outs: BTreeSet<usize>,
+    /// The stations that have made attempts, listed or not.
+    stations: BTreeSet<u32>,
     /// The first that failed, or else the first.
     focus: Option<Attempt>,
     /// There are several only if net-outs are set for different stages.
@@ -55,6 +58,7 @@ impl Listing {
         if let Some(topology) = topology {
             self.diagnosis(topology).extend([status]);
         }
+        self.stations.insert(status.source());
         let chosen = args.station.is_empty() || args.station.contains(&(status.source() as u8));
         if !chosen || args.failed && !status.failed() {
             return Ok(());
@@ -107,7 +111,10 @@ impl Listing {
 pub fn execute(args: Args) -> Result<()> {
     let shown = args.file.display();
     let names = Vec::from_iter(args.gtkw.iter().flat_map(|path| troop_wave::name_files(path)));
-    targets::check(args.gtkw.iter().chain(&names), Some(&args.file))?;
+    let mut paths = Paths::default();
+    paths.add(Role::Input, [&args.file])?;
+    paths.add_outputs(&["gtkw"], &args.gtkw)?;
+    paths.add(Role::Output, names)?;
 
     let (mut listing, mut listed) = (Listing::default(), Ok(()));
     let waveform = troop_wave::read(&args.file, |waveform, attempt| {
@@ -126,6 +133,15 @@ pub fn execute(args: Args) -> Result<()> {
         console::note(format_args!(
             "warning: {count} attempts have unknown bits, and are left out"
         ));
+    }
+    // Only its attempts give a net-out's number, so a silent one may be any of the first.
+    let count = waveform.net_outs.len();
+    for &station in &args.station {
+        let may_be_silent = listing.stations.len() < count && usize::from(station) < count;
+        ensure!(
+            may_be_silent || listing.stations.contains(&station.into()),
+            Usage(format!("{shown} shows no station {station} among its {count}"))
+        );
     }
     match (args.json, listing.attempts) {
         (false, _) => listing.conclude()?,

@@ -51,13 +51,21 @@ impl<B> Debugger<'_, B> {
     }
 }
 
-/// Obeys the console until it ends or quits, and gives how many commands failed. Setting `interrupt`
+/// How a session has gone.
+pub struct Ending {
+    /// How many commands have failed.
+    pub failures: usize,
+    /// The program's exit or failure, if it has come so far.
+    pub program: Option<Stop>,
+}
+
+/// Obeys the console until it ends or quits. Setting `interrupt`
 /// stops a running program. It needs the stack of [`troop_zz::with_deep_stack`].
 pub fn debug<B: Bus>(
     machine: &mut Machine<B>,
     console: &mut dyn Console,
     interrupt: &AtomicBool,
-) -> usize {
+) -> Ending {
     let symbols = rules::rules(&machine.program().debugging);
     let session = Rc::new(RefCell::new(Session { console, history: Vec::new(), has_quit: false }));
     let (types, breakpoints, end) = Default::default();
@@ -78,10 +86,12 @@ pub fn debug<B: Bus>(
             session.console.complain(&engine.sources().explain(error));
             failures += 1;
         }
-        let Some(command) = session.next_command() else { return failures };
+        let Some(command) = session.next_command() else { break };
         drop(session);
         outcome = engine.read(&command, "command".as_ref());
     }
+    drop(engine);
+    Ending { failures, program: debugger.end }
 }
 
 impl Session<'_> {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::gauge::Provenance;
+
 /// What an array is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -21,11 +23,21 @@ impl Kind {
 }
 
 /// Elements of one kind, last index fastest, kept as their bits.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Array {
     kind: Kind,
     shape: Vec<usize>,
     words: Vec<u32>,
+    provenance: Provenance,
+}
+
+impl Eq for Array {}
+
+/// Where they have come from does not count.
+impl PartialEq for Array {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, &self.shape, &self.words) == (other.kind, &other.shape, &other.words)
+    }
 }
 
 impl Array {
@@ -35,7 +47,17 @@ impl Array {
     /// If they are too few or too many for `shape`.
     pub fn new(kind: Kind, shape: Vec<usize>, words: Vec<u32>) -> Self {
         assert_eq!(words.len(), kind.words() * shape.iter().product::<usize>());
-        Self { kind, shape, words }
+        Self { kind, shape, words, provenance: Provenance::default() }
+    }
+
+    /// The same, with boundaries and an ensemble for a gauge file to state.
+    pub fn with_provenance(self, provenance: Provenance) -> Self {
+        Self { provenance, ..self }
+    }
+
+    /// What its gauge file has stated, if it is from one.
+    pub fn provenance(&self) -> &Provenance {
+        &self.provenance
     }
 
     /// What it is made of.

@@ -1,6 +1,7 @@
 //! Saving a run now and then, and taking it up again.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
@@ -11,11 +12,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use troop_backend::{Backend, Request};
 use troop_bus::Bus;
 use troop_fields::is_same_file;
+use troop_object::Service;
 use troop_runtime::{Checkpoint, Machine};
 
 use crate::{
     Job, Role, Source, Usage,
     label::Label,
+    paths::spelt,
     source::{Built, Kind},
 };
 
@@ -50,7 +53,7 @@ fn check_vacant(path: &Path) -> Result<()> {
     let (is_taken, shown) = (fs::metadata(path).is_ok_and(|it| it.len() > 0), path.display());
     ensure!(
         !is_taken,
-        "{shown} exists: go on from it with --resume {shown}, or remove it, or save to another file"
+        "{shown} exists: go on from it by adding --resume {shown}, or remove it, or save to another file"
     );
     Ok(())
 }
@@ -69,8 +72,9 @@ impl Keeper {
     }
 
     pub fn save(&mut self, machine: &mut Machine<impl Bus>) -> Result<()> {
-        let label = self.label.lock().expect("this thread alone uses it").to_string();
-        let (start, bytes) = (Instant::now(), machine.checkpoint(&label)?);
+        let mut label = self.label.lock().expect("this thread alone uses it");
+        label.note_provenances(&machine.provenances);
+        let (start, bytes) = (Instant::now(), machine.checkpoint(&label.to_string())?);
         // Another run may have started at the same time, with the same name.
         let written = if self.is_own { Ok(()) } else { check_vacant(&self.path) }
             .and_then(|()| Ok(troop_fields::write_atomically(&self.path, &bytes)?));
@@ -100,19 +104,22 @@ impl Job {
         let checkpoint = Checkpoint::from_bytes(&bytes).with_context(|| shown.to_string())?;
         let label: Label = checkpoint.label().parse().with_context(|| shown.to_string())?;
         let (program, mut source) = (checkpoint.program().clone(), source.clone());
-        let mut includes = Vec::new();
+        let mut read = BTreeSet::new();
         if !is_same_file(&source.path, path) {
             let is_text = !matches!(source.kind(), Kind::Built(_));
             source.text = is_text.then(|| source.read()).transpose()?;
             label.check_files(&source).and_then(|()| label.check_loads(&program)).map_err(|why| {
                 anyhow!("{shown} {why:#}; `troop run {shown} --on model` goes on with the program that it holds")
             })?;
-            includes = source.includes(&program);
+            read.extend(source.includes(&program).iter().map(|it| it.display().to_string()));
+            read.extend(program.services.iter().filter_map(|service| match service {
+                Service::Load(_, name) => Some(spelt(name, "*")),
+                _ => None,
+            }));
         }
         label.check_options(&source, &program).map_err(|why| anyhow!("{shown} {why}"))?;
-        let unknown = includes.iter().filter(|_| label.rest.is_none()).map(|include| {
-            let include = include.display();
-            format!("{shown} goes on with {include} as it was then; version 0.1.0 kept no checksum of it")
+        let unknown = read.iter().filter(|_| label.rest.is_none()).map(|file| {
+            format!("{shown} goes on with what it had read of {file}; version 0.1.0 kept no checksum of it")
         });
         let warnings = unknown.collect();
         // Its lines are shown only if they are known to be the same.

@@ -91,7 +91,7 @@ impl Job {
     /// random numbers. Without one they are fresh, or go on from the checkpoint's.
     pub fn load(self, seed: impl Into<Option<u64>>) -> Result<Run> {
         let Self { built: Built { program, .. }, source, backend, request, paths, .. } = self;
-        let given = seed.into();
+        let (given, origin) = (seed.into(), self.resumed.as_ref().map(|it| it.path.clone()));
         let (mut machine, seed, label, warnings) = match self.resumed {
             Some(Resumed { path, bytes, label, mut warnings }) => {
                 let (shown, seed) = (path.display(), label.rest.as_ref().map(|rest| rest.seed));
@@ -106,7 +106,8 @@ impl Job {
                     (None, _) => {}
                 }
                 let station = simulated(&program, &backend, request)?;
-                let machine = Machine::restore(station, Checkpoint::from_bytes(&bytes)?)?;
+                let mut machine = Machine::restore(station, Checkpoint::from_bytes(&bytes)?)?;
+                machine.provenances = label.provenances();
                 (machine, seed, Some(label), warnings)
             }
             None => {
@@ -127,7 +128,7 @@ impl Job {
             paths.check(access.into(), path).map_err(|why| why.to_string())
         });
         let pace = Pace::default();
-        Ok(Run { machine, max_cycles: None, seed, source, backend, pace, keeper, warnings })
+        Ok(Run { machine, max_cycles: None, seed, source, backend, pace, keeper, origin, warnings })
     }
 }
 

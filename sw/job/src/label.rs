@@ -12,6 +12,7 @@ use std::{
 
 use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
+use troop_fields::gauge::Provenance;
 use troop_object::{Program, Service};
 
 use crate::{Source, paths::fixed_name, source::Kind};
@@ -41,6 +42,9 @@ pub(crate) struct Rest {
     includes: BTreeMap<PathBuf, u32>,
     /// The same for the files that the run has loaded, as it names them.
     loads: BTreeMap<PathBuf, u32>,
+    /// The keys and values that each variable has from its gauge file.
+    #[serde(default)]
+    provenances: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 fn file_line(source: &Source) -> Result<String> {
@@ -74,8 +78,8 @@ impl Label {
             Ok((path.strip_prefix(source.folder()).unwrap_or(&path).into(), checksum(&path)?))
         };
         let includes = source.includes(program).into_iter().map(entry).collect::<Result<_>>()?;
-        let (program_words, loads) = (source.program_words, BTreeMap::new());
-        let rest = Some(Rest { seed, program_words, includes, loads });
+        let (program_words, (loads, provenances)) = (source.program_words, Default::default());
+        let rest = Some(Rest { seed, program_words, includes, loads, provenances });
         Ok(Self { file: file_line(source)?, options: options_line(source), rest })
     }
 
@@ -85,6 +89,18 @@ impl Label {
             let sum = path.is_file().then(|| checksum(path).ok()).flatten();
             rest.loads.extend(sum.map(|sum| (path.into(), sum)));
         }
+    }
+
+    pub fn note_provenances(&mut self, all: &BTreeMap<String, Provenance>) {
+        let pairs = |it: &Provenance| it.given().map(|(key, to)| (key.into(), to.into())).collect();
+        if let Some(rest) = &mut self.rest {
+            rest.provenances = all.iter().map(|(name, it)| (name.clone(), pairs(it))).collect();
+        }
+    }
+
+    pub fn provenances(&self) -> BTreeMap<String, Provenance> {
+        let all = self.rest.iter().flat_map(|rest| &rest.provenances);
+        all.map(|(name, it)| (name.clone(), Provenance::read(|key| it.get(key).cloned()))).collect()
     }
 
     /// Checks that the files which `program` has loaded are the same or gone, unless it may have replaced them.

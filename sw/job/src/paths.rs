@@ -3,11 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use troop_fields::{Format, check_writable, is_same_file};
+use troop_fields::{Format, check_writable, destination, is_same_file};
 use troop_object::{Item, Program, Service};
 use troop_runtime::Access;
 
 use crate::Usage;
+
+/// The extensions of what people write. No output has one.
+const SOURCES: &str = "tao zas zz v sv vh svh vhd vhdl lpf pcf xdc sdc tcl c h cc cpp hpp f f90 rs py \
+                       ipynb jl m pro sh toml md tex";
+/// Those of the formats that Troop writes.
+const FORMATS: &str =
+    "npy png milc nersc ildg lime zex iar tck tnj vcd fst gtkw json xml csv tsv svg";
+
+/// The extension of `path`, or of the file that it links to, if that is in `list`.
+fn extension_in(list: &'static str, path: &Path) -> Option<&'static str> {
+    let names = [Some(path.into()), destination(path).ok()];
+    let own = Vec::from_iter(names.iter().flatten().filter_map(|it: &PathBuf| it.extension()));
+    list.split(' ').find(|it| own.iter().any(|own| own.eq_ignore_ascii_case(it)))
+}
 
 /// What a job does with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +63,8 @@ impl From<Access> for Role {
     }
 }
 
-/// Files with their roles. No output among them replaces an input or another output, by any of its names.
+/// Files with their roles. No output among them replaces an input or another output, by any of its names,
+/// or is named as a source is.
 #[derive(Clone, Debug, Default)]
 pub struct Paths(Vec<(PathBuf, Role)>);
 
@@ -71,8 +86,35 @@ impl Paths {
         Ok(())
     }
 
-    /// Checks that a file would clash with none.
+    /// Adds outputs that may have any name but a source's, or that of a format other than their `own`.
+    pub fn add_outputs(
+        &mut self,
+        own: &[&str],
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<()> {
+        for path in paths {
+            self.add(Role::Output, [&path])?;
+            if extension_in(FORMATS, path.as_ref()).is_some_and(|it| !own.contains(&it)) {
+                let (shown, choices) = (path.as_ref().display(), own.join(" or ."));
+                bail!(Usage(format!(
+                    "{shown} would not be what its name says; end the name in .{choices}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that a file would clash with none, and would replace no source.
     pub fn check(&self, role: Role, path: &Path) -> Result<()> {
+        self.check_clashes(role, path)?;
+        if let Some(extension) = role.writes().then(|| extension_in(SOURCES, path)).flatten() {
+            let shown = path.display();
+            bail!(Usage(format!("{shown} names a .{extension} source; write to another file")));
+        }
+        Ok(())
+    }
+
+    fn check_clashes(&self, role: Role, path: &Path) -> Result<()> {
         let clashes =
             |it: &&(PathBuf, Role)| !role.may_share_with(it.1) && is_same_file(path, &it.0);
         let Some((other, theirs)) = self.0.iter().find(clashes) else { return Ok(()) };
@@ -104,16 +146,21 @@ impl Paths {
             paths.add(role, fixed_name(name))?;
             if role == Role::Saved {
                 // Whatever number stands for a value, the extension is the same.
-                let sample = String::from_iter(name.iter().map(|item| match item {
-                    Item::Text(text) => text,
-                    Item::Value(_) => "0",
-                }));
+                let sample = spelt(name, "0");
                 Format::for_output(Path::new(&sample))
                     .with_context(|| format!("cannot save to {sample}"))?;
             }
         }
         Ok(paths)
     }
+}
+
+/// The name that a `load` or a `save` gives, with `stand_in` for each value.
+pub(crate) fn spelt(items: &[Item], stand_in: &str) -> String {
+    String::from_iter(items.iter().map(|item| match item {
+        Item::Text(text) => text,
+        Item::Value(_) => stand_in,
+    }))
 }
 
 /// The name that a `load` or a `save` gives, unless it is put together at run time.

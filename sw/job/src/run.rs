@@ -1,6 +1,6 @@
 //! The loop over the machine: what it writes, how far it is, and why it ends.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow};
 use serde::Serialize;
@@ -55,6 +55,8 @@ pub struct Run {
     pub(crate) backend: Backend,
     pub(crate) pace: Pace,
     pub(crate) keeper: Option<Keeper>,
+    /// The checkpoint that it goes on from.
+    pub(crate) origin: Option<PathBuf>,
     /// What the watcher has yet to hear of its loading.
     pub(crate) warnings: Vec<String>,
 }
@@ -138,7 +140,11 @@ impl Run {
     fn cut_short(&mut self, mut why: String) -> Result<Error> {
         if let Some(keeper) = &mut self.keeper {
             keeper.save(&mut self.machine)?;
-            why += &format!("; go on with --resume {}", keeper.path.display());
+            why += &format!("; go on with --resume {0} --checkpoint {0}", keeper.path.display());
+        } else if let Some(origin) = self.origin.as_deref().map(Path::display) {
+            why += &format!(
+                "; its work since {origin} is not saved: add --checkpoint {origin} next time"
+            );
         }
         Ok(self.at(self.machine.place(), why))
     }

@@ -1,8 +1,12 @@
 //! A loaded program, and running it.
 
-use std::{collections::BTreeSet, time::Instant};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Instant,
+};
 
 use troop_bus::Bus;
+use troop_fields::gauge::Provenance;
 use troop_object::Program;
 use troop_spec::{isa::timing::CLOCKS_PER_WORD, map::ape::*};
 
@@ -21,6 +25,8 @@ const SLACK: u64 = 10_000;
 
 /// A program on a station.
 pub struct Machine<B> {
+    /// What each variable has from the gauge file that has last set it, and takes to one that it is written to.
+    pub provenances: BTreeMap<String, Provenance>,
     pub(crate) bus: B,
     pub(crate) program: Program,
     pub(crate) counters: Counters,
@@ -48,6 +54,7 @@ impl<B: Bus> Machine<B> {
     pub fn load(mut bus: B, program: Program, seed: u64) -> Result<Self> {
         let station = load(&mut bus, &program, seed)?;
         Ok(Self {
+            provenances: BTreeMap::new(),
             bus,
             program,
             counters: Counters::default(),

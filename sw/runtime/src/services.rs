@@ -99,10 +99,12 @@ impl<B: Bus> Machine<B> {
                 let variable = Variable { symbol: &symbol, mesh };
                 let array = variable.read_file(&self.path(Access::Load, name)?)?;
                 variable.store(&mut self.bus, &array)?;
+                self.provenances.insert(symbol.name.clone(), array.provenance().clone());
             }
             Service::Save(symbol, name) => {
                 let array = Variable { symbol: &symbol, mesh }.fetch(&mut self.bus)?;
-                write_file(&array, &self.path(Access::Save, name)?)?;
+                let provenance = self.provenances.get(&symbol.name).cloned().unwrap_or_default();
+                write_file(&array.with_provenance(provenance), &self.path(Access::Save, name)?)?;
             }
         }
         Ok(None)

@@ -117,12 +117,17 @@ impl Variable<'_> {
 impl<B: Bus> Machine<B> {
     /// The variable `name` of all nodes, in the shape of [`Variable::shape`].
     pub fn read(&mut self, name: &str) -> Result<Array> {
-        Variable::find(&self.program, name)?.fetch(&mut self.bus)
+        let variable = Variable::find(&self.program, name)?;
+        let provenance = self.provenances.get(&variable.symbol.name).cloned().unwrap_or_default();
+        Ok(variable.fetch(&mut self.bus)?.with_provenance(provenance))
     }
 
     /// Sets the variable `name` on all nodes, from an array that [`Variable::accepts`].
     pub fn write(&mut self, name: &str, array: &Array) -> Result<()> {
-        Variable::find(&self.program, name)?.store(&mut self.bus, array)
+        let variable = Variable::find(&self.program, name)?;
+        variable.store(&mut self.bus, array)?;
+        self.provenances.insert(variable.symbol.name.clone(), array.provenance().clone());
+        Ok(())
     }
 
     /// The elements of the real variable `name`, in the order of [`read`](Self::read).

@@ -3,7 +3,10 @@
 //! There a task was a point, under its number in the sweep, and its result was the text that the run wrote.
 //! Every run had the same seed, which was 0 unless given. Nothing was kept of the files that a run read.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use anyhow::Result;
 use troop_job::Source;
@@ -17,31 +20,31 @@ use crate::{
     record::Record,
 };
 
-/// The records that are sure to be of this job, by the numbers of their runs.
+/// The records that are sure to be of this job, by the numbers of their runs; and the runs whose records may not be.
 pub(crate) fn recall(
     path: &Path,
     sweep: &Sweep,
     study: &Study,
     first: &Program,
-) -> Result<HashMap<usize, Record>> {
+) -> Result<(HashMap<usize, Record>, HashSet<usize>)> {
     let (seed, mut records) = (sweep.seed.unwrap_or(0), HashMap::new());
     let loads = first.services.iter().any(|it| matches!(it, Service::Load(..)));
-    if loads || !study.includes.is_empty() {
-        return Ok(records);
-    }
+    let (reads, mut doubtful) = (loads || !study.includes.is_empty(), HashSet::new());
     let job = postcard::to_stdvec(&(&study.recipe, seed, study.max_cycles))?;
     let journal = Journal::open(path, KIND, &job)?;
     let untyped = points(&Vec::from_iter(sweep.axes.iter().map(Axis::untyped)))?;
     for (run, (task, point)) in untyped.iter().zip(points(&sweep.axes)?).enumerate() {
-        let text = journal.recall(run as u64, &postcard::to_stdvec(task)?);
-        if let Some(text) = text.filter(|_| means_the_same(study, &point)) {
+        let Some(text) = journal.recall(run as u64, &postcard::to_stdvec(task)?) else { continue };
+        if reads || !means_the_same(study, &point) {
+            doubtful.insert(run);
+        } else {
             let mut record =
                 Record { seed: draws_random(first).then_some(seed), ..Record::default() };
             String::from_utf8_lossy(&text).lines().for_each(|line| record.take(items(line)));
             records.insert(run, record);
         }
     }
-    Ok(records)
+    Ok((records, doubtful))
 }
 
 /// That version took a whole number such as 2.0 for an integer, if the constant was declared as one.

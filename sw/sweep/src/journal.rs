@@ -1,4 +1,4 @@
-//! A sweep's journal, which gives a record back only if every file that its run has read or saved is unchanged.
+//! A sweep's journal, which gives a record back only if every file that its run has read or saved is as that left it.
 //!
 //! It is [TNT's](troop_tnt::Journal). Its tasks all have the number 0, so a run keeps its record wherever it
 //! stands in the sweep, and the empty task has the sweep's seed as its result.
@@ -13,10 +13,10 @@ use troop_object::Program;
 
 use crate::{
     Study,
-    record::{Digest, Files, Record, digest},
+    record::{Digest, Record, digest},
 };
 
-const KIND: &str = "sweep 2";
+const KIND: &str = "sweep 3";
 
 pub(crate) struct Journal {
     file: troop_tnt::Journal,
@@ -42,9 +42,8 @@ impl Journal {
 
     pub fn recall(&mut self, task: &[u8]) -> Option<Record> {
         let record: Record = postcard::from_bytes(&self.file.recall(0, task)?).ok()?;
-        let Files { read, saved } = &record.files;
-        let is_unchanged = read.values().all(Option::is_some)
-            && read.iter().chain(saved).all(|(path, then)| {
+        let is_unchanged = record.files.read.values().all(Option::is_some)
+            && record.files.left().all(|(path, then)| {
                 then == self.digests.entry(path.clone()).or_insert_with(|| digest(path))
             });
         is_unchanged.then_some(record)

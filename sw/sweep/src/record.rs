@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
+use troop_fields::is_same_file;
 use troop_job::Watcher;
 use troop_runtime::{Access, Line, Written};
 
@@ -27,13 +28,22 @@ pub(crate) fn digest(path: &Path) -> Digest {
 pub(crate) struct Record {
     /// None if the program draws no random numbers.
     pub seed: Option<u64>,
-    /// Each number with its name, as they were written.
-    pub numbers: Vec<(String, String)>,
+    /// In the order in which they were written.
+    pub numbers: Vec<Number>,
     /// The words that no number follows.
     pub texts: Vec<String>,
     pub warnings: Vec<String>,
     pub failure: Option<String>,
     pub files: Files,
+}
+
+/// A number that a run has written.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Number {
+    /// The words before its name on its line, which tell it from others of that name.
+    pub heading: String,
+    pub name: String,
+    pub text: String,
 }
 
 /// The files that a run has used.
@@ -46,6 +56,14 @@ pub(crate) struct Files {
 }
 
 impl Files {
+    /// Each file as the run has left it: what it has loaded and then replaced counts as saved.
+    pub fn left(&self) -> impl Iterator<Item = (&PathBuf, &Digest)> {
+        let is_replaced = |path: &Path| {
+            self.saved.contains_key(path) || self.saved.keys().any(|it| is_same_file(it, path))
+        };
+        self.read.iter().filter(move |(path, _)| !is_replaced(path)).chain(&self.saved)
+    }
+
     pub fn note(&mut self, access: Access, path: &Path) {
         if access == Access::Save {
             self.saved.insert(path.into(), None);
@@ -60,6 +78,7 @@ impl Record {
     /// signs, as `+-` is, or none, it is named after the last value that had words.
     pub fn take(&mut self, line: Vec<Written>) {
         let (mut words, mut head, mut count) = (Vec::<String>::new(), "value".to_owned(), 0);
+        let (mut said, mut heading) = (Vec::<String>::new(), String::new());
         for item in line {
             let numbers = match item {
                 Written::Text(text) => {
@@ -69,18 +88,25 @@ impl Record {
                 Written::Value(numbers) => numbers,
             };
             let before = std::mem::take(&mut words).join(" ");
-            let own =
-                before.trim_end_matches([':', '=', ' ']).rsplit(": ").next().unwrap_or_default();
+            let before = before.trim_end_matches([':', '=', ' ']);
+            let (prefix, own) = before.rsplit_once(": ").unwrap_or(("", before));
+            said.extend((!prefix.is_empty()).then(|| prefix.into()));
             count += 1;
             let name = if own.contains(char::is_alphanumeric) {
                 (head, count) = (own.into(), 1);
+                heading = said.rsplit(|it| it == own).next().unwrap_or_default().join(" ");
+                said.push(head.clone());
                 head.clone()
             } else if own.is_empty() {
                 format!("{head} {count}")
             } else {
                 format!("{head} {own}")
             };
-            self.numbers.extend(numbers.into_iter().map(|(place, it)| (name.clone() + &place, it)));
+            self.numbers.extend(numbers.into_iter().map(|(place, text)| Number {
+                heading: heading.clone(),
+                name: name.clone() + &place,
+                text,
+            }));
         }
         self.texts.extend((!words.is_empty()).then(|| words.join(" ")));
     }

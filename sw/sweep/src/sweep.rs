@@ -1,6 +1,11 @@
 //! A sweep as its server sees it.
 
-use std::{collections::HashMap, ffi::OsString, path::PathBuf, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    ffi::OsString,
+    path::PathBuf,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use troop_job::{Backend, Job, Paths, Request, Role, Source, fresh_seed};
@@ -58,9 +63,9 @@ impl Sweep {
         let (farm, _) = crews.first().context("a sweep needs a crew")?;
         let points = points(&self.axes)?;
         let (study, first) = self.prepare(&points, farm)?;
-        let (mut older, mut journal) = (HashMap::new(), None);
+        let (mut older, mut doubtful, mut journal) = (HashMap::new(), HashSet::new(), None);
         if let Some(path) = &farm.journal {
-            older = first_journals::recall(path, self, &study, &first)?;
+            (older, doubtful) = first_journals::recall(path, self, &study, &first)?;
             journal = Some(Journal::open(path, &study, &first)?);
         }
         let seed = self.seed.or_else(|| journal.as_ref()?.seed()).map_or_else(fresh_seed, Ok)?;
@@ -73,6 +78,13 @@ impl Sweep {
         let (left, all) = (runs.recall(older)?, runs.tasks.len());
         if runs.done > 0 {
             observer.note(format!("the journal has {} of the {all} runs", runs.done));
+        }
+        let again = left.iter().filter(|run| doubtful.contains(run)).count();
+        if again > 0 {
+            observer.note(format!(
+                "{again} of the journal's runs are done again: version 0.1.0 kept no checksums of included \
+                 and loaded files, and took some reals for integers"
+            ));
         }
         if left.is_empty() {
             return Ok(runs.table(None));

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::{
     axis::{Point, show},
-    record::Record,
+    record::{Number, Record},
 };
 
 /// A row for each run that has ended, in order.
@@ -58,17 +58,48 @@ fn inert(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
+/// The headings, less the words with which all of them start or end.
+fn differences(headings: HashSet<&str>) -> HashMap<&str, String> {
+    let all = Vec::from_iter(headings.into_iter().map(|it| (it, Vec::from_iter(it.split(' ')))));
+    let mut rests = Vec::from_iter(all.iter().map(|it| &it.1[..]));
+    while rests.iter().all(|it| !it.is_empty() && it.first() == rests[0].first()) {
+        rests.iter_mut().for_each(|it| *it = &it[1..]);
+    }
+    while rests.iter().all(|it| !it.is_empty() && it.last() == rests[0].last()) {
+        rests.iter_mut().for_each(|it| *it = &it[..it.len() - 1]);
+    }
+    // `converged` is all within `NOT converged`, and still has to be said.
+    let is_any_lost = rests.iter().any(|it| it.is_empty());
+    let own = |whole: &str, rest: &[&str]| if is_any_lost { whole.into() } else { rest.join(" ") };
+    all.iter().zip(&rests).map(|(it, rest)| (it.0, own(it.0, rest))).collect()
+}
+
+/// For each name that stands under several headings, the words that tell each of those from the others.
+fn prefixes(records: &[Record]) -> HashMap<&str, HashMap<&str, String>> {
+    let mut headings = HashMap::<&str, HashSet<&str>>::new();
+    for Number { heading, name, .. } in records.iter().flat_map(|record| &record.numbers) {
+        headings.entry(name).or_default().insert(heading);
+    }
+    let shared = headings.into_iter().filter(|(_, headings)| headings.len() > 1);
+    shared.map(|(name, headings)| (name, differences(headings))).collect()
+}
+
 /// The last number of each name, and the earlier ones as `NAME #1`, `NAME #2` and so on.
 fn numbers(records: &[Record]) -> [Vec<Column>; 2] {
     let (mut last, mut earlier) = (Columns::default(), Columns::default());
+    let prefixes = prefixes(records);
     for (row, record) in records.iter().enumerate() {
         let mut seen = HashMap::new();
-        for (name, number) in &record.numbers {
-            let count = seen.get(name).map_or(0, |&(count, _)| count) + 1;
-            if let Some((count, before)) = seen.insert(name, (count, number)) {
+        for Number { heading, name, text } in &record.numbers {
+            let name = match prefixes.get(&**name).map(|it| &it[&**heading]) {
+                Some(prefix) if !prefix.is_empty() => format!("{prefix}: {name}"),
+                _ => name.clone(),
+            };
+            let count = seen.get(&name).map_or(0, |&(count, _)| count) + 1;
+            if let Some((count, before)) = seen.insert(name.clone(), (count, text)) {
                 earlier.set(format!("{name} #{count}"), row, records.len(), before);
             }
-            last.set(name.clone(), row, records.len(), number);
+            last.set(name, row, records.len(), text);
         }
     }
     [last.all, earlier.all]

@@ -27,7 +27,7 @@ pub struct Farm {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["workers", "launcher"])]
     pub hosts: Option<PathBuf>,
     /// Shows the load of those hosts, and asks which to use
-    #[arg(long, requires = "hosts")]
+    #[arg(long, requires = "hosts", conflicts_with_all = ["workers", "launcher"])]
     pub choose: bool,
     /// Starts the clients with a cluster's launcher
     #[arg(long, ignore_case = true)]

@@ -54,13 +54,15 @@ pub fn execute(args: Args) -> Result<()> {
     };
 
     let (source, request) = (load.source.source(), request::new(&load.backend, vcd)?);
-    let reports = Vec::from_iter(stats.iter().chain(&request.vcd).cloned());
-    let has_files = load.files.targets().chain(&reports).chain(&checkpoint).next().is_some();
+    let vcd = request.vcd.clone();
+    let has_files =
+        load.files.targets().chain(&stats).chain(&vcd).chain(&checkpoint).next().is_some();
     let mut job = match &resume {
         Some(path) => Job::resume(&source, path, &load.backend, request)?,
         None => Job::new(&source, &load.backend, request)?,
     };
-    job.paths.add(Role::Output, reports)?;
+    job.paths.add_outputs(&["json"], &stats)?;
+    job.paths.add(Role::Output, vcd)?;
     checkpoint.into_iter().try_for_each(|path| job.keep_checkpoints(path, checkpoint_every))?;
     let mut run = load.load(job)?;
     run.max_cycles = max_cycles;

@@ -2,6 +2,8 @@
 
 use std::fs::File;
 
+use rstest::rstest;
+
 use crate::user::User;
 
 /// The lines of `session.txt` that start with `> ` are typed, and the others are the answers.
@@ -62,4 +64,27 @@ fn a_brace_in_a_string_or_a_comment_opens_nothing() {
     let mut command = user.command("debug p.tao --on model");
     let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
     assert!(output.stdout.ends_with(b"{\n1\n2\n3\n"), "{output:?}");
+}
+
+#[rstest]
+#[case("step\nquit", "", Some("has not run to its end, so no file"))]
+#[case("continue", "--set most=0", Some("has failed, so no file"))]
+#[case("frob\ncontinue", "", Some("commands failed, so no file"))]
+#[case("continue", "", None)]
+fn only_a_run_that_ends_well_is_written(
+    #[case] typed: &str,
+    #[case] options: &str,
+    #[case] refusal: Option<&str>,
+) {
+    let user = User::new();
+    user.save("p.tao", "constant most = 9; real x\nx = x + 1\nassert (all(x < most)) \"big\"\n");
+    user.troop("run p.tao --on model --out x=x").ok();
+    user.save("typed", typed);
+    let before = user.open("x");
+    let mut command = user.command(&format!("debug p.tao --on model --in x=x --out x=x {options}"));
+    let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.contains(refusal.unwrap_or_default()), "{said}");
+    assert_eq!(output.status.code(), Some(refusal.is_some().into()));
+    assert_eq!(user.open("x") == before, refusal.is_some());
 }

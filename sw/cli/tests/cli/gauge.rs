@@ -19,6 +19,10 @@ fn a_field_comes_back_from_each_format_unless_a_bit_has_flipped(
     assert!(user.open("back.npy") == user.open("u.npy") && user.open("copy") == file);
 
     user.save("cut", &file[..50_000]);
+    if format != "ildg" {
+        user.save("twice", file.repeat(2));
+        user.troop("convert twice out.npy").assert_fails(1, "more data than an SU(3) field");
+    }
     file[50_000] ^= 4;
     user.save("flipped", file);
     user.troop("convert flipped out.npy").assert_fails(1, "the file is damaged: its checksum is");
@@ -44,6 +48,32 @@ fn a_nersc_file_with_two_rows_gets_its_third() {
     );
     user.save("p.tao", "/include <qcd>\ndistributed su3 u[1, 1, 1, 1, 4]\nwrite u[0, 0, 0, 0, 3].[2, 0].im, det(u[0, 0, 0, 0, 1]).re");
     assert_eq!(user.troop("run p.tao --on model --mesh 1x1x1 --in u=field").ok(), "-1.0 1.0\n");
+}
+
+#[test]
+fn a_variable_keeps_the_boundaries_and_ensemble_of_its_file() {
+    let user = User::new();
+    user.save(
+        "p.tao",
+        "/include <qcd>\ndistributed su3 u[2, 2, 2, 2, 4], v[2, 2, 2, 2, 4], w[2, 2, 2, 2, 4]
+        load v from \"given\"; save v to \"v.nersc\"",
+    );
+    user.save("zero.tao", "/include <qcd>\ndistributed su3 u[2, 2, 2, 2, 4]");
+    user.troop("run zero.tao --on model --out u=plain.nersc").ok();
+    let plain = String::from_utf8(user.open("plain.nersc")).unwrap();
+    let given =
+        plain.replace("4 = PERIODIC", "4 = ANTIPERIODIC").replace("NUMBER = 0", "NUMBER = 7");
+    assert!(given != plain);
+    user.save("given", &given);
+    let (line, outputs) = ("run p.tao --on model", "--out u=u.nersc --out w=w.nersc");
+    user.troop(&format!("{line} --in u=given --max-cycles 0 --checkpoint saved"))
+        .assert_fails(1, "--resume");
+    for start in ["--in u=given", "--resume saved"] {
+        user.troop(&format!("{line} {start} {outputs}")).ok();
+        for (name, file) in [("u.nersc", &given), ("v.nersc", &given), ("w.nersc", &plain)] {
+            assert!(user.open(name) == file.as_bytes(), "{name} after {start}");
+        }
+    }
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn a_fault_gets_its_line_and_spares_the_old_output(#[values("verilator", "model"
 #[case("run cut.zex", 1, "cut.zex: this .zex file is cut off")]
 #[case("run absent.tao", 1, "cannot read absent.tao")]
 #[case("run heat.zex --out u=heat.zex", 2, "heat.zex is the input")]
-#[case("run heat --set n=8 --in u=u.npy --stats u.npy", 2, "u.npy is the input")]
+#[case("run heat --set n=8 --in u=u.npy --stats u.npy", 2, "u.npy would not be what its name says")]
 #[case("run heat --set n=8 --in u=u.npy --in U=u.npy", 2, "the inputs give `U` twice")]
 #[case("run heat --set n=8 --set N=4", 2, "the constant `n` is set twice")]
 #[case("run heat.zex --program-words 99", 2, "heat.zex is compiled already")]

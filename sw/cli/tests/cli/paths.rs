@@ -105,3 +105,45 @@ fn a_run_that_is_ended_amid_its_saves_leaves_one_whole_file() {
     user.save("p.tao", "distributed real u[32, 32, 32]; load u from \"u\"");
     user.troop("run p.tao --on model").ok();
 }
+
+#[rstest]
+fn no_output_replaces_a_source_that_the_job_does_not_read(
+    #[values(
+        "run p.tao --on model --stats",
+        "run p.tao --on model --checkpoint",
+        "sweep p.tao --on model --over n=1 --journal",
+        "regress --junit",
+        "wave net.vcd --gtkw",
+        "convert u.npy --to milc"
+    )]
+    line: &str,
+) {
+    let user = User::new();
+    ["p.tao", "other.tao", "bench.V"].into_iter().for_each(|it| user.save(it, "constant n = 1"));
+    symlink("other.tao", user.path("link")).unwrap();
+    let before = contents(&user);
+    for name in ["other.tao", "bench.V", "link"] {
+        user.troop(&format!("{line} {name}")).assert_fails(2, "source; write to another file");
+    }
+    assert!(contents(&user) == before);
+}
+
+#[rstest]
+fn a_report_takes_no_other_formats_name(
+    #[values("run heat --on model --stats", "regress --junit", "wave net.vcd --gtkw")] line: &str,
+) {
+    User::new().troop(&format!("{line} u.npy")).assert_fails(2, "would not be what its name says");
+}
+
+#[test]
+fn a_run_that_is_cut_short_says_how_to_keep_saving() {
+    let user = User::new();
+    let run =
+        |rest: &str| user.troop(&format!("run heat --on model --set n=4 --max-cycles {rest}"));
+    let hint = "--resume saved --checkpoint saved";
+    run("50 --checkpoint saved").assert_fails(1, hint);
+    let before = user.open("saved");
+    run("90 --resume saved").assert_fails(1, "its work since saved is not saved");
+    run(&format!("90 {hint}")).assert_fails(1, hint);
+    assert!(user.open("saved") != before);
+}

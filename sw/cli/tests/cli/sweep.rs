@@ -236,3 +236,41 @@ fn one_that_is_stopped_leaves_its_finished_rows(
     assert_eq!(user.open("sweep.csv"), b"n,x\n1,1.0\n2,2.0\n");
     assert!(user.open("err").ends_with(b"with 1 of its runs to go: it was interrupted\n"));
 }
+
+#[rstest]
+#[case::prefixes(
+    r#"if (n == 1); write "magnet: mean", 9; endif; write "energy: mean", -n
+    if (n == 2); write "chi: mean", 77; endif"#,
+    "n,magnet: mean,energy: mean,chi: mean\n1,9,-1,\n2,,-2,77\n"
+)]
+#[case::rows(
+    r#"if (n == 1); write "NOT converged: residual", 5; else; write "converged: residual", 0; endif"#,
+    "n,NOT converged: residual,converged: residual\n1,5,\n2,,0\n"
+)]
+#[case::earlier_values(
+    r#"write "n", n, "energy", 3, "error", 4; if (n == 2); write "n", n, "chi", 5, "error", 6; endif"#,
+    "n,energy,energy: error,chi,chi: error,n #1\n1,3,4,,,\n2,3,4,5,6,2\n"
+)]
+#[case::one_prefix(r#"write "end: mean", n, "+-", 7"#, "n,mean,mean +-\n1,1,7\n2,2,7\n")]
+fn a_column_has_one_quantity(#[case] source: &str, #[case] table: &str) {
+    assert_eq!(sweep(&with(&format!("constant n = 1\n{source}")), "--over n=1:2").ok(), table);
+}
+
+#[rstest]
+fn a_run_that_has_replaced_what_it_loaded_is_done(#[values("x", "./x")] name: &str) {
+    let user = with(&format!(
+        r#"constant n = 1; real x; load x from "x", n; x = x + n; save x to "{name}", n; write "x", x"#
+    ));
+    user.save("zero.tao", "real x");
+    user.troop("run zero.tao --on model --out x=x1 --out x=x2").ok();
+    let chains = |range| column(&sweep(&user, &format!("--over n={range} --journal j")).ok(), "x");
+    assert_eq!(chains("1"), ["1.0"]);
+    assert_eq!(chains("1:2"), ["1.0", "2.0"]);
+    user.save("x1", user.open("x2"));
+    assert_eq!(chains("1:2"), ["3.0", "2.0"]);
+}
+
+#[rstest]
+fn hosts_are_chosen_only_from_a_file(#[values("", "--workers 1", "--launcher srun")] place: &str) {
+    sweep(&with(SQUARES), &format!("--over n=1 --choose {place}")).assert_fails(2, "--choose");
+}

@@ -43,6 +43,7 @@ fn the_waveform_has_exactly_the_attempts_that_the_drivers_saw() {
 
     let chosen = all.iter().filter(|it| it["station"] == 2 && it["fail"] == true).cloned();
     assert_eq!(json(&user, "wave net.vcd --failed --station 2"), Value::from_iter(chosen));
+    user.troop("wave net.vcd --station 99").assert_fails(2, "shows no station 99");
     let text = user.troop("wave net.vcd --station 2 --gtkw net.gtkw").ok();
     assert!(
         text.contains("no answer from router 0.1\n") && text.contains("router 0.1 is dead"),

@@ -116,11 +116,6 @@ impl<'a> Data<'a> {
 
     fn decode(self, layout: Layout) -> Result<Gauge, Error> {
         let data = layout.data(self.own.content)?;
-        if data.len() < self.own.content.len() {
-            return Err(Error::Header(
-                "it has more data than an SU(3) field of its extents".into(),
-            ));
-        }
         // The ILDG leaves the checksum to a catalogue, but most programs add SciDAC's.
         let sums = self.followed_by(CHECKSUM).map(Xml::read).transpose()?;
         if let Some(sums) = &sums {

@@ -34,9 +34,12 @@ impl Layout {
         let (found, needed, links) =
             (bytes.len(), self.sites() * self.site_bytes(), 4 * self.sites());
         let other = Error::of_other_colours(found / links, self.encoding);
-        match other.filter(|_| found.is_multiple_of(links)) {
-            Some(error) => Err(error),
-            None => bytes.get(..needed).ok_or(Error::CutOff { part: "data", found, needed }),
+        match (other.filter(|_| found.is_multiple_of(links)), bytes.split_at_checked(needed)) {
+            (Some(error), _) => Err(error),
+            (None, None) => Err(Error::CutOff { part: "data", found, needed }),
+            // An editor may have ended the file with a line end.
+            (None, Some((data, rest))) if rest.trim_ascii().is_empty() => Ok(data),
+            (None, Some(_)) => Err(Error::Surplus { found, needed }),
         }
     }
 

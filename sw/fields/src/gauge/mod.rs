@@ -12,7 +12,8 @@ mod nersc;
 mod provenance;
 mod reals;
 
-use self::{layout::Layout, provenance::Provenance, reals::Encoding};
+pub use self::provenance::Provenance;
+use self::{layout::Layout, reals::Encoding};
 use crate::{Array, Kind, Shape, npy};
 
 /// The reals of one link, and of one site.
@@ -40,6 +41,8 @@ pub enum Format {
 pub enum Error {
     #[error("the file is cut off: it has {found} bytes of {part}, and needs {needed}")]
     CutOff { part: &'static str, found: usize, needed: usize },
+    #[error("it has more data than an SU(3) field of its extents: {found} bytes, not {needed}")]
+    Surplus { found: usize, needed: usize },
     #[error("its header cannot be used: {0}")]
     Header(String),
     #[error("the file is damaged: its checksum is {stated:08x}, and its data give {found:08x}")]
@@ -139,7 +142,7 @@ impl Gauge {
     /// Its array, in single precision.
     pub fn to_array(&self) -> Array {
         let words = self.elements().map(|real| (real as f32).to_bits()).collect();
-        Array::new(Kind::Complex, self.shape(), words)
+        Array::new(Kind::Complex, self.shape(), words).with_provenance(self.provenance.unnamed())
     }
 
     /// Its `.npy` file, in its own precision.
@@ -153,7 +156,9 @@ impl Gauge {
     /// The field that `array` holds.
     pub fn from_array(array: &Array) -> Result<Self, Error> {
         let extents = extents(array.kind(), array.shape())?;
-        Self::from_elements(extents, false, |at| f32::from_bits(array.words()[at]).into())
+        let gauge =
+            Self::from_elements(extents, false, |at| f32::from_bits(array.words()[at]).into())?;
+        Ok(Self { provenance: array.provenance().clone(), ..gauge })
     }
 
     /// `real` gives the reals by their place in the field's array.

@@ -26,12 +26,22 @@ impl Provenance {
         Self(pairs.filter(|(_, value)| !value.is_empty()).collect())
     }
 
-    pub fn get(&self, key: &str) -> Option<&str> {
+    /// Without the logical file name, which a field that may be changed must not keep.
+    pub(super) fn unnamed(&self) -> Self {
+        Self(self.0.iter().filter(|it| it.0 != LFN).cloned().collect())
+    }
+
+    /// The keys and values that the file gave.
+    pub fn given(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.0.iter().map(|(key, value)| (*key, value.as_str()))
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&str> {
         self.0.iter().find(|it| it.0 == key).map(|it| it.1.as_str())
     }
 
     /// Its keys and values, with stand-ins for those that other readers cannot do without.
-    pub fn entries(&self) -> impl Iterator<Item = (&'static str, &str)> {
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let stand_in = |key: &str| match key {
             "ENSEMBLE_ID" => Some("troop"),
             "SEQUENCE_NUMBER" => Some("0"),
