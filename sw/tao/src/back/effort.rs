@@ -29,7 +29,8 @@ pub struct Effort {
     pub chunk: u32,
     /// The share of the run that a loop has to take to be unrolled that far, and to be pipelined.
     pub share: f64,
-    pub overlaps: bool,
+    /// How many passes of such a loop may overlap.
+    pub stages: usize,
     /// Variables stay in memory, for a debugger or a handler to see.
     pub exposes: bool,
     /// Each statement is over, and its exception has stopped the machine, before the next begins.
@@ -43,22 +44,24 @@ const FAST: Effort = Effort {
     unroll: 320,
     chunk: 32,
     share: 0.0,
-    overlaps: true,
+    stages: 4,
     exposes: false,
     precise: false,
     stops: false,
 };
 const BALANCED: Effort = Effort { inline: 200, unroll: 140, chunk: 16, share: 0.1, ..FAST };
-const SMALL: Effort = Effort { inline: 16, unroll: 12, chunk: 8, overlaps: false, ..FAST };
+const SMALL: Effort = Effort { inline: 16, unroll: 12, chunk: 8, stages: 1, ..FAST };
 const DEBUG: Effort = Effort { inline: 0, unroll: 0, exposes: true, stops: true, ..SMALL };
 
 /// From the fastest to the smallest. The loops that take little time give up their code first.
-pub const LADDER: [Effort; 6] = [
+pub const LADDER: [Effort; 8] = [
     FAST,
     Effort { share: 0.03, ..FAST },
     Effort { share: 0.25, inline: 200, chunk: 16, ..FAST },
     BALANCED,
-    Effort { unroll: 50, overlaps: false, ..BALANCED },
+    Effort { stages: 3, ..BALANCED },
+    Effort { stages: 2, ..BALANCED },
+    Effort { unroll: 50, stages: 1, ..BALANCED },
     SMALL,
 ];
 

@@ -101,8 +101,8 @@ fn generate_with(
     let unit = unit.map(|function, _| allocate::allocate(function));
     let unit = select::select(spill::spill(unit));
     let layout = layout::lay_out(&unit, tree, settings.module)?;
-    let unit = unit
-        .map(|function, areas| schedule::schedule(function, areas, &layout, care, effort.precise));
+    let unit =
+        unit.map(|function, areas| schedule::schedule(function, areas, &layout, care, effort));
     let numbers: Vec<_> = unit.functions.iter().map(assign::assign).collect();
     let module = encode::encode(&unit, &numbers, &layout, tree)?;
     let report = report::report(&unit, &module.program.words);

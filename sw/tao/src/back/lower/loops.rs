@@ -237,7 +237,7 @@ impl<'t> Lower<'t> {
         self.code.place(top);
         let (header, at, runs) = (self.code.block(), self.code.at, self.runs);
         let times = passes.unwrap_or(SOME_PASSES) as f64;
-        let is_hot = self.effort.overlaps && self.is_hot(times * copies as f64 * work);
+        let is_hot = self.effort.stages > 1 && self.is_hot(times * copies as f64 * work);
         self.runs *= times;
         if summary.opaque {
             self.forget_integers();

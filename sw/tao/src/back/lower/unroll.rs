@@ -117,7 +117,7 @@ impl<'t> Lower<'t> {
     /// The nest that starts at `statement`, if it is better run as one loop.
     pub(super) fn nest(&mut self, statement: &'t Statement, summary: &Summary) -> Option<Nest<'t>> {
         let is_plain = !summary.traps && !summary.branches && !summary.opaque;
-        let is_worth = self.effort.overlaps && self.copies == 1 && self.is_hot(summary.work);
+        let is_worth = self.effort.stages > 1 && self.copies == 1 && self.is_hot(summary.work);
         let mut inner = Level::of(self.tree, statement).filter(|_| is_plain && is_worth)?;
         let (mut outer, mut fitting, runs) = (Vec::new(), 1, self.runs);
         while let [only] = inner.body

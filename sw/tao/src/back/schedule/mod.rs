@@ -15,7 +15,7 @@ use troop_spec::isa::timing::{CLOCKS_PER_WORD, DELAY_SLOTS, FAULT_DELAY};
 
 use self::{graph::Graph, seams::Seams};
 use super::{
-    Care,
+    Care, Effort,
     ir::{Area, Function, Instr, Op, Row, Schedule},
     layout::Layout,
 };
@@ -38,7 +38,7 @@ pub fn schedule(
     areas: &[Area],
     layout: &Layout,
     care: Care,
-    precise: bool,
+    effort: Effort,
 ) -> Function {
     let context =
         Context { function: &function, uses: &function.use_counts(), areas, layout, care };
@@ -49,15 +49,18 @@ pub fn schedule(
     for (number, block) in function.blocks.iter().enumerate() {
         let mut words = Schedule { rows: plain(context, number, &seams, &blocks), kernel: None };
         let passes = hot.get(&number);
-        if let Some(better) =
-            passes.and_then(|&it| overlap::overlap(context, block, it, words.rows.len()))
+        if let Some(better) = passes
+            .and_then(|&it| overlap::overlap(context, block, it, words.rows.len(), effort.stages))
         {
             words = seams.delayed(number, better.words);
             registers.extend(better.registers);
         }
         let signals = |row: &Row| row.operations.iter().flatten().any(Instr::signals);
-        if let Some(last) =
-            words.rows.iter().rposition(signals).filter(|_| precise && block.end.op == Op::Fall)
+        if let Some(last) = words
+            .rows
+            .iter()
+            .rposition(signals)
+            .filter(|_| effort.precise && block.end.op == Op::Fall)
         {
             words
                 .rows

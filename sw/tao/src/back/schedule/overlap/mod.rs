@@ -29,7 +29,6 @@ use super::{
 };
 use crate::back::ir::{Block, Reg, Row, SLOTS, Schedule};
 
-const MAX_STAGES: usize = 4;
 /// The shortest period. Whatever is under way when the loop starts is over within it.
 const MIN_PERIOD: usize = 8;
 /// How often one order of urgency is tried at one period.
@@ -67,9 +66,10 @@ pub fn overlap(
     block: &Block,
     passes: Option<u64>,
     plain: usize,
+    most_stages: usize,
 ) -> Option<Overlapped> {
     // With two stages the prologue can lead straight to the epilogue, so any number of passes will do.
-    let stages = passes.map_or(2, |passes| passes.min(MAX_STAGES as u64) as usize);
+    let stages = passes.map_or(2, |passes| passes.min(most_stages as u64) as usize);
     let worth = |period: usize, words: usize| {
         let passes = passes.unwrap_or(u32::MAX.into());
         ((passes - 1) * period as u64 + words as u64) * LEAST_GAIN
