@@ -18,7 +18,8 @@ fn numbers() -> impl Iterator<Item = [f32; 2]> {
 #[test]
 fn the_modulus_is_right_over_the_whole_range() {
     for (strict, [a, b]) in [false, true].into_iter().cycle().zip(numbers()) {
-        let found = evaluate(|mad| hypot(mad, a.to_bits(), b.to_bits(), strict));
+        let (found, flags) = evaluate(|mad| hypot(mad, a.to_bits(), b.to_bits(), strict));
+        let found = (found, Flags(flags.0 & WARNED.0));
         assert!(error(&[a, b], found, f64::from(a).hypot(b.into())) < 2.0, "{a:e} {b:e}");
     }
 }
