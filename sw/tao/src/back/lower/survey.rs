@@ -14,8 +14,8 @@ use crate::{
 const MAX_INTEGERS: usize = 96;
 /// The operations of a division or a function, roughly.
 const FUNCTION: u64 = 24;
-/// What a trip round the mesh weighs: its operations wait for each other, so each takes a word.
-const REDUCTION: u64 = 64;
+/// What a `global_sum` with residues weighs. Its operations wait for each other, and so fill many words.
+const CLOSE_SUM: u64 = 192;
 /// The passes that a loop is taken to run if that is not known.
 pub const SOME_PASSES: u64 = 16;
 
@@ -148,7 +148,7 @@ impl<'t> Survey<'t> {
                 walk.summary.work += (transfers * u64::from(*words).saturating_sub(48)) as f64;
             }
             Action::Broadcast { .. } => {
-                walk.summary.count(REDUCTION);
+                walk.summary.count(2 * FUNCTION);
                 walk.summary.branches = true;
             }
             Action::Generator(Generator::Site(_)) => walk.summary.count(5 * FUNCTION),
@@ -263,8 +263,7 @@ impl Walk<'_> {
                 Real::FromInt(_) | Real::IfEqual(_) => 2,
                 Real::Unary(Unary::Negate | Unary::Round | Unary::Local, _) => 0,
                 Real::Binary(Binary::Residue, ..) => 6,
-                Real::Unary(Unary::GlobalSum | Unary::GlobalMin | Unary::GlobalMax, _) => REDUCTION,
-                Real::Binary(Binary::GlobalSum, ..) => 3 * REDUCTION,
+                Real::Binary(Binary::GlobalSum, ..) => CLOSE_SUM,
                 Real::Unary(Unary::Abs, _) => 1,
                 Real::Random
                 | Real::Unary(..)
