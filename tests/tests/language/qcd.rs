@@ -92,15 +92,29 @@ fn the_heat_bath_finds_the_published_plaquette() {
     assert!((printed[2200] - 0.594).abs() <= 0.001);
 }
 
+/// From a cold start the first sweep gives 0.77.
 #[test]
-fn the_solvers_residual_is_as_small_as_it_says() {
+fn the_heat_bath_goes_on_from_a_given_field() {
+    let mut run = Run::example("montecarlo", "2x2x2", "warmup=0 sweeps=1", 2);
+    run.set("u", Kind::Complex, &LINKS, &thermalised().0);
+    assert!((run.last_numbers()[0] - 0.594).abs() < 0.025);
+}
+
+/// Rounding keeps it from the second tolerance, and is then also a large part of what it measures.
+#[rstest]
+#[case("1e-5", 0.05)]
+#[case("1e-10", 0.3)]
+fn the_solvers_residual_is_as_small_as_it_says(#[case] tolerance: &str, #[case] error: f64) {
     let ((u, _), source) = (thermalised(), noise(256 * 24, 3));
-    let mut run = Run::example("dirac", "2x2x2", "kappa=0.12", 0);
+    let mut run = Run::example("dirac", "2x2x2", &format!("kappa=0.12 tolerance={tolerance}"), 0);
     run.set("u", Kind::Complex, &LINKS, &u);
     run.set("source", Kind::Complex, &SPINORS, &source);
     let (claimed, psi) = (run.last_numbers()[0], complex(&run.reals("psi")));
     let hops = plain::hopping(GRID, &complex(&u), &psi);
     let image: Vec<_> = psi.iter().zip(hops).map(|(psi, hops)| psi - 0.12 * hops).collect();
     let residual = distance(&image, &complex(&source));
-    assert!(claimed <= 1e-5 && (residual / claimed - 1.0).abs() < 0.05, "{residual} for {claimed}");
+    assert!(
+        claimed <= 1e-5 && (residual / claimed - 1.0).abs() < error,
+        "{residual} for {claimed}"
+    );
 }

@@ -33,6 +33,17 @@ fn on_both(user: &User, line: &str) -> String {
     rtl.0
 }
 
+#[rstest]
+#[case("4, 4, 4", "2x2x2")]
+#[case("4, 6", "2x2x1")]
+#[case("9, 4, 5, 3", "1x2x1")]
+fn the_default_mesh_divides_the_lattice(#[case] extents: &str, #[case] mesh: &str) {
+    let user = User::new();
+    user.save("p.tao", format!("/include <lattice>\nlattice {extents}\nwrite nx, ny, nz"));
+    assert_eq!(user.troop("run p.tao --on model").ok(), mesh.replace('x', " ") + "\n");
+    user.troop("run p.tao --on model --mesh 8x1x1").assert_fails(1, "such as --mesh");
+}
+
 #[test]
 fn heat_flows_alike_on_verilator_and_the_model() {
     let printed = on_both(&User::new(), "run heat --set n=8 --set steps=2");
