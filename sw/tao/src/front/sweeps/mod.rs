@@ -26,6 +26,8 @@ use crate::walk::statements;
 
 /// The steps that checking may take.
 const STEPS: u64 = 30_000_000;
+/// A longer run of words is taken as a whole.
+const MAX_RUN: u32 = 256;
 
 /// What is known of a sweep.
 struct Plan {

@@ -8,8 +8,8 @@ use super::additions::{Additions, located};
 use super::gather;
 use super::order::Clash;
 use super::roles::Role;
-use super::shares::Needs;
-use super::sums::{Start, Sums, rewrite_stores};
+use super::shares::{Needs, Start};
+use super::sums::{Sums, rewrite_stores};
 use super::{Plan, Plans};
 use crate::front::kernel::Kernel;
 use crate::front::lattice::Sweep;
@@ -113,11 +113,8 @@ impl Rewriter<'_> {
                     gather::picked(self.kernel, target, is_summed, &mut additions)
                 }
                 (Role::Added(_) | Role::Summed, _) => {
-                    let start = match self.needs.resumed.contains(&origin) {
-                        _ if is_shared && self.needs.doubtful.contains(&origin) => Start::Doubtful,
-                        true => Start::Share,
-                        false => Start::Zero,
-                    };
+                    let start = self.needs.starts.get(&origin).copied().unwrap_or_default();
+                    let start = if is_shared { start } else { start.min(Start::Share) };
                     self.sums.compensate(self.kernel, (sweep, plan), target, start, &mut additions);
                 }
                 _ => {}

@@ -11,6 +11,7 @@ use troop_spec::isa::Relation;
 use super::Plan;
 use super::additions::{Additions, EachWord, beside, masked, twin};
 use super::roles::{Role, Target};
+use super::shares::Start;
 use crate::front::build::Builder;
 use crate::front::kernel::Kernel;
 use crate::front::lattice::Sweep;
@@ -22,15 +23,6 @@ const UNSETTLED: u64 = 4096;
 const SHORT_CHAIN: u32 = 6;
 
 type Stores = Vec<(Place, RealId)>;
-
-/// What a sum may hold as its sweep begins.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Start {
-    Zero,
-    Share,
-    /// Perhaps what every node would count. The run finds out.
-    Doubtful,
-}
 
 /// The residue of a sum, and what that was seen to be.
 type Shadows = [VariableId; 2];

@@ -4,25 +4,32 @@
 
 mod expressions;
 mod state;
+mod sweep;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use troop_zz::Result;
 
-use super::roles::{Role, Target};
-use super::{Budget, Plan, Plans};
+use super::{Budget, MAX_RUN, Plans};
 use crate::front::kernel::Kernel;
 use crate::front::lattice::Reach;
 use crate::tree::*;
 use crate::walk::{Node, Use, course};
 use state::{Address, Kind, Share, Spread, State};
 
-/// A longer run of words is taken as a whole.
-const MAX_RUN: u32 = 256;
-
 /// A sweep, and the number of one of its targets.
 pub type Origin = (VariableId, usize);
+
+/// What a sum may hold as its sweep begins. Each allows for those before it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Start {
+    #[default]
+    Zero,
+    Share,
+    /// Perhaps what every node would count. The run finds out.
+    Doubtful,
+}
 
 /// What the sweeps must allow for when they run.
 #[derive(Default)]
@@ -31,9 +38,7 @@ pub struct Needs {
     pub clashes: BTreeSet<(VariableId, usize)>,
     /// The picked targets that are used, and whether that is in a `global_sum`.
     pub picks: BTreeMap<Origin, bool>,
-    /// The sums that may not start at zero, and those of them that may not start as a share either.
-    pub resumed: BTreeSet<Origin>,
-    pub doubtful: BTreeSet<Origin>,
+    pub starts: BTreeMap<Origin, Start>,
     /// The comparisons in votes, each with the side that is a sum's share and stands for the whole.
     pub votes: BTreeSet<(LocalId, usize)>,
 }
@@ -48,8 +53,9 @@ struct Flow<'k> {
     /// The open calls.
     calls: Vec<Location>,
     in_sweep: bool,
-    /// Whether a mask is in force within a sweep; and whether one is that chooses nodes.
+    /// Whether a mask is in force within a sweep.
     masks_sites: bool,
+    /// Whether a mask is in force that chooses nodes.
     chooses_nodes: bool,
     at: Location,
     evaluated: FxHashMap<RealId, Spread>,
@@ -244,16 +250,11 @@ impl Flow<'_> {
                 let plus =
                     |place: &Place, word| Place { offset: place.offset + word, ..place.clone() };
                 if *words > MAX_RUN {
-                    let spread = self.load(from);
-                    self.used(if self.kernel.lattice.fields.contains(&self.address(to).0) {
-                        spread
-                    } else {
-                        Spread::Zero
-                    })?;
-                    return self.store(
-                        (self.address(to).0, None),
-                        if spread == Spread::Zero { spread } else { Spread::Local },
-                    );
+                    let (to, spread) = (self.address(to).0, self.load(from));
+                    let is_followed =
+                        spread == Spread::Zero || self.kernel.lattice.fields.contains(&to);
+                    return self
+                        .store((to, None), if is_followed { spread } else { Spread::Local });
                 }
                 (0..*words).try_for_each(|word| {
                     self.store(self.address(&plus(to, word)), self.load(&plus(from, word)))
@@ -317,102 +318,5 @@ impl Flow<'_> {
         self.calls.pop();
         callee.locals.iter().for_each(|&local| self.state.forget(local));
         Ok(())
-    }
-
-    fn sweep(&mut self, counter: VariableId, plan: &Plan, body: &[Statement]) -> Result<()> {
-        let (kernel, at) = (self.kernel, self.at);
-        let root = |flow: &Self, variable: VariableId| flow.address(&variable.into());
-        for (number, clash) in plan.clashes.iter().enumerate() {
-            if root(self, clash.variables[0]).0 == root(self, clash.variables[1]).0 {
-                if clash.is_certain() {
-                    return Err(clash.error(kernel, self.calls.last().copied().unwrap_or(at)));
-                }
-                self.needs.clashes.insert((counter, number));
-            }
-        }
-        for variable in plan.targets.iter().map(|it| it.variable) {
-            let (tree, whole) = (&kernel.build.tree, root(self, variable));
-            let is_alias = |&&other: &&VariableId| {
-                other != variable && whole.1.is_some() && root(self, other) == whole
-            };
-            if let Some(&other) = plan.named.iter().find(is_alias) {
-                let [set, other] = [variable, other].map(|it| &tree[it].name);
-                let message = format!(
-                    "the sweep of line {} sets `{set}`, which this call makes the same as `{other}`, so its result would depend on the order of sites",
-                    at.line
-                );
-                return Err(kernel.error_at(
-                    self.calls.last().copied().unwrap_or(at),
-                    message,
-                    "pass two different variables",
-                ));
-            }
-        }
-
-        let mut outcomes = Vec::new();
-        for (number, target) in
-            plan.targets.iter().enumerate().filter(|(_, it)| !kernel.build.tree[it.variable].loose)
-        {
-            let whole = (root(self, target.variable).0, None);
-            let address = target.steady().map_or(whole, |place| self.address(place));
-            let share = Share {
-                kind: Kind::Sum,
-                origin: (counter, number),
-                variable: address.0,
-                line: at.line,
-            };
-            outcomes.push((address, self.outcome(target, self.state.held(address), share)?));
-        }
-        let before = self.state.clone();
-        self.budget.spend(before.size(), kernel, at)?;
-        outcomes.iter().for_each(|&(address, _)| self.state.set(address, Spread::Local));
-        self.in_sweep = true;
-        self.body(body)?;
-        (self.in_sweep, self.state) = (false, before);
-        for (address, spread) in outcomes {
-            match spread {
-                // Whatever is read from the array may have been picked.
-                Spread::Share(Share { kind: Kind::Picked, .. }) if address.1.is_none() => {
-                    self.state.set_all(address.0, spread)
-                }
-                _ => self.state.set(address, spread),
-            }
-        }
-        Ok(())
-    }
-
-    /// What a sweep leaves in a target that held `before`.
-    fn outcome(&mut self, target: &Target, before: Spread, share: Share) -> Result<Spread> {
-        let is_sum = matches!(target.role, Role::Added(_) | Role::Summed | Role::Compensated);
-        self.needs.resumed.extend((is_sum && before != Spread::Zero).then_some(share.origin));
-        let kind = match (&target.role, before) {
-            _ if target.is_local || self.chooses_nodes => return Ok(Spread::Local),
-            (Role::Free, _) => return Ok(Spread::Local),
-            (Role::Extreme(_), _) => return self.used(before).map(|()| Spread::Uniform),
-            (Role::Leftover, _) => Kind::Leftover,
-            (Role::Picked, Spread::Share(earlier)) if earlier.kind == Kind::Picked => {
-                self.links.insert([earlier.origin, share.origin]);
-                Kind::Picked
-            }
-            (Role::Picked, _) => Kind::Picked,
-            (_, Spread::Zero | Spread::Local | Spread::Share(Share { kind: Kind::Sum, .. })) => {
-                Kind::Sum
-            }
-            (_, Spread::Unknown) => {
-                self.needs.doubtful.insert(share.origin);
-                Kind::Sum
-            }
-            _ => {
-                let name = &self.kernel.build.tree[share.variable].name;
-                let message = format!(
-                    "this sweep adds to `{name}`, whose earlier value every node would count, so the sum would depend on the mesh"
-                );
-                let hint = format!(
-                    "write `{name} = 0` before the sweep, and add what else is meant after `global_sum`"
-                );
-                self.complain(message, hint).map(|()| Kind::Sum)?
-            }
-        };
-        Ok(Spread::Share(Share { kind, ..share }))
     }
 }

@@ -2,13 +2,11 @@
 
 use super::Survey;
 use crate::front::lattice::Reach;
+use crate::front::sweeps::MAX_RUN;
 use crate::front::sweeps::order::{Access, Index};
 use crate::front::sweeps::values::{Cell, Function, Taint, Term, Traits, Value};
 use crate::tree::*;
 use crate::walk::Node;
-
-/// A longer run of words is taken as a whole.
-const MAX_RUN: u32 = 256;
 
 /// A [`Place`], evaluated.
 #[derive(Clone, PartialEq)]

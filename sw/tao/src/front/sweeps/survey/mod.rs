@@ -31,9 +31,9 @@ pub struct Findings {
     /// Those with an index that comes from `local`.
     pub local: BTreeSet<VariableId>,
     /// Those that are used, other than in a fold.
-    pub used: BTreeSet<VariableId>,
+    used: BTreeSet<VariableId>,
     /// The cells that seem to carry only a rounding error, as in Kahan's sum, and whether that has held.
-    pub residues: BTreeMap<Cell, bool>,
+    residues: BTreeMap<Cell, bool>,
 }
 
 /// A variable that statements of the sweep's own only add to, or take the extreme with.
