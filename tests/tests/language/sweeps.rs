@@ -130,3 +130,25 @@ fn random_numbers_belong_to_sites() {
     let other = drawn("1x1x1", 2);
     assert!(other.0 == line && field.iter().zip(other.1).all(|(a, b)| *a != b));
 }
+
+/// The checks follow sums of up to 32 terms, loops of up to 128 rounds and runs of up to 256 words one by
+/// one, and longer ones as a whole.
+#[rstest]
+fn the_checks_hold_on_both_sides_of_their_thresholds(#[values(30, 34, 128, 129, 256, 257)] n: u32) {
+    let after = |pass: &str| {
+        let source = format!(
+            "constant n = {n}; lattice 4, 4, 4; field real u, w[2 * n]
+             real p[n], q[n], a, total; integer i
+             forall s; do i = 0, n - 1; p[i] = s.x + i; enddo; {pass}; endforall
+             write global_sum(total)"
+        );
+        outcome(&source, "2x2x1")
+    };
+    let sum = after("q = p; a = total; /for j = 0 to n - 1 { a = a + q[j] }; total = a");
+    assert_eq!(sum, format!("{}.0", 96 * n + 32 * n * (n - 1)));
+    assert_eq!(after("do i = 0, n - 1; w[s, i] = w[s + x, i + n]; enddo"), "0.0");
+    let clash = after("do i = 0, n - 1; w[s, i] = w[s + x, i + n - 1]; enddo");
+    assert!(clash.contains("reads another site"), "{clash}");
+    let carried = after("u[s] = q[0]; q = p");
+    assert!(carried.contains("`q` holds what the site before has left"), "{carried}");
+}
