@@ -16,8 +16,8 @@ pub struct Board {
     pub oscillator_mhz: f64,
     /// The rate of its serial adapter: one of [`troop_spec::line::BAUD_RATES`].
     pub baud: u32,
-    /// What the pins `led_0`, `led_1` and so on show. One of them is [`Lamp::Ready`].
-    pub leds: &'static [Lamp],
+    /// What the pins `led_0`, `led_1` and so on show. One of them is [`Led::Ready`].
+    pub leds: &'static [Led],
     /// A low level lights them.
     pub leds_active_low: bool,
     /// How many pins `high_0`, `high_1` and so on must be driven high.
@@ -34,7 +34,7 @@ pub struct Board {
 
 /// What a status LED shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lamp {
+pub enum Led {
     /// The clock is steady and no program runs.
     Ready,
     /// A program runs.

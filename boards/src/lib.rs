@@ -15,7 +15,7 @@ mod spram;
 pub mod synth;
 mod top;
 
-pub use board::{Board, Lamp, Profile};
+pub use board::{Board, Led, Profile};
 pub use boards::BOARDS;
 pub use chip::{Area, Chip, Family};
 pub use error::{Error, Result};

@@ -4,9 +4,9 @@ use rust_hdl::prelude::*;
 use troop_hdl::{Annex, Bridge, Header, LinkStart, Pace, Station, wishbone::Initiator};
 use troop_spec::{StationConfig, net::Topology};
 
-use crate::{Board, Lamp, pll::Pll};
+use crate::{Board, Led, pll::Pll};
 
-const LAMP_BITS: usize = Lamp::Dark as usize + 1;
+const LED_BITS: usize = Led::Dark as usize + 1;
 
 /// The vendor's PLL. rust-hdl's own simulator sees one that passes the oscillator on.
 #[derive(LogicBlock)]
@@ -74,11 +74,11 @@ pub(crate) struct Top {
     bridge: Bridge,
     station: Station,
     annex: Vec<Annex>,
-    /// A bit for each [`Lamp`].
-    lamps: DFF<Bits<LAMP_BITS>>,
-    lit: Signal<Local, Bits<LAMP_BITS>>,
-    /// The bit of `lamps` that each LED shows.
-    shows: Vec<Constant<Bits<LAMP_BITS>>>,
+    /// A bit for each [`Led`].
+    states: DFF<Bits<LED_BITS>>,
+    lit: Signal<Local, Bits<LED_BITS>>,
+    /// The bit of `states` that each LED shows.
+    shows: Vec<Constant<Bits<LED_BITS>>>,
     active_low: Constant<Bit>,
 }
 
@@ -113,9 +113,9 @@ impl Top {
                 Station::new(config)
             },
             annex: network.iter().map(|&topology| Annex::new(topology, config)).collect(),
-            lamps: DFF::default(),
+            states: DFF::default(),
             lit: Signal::default(),
-            shows: board.leds.iter().map(|&lamp| Constant::new(bits(1 << lamp as u32))).collect(),
+            shows: board.leds.iter().map(|&led| Constant::new(bits(1 << led as u32))).collect(),
             active_low: Constant::new(board.leds_active_low),
         }
     }
@@ -126,7 +126,7 @@ impl Logic for Top {
     fn update(&mut self) {
         self.clocking.oscillator.next = self.oscillator.val();
         self.clock.next = self.clocking.clock.val();
-        clock!(self, clock, locked, released, rx, reset, bridge, station, lamps);
+        clock!(self, clock, locked, released, rx, reset, bridge, station, states);
 
         self.locked.outside.next = self.clocking.locked.val();
         self.released.outside.next = self.button.val();
@@ -151,7 +151,7 @@ impl Logic for Top {
             }
         }
 
-        // In the order of `Lamp`.
+        // In the order of `Led`.
         self.lit.next = 0.into();
         self.lit.next =
             self.lit.val().replace_bit(0, !self.reset.q.val() & !self.station.running.val());
@@ -159,10 +159,10 @@ impl Logic for Top {
         self.lit.next = self.lit.val().replace_bit(2, self.station.faulted.val());
         self.lit.next = self.lit.val().replace_bit(3, self.bridge.traffic.val());
         self.lit.next = self.lit.val().replace_bit(4, self.bridge.damage.val());
-        self.lamps.d.next = self.lit.val();
+        self.states.d.next = self.lit.val();
         for i in 0..self.led.len() {
             self.led[i].next =
-                (self.lamps.q.val() & self.shows[i].val()).any() ^ self.active_low.val();
+                (self.states.q.val() & self.shows[i].val()).any() ^ self.active_low.val();
         }
         for i in 0..self.high.len() {
             self.high[i].next = true;

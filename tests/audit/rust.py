@@ -15,9 +15,9 @@ from typing import Any
 from suite import cargo_build
 
 FILES = [
-    "sw/tao/src/front/*.rs",
-    "sw/tao/src/back/**/*.rs",
-    "sw/bus/src/serial/*.rs",
+    "sw/ape/tao/src/front/*.rs",
+    "sw/ape/tao/src/back/**/*.rs",
+    "sw/host/bus/src/serial/*.rs",
     "sw/net/src/*.rs",
     "sw/afapi/src/wire/**/*.rs",
     "sw/msm/src/{protocol,link}/**/*.rs",

@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         header[12..].copy_from_slice(&crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(body).to_le_bytes());
     }
     if let Ok(module) = Module::from_bytes(&file).or_else(|_| Program::from_bytes(&file).map(Module::from)) {
-        troop_asm::disassemble(&module);
+        troop_object::asm::disassemble(&module);
         let _ = troop_object::link(&[("fuzz".into(), module)]);
     }
 });

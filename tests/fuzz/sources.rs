@@ -11,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     }
     let _ = troop_tao::compile(text, path, &troop_tao::Options::new(mesh)).map(|it| it.listing()).map_err(|it| it.to_string());
-    let _ = troop_asm::assemble(text, path, mesh).1.map(|it| troop_asm::disassemble(&it)).map_err(|it| it.to_string());
+    let _ = troop_object::asm::assemble(text, path, mesh).1.map(|it| troop_object::asm::disassemble(&it)).map_err(|it| it.to_string());
     let _ = troop_zz::run(text, path).1.map_err(|it| it.to_string());
 });

@@ -9,14 +9,14 @@ use serde_json::Value;
 
 /// From the bottom up.
 const LAYERS: [&[&str]; 9] = [
-    &["spec"],
-    &["bus", "object", "zz", "fields", "export"],
-    &["hdl", "tao", "asm", "net", "wave"],
+    &["spec", "zz", "fields"],
+    &["bus", "object"],
+    &["hdl", "tao", "net"],
     &["runtime", "afapi", "msm", "tnt"],
     &["sim", "boards", "model"],
-    &["backend", "bringup", "debug"],
+    &["backend", "debug"],
     &["launch", "job"],
-    &["verify", "bench", "sweep"],
+    &["verify", "bench"],
     &["troop", "capi", "python", "tests", "heat-cluster", "own-block"],
 ];
 

@@ -1,6 +1,6 @@
 //! The Colorlight i9 module on its extension board.
 
-use crate::{Board, Chip, Lamp::*, Profile, board::Core};
+use crate::{Board, Chip, Led::*, Profile, board::Core};
 
 pub const BOARD: Board = Board {
     name: "colorlight-i9",

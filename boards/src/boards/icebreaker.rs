@@ -2,7 +2,7 @@
 
 use troop_spec::net::Topology;
 
-use crate::{Board, Chip, Lamp::*, Profile};
+use crate::{Board, Chip, Led::*, Profile};
 
 pub const BOARD: Board = Board {
     name: "icebreaker",

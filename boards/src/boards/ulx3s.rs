@@ -2,7 +2,7 @@
 
 use troop_spec::net::Topology;
 
-use crate::{Board, Chip, Lamp::*, Profile, board::Core};
+use crate::{Board, Chip, Led::*, Profile, board::Core};
 
 pub const BOARD: Board = Board {
     name: "ulx3s-85f",

@@ -7,8 +7,8 @@ use troop_spec::{
 };
 
 use crate::{
-    mesh::{Mishaps, NODE_BITS},
-    parts::{ADDRESS_BITS, Ring, Stage, bundle, constants},
+    mesh::{NODE_BITS, NodeFaults},
+    parts::{ADDRESS_BITS, DelayLine, Stage, bundle, constants},
     zcpu::{PC_BITS, Stop},
 };
 
@@ -77,15 +77,15 @@ pub struct Faults {
     pub address: Signal<In, Bits<32>>,
     /// In its clock 2.
     pub bad_address: Signal<In, Bit>,
-    pub mishaps: Mishaps<In>,
+    pub node_faults: NodeFaults<In>,
     pub host: HostLoss<In>,
     /// One of the late faults stands.
     pub late: Signal<Out, Bit>,
     pub cause: Cause<Out>,
     is: Codes,
     recent: Stage<Place, 2>,
-    old_pc: Ring<Bits<PC_BITS>, ARRIVAL>,
-    old_address: Ring<Bits<32>, { ARRIVAL - 1 }>,
+    old_pc: DelayLine<Bits<PC_BITS>, ARRIVAL>,
+    old_address: DelayLine<Bits<32>, { ARRIVAL - 1 }>,
     stray: Stage<Stray, { ARRIVAL - 2 }>,
     late_stands: DFF<Bit>,
     trapped: DFF<Bit>,
@@ -112,16 +112,16 @@ impl Logic for Faults {
         }
         if !self.late_stands.q.val() {
             if self.stray.q.bad_address.val()
-                | self.mishaps.lost_word.val()
-                | self.mishaps.exception.val()
+                | self.node_faults.lost_word.val()
+                | self.node_faults.exception.val()
             {
                 self.late_stands.d.next = true;
                 self.fault_pc.d.next = self.old_pc.q.val();
                 self.value.d.next = self.old_address.q.val();
-                self.node.d.next = self.mishaps.node.val();
+                self.node.d.next = self.node_faults.node.val();
                 if self.stray.q.bad_address.val() {
                     self.fault.d.next = self.is.address.val();
-                } else if self.mishaps.lost_word.val() {
+                } else if self.node_faults.lost_word.val() {
                     self.fault.d.next = self.is.memory.val();
                 } else {
                     self.fault.d.next = self.is.exception.val();

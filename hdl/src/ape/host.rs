@@ -27,7 +27,7 @@ use crate::{
 
 constants! {
     /// The clocks that a read waits, from the one after it begins.
-    struct Patience {
+    struct Latency {
         /// Exactly from a transfer's clock 1 to its answer in clock 10.
         node_memory: Bits<4> = 10_u8,
         /// Enough for all else, which holds still; a MAD register takes the longest.
@@ -51,7 +51,7 @@ pub struct Host {
     pub cause: Cause<In>,
     of: Numbers,
     command: Controls,
-    patience: Patience,
+    latency: Latency,
     decoder: RequestDecoder,
     effects: Effects,
     readout: Readout,
@@ -110,9 +110,9 @@ impl Logic for Host {
         }
         self.clocks.d.next = self.clocks.q.val() - 1;
         if self.begins.q.val() {
-            self.clocks.d.next = self.patience.other.val();
+            self.clocks.d.next = self.latency.other.val();
             if self.decoder.request.node_memory.val() {
-                self.clocks.d.next = self.patience.node_memory.val();
+                self.clocks.d.next = self.latency.node_memory.val();
             }
             if !self.view.halted.val() & !self.harmless.val() {
                 self.refused.d.next = true;

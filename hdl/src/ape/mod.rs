@@ -15,7 +15,7 @@ use self::{
 };
 use crate::{
     mad::Commands,
-    mesh::{Answer, HostTransfer, Mesh, Mishaps, Votes},
+    mesh::{Answer, HostTransfer, Mesh, NodeFaults, Votes},
     wishbone::Responder,
     zcpu::{Orders, Stop, View, Zcpu},
 };
@@ -66,7 +66,7 @@ impl Logic for Ape {
         Stop::join(&mut self.zcpu.stop, &mut self.faults.stop);
         self.faults.address.next = self.zcpu.address.val();
         self.faults.bad_address.next = self.mesh.bad_address.val();
-        Mishaps::join(&mut self.mesh.mishaps, &mut self.faults.mishaps);
+        NodeFaults::join(&mut self.mesh.node_faults, &mut self.faults.node_faults);
         HostLoss::join(&mut self.host.loss, &mut self.faults.host);
         self.zcpu.late_fault.next = self.faults.late.val();
         Cause::join(&mut self.faults.cause, &mut self.host.cause);

@@ -6,7 +6,7 @@ use rust_hdl::prelude::*;
 use troop_spec::isa::MadOp;
 
 use super::{Steering, fma::Pipeline, lookup::Lookup};
-use crate::parts::{Ring, Stage, bundle, constants};
+use crate::parts::{DelayLine, Stage, bundle, constants};
 
 constants! {
     /// Where each rotation of A begins in A twice over.
@@ -45,7 +45,7 @@ pub struct Bitwise {
     lookup: Lookup,
     sides: Stage<Sides>,
     joined: DFF<Bits<32>>,
-    waiting: Ring<Bits<32>, { Pipeline::LATENCY - 2 }>,
+    waiting: DelayLine<Bits<32>, { Pipeline::LATENCY - 2 }>,
 }
 
 impl Logic for Bitwise {

@@ -45,8 +45,8 @@ pub struct Conditions {
     pub holds: Signal<Out, Bit>,
     /// In clock 4: the state that the words before this one left.
     pub enabled: Signal<Out, Bit>,
-    pub aye: Signal<Out, Bit>,
-    pub nay: Signal<Out, Bit>,
+    pub vote_high: Signal<Out, Bit>,
+    pub vote_low: Signal<Out, Bit>,
     is: Outcomes,
     a_magnitude: Signal<Local, Bits<31>>,
     b_magnitude: Signal<Local, Bits<31>>,
@@ -54,15 +54,15 @@ pub struct Conditions {
     outcome: Signal<Local, Bits<4>>,
     disabled: DFF<Bit>,
     deeper: DFF<Bits<DEPTH_BITS>>,
-    voted_aye: DFF<Bit>,
-    voted_nay: DFF<Bit>,
+    voted_high: DFF<Bit>,
+    voted_low: DFF<Bit>,
 }
 
 impl Logic for Conditions {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, compared);
-        dff_setup!(self, clock, disabled, deeper, voted_aye, voted_nay);
+        dff_setup!(self, clock, disabled, deeper, voted_high, voted_low);
         self.a_magnitude.next = self.a.val().get_bits::<31>(0);
         self.b_magnitude.next = self.b.val().get_bits::<31>(0);
         self.compared.d.unordered.next = ((self.a.val().get_bits::<8>(23) == 255)
@@ -110,15 +110,15 @@ impl Logic for Conditions {
             self.disabled.d.next = !self.disabled.q.val();
         }
         if self.steering.test.val() {
-            self.voted_aye.d.next = !self.disabled.q.val() & self.holds.val();
-            self.voted_nay.d.next = !self.disabled.q.val() & !self.holds.val();
+            self.voted_high.d.next = !self.disabled.q.val() & self.holds.val();
+            self.voted_low.d.next = !self.disabled.q.val() & !self.holds.val();
         }
         if self.steering.reset.val() {
             self.disabled.d.next = false;
             self.deeper.d.next = 0.into();
         }
         self.enabled.next = !self.disabled.q.val();
-        self.aye.next = self.voted_aye.q.val();
-        self.nay.next = self.voted_nay.q.val();
+        self.vote_high.next = self.voted_high.q.val();
+        self.vote_low.next = self.voted_low.q.val();
     }
 }

@@ -17,8 +17,8 @@ pub struct Datapath {
     pub store_data: Signal<Out, Bits<32>>,
     pub enabled: Signal<Out, Bit>,
     pub load_data: Signal<In, Bits<32>>,
-    pub aye: Signal<Out, Bit>,
-    pub nay: Signal<Out, Bit>,
+    pub vote_high: Signal<Out, Bit>,
+    pub vote_low: Signal<Out, Bit>,
     pub flags: Signal<Out, FlagBits>,
     /// In clock 13: the operation raised one of the flags that trap.
     pub exception: Signal<Out, Bit>,
@@ -71,8 +71,8 @@ impl Logic for Datapath {
         self.conditions.a.next = self.ports[0].value.val();
         self.conditions.b.next = self.ports[1].value.val();
         self.enabled.next = self.conditions.enabled.val();
-        self.aye.next = self.conditions.aye.val();
-        self.nay.next = self.conditions.nay.val();
+        self.vote_high.next = self.conditions.vote_high.val();
+        self.vote_low.next = self.conditions.vote_low.val();
 
         self.bitwise.a.next = self.ports[0].value.val();
         self.bitwise.b.next = self.ports[1].value.val();

@@ -61,9 +61,9 @@ pub struct Mad {
     /// What a load or a send puts in register R, in clock 8.
     pub load_data: Signal<In, Bits<32>>,
     /// It was enabled at the last `test`, and the relation held; from clock 5.
-    pub aye: Signal<Out, Bit>,
+    pub vote_high: Signal<Out, Bit>,
     /// It was enabled at the last `test`, and the relation did not hold; from clock 5.
-    pub nay: Signal<Out, Bit>,
+    pub vote_low: Signal<Out, Bit>,
     /// The sticky exception flags; from clock 13.
     pub flags: Signal<Out, FlagBits>,
     decoder: Decoder,
@@ -83,8 +83,8 @@ impl Logic for Mad {
         self.datapath.load_data.next = self.load_data.val();
         self.store_data.next = self.datapath.store_data.val();
         self.enabled.next = self.datapath.enabled.val();
-        self.aye.next = self.datapath.aye.val();
-        self.nay.next = self.datapath.nay.val();
+        self.vote_high.next = self.datapath.vote_high.val();
+        self.vote_low.next = self.datapath.vote_low.val();
         self.flags.next = self.datapath.flags.val();
     }
 }

@@ -1,9 +1,9 @@
 //! The nodes of an APE core, the wires between them, and the gathering of what they report.
 
-mod code;
 mod commuter;
 mod node;
 mod route;
+mod secded;
 mod torus;
 mod transfers;
 
@@ -11,12 +11,12 @@ use rust_hdl::prelude::*;
 use troop_spec::ApeConfig;
 
 pub use self::commuter::Commuter;
-pub(crate) use self::{code::STORED_BITS, route::RouteCheck, transfers::HostTransfer};
 use self::{
     node::{Broadcast, Node, Routing},
     torus::Torus,
     transfers::Transfers,
 };
+pub(crate) use self::{route::RouteCheck, secded::STORED_BITS, transfers::HostTransfer};
 use crate::{
     mad::{Addresses, Commands, Decoder, Steering, WordBits},
     parts::{Stage, bundle},
@@ -28,14 +28,14 @@ pub(crate) const NODE_BITS: usize = clog2(troop_spec::Mesh::MAX_NODES as usize);
 bundle! {
     /// The nodes' votes, from clock 7 of a `test`.
     pub struct Votes {
-        any_aye: Bit,
-        any_nay: Bit,
+        any_high: Bit,
+        any_low: Bit,
     }
 }
 
 bundle! {
     /// What went wrong on the nodes, in clock 15 of the MAD word at fault.
-    pub struct Mishaps {
+    pub struct NodeFaults {
         lost_word: Bit,
         exception: Bit,
         /// The lowest node that lost a word or, if none did, that had an exception.
@@ -73,7 +73,7 @@ pub struct Mesh {
     /// The node that the host looks at.
     pub node: Signal<In, Bits<NODE_BITS>>,
     pub votes: Votes<Out>,
-    pub mishaps: Mishaps<Out>,
+    pub node_faults: NodeFaults<Out>,
     pub answer: Answer<Out>,
     decoder: Decoder,
     transfers: Transfers,
@@ -84,8 +84,8 @@ pub struct Mesh {
     seen: Signal<Local, Bit>,
     lowest: Signal<Local, Bits<NODE_BITS>>,
     gathered: Signal<Local, Bits<32>>,
-    tally: Stage<Votes, 2>,
-    worst: Stage<Mishaps>,
+    voted: Stage<Votes, 2>,
+    worst: Stage<NodeFaults>,
     shown: Stage<Answer>,
 }
 
@@ -106,7 +106,7 @@ impl Mesh {
 impl Logic for Mesh {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, decoder, transfers, tally, worst, shown);
+        clock!(self, clock, decoder, transfers, voted, worst, shown);
         self.decoder.word.next = self.word.val() | self.host.word.val();
         Commands::join(&mut self.commands, &mut self.decoder.commands);
         self.transfers.word.next = self.word.val();
@@ -140,15 +140,15 @@ impl Logic for Mesh {
 
         self.seen.next = false;
         for i in 0..self.nodes.len() {
-            self.seen.next = self.seen.val() | self.nodes[i].report.aye.val();
+            self.seen.next = self.seen.val() | self.nodes[i].report.vote_high.val();
         }
-        self.tally.d.any_aye.next = self.seen.val();
+        self.voted.d.any_high.next = self.seen.val();
         self.seen.next = false;
         for i in 0..self.nodes.len() {
-            self.seen.next = self.seen.val() | self.nodes[i].report.nay.val();
+            self.seen.next = self.seen.val() | self.nodes[i].report.vote_low.val();
         }
-        self.tally.d.any_nay.next = self.seen.val();
-        Votes::join(&mut self.tally.q, &mut self.votes);
+        self.voted.d.any_low.next = self.seen.val();
+        Votes::join(&mut self.voted.q, &mut self.votes);
 
         self.lowest.next = 0.into();
         self.seen.next = false;
@@ -168,7 +168,7 @@ impl Logic for Mesh {
         }
         self.worst.d.lost_word.next = self.seen.val();
         self.worst.d.node.next = self.lowest.val();
-        Mishaps::join(&mut self.worst.q, &mut self.mishaps);
+        NodeFaults::join(&mut self.worst.q, &mut self.node_faults);
 
         self.gathered.next = 0.into();
         self.seen.next = false;

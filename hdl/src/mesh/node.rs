@@ -15,8 +15,8 @@ use rust_hdl::prelude::*;
 use troop_spec::map::ape::node_status::*;
 
 use super::{
-    code::{Corrector, Encoder, STORED_BITS},
     commuter::{Commuter, SLICE_BITS},
+    secded::{Corrector, Encoder, STORED_BITS},
 };
 use crate::{
     mad::{Addresses, Datapath, FLAG_BITS, Steering},
@@ -63,8 +63,8 @@ bundle! {
 bundle! {
     /// What a node tells the Z-CPU and the host.
     pub struct Report {
-        aye: Bit,
-        nay: Bit,
+        vote_high: Bit,
+        vote_low: Bit,
         /// Clock 13: its faults.
         lost_word: Bit,
         exception: Bit,
@@ -212,8 +212,8 @@ impl Logic for Node {
             self.answer.d.next = self.corrector.checked.data.val();
         }
 
-        self.report.aye.next = self.mad.aye.val();
-        self.report.nay.next = self.mad.nay.val();
+        self.report.vote_high.next = self.mad.vote_high.val();
+        self.report.vote_low.next = self.mad.vote_low.val();
         self.report.lost_word.next = self.loss.q.lost.val();
         self.report.exception.next = self.mad.exception.val();
         self.report.answer.next = self.answer.q.val();

@@ -5,10 +5,10 @@ use rust_hdl::prelude::*;
 use troop_spec::isa::timing;
 
 use super::{
-    code::{Encoder, STORED_BITS},
     commuter::Sources,
     node::{Broadcast, Routing},
     route::RouteCheck,
+    secded::{Encoder, STORED_BITS},
 };
 use crate::{
     mad::{REGISTER_BITS, WordBits, WordLayout},

@@ -7,19 +7,19 @@
 
 mod cable;
 mod crc;
-mod dice;
-mod ear;
 mod fabric;
 mod fifo;
 mod interface;
+mod lfsr;
 mod link;
 mod net_in;
 mod net_out;
-mod patience;
+mod receive_register;
 mod receiver;
 mod router;
 mod sender;
-mod silence;
+mod timeout;
+mod watchdog;
 mod words;
 
 pub(crate) use self::{

@@ -4,8 +4,8 @@ use rust_hdl::prelude::*;
 
 use super::{
     crc::Crc,
-    ear::Heard,
-    silence::{Quiet, Silence},
+    receive_register::Received,
+    watchdog::{Quiet, Watchdog},
     words::{Count, Header},
 };
 use crate::parts::{Unpack, bundle};
@@ -27,7 +27,7 @@ pub struct Receiver {
     pub clock: Signal<In, Clock>,
     pub listen: Signal<In, Bit>,
     pub dummy_cycles: Signal<In, Bits<8>>,
-    pub heard: Heard<In>,
+    pub received: Received<In>,
     /// From two clocks after its last byte.
     pub header: Header<Out>,
     pub body: Body<Out>,
@@ -43,7 +43,7 @@ pub struct Receiver {
     count: DFF<Count>,
     first: DFF<Bits<32>>,
     gap: DFF<Quiet>,
-    silence: Silence,
+    watchdog: Watchdog,
     over: DFF<Bit>,
     sound: DFF<Bit>,
     closes: Signal<Local, Bit>,
@@ -54,14 +54,14 @@ impl Logic for Receiver {
     fn update(&mut self) {
         clock!(self, clock, crc);
         dff_setup!(self, clock, shifter, index, whole, count, first, gap, over, sound);
-        self.crc.data.next = self.heard.byte.val();
-        self.crc.feed.next = self.heard.data.val();
+        self.crc.data.next = self.received.byte.val();
+        self.crc.feed.next = self.received.data.val();
         self.crc.clear.next = !self.listen.val();
         self.body.length.next = self.count.q.val() - 2;
-        self.closes.next = self.heard.turn.val() | self.heard.end.val();
+        self.closes.next = self.received.turn.val() | self.received.end.val();
 
-        self.silence.dummy_cycles.next = self.dummy_cycles.val();
-        self.silence.clocks.next = self.gap.q.val();
+        self.watchdog.dummy_cycles.next = self.dummy_cycles.val();
+        self.watchdog.clocks.next = self.gap.q.val();
 
         self.whole.d.next = false;
         if !self.listen.val() {
@@ -71,10 +71,10 @@ impl Logic for Receiver {
             self.over.d.next = false;
         } else if !self.over.q.val() {
             self.gap.d.next = self.gap.q.val() + 1;
-            if self.heard.data.val() {
+            if self.received.data.val() {
                 self.gap.d.next = 0.into();
                 self.shifter.d.next =
-                    (self.shifter.q.val() << 8) | bit_cast::<32, 8>(self.heard.byte.val());
+                    (self.shifter.q.val() << 8) | bit_cast::<32, 8>(self.received.byte.val());
                 self.index.d.next = self.index.q.val() + 1;
                 if self.index.q.val() == 3 {
                     self.whole.d.next = true;
@@ -82,7 +82,7 @@ impl Logic for Receiver {
                 }
             }
             self.over.d.next =
-                self.closes.val() | self.silence.over.val() | (self.count.q.val() == 259);
+                self.closes.val() | self.watchdog.expired.val() | (self.count.q.val() == 259);
             self.sound.d.next = self.closes.val()
                 & self.crc.checks.val()
                 & (self.index.q.val() == 0)

@@ -3,19 +3,19 @@
 //!
 //! ```text
 //!  wb ─┬─ registers ─┬─ pulls ──────────── lines
-//!      └─ engine ────┴─ speaker (guard) ── bus
+//!      └─ engine ────┴─ driver (guard) ── bus
 //! ```
 //!
 //! The engine has no lines of its own. It turns the same latches as the host does, so a station may
 //! change between toggling bits and giving orders at any barrier.
 
+mod bus_driver;
 mod engine;
-mod speaker;
 
 use rust_hdl::prelude::*;
 use troop_spec::{map::wapers::*, wapers::INVERTED};
 
-use self::{engine::Engine, speaker::Speaker};
+use self::{bus_driver::BusDriver, engine::Engine};
 use crate::{
     parts::{Pack, Parameter, Stage, bundle, constants, layout},
     wishbone::Responder,
@@ -88,7 +88,7 @@ pub struct Wapers {
     first_settle: Parameter<8>,
     seen: Stage<Levels, 2>,
     engine: Engine,
-    speaker: Speaker,
+    driver: BusDriver,
     state: Pack<State>,
     pulls: DFF<Bits<4>>,
     /// How `SETTLE` differs from its value at power-up.
@@ -117,7 +117,7 @@ impl Wapers {
 impl Logic for Wapers {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, seen, engine, speaker, word, done);
+        clock!(self, clock, seen, engine, driver, word, done);
         dff_setup!(self, clock, pulls, resettled, overrun);
         Levels::join(&mut self.sense, &mut self.seen.d);
         self.settle.next = self.first_settle.val() ^ self.resettled.q.val();
@@ -139,36 +139,36 @@ impl Logic for Wapers {
             self.overrun.d.next = true;
         }
 
-        self.speaker.bus.next = self.seen.q.bus.val();
-        self.speaker.settle.next = self.settle.val();
-        self.speaker.rearm.next = self.reset.val();
-        self.speaker.load.next = self.engine.says.val();
-        self.speaker.begin.next = self.engine.says.val();
-        self.speaker.end.next = self.engine.ends.val();
-        self.speaker.value.next = self.engine.result.val().get_bits::<8>(24);
+        self.driver.bus.next = self.seen.q.bus.val();
+        self.driver.settle.next = self.settle.val();
+        self.driver.rearm.next = self.reset.val();
+        self.driver.load.next = self.engine.says.val();
+        self.driver.begin.next = self.engine.says.val();
+        self.driver.end.next = self.engine.ends.val();
+        self.driver.value.next = self.engine.result.val().get_bits::<8>(24);
         if self.writes.val() & (self.number.val() == self.map.data.val()) {
-            self.speaker.load.next = true;
-            self.speaker.value.next = self.wb.dat_w.val().get_bits::<8>(0);
+            self.driver.load.next = true;
+            self.driver.value.next = self.wb.dat_w.val().get_bits::<8>(0);
         } else if self.writes.val() & (self.number.val() == self.map.settle.val()) {
             self.resettled.d.next = self.first_settle.val() ^ self.wb.dat_w.val().get_bits::<8>(0);
         } else if self.controls.val() {
             self.pulls.d.next = self.wb.dat_w.val().get_bits::<4>(0) ^ !self.map.inverted.val();
-            self.speaker.rearm.next = self.wb.dat_w.val().get_bit(5);
-            self.speaker.begin.next = true;
-            self.speaker.end.next = false;
+            self.driver.rearm.next = self.wb.dat_w.val().get_bit(5);
+            self.driver.begin.next = true;
+            self.driver.end.next = false;
             self.overrun.d.next = false;
         }
         if self.reset.val() {
             self.pulls.d.next = 0.into();
-            self.speaker.rearm.next = true;
+            self.driver.rearm.next = true;
         }
         self.drive.pulls.next = self.pulls.q.val();
-        self.drive.speaks.next = self.speaker.speaks.val();
-        self.drive.byte.next = self.speaker.byte.val();
+        self.drive.speaks.next = self.driver.speaks.val();
+        self.drive.byte.next = self.driver.byte.val();
 
         self.state.field.busy.next = self.engine.busy.val();
         self.state.field.flag.next = self.engine.flag.val();
-        self.state.field.guarded.next = self.speaker.guarded.val();
+        self.state.field.guarded.next = self.driver.guarded.val();
         self.state.field.overrun.next = self.overrun.q.val();
         self.word.d.next = 0.into();
         if self.number.val() == self.map.data.val() {
@@ -177,7 +177,7 @@ impl Logic for Wapers {
             self.word.d.next = self.map.status_value.val();
         } else if self.number.val() == self.map.control.val() {
             self.word.d.next = bit_cast::<32, 4>(self.seen.q.lines.val() ^ self.map.inverted.val())
-                .replace_bit(5, !self.speaker.speaks.val());
+                .replace_bit(5, !self.driver.speaks.val());
         } else if self.number.val() == self.map.map_hash.val() {
             self.word.d.next = self.map.hash.val();
         } else if self.number.val() == self.map.state.val() {

@@ -70,8 +70,8 @@ impl Logic for Alu {
         self.findings.truth.next = ((self.decoded.op.val() == ZOp::Less) & self.less.val())
             | ((self.decoded.op.val() == ZOp::Below) & self.below.val())
             | ((self.decoded.op.val() == ZOp::Equal) & self.equal.val())
-            | ((self.decoded.op.val() == ZOp::Any) & self.votes.any_aye.val())
-            | ((self.decoded.op.val() == ZOp::All) & !self.votes.any_nay.val());
+            | ((self.decoded.op.val() == ZOp::Any) & self.votes.any_high.val())
+            | ((self.decoded.op.val() == ZOp::All) & !self.votes.any_low.val());
 
         self.taken.next = (self.decoded.if_equal.val() & self.equal.val())
             | (self.decoded.if_not_equal.val() & !self.equal.val())
@@ -79,10 +79,10 @@ impl Logic for Alu {
             | (self.decoded.if_not_less.val() & !self.less.val())
             | (self.decoded.live.val()
                 & ((self.decoded.op.val() == ZOp::Jump)
-                    | ((self.decoded.op.val() == ZOp::IfAny) & self.votes.any_aye.val())
-                    | ((self.decoded.op.val() == ZOp::IfNone) & !self.votes.any_aye.val())
-                    | ((self.decoded.op.val() == ZOp::IfAll) & !self.votes.any_nay.val())
-                    | ((self.decoded.op.val() == ZOp::IfNotAll) & self.votes.any_nay.val())));
+                    | ((self.decoded.op.val() == ZOp::IfAny) & self.votes.any_high.val())
+                    | ((self.decoded.op.val() == ZOp::IfNone) & !self.votes.any_high.val())
+                    | ((self.decoded.op.val() == ZOp::IfAll) & !self.votes.any_low.val())
+                    | ((self.decoded.op.val() == ZOp::IfNotAll) & self.votes.any_low.val())));
         self.target.next = self.decoded.target.val();
         if self.decoded.op.val() == ZOp::Jump {
             self.target.next = self.decoded.x.val().get_bits::<PC_BITS>(0);

@@ -19,5 +19,5 @@ pub fn execute(Args { source }: Args) -> Result<()> {
         Kind::Built(Format::Iar) => source.module()?.program,
         _ => source.program()?.program.into(),
     };
-    console::print(troop_asm::disassemble(&module))
+    console::print(troop_object::asm::disassemble(&module))
 }

@@ -5,12 +5,12 @@ use std::{path::PathBuf, str::FromStr, time::Instant};
 use anyhow::{Context, Result};
 use troop_afapi::pc;
 use troop_backend::Backend;
-use troop_bringup::probe::{Depth, cable, self_test};
 use troop_bus::{
     Bus, identify,
     serial::{Serial, Station},
 };
 use troop_spec::map::{header::STATIONS, identity::identifier};
+use troop_verify::probe::{Depth, cable, self_test};
 
 use crate::console;
 

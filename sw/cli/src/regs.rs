@@ -26,9 +26,9 @@ enum Format {
 
 pub fn execute(args: Args) -> Result<()> {
     console::print(match args.format {
-        Format::Csv => troop_export::litex_csv(),
-        Format::Svd => troop_export::svd(),
-        Format::C => troop_export::c_header(),
-        Format::Md => troop_export::registers_page(),
+        Format::Csv => troop_spec::export::litex_csv(),
+        Format::Svd => troop_spec::export::svd(),
+        Format::C => troop_spec::export::c_header(),
+        Format::Md => troop_spec::export::registers_page(),
     })
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Command, FromArgMatches};
+use troop_backend::serve::{Board, Terminal, serve};
 use troop_boards::{BOARDS, Plan};
-use troop_bringup::serve::{Board, Terminal, serve};
 use troop_sim::{Options, WireFault};
 
 use crate::{

@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use troop_job::Backend;
-use troop_sweep::{Axis, Observer, Sweep, Table};
+use troop_job::sweep::{Axis, Observer, Sweep, Table};
 use troop_tnt::Farm;
 
 use crate::{

@@ -3,8 +3,8 @@
 use std::{env, ffi::OsString, path::PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use troop_job::sweep::Study;
 use troop_job::{Backend, Usage};
-use troop_sweep::Study;
 use troop_tnt::{Client, Farm, nearest};
 
 /// Joins a taskbag, whose ticket is in TNT_TICKET
@@ -47,7 +47,7 @@ pub fn execute(command: Command) -> Result<()> {
 
 fn work(client: Client, board: Option<Backend>) -> Result<()> {
     ensure!(
-        board.is_none() || client.kind() == troop_sweep::KIND,
+        board.is_none() || client.kind() == troop_job::sweep::KIND,
         Usage("--board is for the tasks of a sweep".into())
     );
     Ok(match client.kind() {
@@ -55,7 +55,7 @@ fn work(client: Client, board: Option<Backend>) -> Result<()> {
             let problem = nearest::Problem::from_bytes(client.common())?;
             client.serve(|task| problem.work(task))
         }
-        troop_sweep::KIND => {
+        troop_job::sweep::KIND => {
             let study = Study::from_bytes(client.common())?;
             client.serve(|task| study.work(task, board.as_ref()))
         }

@@ -10,8 +10,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use troop_job::{Paths, Role, Usage};
 use troop_net::Diagnosis;
+use troop_net::wave::{Attempt, Waveform};
 use troop_spec::net::Topology;
-use troop_wave::{Attempt, Waveform};
 
 use crate::{console, routers, targets};
 
@@ -110,14 +110,14 @@ impl Listing {
 
 pub fn execute(args: Args) -> Result<()> {
     let shown = args.file.display();
-    let names = Vec::from_iter(args.gtkw.iter().flat_map(|path| troop_wave::name_files(path)));
+    let names = Vec::from_iter(args.gtkw.iter().flat_map(|path| troop_net::wave::name_files(path)));
     let mut paths = Paths::default();
     paths.add(Role::Input, [&args.file])?;
     paths.add_outputs(&["gtkw"], &args.gtkw)?;
     paths.add(Role::Output, names)?;
 
     let (mut listing, mut listed) = (Listing::default(), Ok(()));
-    let waveform = troop_wave::read(&args.file, |waveform, attempt| {
+    let waveform = troop_net::wave::read(&args.file, |waveform, attempt| {
         listed = listing.add(&args, waveform, attempt);
         if listed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
@@ -171,6 +171,6 @@ fn save(path: &Path, dump: &Path, waveform: &Waveform, listing: &Listing) -> Res
     // The window has room for only the first few.
     shown.sort_by_key(|&at| listing.focus.is_none_or(|focus| focus.net_out != at));
     let scopes = shown.into_iter().map(|at| &waveform.net_outs[at][..]);
-    let files = troop_wave::save_files(path, dump, waveform, scopes, listing.focus)?;
+    let files = troop_net::wave::save_files(path, dump, waveform, scopes, listing.focus)?;
     files.iter().try_for_each(|(path, text)| targets::write(path, text.as_bytes()))
 }

@@ -26,6 +26,8 @@ mod leg;
 mod region;
 mod request;
 mod service;
+#[cfg(feature = "wave")]
+pub mod wave;
 
 pub use cluster::Cluster;
 pub use diagnosis::{Diagnosis, Part, Verdict};

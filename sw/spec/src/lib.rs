@@ -4,6 +4,8 @@
 
 mod config;
 pub mod ecc;
+#[cfg(feature = "export")]
+pub mod export;
 mod field;
 pub mod isa;
 pub mod line;

@@ -1,7 +1,7 @@
 //! Modules, the linker and the assembler.
 
 use rstest::rstest;
-use troop_asm::{assemble, disassemble};
+use troop_object::asm::{assemble, disassemble};
 use troop_object::{Module, link};
 use troop_tao::{EXAMPLES, Level};
 

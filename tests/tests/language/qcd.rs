@@ -26,7 +26,8 @@ fn the_plaquette_is_the_trace_around_each_square(
 
 #[test]
 fn the_benchmarks_products_are_those_of_matrices() {
-    let mut run = Run::new(include_str!("../../../sw/bench/src/tao/products.tao"), &on("1x1x1"));
+    let mut run =
+        Run::new(include_str!("../../../sw/check/bench/src/tao/products.tao"), &on("1x1x1"));
     let [a, b] = [("a", 1), ("b", 2)].map(|(name, seed)| {
         run.set(name, Kind::Complex, &[256, 3, 3], &noise(256 * 18, seed));
         complex(&noise(256 * 18, seed))
@@ -45,7 +46,7 @@ fn the_benchmarks_hopping_term_is_wilsons(#[case] mesh: &str, #[case] level: Opt
     let [x, y, z] = options.mesh.extents().map(|nodes| 4 * nodes as usize);
     let (grid, mut run) = (
         Grid(&[x, y, z, 4]),
-        Run::new(include_str!("../../../sw/bench/src/tao/hopping.tao"), &options),
+        Run::new(include_str!("../../../sw/check/bench/src/tao/hopping.tao"), &options),
     );
     let (u, psi) = (noise(grid.sites() * 72, 1), noise(grid.sites() * 24, 2));
     run.set("u", Kind::Complex, &[x, y, z, 4, 4, 3, 3], &u);

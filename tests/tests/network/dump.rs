@@ -23,7 +23,7 @@ fn dump(bus: &mut impl Bus) -> Vec<(String, u32)> {
         bus.read(u32::from_str_radix(&address[2..], 16).unwrap(), &mut word).unwrap();
         Some((name.to_owned(), word[0]))
     };
-    troop_export::litex_csv().lines().filter_map(read).collect()
+    troop_spec::export::litex_csv().lines().filter_map(read).collect()
 }
 
 #[rstest]

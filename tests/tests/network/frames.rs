@@ -208,14 +208,17 @@ fn reply(kind: Kind, sequence: u8, body: &[u32], ending: Mark) -> Vec<u32> {
 fn an_answer_goes_only_to_a_circuit_that_has_asked(#[values(0, 1)] port: usize) {
     let (mut net_in, rop) = (net_in(), frame(header(5, 9, Kind::Rop, 2), &[4], Mark::Turn));
     let (holds, idles) = ([Mark::Hold.code(); 40], [Mark::Idle.code(); 6]);
-    assert_eq!(offer(&mut net_in, port, &rop).0, []);
+    assert_eq!(offer(&mut net_in, port, &rop).0, [0_u32; 0]);
 
     // The caller has gone, and a stranger's word ends nothing.
     let stranger = frame(header(5, 8, Kind::Noop, 0), &[], Mark::Turn);
     assert_eq!(say(&mut net_in, port, &[&stranger, &holds[..]].concat()).len(), stranger.len() + 1);
     net_in.set(NI_ANSWER, 77).unwrap();
     net_in.set(NI_COMMAND, Function::RespondFinal.code()).unwrap();
-    assert_eq!(say(&mut net_in, port, &[&holds[..], &[Mark::Done.code(); 3], &idles].concat()), []);
+    assert_eq!(
+        say(&mut net_in, port, &[&holds[..], &[Mark::Done.code(); 3], &idles].concat()),
+        [0_u32; 0]
+    );
     assert_eq!(mailbox(&mut net_in), Move::Closing);
 
     for port in [port, 1 - port] {

@@ -22,7 +22,7 @@ const TO: u32 = 13;
 #[track_caller]
 fn assert_recovers(host: &mut Host) {
     host.order(Abort);
-    assert_eq!(host.finish(Phase::Idle).1, []);
+    assert_eq!(host.finish(Phase::Idle).1, [0_u32; 0]);
     host.launch(TO, 0, Noop, NetOp);
     assert_eq!(host.finish(Phase::Idle), (true, vec![]));
 }

@@ -12,8 +12,8 @@ use troop_spec::{
 use crate::{
     net::{
         Fifo,
-        patience::Patience,
         receiver::Body,
+        timeout::Timeout,
         words::{Count, FunctionCode, KindCode},
     },
     parts::{ADDRESS_BITS, Ram, bundle, code},
@@ -83,7 +83,7 @@ pub struct Mailbox {
     pub mail_word: Signal<Out, Bits<32>>,
     mail: Ram<Bits<32>, { FIFO_WORDS as usize }>,
     answer: Fifo,
-    timer: Patience,
+    timer: Timeout,
     phase: DFF<MoveCode>,
     first: DFF<Bit>,
     error: DFF<Bit>,
@@ -125,7 +125,7 @@ impl Logic for Mailbox {
             self.forsaken.d.next = true;
         }
         if self.timer.waiting.val()
-            & (self.timer.spent.val() | self.forsaken.q.val() | self.delivery.reset.val())
+            & (self.timer.expired.val() | self.forsaken.q.val() | self.delivery.reset.val())
         {
             self.phase.d.next = Move::Free.into();
         }

@@ -3,7 +3,7 @@
 //! Its two ports share one *server*, which has a port only from a frame's first byte to the last of
 //! its reply. So a dialogue that waits for the host holds a circuit, but stops no read or write.
 
-mod judge;
+mod admission;
 mod mailbox;
 mod port;
 mod registers;
@@ -21,7 +21,7 @@ use self::{
     server::Server,
     window::{Grant, Use, Window},
 };
-use super::{LinkEnd, ear::Heard, receiver::Body, words::Settings};
+use super::{LinkEnd, receive_register::Received, receiver::Body, words::Settings};
 use crate::{parts::ADDRESS_BITS, wishbone::Responder};
 
 /// Net-in. Of an address it looks at the low nine bits, and answers in one clock.
@@ -59,7 +59,7 @@ impl Logic for NetIn {
         for i in 0..2 {
             self.doors[i].clock.next = self.clock.val();
             LinkEnd::link(&mut self.ports[i], &mut self.doors[i].link);
-            Heard::join(&mut self.doors[i].heard, &mut self.server.heard[i]);
+            Received::join(&mut self.doors[i].received, &mut self.server.received[i]);
             Call::join(&mut self.doors[i].call, &mut self.server.calls[i]);
             Service::join(&mut self.server.services[i], &mut self.doors[i].service);
         }

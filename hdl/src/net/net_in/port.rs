@@ -5,8 +5,8 @@ use rust_hdl::prelude::*;
 use crate::{
     net::{
         LinkEnd, Symbol,
-        ear::{Ear, Heard},
         link::Marks,
+        receive_register::{ReceiveRegister, Received},
     },
     parts::bundle,
 };
@@ -47,11 +47,11 @@ enum Circuit {
 pub struct Port {
     pub clock: Signal<In, Clock>,
     pub link: LinkEnd,
-    pub heard: Heard<Out>,
+    pub received: Received<Out>,
     pub call: Call<Out>,
     pub service: Service<In>,
     marks: Marks,
-    ear: Ear,
+    rx: ReceiveRegister,
     circuit: DFF<Circuit>,
     turned: DFF<Bit>,
     spoken: DFF<Symbol>,
@@ -60,18 +60,18 @@ pub struct Port {
 impl Logic for Port {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, ear, spoken);
+        clock!(self, clock, rx, spoken);
         dff_setup!(self, clock, circuit, turned);
-        self.ear.symbol.next = self.link.forward.val();
-        Heard::join(&mut self.ear.heard, &mut self.heard);
+        self.rx.symbol.next = self.link.forward.val();
+        Received::join(&mut self.rx.received, &mut self.received);
         self.call.turned.next = self.turned.q.val();
         self.call.knocks.next = ((self.circuit.q.val() == Circuit::Closed)
-            & self.ear.heard.data.val())
+            & self.rx.received.data.val())
             | ((self.circuit.q.val() == Circuit::Sound)
                 & self.turned.q.val()
-                & self.ear.heard.start.val());
+                & self.rx.received.start.val());
 
-        if self.ear.heard.dropped.val() {
+        if self.rx.received.dropped.val() {
             self.circuit.d.next = Circuit::Closed;
         } else if self.call.knocks.val() & self.service.present.val() {
             self.circuit.d.next = Circuit::Sound;
@@ -80,12 +80,12 @@ impl Logic for Port {
         } else if self.service.corrupt.val()
             | ((self.circuit.q.val() == Circuit::Sound)
                 & self.turned.q.val()
-                & self.ear.heard.turn.val())
+                & self.rx.received.turn.val())
         {
             // A second turn ends a frame whose start has been lost.
             self.circuit.d.next = Circuit::Corrupt;
         }
-        self.turned.d.next = (self.turned.q.val() | self.ear.heard.turn.val())
+        self.turned.d.next = (self.turned.q.val() | self.rx.received.turn.val())
             & !self.call.knocks.val()
             & (self.circuit.q.val() != Circuit::Closed);
 

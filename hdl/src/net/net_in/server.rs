@@ -1,4 +1,4 @@
-//! Takes one frame at a time from either port, has it judged, and replies.
+//! Takes one frame at a time from either port, has it admitted or refused, and replies.
 //!
 //! For each source it remembers the last leg's number and whether that leg had its effect, so an
 //! attempt that repeats one whose reply was lost gets the reply again, but not the effect.
@@ -10,15 +10,15 @@ use troop_spec::{
 };
 
 use super::{
-    judge::Judge,
+    admission::Admission,
     mailbox::{Delivery, Dialogue},
     port::{Call, Service},
     window::Use,
 };
 use crate::{
     net::{
-        ear::Heard,
         link::Marks,
+        receive_register::Received,
         receiver::{Body, Receiver},
         sender::Sender,
         words::{Header, Settings},
@@ -40,7 +40,7 @@ enum Work {
 pub struct Server {
     pub clock: Signal<In, Clock>,
     pub settings: Settings<In>,
-    pub heard: [Heard<In>; PORTS],
+    pub received: [Received<In>; PORTS],
     pub calls: [Call<In>; PORTS],
     pub services: [Service<Out>; PORTS],
     pub body: Body<Out>,
@@ -53,7 +53,7 @@ pub struct Server {
     pub dialogue: Dialogue<In>,
     marks: Marks,
     receiver: Receiver,
-    judge: Judge,
+    admission: Admission,
     reply: Pack<Header>,
     sender: Sender,
     /// For each source, a sequence number under a bit that says "done".
@@ -98,23 +98,23 @@ impl Logic for Server {
         }
         self.port.d.next = self.at.val();
         if self.at.val() == 0 {
-            Heard::join(&mut self.heard[0], &mut self.receiver.heard);
+            Received::join(&mut self.received[0], &mut self.receiver.received);
             self.turned.next = self.calls[0].turned.val();
         } else {
-            Heard::join(&mut self.heard[1], &mut self.receiver.heard);
+            Received::join(&mut self.received[1], &mut self.receiver.received);
             self.turned.next = self.calls[1].turned.val();
         }
 
         // The frame. A read or a write waits for the last write to reach memory.
         self.decides.next = (self.work.q.val() == Work::Receiving)
             & self.receiver.ended.val()
-            & !self.receiver.heard.dropped.val()
+            & !self.receiver.received.dropped.val()
             & !(self.writing.val()
                 & ((self.receiver.header.kind.val() == Kind::Read)
                     | (self.receiver.header.kind.val() == Kind::Write)));
         self.receiver.listen.next = self.knocked.val()
             | ((self.work.q.val() == Work::Receiving)
-                & !self.receiver.heard.dropped.val()
+                & !self.receiver.received.dropped.val()
                 & !self.decides.val());
         self.receiver.dummy_cycles.next = self.settings.dummy_cycles.val();
         Body::join(&mut self.receiver.body, &mut self.body);
@@ -127,28 +127,30 @@ impl Logic for Server {
         }
 
         // Its fate.
-        Header::join(&mut self.receiver.header, &mut self.judge.header);
-        Dialogue::join(&mut self.dialogue, &mut self.judge.dialogue);
-        self.judge.repeat.next = self.repeat.q.val();
-        self.judge.fits.next = self.fits.val();
-        self.judge.kept.next = self.kept.q.val();
+        Header::join(&mut self.receiver.header, &mut self.admission.header);
+        Dialogue::join(&mut self.dialogue, &mut self.admission.dialogue);
+        self.admission.repeat.next = self.repeat.q.val();
+        self.admission.fits.next = self.fits.val();
+        self.admission.kept.next = self.kept.q.val();
         self.sound.next = self.receiver.intact.val()
             & (self.receiver.header.destination.val() == self.settings.number.val())
             & (self.turned.val() != (self.receiver.header.kind.val() == Kind::Post));
         self.acts.next = self.decides.val() & self.sound.val();
-        self.legs.write.next = self.acts.val() & !self.judge.verdict.busy.val();
+        self.legs.write.next = self.acts.val() & !self.admission.decision.busy.val();
         self.legs.write_address.next = self.legs.read_address.val();
-        self.legs.write_data.next =
-            self.leg.val().replace_bit(4, self.repeat.q.val() | !self.judge.verdict.refuse.val());
+        self.legs.write_data.next = self
+            .leg
+            .val()
+            .replace_bit(4, self.repeat.q.val() | !self.admission.decision.refuse.val());
 
         self.to_window.reading.next = self.receiver.header.kind.val() == Kind::Read;
         self.to_window.len.next = self.receiver.header.len.val();
-        self.to_window.commit.next = self.acts.val() & self.judge.verdict.commit.val();
-        self.to_window.fetch.next = self.acts.val() & self.judge.verdict.fetch.val();
+        self.to_window.commit.next = self.acts.val() & self.admission.decision.commit.val();
+        self.to_window.fetch.next = self.acts.val() & self.admission.decision.fetch.val();
         self.to_window.take.next = self.sender.take.val() & (self.work.q.val() == Work::Replying);
         self.to_mailbox.keep.next = self.kept.q.val();
-        self.to_mailbox.deliver.next = self.acts.val() & self.judge.verdict.deliver.val();
-        self.to_mailbox.reset.next = self.acts.val() & self.judge.verdict.reset.val();
+        self.to_mailbox.deliver.next = self.acts.val() & self.admission.decision.deliver.val();
+        self.to_mailbox.reset.next = self.acts.val() & self.admission.decision.reset.val();
         self.to_mailbox.kind.next = self.receiver.header.kind.val();
         self.to_mailbox.source.next = self.receiver.header.source.val();
         self.to_mailbox.sequence.next = self.receiver.header.sequence.val();
@@ -173,20 +175,20 @@ impl Logic for Server {
         } else {
             self.reply.field.destination.next = self.receiver.header.source.val();
             self.reply.field.sequence.next = self.receiver.header.sequence.val();
-            if self.judge.verdict.accept.val() {
+            if self.admission.decision.accept.val() {
                 self.reply.field.kind.next = Kind::Accepted.into();
             }
-            if self.judge.verdict.fetch.val() {
+            if self.admission.decision.fetch.val() {
                 self.sender.frame.words.next = bit_cast::<9, 8>(self.receiver.header.len.val());
             }
         }
         self.sender.frame.start.next = self.answers.val()
             | (self.acts.val()
-                & (self.judge.verdict.accept.val() | self.judge.verdict.refuse.val()));
+                & (self.admission.decision.accept.val() | self.admission.decision.refuse.val()));
         self.sender.frame.header.next = self.reply.word.val();
         self.sender.frame.route.next = self.reply.field.destination.val();
         self.sender.frame.turns.next = self.reply.field.kind.val() == Kind::Answer;
-        self.sender.cancel.next = self.receiver.heard.dropped.val();
+        self.sender.cancel.next = self.receiver.received.dropped.val();
         self.sender.dummy_cycles.next = self.settings.dummy_cycles.val();
         self.sender.word.next = self.fetched.val();
         if self.work.q.val() == Work::Answering {
@@ -198,7 +200,7 @@ impl Logic for Server {
         for i in 0..2 {
             self.services[i].present.next = self.knocked.val() & (self.at.val().index() == i);
             self.services[i].busy.next =
-                self.acts.val() & self.judge.verdict.busy.val() & (self.at.val().index() == i);
+                self.acts.val() & self.admission.decision.busy.val() & (self.at.val().index() == i);
             self.services[i].corrupt.next =
                 self.decides.val() & !self.sound.val() & (self.at.val().index() == i);
             self.services[i].speech.next = self.marks.idle.val();
@@ -209,14 +211,14 @@ impl Logic for Server {
             } else if self.owed.q.val() & self.attached.q.val().get_bit(i) {
                 self.services[i].speech.next = self.marks.hold.val();
             }
-            if self.attached.q.val().get_bit(i) & self.heard[i].done.val() {
+            if self.attached.q.val().get_bit(i) & self.received[i].done.val() {
                 self.to_mailbox.done.next = true;
             }
-            if self.heard[i].dropped.val() | self.calls[i].knocks.val() {
+            if self.received[i].dropped.val() | self.calls[i].knocks.val() {
                 self.attached.d.next = self.attached.d.val().replace_bit(i, false);
             }
         }
-        if self.acts.val() & self.judge.verdict.attach.val() {
+        if self.acts.val() & self.admission.decision.attach.val() {
             self.attached.d.next = bits::<PORTS>(1) << self.at.val();
             self.owed.d.next = true;
         } else if self.to_mailbox.deliver.val() {
@@ -225,7 +227,7 @@ impl Logic for Server {
             self.owed.d.next = false;
         }
 
-        if self.receiver.heard.dropped.val() | self.sender.finished.val() {
+        if self.receiver.received.dropped.val() | self.sender.finished.val() {
             self.work.d.next = Work::Free;
         } else if self.answers.val() {
             self.work.d.next = Work::Answering;

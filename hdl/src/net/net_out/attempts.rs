@@ -18,17 +18,17 @@ use troop_spec::{
 use super::{
     back_off::BackOff,
     queue::Arrivals,
-    tally::{Outcomes, Tally},
+    status::{Outcomes, StatusCollector},
 };
 use crate::{
     net::{
         LinkStart, Symbol,
-        ear::{Ear, Heard},
         link::Marks,
-        patience::Patience,
+        receive_register::{ReceiveRegister, Received},
         receiver::Receiver,
         sender::Sender,
-        silence::{Quiet, Silence},
+        timeout::Timeout,
+        watchdog::{Quiet, Watchdog},
         words::{Count, Header, KindCode, Settings},
     },
     parts::{ADDRESS_BITS, Pack, Ram, Stage, bundle, code},
@@ -99,11 +99,11 @@ pub struct Attempts {
     is: Outcomes,
     header: Pack<Header>,
     sender: Sender,
-    ear: Ear,
+    rx: ReceiveRegister,
     receiver: Receiver,
-    tally: Tally,
+    collector: StatusCollector,
     back_off: BackOff,
-    patience: Patience,
+    host_timeout: Timeout,
     /// The number of the leg in hand, or of the next, for each destination.
     sequences: Ram<Bits<4>, 256>,
     phase: DFF<PhaseCode>,
@@ -114,7 +114,7 @@ pub struct Attempts {
     tried: DFF<Bits<9>>,
     /// The clocks since a sign of life; or while closing, since that began.
     quiet: DFF<Quiet>,
-    silence: Silence,
+    watchdog: Watchdog,
     ack: DFF<Bit>,
     clocks: DFF<Bits<32>>,
     attempt: Stage<Attempt>,
@@ -131,7 +131,7 @@ pub struct Attempts {
 impl Logic for Attempts {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, sender, ear, receiver, tally, back_off, patience, sequences);
+        clock!(self, clock, sender, rx, receiver, collector, back_off, host_timeout, sequences);
         clock!(self, clock, current, attempt);
         dff_setup!(self, clock, phase, port, opening, tried, quiet, ack, clocks);
         Leg::join(&mut self.current.q, &mut self.current.d);
@@ -179,33 +179,33 @@ impl Logic for Attempts {
         } else if self.phase.q.val() == Phase::Closing {
             self.speech.next = self.marks.done.val();
         }
-        self.ear.symbol.next = self.marks.idle.val();
+        self.rx.symbol.next = self.marks.idle.val();
         for i in 0..2 {
             self.spoken[i].clock.next = self.clock.val();
             self.spoken[i].d.next = self.marks.idle.val();
             if self.port.q.val() == (i == 1) {
                 self.spoken[i].d.next = self.speech.val();
-                self.ear.symbol.next = self.ports[i].backward.val();
+                self.rx.symbol.next = self.ports[i].backward.val();
             }
             self.ports[i].forward.next = self.spoken[i].q.val();
         }
 
         // Back.
-        Heard::join(&mut self.ear.heard, &mut self.receiver.heard);
-        Heard::join(&mut self.ear.heard, &mut self.tally.heard);
+        Received::join(&mut self.rx.received, &mut self.receiver.received);
+        Received::join(&mut self.rx.received, &mut self.collector.received);
         self.receiver.listen.next = self.phase.q.val() == Phase::Receiving;
         self.receiver.dummy_cycles.next = self.settings.dummy_cycles.val();
-        self.silence.dummy_cycles.next = self.settings.dummy_cycles.val();
-        self.silence.clocks.next = self.quiet.q.val();
-        self.tally.clear.next = self.phase.q.val() == Phase::Launching;
-        self.tally.listening.next = self.phase.q.val() == Phase::Listening;
-        self.tally.opening.next = self.opening.q.val();
-        self.tally.route.next = self.route.val();
-        self.tally.stages.next = self.stages.val();
-        self.tally.sent.next = self.sender.symbol.val();
-        self.patience.waiting.next =
+        self.watchdog.dummy_cycles.next = self.settings.dummy_cycles.val();
+        self.watchdog.clocks.next = self.quiet.q.val();
+        self.collector.clear.next = self.phase.q.val() == Phase::Launching;
+        self.collector.listening.next = self.phase.q.val() == Phase::Listening;
+        self.collector.opening.next = self.opening.q.val();
+        self.collector.route.next = self.route.val();
+        self.collector.stages.next = self.stages.val();
+        self.collector.sent.next = self.sender.symbol.val();
+        self.host_timeout.waiting.next =
             (self.phase.q.val() == Phase::Listening) | (self.phase.q.val() == Phase::Open);
-        self.patience.power.next = self.settings.patience.val();
+        self.host_timeout.power.next = self.settings.patience.val();
         self.fitting.next = self.receiver.intact.val()
             & (self.receiver.header.destination.val() == self.settings.number.val())
             & (self.receiver.header.source.val() == self.current.q.destination.val())
@@ -215,15 +215,15 @@ impl Logic for Attempts {
         self.ends.next = false;
         self.net_in.next = self.is.silent.val();
         if self.phase.q.val() == Phase::Listening {
-            if self.tally.complete.val() & self.ear.heard.busy.val() {
+            if self.collector.complete.val() & self.rx.received.busy.val() {
                 self.net_in.next = self.is.blocked.val();
-            } else if self.tally.complete.val() & self.ear.heard.corrupt.val() {
+            } else if self.collector.complete.val() & self.rx.received.corrupt.val() {
                 self.net_in.next = self.is.corrupt.val();
             }
             self.ends.next = (self.net_in.val() != self.is.silent.val())
-                | self.tally.blocked.val()
-                | self.silence.over.val()
-                | self.patience.spent.val();
+                | self.collector.blocked.val()
+                | self.watchdog.expired.val()
+                | self.host_timeout.expired.val();
         } else if self.phase.q.val() == Phase::Receiving {
             self.ends.next = self.receiver.ended.val();
             self.net_in.next = self.is.corrupt.val();
@@ -232,25 +232,26 @@ impl Logic for Attempts {
             }
         }
         self.succeeds.next = self.ends.val() & (self.net_in.val() == self.is.ok.val());
-        self.progress.timed_out.next =
-            self.patience.spent.val() & self.patience.waiting.val() & !self.leg.start.val();
+        self.progress.timed_out.next = self.host_timeout.expired.val()
+            & self.host_timeout.waiting.val()
+            & !self.leg.start.val();
         self.progress.unreachable.next = self.ends.val()
             & !self.succeeds.val()
             & !self.progress.timed_out.val()
             & (self.tried.q.val() == bit_cast::<9, 8>(self.retries.val()));
-        self.tally.source.next = self.settings.number.val();
-        self.tally.destination.next = self.current.q.destination.val();
-        self.tally.port.next = self.port.q.val();
-        self.tally.net_in.next = self.net_in.val();
+        self.collector.source.next = self.settings.number.val();
+        self.collector.destination.next = self.current.q.destination.val();
+        self.collector.port.next = self.port.q.val();
+        self.collector.net_in.next = self.net_in.val();
         self.back_off.seed.next = self.settings.number.val();
         self.back_off.clear.next = self.leg.start.val();
         self.back_off.failed.next = self.ends.val();
         self.back_off.crowded.next =
-            self.tally.blocked.val() | (self.net_in.val() == self.is.blocked.val());
+            self.collector.blocked.val() | (self.net_in.val() == self.is.blocked.val());
 
         // The next phase.
         self.quiet.d.next = self.quiet.q.val() + 1;
-        if self.ear.heard.hold.val() & (self.phase.q.val() != Phase::Closing) {
+        if self.rx.received.hold.val() & (self.phase.q.val() != Phase::Closing) {
             self.quiet.d.next = 0.into();
         }
         if self.leg.abort.val() | self.progress.timed_out.val() {
@@ -273,7 +274,7 @@ impl Logic for Attempts {
             self.phase.d.next = Phase::Idle.into();
         } else if self.sender.finished.val() {
             self.phase.d.next = Phase::Listening.into();
-        } else if (self.phase.q.val() == Phase::Listening) & self.ear.heard.start.val() {
+        } else if (self.phase.q.val() == Phase::Listening) & self.rx.received.start.val() {
             self.phase.d.next = Phase::Receiving.into();
         } else if (self.phase.q.val() == Phase::Resting) & self.back_off.rested.val() {
             self.phase.d.next = Phase::Launching.into();
@@ -311,7 +312,7 @@ impl Logic for Attempts {
             self.clocks.d.next = self.clocks.q.val() + 1;
         }
         if self.ends.val() {
-            self.attempt.d.status.next = self.tally.status.val();
+            self.attempt.d.status.next = self.collector.status.val();
             self.attempt.d.kind.next = self.current.q.kind.val();
             self.attempt.d.stages.next = self.stages.val();
             self.tried.d.next = self.tried.q.val() + 1;
@@ -336,7 +337,7 @@ impl Logic for Attempts {
         self.arrivals.word.next = self.receiver.body.word.val();
         self.arrivals.place.next = self.receiver.body.length.val();
         if self.ends.val() {
-            self.arrivals.word.next = self.tally.status.val();
+            self.arrivals.word.next = self.collector.status.val();
             if !self.succeeds.val() {
                 self.arrivals.place.next = 0.into();
             }

@@ -3,7 +3,7 @@
 use rust_hdl::prelude::*;
 use troop_spec::net::back_off_bits;
 
-use crate::net::dice::Dice;
+use crate::net::lfsr::Lfsr;
 
 const BITS: usize = back_off_bits(255) as usize;
 const _: () = assert!(back_off_bits(0) == 2 && back_off_bits(3) == 6);
@@ -20,7 +20,7 @@ pub struct BackOff {
     pub crowded: Signal<In, Bit>,
     pub rested: Signal<Out, Bit>,
     pub coin: Signal<Out, Bit>,
-    dice: Dice,
+    lfsr: Lfsr,
     /// The number that the next such attempt will have.
     crowding: DFF<Bits<8>>,
     left: DFF<Bits<BITS>>,
@@ -31,10 +31,10 @@ pub struct BackOff {
 impl Logic for BackOff {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, dice);
+        clock!(self, clock, lfsr);
         dff_setup!(self, clock, crowding, left);
-        self.dice.seed.next = self.seed.val();
-        self.coin.next = self.dice.value.val().get_bit(30);
+        self.lfsr.seed.next = self.seed.val();
+        self.coin.next = self.lfsr.value.val().get_bit(30);
         self.rested.next = self.left.q.val() == 0;
         if self.clear.val() {
             self.crowding.d.next = 1.into();
@@ -51,7 +51,7 @@ impl Logic for BackOff {
             self.rest.next = self.rest.val() >> 1;
         }
         if self.failed.val() {
-            self.left.d.next = self.dice.value.val().get_bits::<BITS>(10) & self.mask.val();
+            self.left.d.next = self.lfsr.value.val().get_bits::<BITS>(10) & self.mask.val();
         } else if !self.rested.val() {
             self.left.d.next = self.left.q.val() - 1;
         }

@@ -5,7 +5,7 @@ mod back_off;
 mod orders;
 mod queue;
 mod registers;
-mod tally;
+mod status;
 
 use rust_hdl::prelude::*;
 use troop_spec::net::PORTS;

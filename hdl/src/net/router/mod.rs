@@ -17,7 +17,7 @@ use rust_hdl::prelude::*;
 use troop_spec::net::ROUTER_PORTS;
 
 use self::{direction::Direction, inlet::Inlet};
-use super::{LinkEnd, LinkStart, Symbol, dice::Dice};
+use super::{LinkEnd, LinkStart, Symbol, lfsr::Lfsr};
 
 /// One router. It needs no reset: two idle symbols close any circuit.
 #[derive(LogicBlock, Default)]
@@ -32,7 +32,7 @@ pub struct Router {
     pub inputs: [LinkEnd; ROUTER_PORTS],
     /// Outputs 2d and 2d + 1 go in direction d.
     pub outputs: [LinkStart; ROUTER_PORTS],
-    dice: Dice,
+    lfsr: Lfsr,
     inlets: [Inlet; ROUTER_PORTS],
     directions: [Direction; 4],
     returned: [DFF<Symbol>; ROUTER_PORTS],
@@ -45,13 +45,13 @@ pub struct Router {
 impl Logic for Router {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, dice);
-        self.dice.seed.next = self.seed.val();
+        clock!(self, clock, lfsr);
+        self.lfsr.seed.next = self.seed.val();
         self.among.next = 0.into();
         for d in 0..4 {
             self.directions[d].clock.next = self.clock.val();
             self.directions[d].crossbars.next = self.crossbars.val();
-            self.directions[d].coin.next = self.dice.value.val().get_bit(7 * d);
+            self.directions[d].coin.next = self.lfsr.value.val().get_bit(7 * d);
             for i in 0..8 {
                 self.among.next =
                     self.among.val().replace_bit(i, self.inlets[i].wants.val().get_bit(d));

@@ -11,7 +11,7 @@ use std::{
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustix::fs::{Mode, OFlags};
-use troop_bringup::serve::Terminal;
+use troop_backend::serve::Terminal;
 
 use crate::user::{Outcome, Server, User, assert_published_plaquettes};
 

@@ -5,11 +5,11 @@ use std::{
     thread,
 };
 
+use troop_backend::serve::{Board, Terminal};
 use troop_boards::{
     Chip, Choices, Plan,
     synth::{Job, Tools},
 };
-use troop_bringup::serve::{Board, Terminal};
 use troop_hdl::{
     Fma,
     emit::{Design, Port, emit},

@@ -1,0 +1,43 @@
+//! Random co-simulation of the RTL against the models.
+//!
+//! A [`Suite`] makes one self-contained case of any seed, so a seed is all that replays a failure.
+
+pub mod aggregates;
+pub mod arithmetic;
+mod fifo;
+mod functions;
+mod junit;
+mod lattice;
+mod machine;
+pub mod network;
+pub mod probe;
+mod programs;
+mod router;
+pub mod spread;
+mod stations;
+mod suite;
+mod text;
+#[cfg(test)]
+mod tube;
+mod wapers;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+pub use junit::junit;
+pub use suite::{SUITES, Suite, Verdict};
+
+/// The meshes of the random suites: alone, even, and with an odd ring and unequal extents.
+const MESHES: [[u32; 3]; 3] = [[1, 1, 1], [2, 2, 2], [3, 2, 1]];
+
+/// Random choices that a seed repeats on any platform.
+type Dice = ChaCha8Rng;
+
+fn dice(seed: u64) -> Dice {
+    Dice::seed_from_u64(seed)
+}
+
+/// One of `choices`.
+fn pick<T: Clone>(dice: &mut Dice, choices: &[T]) -> T {
+    rand::seq::IndexedRandom::choose(choices, dice).expect("there is a choice").clone()
+}

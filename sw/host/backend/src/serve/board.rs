@@ -1,0 +1,168 @@
+//! One simulated board, with a serial adapter on its pins.
+
+use std::{
+    collections::VecDeque,
+    io,
+    sync::atomic::AtomicBool,
+    time::{Duration, Instant},
+};
+
+use troop_boards::{Led, Plan};
+use troop_hdl::{Pace, emit::Design};
+use troop_sim::{Options, Pin, Simulator, Wire, Wiring};
+use troop_spec::line::SILENCE;
+
+use super::{PACE, SLICE, Terminal, uart::Uart};
+
+/// The most bytes that wait here. More must wait in the terminal, and hold up their writer.
+const BACKLOG: usize = 1 << 16;
+/// The signals of [`troop_hdl::Header`].
+const HEADER: [&str; 7] = ["pulls", "speaks", "byte", "tx", "lines", "bus", "rx"];
+
+/// What the host has done.
+#[derive(Clone, Copy, PartialEq)]
+enum Event {
+    Byte(u8),
+    Silence,
+}
+
+/// A simulated board.
+pub struct Board {
+    pub(super) clock_hz: u32,
+    simulator: Simulator,
+    rx: Pin,
+    tx: Pin,
+    button: Pin,
+    /// The LED of [`Led::Ready`], and the level that lights it.
+    ready: (Pin, u64),
+    header: Option<[Pin; HEADER.len()]>,
+    uart: Uart,
+    waiting: VecDeque<Event>,
+    replies: Vec<u8>,
+    /// When the host last wrote or was written to, unless it has been silent since.
+    stirred: Option<Instant>,
+    /// The clocks since the line's last bit.
+    quiet: u32,
+    /// The clocks that are safely short of the bridge's silence, and safely past it.
+    silence: [u32; 2],
+}
+
+impl Board {
+    /// Powers up the top of `plan`, with its line at [`PACE`].
+    pub fn new(plan: &Plan, options: &Options) -> troop_sim::Result<Self> {
+        Self::of_design(&plan.simulation(PACE), plan, PACE, options)
+    }
+
+    /// Powers up another form of that top, such as its netlist, with an adapter that keeps `pace`.
+    pub fn of_design(
+        design: &Design,
+        plan: &Plan,
+        pace: Pace,
+        options: &Options,
+    ) -> troop_sim::Result<Self> {
+        let mut simulator = Simulator::new(design, options)?;
+        simulator.use_clock("oscillator")?;
+        let led = plan.board.leds.iter().position(|&led| led == Led::Ready).unwrap_or(0);
+        let margin = SLICE + (20.0 * pace.bit) as u32;
+        let header = HEADER.iter().flat_map(|name| simulator.pin(&format!("header_0_{name}")));
+        let mut board = Self {
+            clock_hz: plan.config.clock_hz,
+            rx: simulator.pin("uart_rx")?,
+            tx: simulator.pin("uart_tx")?,
+            button: simulator.pin("button")?,
+            ready: (simulator.pin(&format!("led_{led}"))?, (!plan.board.leds_active_low).into()),
+            header: Vec::from_iter(header).try_into().ok(),
+            simulator,
+            uart: Uart::new(pace.bit),
+            waiting: VecDeque::new(),
+            replies: Vec::new(),
+            stirred: None,
+            quiet: u32::MAX,
+            silence: [pace.silence.saturating_sub(margin), pace.silence + margin],
+        };
+        let inputs = board.header.iter().flat_map(|&[.., lines, bus, rx]| [lines, bus, rx]);
+        inputs.chain([board.rx]).for_each(|pin| board.simulator.poke(pin, u64::MAX));
+        board.press_button();
+        Ok(board)
+    }
+
+    /// Presses the reset button and lets it go.
+    pub fn press_button(&mut self) {
+        for level in [0, 1] {
+            self.simulator.poke(self.button, level);
+            self.simulator.tick(SLICE.into());
+        }
+    }
+
+    /// [`serve`](super::serve) for this board alone.
+    pub fn serve(&mut self, terminal: &Terminal, stop: &AtomicBool) -> io::Result<()> {
+        super::serve(&mut [(self, terminal)], &Wiring::default(), stop, drop)
+    }
+
+    /// How long until the host will have been silent, unless it has been.
+    pub(super) fn until_silence(&self) -> Option<Duration> {
+        self.stirred.map(|at| SILENCE.saturating_sub(at.elapsed()))
+    }
+
+    /// Takes note of what the host has written, or of its silence.
+    pub(super) fn listen(&mut self, terminal: &Terminal) -> io::Result<()> {
+        if self.waiting.len() < BACKLOG {
+            let (mut buffer, overdue) = ([0; 4096], self.until_silence() == Some(Duration::ZERO));
+            let bytes = terminal.receive(&mut buffer, Duration::ZERO)?;
+            self.waiting.extend(bytes.iter().map(|&byte| Event::Byte(byte)));
+            if !bytes.is_empty() {
+                self.stirred = Some(Instant::now());
+            } else if overdue {
+                self.waiting.push_back(Event::Silence);
+                self.stirred = None;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn reply(&mut self, terminal: &Terminal) -> io::Result<()> {
+        if !self.replies.is_empty() {
+            terminal.send(&std::mem::take(&mut self.replies))?;
+            self.stirred = Some(Instant::now());
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_work(&self) -> bool {
+        let ([short, past], (led, lit)) = (self.silence, self.ready);
+        let running = self.quiet >= past && self.simulator.peek(led) != lit;
+        !self.waiting.is_empty() || self.quiet < short || running
+    }
+
+    /// One clock, with the header at `tap` of the wire.
+    pub(super) fn tick(&mut self, wire: &mut Wire, time: u64, tap: usize, in_company: bool) {
+        if in_company
+            && self.quiet == self.silence[0]
+            && self.stirred.is_some()
+            && self.waiting.is_empty()
+        {
+            self.uart.glitch();
+        }
+        let (waiting, silent) = (&mut self.waiting, self.quiet >= self.silence[1]);
+        let level = self.uart.drive(|| match *waiting.front()? {
+            Event::Byte(byte) => waiting.pop_front().and(Some(byte)),
+            Event::Silence if silent => waiting.pop_front().and(None),
+            Event::Silence => None,
+        });
+        let simulator = &mut self.simulator;
+        simulator.poke(self.rx, level.into());
+        if let Some([pulls, speaks, byte, tx, inputs @ ..]) = self.header {
+            inputs
+                .into_iter()
+                .zip(wire.sense(time, tap))
+                .for_each(|(pin, it)| simulator.poke(pin, it));
+            simulator.tick(1);
+            let said = (simulator.peek(speaks) != 0).then(|| simulator.peek(byte));
+            wire.drive(time, tap, simulator.peek(pulls), said, Some(simulator.peek(tx)));
+        } else {
+            simulator.tick(1);
+        }
+        self.replies.extend(self.uart.sense(simulator.peek(self.tx) != 0));
+        self.quiet = if self.uart.is_idle() { self.quiet.saturating_add(1) } else { 0 };
+    }
+}

@@ -1,0 +1,35 @@
+//! From the name of a program to its results, on any back end: what the command line, Python and sweeps share.
+//!
+//! ```
+//! use troop_job::{Backend, Job, Request, Source};
+//!
+//! let mut source = Source::new("sum.tao");
+//! source.text = Some("write global_sum(node_id)".into());
+//! let mut run = Job::new(&source, &Backend::Model, Request::default())?.load(None)?;
+//! let mut lines = Vec::new();
+//! run.finish(&mut lines)?;
+//! assert_eq!(lines, ["28.0"]);
+//! # anyhow::Ok(())
+//! ```
+
+mod checkpoints;
+mod job;
+mod label;
+mod paths;
+mod run;
+mod seed;
+pub mod source;
+#[cfg(feature = "sweep")]
+pub mod sweep;
+
+pub use job::Job;
+pub use paths::{Paths, Role};
+pub use run::{Run, Stats, Watcher};
+pub use seed::{SEED_BITS, fresh_seed};
+pub use source::Source;
+pub use troop_backend::{Backend, Request};
+
+/// Choices that are right one by one, and make no sense together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);

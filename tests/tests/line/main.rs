@@ -1,0 +1,11 @@
+//! The serial `Bus` and the bridge's Verilog, at the two ends of a line that misbehaves.
+
+mod dead;
+mod header;
+mod leds;
+mod noise;
+mod plain;
+mod rig;
+mod slow;
+mod sound;
+mod writes;
