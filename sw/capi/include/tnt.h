@@ -34,7 +34,7 @@ const char *tnt_error(void); /* This thread's last. */
 /* ---- The server ---- */
 
 /* The options are words such as "--workers", "4", "--journal", "job.tnt", up to a null; or null for none.
- * Those in the variable TNT_OPTIONS come first, and docs/tnt.md lists them. Each client gets common once. */
+ * Those in the variable TNT_OPTIONS come first, and docs/guides/tnt.md lists them. Each client gets common once. */
 tnt_server *tnt_server_open(const char *const *options, const void *common, size_t size);
 const char *tnt_server_ticket(tnt_server *server);
 /* Starts the clients, as this command up to its null; or if that is null, as this very program. */

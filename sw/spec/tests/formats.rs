@@ -6,7 +6,7 @@ use quick_xml::{Reader, events::Event};
 
 #[test]
 fn the_reference_pages_are_current() {
-    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
+    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/reference");
     for (name, page) in [
         ("registers.md", troop_spec::export::registers_page()),
         ("instructions.md", troop_spec::export::instructions_page()),
@@ -16,7 +16,7 @@ fn the_reference_pages_are_current() {
         }
         assert!(
             fs::read_to_string(docs.join(name)).unwrap() == page,
-            "docs/{name} is stale: run `TROOP_BLESS=1 cargo test -p troop-spec --features export`"
+            "docs/reference/{name} is stale: run `TROOP_BLESS=1 cargo test -p troop-spec --features export`"
         );
     }
 }

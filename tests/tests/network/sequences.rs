@@ -1,4 +1,4 @@
-//! Each sequence of docs/network.md, in bare registers.
+//! Each sequence of docs/reference/network.md, in bare registers.
 
 use rstest::rstest;
 use troop_backend::Backend::{self, Model, Verilator};

@@ -15,10 +15,15 @@ use crate::user::{Outcome, TROOP, User, repository};
 const SLOW: [&str; 2] = ["scripts/", "troop synth"];
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths =
-        docs.filter(|path| path.extension().unwrap() == "md").chain([repository("README.md")]);
+    let paths = markdown_in(&repository("docs")).into_iter().chain([repository("README.md")]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+fn markdown_in(path: &Path) -> Vec<PathBuf> {
+    match fs::read_dir(path) {
+        Ok(folder) => folder.flat_map(|entry| markdown_in(&entry.unwrap().path())).collect(),
+        Err(_) => Vec::from_iter((path.extension() == Some("md".as_ref())).then(|| path.into())),
+    }
 }
 
 /// The language and the text of each fenced block.

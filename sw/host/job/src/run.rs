@@ -64,7 +64,7 @@ pub struct Run {
 /// What `--stats` writes.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "docs/running.md defines them")]
+#[allow(missing_docs, reason = "docs/guides/running.md defines them")]
 pub struct Stats {
     pub version: u32,
     pub backend: String,

@@ -2,7 +2,7 @@
 //!
 //! The model has no pipelines. It runs one word after another, and refuses with
 //! [`troop_bus::Error::Undefined`] whatever a pipeline would make differ, such as a result read too early.
-//! `docs/model.md` says how it uses vectors, threads and ranks.
+//! `docs/guides/model.md` says how it uses vectors, threads and ranks.
 
 mod ape;
 mod net;

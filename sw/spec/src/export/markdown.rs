@@ -20,7 +20,7 @@ macro_rules! codes {
     };
 }
 
-/// The register map as Markdown: `docs/registers.md`.
+/// The register map as Markdown: `docs/reference/registers.md`.
 pub fn registers_page() -> String {
     let marks =
         Mark::ALL.iter().map(|it| code(format!("`{:#04x}`", it.code()), it.name(), it.doc()));
@@ -54,7 +54,7 @@ pub fn registers_page() -> String {
     )
 }
 
-/// The instruction set as Markdown: `docs/instructions.md`.
+/// The instruction set as Markdown: `docs/reference/instructions.md`.
 pub fn instructions_page() -> String {
     let z_ops = ZOp::ALL.iter().map(|it| {
         let [code, name, doc] = code(it.code(), it.name(), it.doc());

@@ -1,4 +1,4 @@
-//! The assembler and the disassembler. `docs/assembly.md` describes the language.
+//! The assembler and the disassembler. `docs/reference/assembly.md` describes the language.
 //!
 //! A source is read by Zz, whose rules and loops are its macros. Every line that is no statement of Zz's
 //! comes to the assembler as a list of tokens.

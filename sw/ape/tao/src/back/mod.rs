@@ -1,4 +1,4 @@
-//! The back end: from a [`Tree`] to a [`Module`]. `docs/compiler.md` describes each pass.
+//! The back end: from a [`Tree`] to a [`Module`]. `docs/design/compiler.md` describes each pass.
 
 mod allocate;
 mod assign;

@@ -1,6 +1,6 @@
 //! TAO's run-time functions, as branch-free sequences of MAD operations.
 //!
-//! `docs/functions.md` gives their ranges, errors and flags.
+//! `docs/reference/functions.md` gives their ranges, errors and flags.
 
 mod builder;
 mod circular;

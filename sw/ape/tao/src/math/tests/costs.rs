@@ -51,7 +51,7 @@ fn the_manual_gives_todays_costs() {
         ("integer to real", |b| from_integer(b, 0)),
         ("`random`", |b| super::random(b, [0; 4]).0),
     ];
-    let manual = include_str!("../../../../../../docs/functions.md");
+    let manual = include_str!("../../../../../../docs/reference/functions.md");
     let stale = functions.into_iter().filter_map(|(name, function)| {
         let mut count = Count::default();
         let chain = function(&mut count);
