@@ -1,6 +1,6 @@
 //! What there is to know about a board.
 
-use troop_spec::net::Topology;
+use troop_spec::ClusterConfig;
 
 use crate::{BOARDS, Chip, Error, Result};
 
@@ -62,19 +62,8 @@ pub struct Profile {
     pub cautious_mhz: f64,
     /// nextpnr's seed.
     pub seed: u32,
-    /// Its network, whose last place is the cable's, if it has a header.
-    pub network: Option<Topology>,
-    pub(crate) core: Option<Core>,
-    pub(crate) station_words: u32,
-}
-
-/// The sizes of an APE core.
-#[derive(Debug)]
-pub(crate) struct Core {
-    pub mesh: [u32; 3],
-    pub node_words: u32,
-    pub program_words: u32,
-    pub data_words: u32,
+    /// What it holds. Several stations need a cable.
+    pub cluster: ClusterConfig,
 }
 
 impl Board {

@@ -11,7 +11,6 @@ mod flash;
 mod pads;
 mod plan;
 mod pll;
-mod spram;
 pub mod synth;
 mod top;
 

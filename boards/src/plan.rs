@@ -1,26 +1,29 @@
 //! From a board and the user's choices to a design.
 
 use troop_hdl::{
-    Pace,
+    Pace, RamStyle,
     emit::{Design, emit},
 };
 use troop_spec::{
-    ApeConfig, Mesh, StationConfig, ecc,
+    ApeConfig, ClusterConfig, Mesh, StationConfig, ecc,
     isa::{LANE_BITS, LANES},
     line,
-    net::cable,
 };
 
 use crate::{
     Area, Board, Error, Family, Profile, Result, pads,
     pll::Pll,
-    spram,
     synth::{Job, Progress, Tools, check_fit},
     top::Top,
 };
 
 /// With fewer, the clock's steps would take most of the margin that a receiver has.
 const LEAST_CLOCKS_PER_BIT: u32 = 6;
+
+/// The words that an iCE40's four single-port RAMs hold.
+const SPRAM_WORDS: u32 = 32_768;
+/// The most station memory that a network interface leaves room for in an iCE40's block RAM.
+const SPARE_WORDS: u32 = 512;
 
 /// The name of the top module.
 const TOP: &str = "troop";
@@ -59,8 +62,8 @@ pub struct Plan {
     pub board: &'static Board,
     /// The profile that it started from.
     pub profile: &'static Profile,
-    /// Its station, with the clock that the PLL really gives.
-    pub config: StationConfig,
+    /// What it holds, with the clock that the PLL really gives.
+    pub config: ClusterConfig,
     /// The rate of its serial line.
     pub baud: u32,
     pll: Pll,
@@ -73,11 +76,14 @@ impl Plan {
         let profile = board.profile(choices.profile.as_deref())?;
         let wish_mhz = choices.clock_mhz.unwrap_or(profile.clock_mhz);
         let pll = Pll::nearest(board.chip.family, board.oscillator_mhz, wish_mhz)?;
-        let config = StationConfig {
+        let usual = profile.cluster.station;
+        let station = StationConfig {
             ape: core(profile, choices)?,
-            memory_words: choices.station_words.unwrap_or(profile.station_words),
+            memory_words: choices.station_words.unwrap_or(usual.memory_words),
             clock_hz: pll.hz(),
+            ..usual
         };
+        let config = ClusterConfig { station, ..profile.cluster };
         config.check().map_err(|cause| Error::Choice(cause.to_string()))?;
 
         let baud = choices.baud.unwrap_or(board.baud);
@@ -89,15 +95,10 @@ impl Plan {
             let least = f64::from(LEAST_CLOCKS_PER_BIT * baud) / 1e6;
             return Err(Error::Choice(format!("{baud} baud needs a clock of {least} MHz or more")));
         }
-        if profile.network.is_some() {
-            check_networked(&config)?;
-        }
         let plan = Self { board, profile, config, baud, pll, choices: choices.clone() };
-        if plan.uses_spram() && config.memory_words > spram::WORDS {
-            return Err(Error::Design(format!(
-                "the chip has room for {} words of station memory",
-                spram::WORDS
-            )));
+        if plan.ram_style() == RamStyle::Huge && station.memory_words > SPRAM_WORDS {
+            let why = format!("the chip has room for {SPRAM_WORDS} words of station memory");
+            return Err(Error::Design(why));
         }
         check_fit(&plan.least_area(), &board.chip)?;
         Ok(plan)
@@ -131,23 +132,18 @@ impl Plan {
 
     /// The times of the real serial line.
     pub fn pace(&self) -> Pace {
-        let hz = f64::from(self.config.clock_hz);
+        let hz = f64::from(self.config.station.clock_hz);
         Pace { bit: hz / f64::from(self.baud), silence: (hz * line::SILENCE.as_secs_f64()) as u32 }
     }
 
-    fn design(&self, pace: Pace, top: &str) -> Design {
-        emit(Top::new(self.board, self.profile.network, &self.config, self.pll, pace), top)
-    }
-
-    /// How many stations it has.
-    fn stations(&self) -> u32 {
-        self.profile.network.map_or(1, |network| network.stations() - 1)
+    fn design(&self, style: RamStyle, pace: Pace, top: &str) -> Design {
+        emit(Top::new(self.board, &self.config, style, self.pll, pace), top)
     }
 
     /// The board's top with its line at `pace`, and a stand-in for the PLL. Its clock is `oscillator`.
     /// A header has no pads, but the signals of [`troop_hdl::Header`].
     pub fn simulation(&self, pace: Pace) -> Design {
-        let mut design = self.design(pace, TOP);
+        let mut design = self.design(RamStyle::Any, pace, TOP);
         design.verilog += &self.pll_stand_in();
         design
     }
@@ -159,14 +155,12 @@ impl Plan {
 
     /// The board's top, ready for synthesis.
     pub fn job(&self) -> Job {
-        let mesh = self.config.ape.map(|ape| format!(" {}", ape.mesh)).unwrap_or_default();
-        let (design, header) = match self.profile.network {
-            Some(_) => {
-                let core = self.design(self.pace(), "core");
-                let core = if self.uses_spram() { spram::adopt(core) } else { core };
-                (pads::around(core, TOP), self.board.header_constraints)
-            }
-            None => (self.design(self.pace(), TOP), ""),
+        let mesh = self.config.station.ape.map(|ape| format!(" {}", ape.mesh)).unwrap_or_default();
+        let design = |top| self.design(self.ram_style(), self.pace(), top);
+        let (design, header) = if self.config.cable {
+            (pads::around(design("core"), TOP), self.board.header_constraints)
+        } else {
+            (design(TOP), "")
         };
         let usual_pins = || [self.board.constraints, header].concat();
         Job {
@@ -175,16 +169,21 @@ impl Plan {
             chip: self.board.chip,
             design,
             constraints: Some(self.choices.constraints.clone().unwrap_or_else(usual_pins)),
-            nodes: self.config.ape.map_or(0, |ape| ape.mesh.nodes()),
-            clock_mhz: f64::from(self.config.clock_hz) / 1e6,
+            nodes: self.config.nodes(),
+            clock_mhz: f64::from(self.config.station.clock_hz) / 1e6,
             seed: self.seed(),
         }
     }
 
-    /// A network interface leaves an iCE40 too little block RAM for a station memory of any size.
-    fn uses_spram(&self) -> bool {
-        let is_large = self.config.memory_words > spram::SMALL_WORDS;
-        self.board.chip.family == Family::Ice40 && self.profile.network.is_some() && is_large
+    /// The cells of its station memory.
+    fn ram_style(&self) -> RamStyle {
+        let StationConfig { net, memory_words, .. } = self.config.station;
+        let is_crowded = net.is_some() && memory_words > SPARE_WORDS;
+        if self.board.chip.family == Family::Ice40 && is_crowded {
+            RamStyle::Huge
+        } else {
+            RamStyle::Any
+        }
     }
 
     /// Less than the design can come to, so that the hopeless are refused before any tool runs.
@@ -195,46 +194,36 @@ impl Plan {
             bits if bits < block / 2 => 0,
             bits => bits.div_ceil(block),
         };
-        let in_blocks = if self.uses_spram() { 0 } else { self.stations() };
-        let bram = u64::from(in_blocks) * blocks(self.config.memory_words, 32);
-        let mut area = Area { bram, ..Area::default() };
-        if let Some(ape) = self.config.ape {
-            let nodes = u64::from(ape.mesh.nodes());
-            let (check_bits, read_ports) = (ecc::CHECK_BITS, 4);
-            area.dsp = 4 * nodes;
-            area.lut4 = 2000 * nodes;
-            area.bram += nodes * (blocks(ape.node_words, 32 + check_bits) + read_ports)
+        let (station, stations) = (self.config.station, u64::from(self.config.stations));
+        let (nodes, read_ports) = (u64::from(station.nodes()), 4);
+        let memory =
+            if self.ram_style() == RamStyle::Any { blocks(station.memory_words, 32) } else { 0 };
+        let core = station.ape.map_or(0, |ape| {
+            nodes * (blocks(ape.node_words, 32 + ecc::CHECK_BITS) + read_ports)
                 + blocks(ape.program_words, LANES * LANE_BITS)
-                + blocks(ape.data_words, 32);
+                + blocks(ape.data_words, 32)
+        });
+        let nodes = stations * nodes;
+        Area {
+            bram: stations * (memory + core),
+            dsp: 4 * nodes,
+            lut4: 2000 * nodes,
+            ..Area::default()
         }
-        area
     }
-}
-
-fn check_networked(config: &StationConfig) -> Result<()> {
-    config.check_networked().map_err(|cause| Error::Choice(cause.to_string()))?;
-    if !cable::CLOCKS_HZ.contains(&config.clock_hz) {
-        let [least, most] =
-            [cable::CLOCKS_HZ.start(), cable::CLOCKS_HZ.end()].map(|hz| hz / 1_000_000);
-        return Err(Error::Choice(format!(
-            "the network's cable needs a clock of {least} to {most} MHz"
-        )));
-    }
-    Ok(())
 }
 
 fn core(profile: &Profile, choices: &Choices) -> Result<Option<ApeConfig>> {
     let &Choices { mesh, node_words, program_words, data_words, .. } = choices;
-    let Some(core) = &profile.core else {
+    let Some(core) = profile.cluster.station.ape else {
         if mesh.is_some() || node_words.or(program_words).or(data_words).is_some() {
             let name = profile.name;
             return Err(Error::Choice(format!("the profile `{name}` has no APE core to size")));
         }
         return Ok(None);
     };
-    let own = Mesh::new(core.mesh).map_err(|cause| Error::Design(cause.to_string()))?;
     Ok(Some(ApeConfig {
-        mesh: mesh.unwrap_or(own),
+        mesh: mesh.unwrap_or(core.mesh),
         node_words: node_words.unwrap_or(core.node_words),
         program_words: program_words.unwrap_or(core.program_words),
         data_words: data_words.unwrap_or(core.data_words),
@@ -257,7 +246,7 @@ mod tests {
         ] {
             let plan = Plan::new(Board::named(board).unwrap(), &choices).unwrap();
             let slower = plan.cautious(&mut Tools::new(""), &mut |_, _| panic!("no tool matters"));
-            let hz = slower.unwrap().map(|it| it.config.clock_hz);
+            let hz = slower.unwrap().map(|it| it.config.station.clock_hz);
             assert_eq!(hz, expected.map(|mhz| mhz * 1_000_000), "{choices:?}");
         }
     }

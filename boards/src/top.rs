@@ -1,8 +1,11 @@
-//! What every board has round its station: a PLL, reset, synchronisers, the bridge and LEDs.
+//! What every board has round its cluster: a PLL, reset, synchronisers, the bridge and LEDs.
 
 use rust_hdl::prelude::*;
-use troop_hdl::{Annex, Bridge, Header, LinkStart, Pace, Station, wishbone::Initiator};
-use troop_spec::{StationConfig, net::Topology};
+use troop_hdl::{
+    Bridge, Cluster, Header, Pace, RamStyle,
+    wishbone::{Decoder, Initiator, Route},
+};
+use troop_spec::{ClusterConfig, map::header};
 
 use crate::{Board, Led, pll::Pll};
 
@@ -57,13 +60,13 @@ impl Logic for Synchroniser {
 #[derive(LogicBlock)]
 pub(crate) struct Top {
     pub oscillator: Signal<In, Clock>,
-    /// Low resets the station.
+    /// Low resets the stations.
     pub button: Signal<In, Bit>,
     pub uart_rx: Signal<In, Bit>,
     pub uart_tx: Signal<Out, Bit>,
     pub led: Vec<Signal<Out, Bit>>,
     pub high: Vec<Signal<Out, Bit>>,
-    /// This and `annex` are lists of one or none.
+    /// A list of one or none.
     pub header: Vec<Header>,
     clocking: Clocking,
     clock: Signal<Local, Clock>,
@@ -72,21 +75,35 @@ pub(crate) struct Top {
     rx: Synchroniser,
     reset: DFF<Bit>,
     bridge: Bridge,
-    station: Station,
-    annex: Vec<Annex>,
+    decoder: Decoder,
+    cluster: Cluster,
     /// A bit for each [`Led`].
-    states: DFF<Bits<LED_BITS>>,
+    signs: DFF<Bits<LED_BITS>>,
     lit: Signal<Local, Bits<LED_BITS>>,
-    /// The bit of `states` that each LED shows.
+    /// The bit of `signs` that each LED shows.
     shows: Vec<Constant<Bits<LED_BITS>>>,
     active_low: Constant<Bit>,
+}
+
+/// The decoder's ports: the header's registers if there is one, and each station after the first.
+/// The first answers for whatever else is asked.
+fn routes(config: &ClusterConfig) -> Vec<Vec<Route>> {
+    let route = |number, to| Route {
+        base: header::on_board(number, to),
+        words: header::stride(to) / 4,
+        to,
+    };
+    let shared = (0..config.stations).map(|number| route(number, header::BLOCK.base));
+    let shared = shared.map(|route| Route { words: header::WORDS, ..route }).collect();
+    let stations = (1..config.stations).map(|number| header::DEVICES.map(|to| route(number, to)));
+    config.cable.then_some(shared).into_iter().chain(stations.map(Vec::from)).collect()
 }
 
 impl Top {
     pub fn new(
         board: &Board,
-        network: Option<Topology>,
-        config: &StationConfig,
+        config: &ClusterConfig,
+        style: RamStyle,
         pll: Pll,
         pace: Pace,
     ) -> Self {
@@ -99,7 +116,7 @@ impl Top {
             uart_tx: Signal::default(),
             led: pins(board.leds.len()),
             high: pins(board.high_pins),
-            header: network.iter().map(|_| Header::default()).collect(),
+            header: Vec::from_iter(config.cable.then(Header::default)),
             clocking: Clocking { oscillator, clock, locked, _pll: pll },
             clock: Signal::default(),
             locked: Synchroniser::default(),
@@ -107,13 +124,9 @@ impl Top {
             rx: Synchroniser::default(),
             reset: DFF::default(),
             bridge: Bridge::new(pace),
-            station: if network.is_some() {
-                Station::networked(config)
-            } else {
-                Station::new(config)
-            },
-            annex: network.iter().map(|&topology| Annex::new(topology, config)).collect(),
-            states: DFF::default(),
+            decoder: Decoder::new(&routes(config)),
+            cluster: Cluster::on_board(config, style),
+            signs: DFF::default(),
             lit: Signal::default(),
             shows: board.leds.iter().map(|&led| Constant::new(bits(1 << led as u32))).collect(),
             active_low: Constant::new(board.leds_active_low),
@@ -126,43 +139,44 @@ impl Logic for Top {
     fn update(&mut self) {
         self.clocking.oscillator.next = self.oscillator.val();
         self.clock.next = self.clocking.clock.val();
-        clock!(self, clock, locked, released, rx, reset, bridge, station, states);
+        clock!(self, clock, locked, released, rx, reset, bridge, cluster, signs);
 
         self.locked.outside.next = self.clocking.locked.val();
         self.released.outside.next = self.button.val();
         self.reset.d.next = !(self.locked.inside.val() & self.released.inside.val());
         self.bridge.reset.next = self.reset.q.val();
-        self.station.reset.next = self.reset.q.val();
+        self.cluster.panel[0].reset.next = self.reset.q.val();
+        self.cluster.faults.dead.next = 0.into();
+        self.cluster.faults.noise.next = 0.into();
+        self.cluster.faults.seed.next = 0.into();
 
         self.rx.outside.next = self.uart_rx.val();
         self.bridge.rx.next = self.rx.inside.val();
         self.uart_tx.next = self.bridge.tx.val();
-        Initiator::join(&mut self.bridge.wb, &mut self.station.wb);
-        for i in 0..self.annex.len() {
-            self.annex[i].clock.next = self.clock.val();
-            self.annex[i].reset.next = self.reset.q.val();
-            Header::link(&mut self.header[i], &mut self.annex[i].header);
-            // It comes between the bridge and the station.
-            Initiator::join(&mut self.bridge.wb, &mut self.annex[i].wb);
-            Initiator::join(&mut self.annex[i].first, &mut self.station.wb);
-            for k in 0..2 {
-                LinkStart::join(&mut self.station.net_out[k], &mut self.annex[i].first_out[k]);
-                LinkStart::join(&mut self.annex[i].first_in[k], &mut self.station.net_in[k]);
+        Initiator::join(&mut self.bridge.wb, &mut self.decoder.wb);
+        Initiator::join(&mut self.decoder.rest, &mut self.cluster.wb[0]);
+        for h in 0..self.header.len() {
+            Header::link(&mut self.header[h], &mut self.cluster.header[h]);
+            Initiator::join(&mut self.decoder.ports[0], &mut self.cluster.header_wb[h]);
+            for i in 1..self.cluster.wb.len() {
+                Initiator::join(&mut self.decoder.ports[i], &mut self.cluster.wb[i]);
             }
         }
 
         // In the order of `Led`.
         self.lit.next = 0.into();
-        self.lit.next =
-            self.lit.val().replace_bit(0, !self.reset.q.val() & !self.station.running.val());
-        self.lit.next = self.lit.val().replace_bit(1, self.station.running.val());
-        self.lit.next = self.lit.val().replace_bit(2, self.station.faulted.val());
+        self.lit.next = self
+            .lit
+            .val()
+            .replace_bit(0, !self.reset.q.val() & !self.cluster.panel[0].running.val());
+        self.lit.next = self.lit.val().replace_bit(1, self.cluster.panel[0].running.val());
+        self.lit.next = self.lit.val().replace_bit(2, self.cluster.panel[0].faulted.val());
         self.lit.next = self.lit.val().replace_bit(3, self.bridge.traffic.val());
         self.lit.next = self.lit.val().replace_bit(4, self.bridge.damage.val());
-        self.states.d.next = self.lit.val();
+        self.signs.d.next = self.lit.val();
         for i in 0..self.led.len() {
             self.led[i].next =
-                (self.states.q.val() & self.shows[i].val()).any() ^ self.active_low.val();
+                (self.signs.q.val() & self.shows[i].val()).any() ^ self.active_low.val();
         }
         for i in 0..self.high.len() {
             self.high[i].next = true;

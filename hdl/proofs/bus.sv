@@ -1,7 +1,8 @@
 // A station answers every request once and within 32 clocks, whatever its core is running, and through resets.
-module bus_proof (input clock, reset, wb_cyc, wb_stb, wb_we, input [29:0] wb_adr, input [31:0] wb_dat_w);
+module bus_proof (input clock, reset, wb_cyc, wb_stb, wb_we, input [29:0] wb_adr, input [31:0] wb_dat_w,
+                  input [3:0] sense_0_lines, input [7:0] sense_0_bus);
   wire wb_ack, running;
-  station dut (.wb_dat_r(), .faulted(), .*);
+  station dut (.wb_dat_r(), .faulted(), .drive_0_pulls(), .drive_0_speaks(), .drive_0_byte(), .*);
 
   wire asks = wb_cyc && wb_stb;
   reg [5:0] waited = 0;

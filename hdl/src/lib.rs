@@ -1,6 +1,5 @@
 //! Troop's hardware, in rust-hdl.
 
-mod annex;
 mod ape;
 mod bridge;
 mod cluster;
@@ -16,13 +15,13 @@ mod wapers;
 pub mod wishbone;
 mod zcpu;
 
-pub use annex::{Annex, Header};
 pub use bridge::{Bridge, Pace};
-pub use cluster::Cluster;
+pub use cluster::{Cluster, Header, Panel};
 pub use mad::{Fma, Mad};
 pub use mesh::Commuter;
 pub use net::{Fifo, LinkEnd, LinkStart, NetIn, NetOut, Router};
+pub use parts::RamStyle;
 pub use station::Station;
-pub use top::{Sizes, Top, TopError};
+pub use top::{Top, TopError};
 pub use wapers::Wapers;
 pub use zcpu::Zcpu;

@@ -1,6 +1,6 @@
 //! The blocks that stand alone, by name.
 
-use troop_spec::{ApeConfig, ConfigError, Mesh, StationConfig, net::Topology};
+use troop_spec::{ApeConfig, ClusterConfig, ConfigError, Mesh, StationConfig, net::Topology};
 
 use crate::{
     Cluster, Commuter, Fifo, Fma, Mad, NetIn, NetOut, Router, Station, Wapers, Zcpu,
@@ -14,25 +14,7 @@ pub struct Top {
     pub name: &'static str,
     /// What it is, in a few words.
     pub about: &'static str,
-    emit: fn(&Sizes, &str) -> Design,
-}
-
-/// What a [`Top`] is built with. Each takes what concerns it.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Sizes {
-    /// A station, or each of a cluster's.
-    pub station: StationConfig,
-    /// A cluster's network.
-    pub network: Topology,
-}
-
-impl Default for Sizes {
-    /// Eight nodes with [`Top::usual`] memories, and four such stations.
-    fn default() -> Self {
-        let station = StationConfig { ape: Some(Top::usual()), ..StationConfig::default() };
-        Self { station, network: Topology::of_stages(1).expect("one stage is a network") }
-    }
+    emit: fn(&ClusterConfig, &str) -> Design,
 }
 
 /// Why a [`Top`] cannot be emitted with the sizes asked for.
@@ -68,8 +50,8 @@ impl Top {
         Self {
             name: "zcpu",
             about: "The Z-CPU, with its program and data memories",
-            emit: |sizes, name| {
-                let ape = sizes.station.ape.unwrap_or_else(Self::usual);
+            emit: |config, name| {
+                let ape = config.station.ape.unwrap_or(Self::CORE);
                 emit(Zcpu::new(ape.program_words, ape.data_words), name)
             },
         },
@@ -92,17 +74,17 @@ impl Top {
         Self {
             name: "wapers",
             about: "A WAPERS port and its engine, behind a Wishbone port",
-            emit: |_, name| emit(Wapers::usual(), name),
+            emit: |_, name| emit(Wapers::new(0), name),
         },
         Self {
             name: "station",
-            about: "A Z-CPU and its mesh behind a Wishbone port",
-            emit: |sizes, name| emit(Station::new(&sizes.station), name),
+            about: "An APE core, a network interface and a WAPERS port, or some of them, on one bus",
+            emit: |config, name| emit(Station::new(&config.station), name),
         },
         Self {
             name: Self::CLUSTER,
-            about: "Stations on an RN1 network, with a Wishbone port each",
-            emit: |sizes, name| emit(Cluster::new(sizes.network, &sizes.station), name),
+            about: "Stations on an RN1 network and a wired-AND, with a Wishbone port each",
+            emit: |config, name| emit(Cluster::new(config), name),
         },
     ];
 
@@ -113,9 +95,27 @@ impl Top {
     pub const MAX_NODES: u32 = 4096;
 
     /// Sizes that suit an FPGA: eight nodes, and a few block RAMs for each memory.
-    pub fn usual() -> ApeConfig {
-        let mesh = Mesh::new([2, 2, 2]).expect("the extents are fixed");
-        ApeConfig { mesh, node_words: 1024, program_words: 1024, data_words: 512 }
+    pub const CORE: ApeConfig = ApeConfig {
+        mesh: Mesh::of::<2, 2, 2>(),
+        node_words: 1024,
+        program_words: 1024,
+        data_words: 512,
+    };
+
+    /// The station memory that a network interface is given.
+    pub const MEMORY_WORDS: u32 = 4096;
+
+    /// What it is built with unless the user says otherwise: a station with [that core](Self::CORE), or
+    /// four on a network with none. Each has a WAPERS port.
+    pub fn usual(self) -> ClusterConfig {
+        let station = StationConfig { wapers: true, ..StationConfig::EMPTY };
+        if self.name == Self::CLUSTER {
+            let topology = Topology::of_stages(1).expect("one stage is a network");
+            let memory_words = Self::MEMORY_WORDS;
+            ClusterConfig::filling(topology, StationConfig { memory_words, ..station })
+        } else {
+            ClusterConfig::alone(StationConfig { ape: Some(Self::CORE), ..station })
+        }
     }
 
     /// The one called `name`, in any letter case.
@@ -123,18 +123,12 @@ impl Top {
         Self::ALL.iter().copied().find(|top| top.name.eq_ignore_ascii_case(name))
     }
 
-    /// Its Verilog.
-    pub fn emit(self, sizes: &Sizes) -> Result<Design, TopError> {
-        let stations = if self.name == Self::CLUSTER {
-            sizes.station.check_networked()?;
-            sizes.network.stations()
-        } else {
-            sizes.station.check()?;
-            1
-        };
-        match stations * sizes.station.ape.map_or(0, |ape| ape.mesh.nodes()) {
+    /// Its Verilog. Of `config` it takes what concerns it.
+    pub fn emit(self, config: &ClusterConfig) -> Result<Design, TopError> {
+        config.check()?;
+        match config.nodes() {
             nodes if nodes > Self::MAX_NODES => Err(TopError::TooManyNodes(nodes)),
-            _ => Ok((self.emit)(sizes, self.name)),
+            _ => Ok((self.emit)(config, self.name)),
         }
     }
 }

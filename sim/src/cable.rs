@@ -7,7 +7,7 @@ use troop_bus::{Burst, Bus};
 use troop_hdl::{Wapers, emit::emit};
 
 use crate::{
-    Clash, Clocks, Error, Options, Pin, Result, Simulator, Wire, Wiring, known,
+    Clash, Clocks, Error, Options, Pads, Result, Simulator, Wire, Wiring, known,
     wishbone::{Clocked, Pins, poll},
 };
 
@@ -25,7 +25,7 @@ pub struct Cable {
 struct Bench {
     ports: Vec<Simulator>,
     /// These are the same for every port.
-    pads: [Pin; 5],
+    pads: Pads,
     wire: Wire,
     clocks: Clocks,
 }
@@ -33,16 +33,12 @@ struct Bench {
 impl Bench {
     /// Runs to just past the next edge of one port's clock.
     fn tick(&mut self, port: usize) {
-        let [pulls, speaks, byte, lines, bus] = self.pads;
         loop {
             let (time, at) = self.clocks.edge();
-            let (simulator, [line_levels, bus_levels, _]) =
-                (&mut self.ports[at], self.wire.sense(time, at));
-            simulator.poke(lines, line_levels);
-            simulator.poke(bus, bus_levels);
+            let simulator = &mut self.ports[at];
+            self.pads.sense(simulator, &self.wire, time, at);
             simulator.tick(1);
-            let said = (simulator.peek(speaks) != 0).then(|| simulator.peek(byte));
-            self.wire.drive(time, at, simulator.peek(pulls), said, None);
+            self.pads.drive(simulator, &mut self.wire, time, at);
             if at == port {
                 return;
             }
@@ -69,12 +65,9 @@ impl Cable {
         if ports == 0 {
             return Err(Error::Design("a cable needs at least one port".into()));
         }
-        let port = || known::simulator("wapers", || emit(Wapers::usual(), "wapers"), options);
+        let port = || known::simulator("wapers", || emit(Wapers::new(0), "wapers"), options);
         let first = port()?;
-        let [pulls, speaks, byte, lines, bus] =
-            ["drive_pulls", "drive_speaks", "drive_byte", "sense_lines", "sense_bus"]
-                .map(|it| first.pin(it));
-        let (wb, pads) = (Pins::of(&first, "wb")?, [pulls?, speaks?, byte?, lines?, bus?]);
+        let (wb, pads) = (Pins::of(&first, "wb")?, Pads::of(&first, "drive", "sense")?);
         let (wire, clocks) = (Wire::new(ports, wiring), Clocks::new(vec![CLOCK_HZ; ports], SPREAD));
         let ports =
             [Ok(first)].into_iter().chain((1..ports).map(|_| port())).collect::<Result<_>>()?;

@@ -8,18 +8,22 @@ use troop_bus::{Burst, Bus};
 use troop_hdl::emit::emit;
 use troop_net::Faults;
 use troop_spec::{
-    StationConfig,
+    ClusterConfig,
     net::{PORTS, Topology},
 };
 
 use crate::{
-    Options, Pin, Result, Simulator, known,
+    Error, Options, Pads, Pin, Result, Simulator, Wire, Wiring, known,
     wishbone::{PATIENCE, Pins, no_answer, poll},
 };
 
-/// Stations and their network, as Verilog running under Verilator.
+/// The time that a clock takes, on the WAPERS wire.
+const PICOSECONDS: u64 = 10_000;
+
+/// Stations, their network and their WAPERS ports, as one design running under Verilator.
 pub struct Cluster {
     topology: Topology,
+    stations: u32,
     engine: Arc<FairMutex<Engine>>,
 }
 
@@ -30,6 +34,9 @@ struct Engine {
     faults: [Pin; 3],
     cut_links: Vec<Pin>,
     dead_stations: Vec<Pin>,
+    /// Those of the WAPERS ports.
+    pads: Vec<Pads>,
+    wire: Wire,
 }
 
 struct Host {
@@ -55,7 +62,10 @@ impl Engine {
             host.words.extend(answer.filter(|_| host.queue[0].1.is_none()));
             (host.acknowledged, host.waited) = (answer.is_some(), host.waited + 1);
         }
+        let (time, taps) = (self.simulator.clocks() * PICOSECONDS, self.pads.iter().enumerate());
+        taps.clone().for_each(|(tap, pads)| pads.sense(&mut self.simulator, &self.wire, time, tap));
         self.simulator.tick(1);
+        taps.for_each(|(tap, pads)| pads.drive(&self.simulator, &mut self.wire, time, tap));
         for host in self.hosts.iter_mut().filter(|host| host.acknowledged) {
             (host.acknowledged, host.waited) = (false, 0);
             host.queue.pop_front();
@@ -78,7 +88,8 @@ impl Engine {
     }
 
     fn run(&mut self, mut clocks: u64) {
-        while clocks > 0 && self.hosts.iter().any(|host| !host.queue.is_empty()) {
+        let is_asked = |host: &Host| !host.queue.is_empty();
+        while clocks > 0 && (!self.pads.is_empty() || self.hosts.iter().any(is_asked)) {
             self.tick();
             clocks -= 1;
         }
@@ -88,24 +99,34 @@ impl Engine {
 
 impl Cluster {
     /// Powers a cluster up, after building it if it is not in the cache.
-    pub fn new(topology: Topology, config: &StationConfig, options: &Options) -> Result<Self> {
-        config.check_networked()?;
-        let design = || emit(troop_hdl::Cluster::with_cuts(topology, config), "cluster");
-        let simulator = known::simulator(&format!("{topology:?} {config:?}"), design, options)?;
+    pub fn new(config: &ClusterConfig, wiring: &Wiring, options: &Options) -> Result<Self> {
+        config.check()?;
+        let &ClusterConfig { station, stations, cable } = config;
+        let topology = station.net.filter(|_| !cable).ok_or_else(|| {
+            Error::Design(
+                "a simulated cluster needs a network, and only a board has a cable".into(),
+            )
+        })?;
+        let design = || emit(troop_hdl::Cluster::on_bench(config), "cluster");
+        let simulator = known::simulator(&format!("{config:?}"), design, options)?;
         let host = |number| {
             let pins = Pins::of(&simulator, &format!("wb_{number}"))?;
             Ok(Host { pins, queue: VecDeque::new(), acknowledged: false, waited: 0, words: vec![] })
         };
-        let hosts = (0..topology.stations()).map(host).collect::<Result<_>>()?;
+        let hosts = (0..stations).map(host).collect::<Result<_>>()?;
         let pin = |name| simulator.pin(&format!("faults_{name}"));
         let faults = [pin("dead")?, pin("noise")?, pin("seed")?];
         let pins = |name, count| -> Result<_> {
             (0..count).map(|index| simulator.pin(&format!("{name}_{index}"))).collect()
         };
-        let cut_links = pins("cut_links", PORTS as u32 * topology.stations())?;
-        let dead_stations = pins("dead_stations", topology.stations())?;
-        let engine = Engine { simulator, hosts, faults, cut_links, dead_stations };
-        Ok(Self { topology, engine: Arc::new(FairMutex::new(engine)) })
+        let cut_links = pins("cut_links", PORTS as u32 * stations)?;
+        let dead_stations = pins("dead_stations", stations)?;
+        let pads = |at| Pads::of(&simulator, &format!("drive_{at}"), &format!("sense_{at}"));
+        let pads: Vec<_> =
+            (0..stations).filter(|_| station.wapers).map(pads).collect::<Result<_>>()?;
+        let wire = Wire::new(pads.len(), wiring);
+        let engine = Engine { simulator, hosts, faults, cut_links, dead_stations, pads, wire };
+        Ok(Self { topology, stations, engine: Arc::new(FairMutex::new(engine)) })
     }
 
     /// Begins a waveform, which is complete when the cluster and its stations have been dropped.
@@ -120,7 +141,7 @@ impl Cluster {
     }
 
     fn bus(&self, number: u32, eager: bool) -> Box<dyn Bus> {
-        assert!(number < self.topology.stations(), "the cluster has no station {number}");
+        assert!(number < self.stations, "the cluster has no station {number}");
         Box::new(Station { engine: self.engine.clone(), number: number as usize, eager })
     }
 }
@@ -128,6 +149,10 @@ impl Cluster {
 impl troop_net::Cluster for Cluster {
     fn topology(&self) -> Topology {
         self.topology
+    }
+
+    fn stations(&self) -> u32 {
+        self.stations
     }
 
     fn station(&self, number: u32) -> Box<dyn Bus> {
@@ -139,7 +164,7 @@ impl troop_net::Cluster for Cluster {
     }
 
     fn read_all(&self, address: u32, words: usize) -> troop_bus::Result<Vec<Vec<u32>>> {
-        let (mut engine, stations) = (self.engine.lock(), 0..self.topology.stations() as usize);
+        let (mut engine, stations) = (self.engine.lock(), 0..self.stations as usize);
         let addresses = (0..words).map(|index| troop_bus::Step::Next.address(address, index));
         for number in stations.clone() {
             engine.ask(number, addresses.clone().map(|address| (address, None)));
@@ -161,6 +186,10 @@ impl troop_net::Cluster for Cluster {
                 engine.simulator.poke(link, faults.is_cut(station, port).into());
             }
         }
+    }
+
+    fn take_clashes(&self) -> Vec<String> {
+        self.engine.lock().wire.take_clashes().iter().map(ToString::to_string).collect()
     }
 
     fn clocks(&self) -> u64 {

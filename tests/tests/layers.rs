@@ -1,9 +1,6 @@
 //! The layers of docs/architecture.md, held against `cargo metadata`.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    process::Command,
-};
+use std::{collections::BTreeMap, process::Command};
 
 use serde_json::Value;
 
@@ -49,15 +46,12 @@ fn a_crate_uses_only_the_layers_below_it() {
 
 #[test]
 fn a_driver_or_a_model_builds_without_the_hardware() {
-    let needs = needs();
-    for root in ["bus", "tao", "net", "runtime", "model", "afapi", "msm"] {
-        let (mut reached, mut waiting) = (BTreeSet::new(), vec![root]);
-        while let Some(name) = waiting.pop() {
-            if reached.insert(name) {
-                waiting.extend(needs.get(name).into_iter().flatten().map(String::as_str));
-            }
-        }
-        assert!(reached.contains("spec") && !reached.contains("rust-hdl"), "{root}: {reached:?}");
+    for root in ["job", "bus", "tao", "net", "runtime", "model", "afapi", "msm"] {
+        let (mut cargo, package) = (Command::new(env!("CARGO")), format!("troop-{root}"));
+        let output =
+            cargo.args(["tree", "--edges=no-dev", "--package", &package]).output().unwrap();
+        let tree = String::from_utf8(output.stdout).unwrap();
+        assert!(tree.contains("troop-spec") && !tree.contains("rust-hdl"), "{root}: {tree}");
     }
 }
 

@@ -1,6 +1,8 @@
 //! The Colorlight i9 module on its extension board.
 
-use crate::{Board, Chip, Led::*, Profile, board::Core};
+use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig};
+
+use crate::{Board, Chip, Led::*, Profile};
 
 pub const BOARD: Board = Board {
     name: "colorlight-i9",
@@ -19,13 +21,15 @@ pub const BOARD: Board = Board {
         clock_mhz: 100.0,
         cautious_mhz: 95.0,
         seed: 1,
-        network: None,
-        core: Some(Core {
-            mesh: [2, 2, 2],
-            node_words: 1536,
-            program_words: 1024,
-            data_words: 1024,
+        cluster: ClusterConfig::alone(StationConfig {
+            ape: Some(ApeConfig {
+                mesh: Mesh::of::<2, 2, 2>(),
+                node_words: 1536,
+                program_words: 1024,
+                data_words: 1024,
+            }),
+            memory_words: 512,
+            ..StationConfig::EMPTY
         }),
-        station_words: 512,
     }],
 };

@@ -1,6 +1,6 @@
 //! 1BitSquared's iCEBreaker.
 
-use troop_spec::net::Topology;
+use troop_spec::{ClusterConfig, StationConfig, net::Topology};
 
 use crate::{Board, Chip, Led::*, Profile};
 
@@ -21,18 +21,20 @@ pub const BOARD: Board = Board {
             clock_mhz: 24.0,
             cautious_mhz: 24.0,
             seed: 1,
-            network: Some(Topology::PAIR),
-            core: None,
-            station_words: 16_384,
+            cluster: ClusterConfig::cabled(
+                Topology::PAIR,
+                StationConfig { memory_words: 16_384, ..StationConfig::EMPTY },
+            ),
         },
         Profile {
             name: "bridge",
             clock_mhz: 36.0,
             cautious_mhz: 36.0,
             seed: 1,
-            network: None,
-            core: None,
-            station_words: 2048,
+            cluster: ClusterConfig::alone(StationConfig {
+                memory_words: 2048,
+                ..StationConfig::EMPTY
+            }),
         },
     ],
 };

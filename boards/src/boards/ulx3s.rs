@@ -1,8 +1,8 @@
 //! Radiona's ULX3S with the 85F, PCB 2.x or 3.0.x.
 
-use troop_spec::net::Topology;
+use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig, net::Topology};
 
-use crate::{Board, Chip, Led::*, Profile, board::Core};
+use crate::{Board, Chip, Led::*, Profile};
 
 pub const BOARD: Board = Board {
     name: "ulx3s-85f",
@@ -21,23 +21,45 @@ pub const BOARD: Board = Board {
             clock_mhz: 100.0,
             cautious_mhz: 90.0,
             seed: 1,
-            network: None,
-            core: Some(Core {
-                mesh: [2, 2, 4],
-                node_words: 1536,
-                program_words: 1024,
-                data_words: 1024,
+            cluster: ClusterConfig::alone(StationConfig {
+                ape: Some(ApeConfig {
+                    mesh: Mesh::of::<2, 2, 4>(),
+                    node_words: 1536,
+                    program_words: 1024,
+                    data_words: 1024,
+                }),
+                memory_words: 512,
+                ..StationConfig::EMPTY
             }),
-            station_words: 512,
         },
         Profile {
             name: "cluster",
             clock_mhz: 50.0,
             cautious_mhz: 50.0,
             seed: 1,
-            network: Some(Topology::BOARD),
-            core: None,
-            station_words: 8192,
+            cluster: ClusterConfig::cabled(
+                Topology::BOARD,
+                StationConfig { memory_words: 8192, ..StationConfig::EMPTY },
+            ),
+        },
+        Profile {
+            name: "full",
+            clock_mhz: 50.0,
+            cautious_mhz: 50.0,
+            seed: 1,
+            cluster: ClusterConfig::cabled(
+                Topology::BOARD,
+                StationConfig {
+                    ape: Some(ApeConfig {
+                        mesh: Mesh::of::<2, 1, 1>(),
+                        node_words: 1536,
+                        program_words: 1024,
+                        data_words: 1024,
+                    }),
+                    memory_words: 4096,
+                    ..StationConfig::EMPTY
+                },
+            ),
         },
     ],
 };

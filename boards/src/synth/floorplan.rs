@@ -9,6 +9,10 @@ use serde_json::Value;
 
 use crate::Chip;
 
+/// What the names of their instances begin with.
+const NODE: &str = "mesh.nodes_";
+const STATION: &str = "cluster.stations_";
+
 /// The column and row of a *group*: four block RAMs, or four multipliers, side by side.
 type Group = (u32, u32);
 
@@ -59,33 +63,42 @@ fn multipliers((x, y): Group) -> [String; 4] {
     [0, 1, 4, 5].map(|at| format!("X{}/Y{y}/MULT18_{at}", x + at))
 }
 
-/// The node that a cell of the flattened netlist belongs to.
-fn node_of(cell: &str) -> Option<usize> {
-    cell.split_once("mesh.nodes_")?.1.split('.').next()?.parse().ok()
+/// The number of the instance called `PREFIXn` that a cell of the flattened netlist lies in.
+fn number_of(prefix: &str, cell: &str) -> Option<usize> {
+    cell.split_once(prefix)?.1.split('.').next()?.parse().ok()
 }
 
 /// Fixes the places of those of `cells` that the chip's floorplan has room for. Fewer nodes get
-/// several patches each.
+/// several patches each. Several stations get a quarter of the chip each.
 pub(super) fn apply(chip: &Chip, cells: &mut serde_json::Map<String, Value>) {
-    let nodes = cells.keys().filter_map(|name| node_of(name)).max().map_or(0, |last| last + 1);
-    let Some(plan) = Floorplan::of(chip).filter(|plan| (1..=plan.patches.len()).contains(&nodes))
+    let count = |prefix| {
+        cells.keys().filter_map(|name| number_of(prefix, name)).max().map_or(0, |last| last + 1)
+    };
+    let (nodes, stations) = (count(NODE), count(STATION));
+    let Some(mut plan) =
+        Floorplan::of(chip).filter(|plan| (1..=plan.patches.len()).contains(&nodes))
     else {
         return;
     };
+    let (owner, owners) = if stations > 1 { (STATION, stations) } else { (NODE, nodes) };
+    if stations > 1 {
+        plan.patches.sort_by_key(|it| (it.rams[0].0 > plan.rest[0].0, it.rams[0].1));
+    }
     let mut free = BTreeMap::from([((None, "DP16KD"), plan.rest.map(rams).concat())]);
-    for (node, own) in
-        plan.patches.chunks(plan.patches.len() / nodes.next_power_of_two()).enumerate()
+    for (number, own) in
+        plan.patches.chunks(plan.patches.len() / owners.next_power_of_two()).enumerate()
     {
         let sites = own.iter().flat_map(|patch| patch.rams).flat_map(rams);
-        free.insert((Some(node), "DP16KD"), sites.collect());
-        free.insert((Some(node), "MULT18X18D"), multipliers(own[0].multipliers).into());
+        free.insert((Some(number), "DP16KD"), sites.collect());
+        let sites = own.iter().flat_map(|patch| multipliers(patch.multipliers));
+        free.insert((Some(number), "MULT18X18D"), sites.collect());
     }
 
     // By name, a node's register file comes before its memory.
     let mut cells: Vec<_> = cells.iter_mut().collect();
     cells.sort_by_key(|(name, _)| *name);
     for (name, cell) in cells {
-        let wanted = (node_of(name), cell["type"].as_str().unwrap_or_default());
+        let wanted = (number_of(owner, name), cell["type"].as_str().unwrap_or_default());
         let sites = free.iter_mut().find(|(key, sites)| **key == wanted && !sites.is_empty());
         if let Some((_, sites)) = sites {
             cell["attributes"]["BEL"] = sites.remove(0).into();

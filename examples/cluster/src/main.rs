@@ -4,6 +4,7 @@
 //!
 //! ```sh
 //! troop launch -n 4 --mesh 2x1x1 --fault router:0.1 -- heat-cluster
+//! troop launch -n 4 --on serial:/dev/ttyUSB0 -- heat-cluster
 //! ```
 
 mod display;
@@ -28,7 +29,9 @@ fn main() -> Result<()> {
     ensure!(N.is_multiple_of(stations), "{stations} stations cannot share {N} rows");
     let rows = N / stations;
 
-    let core = troop_bus::identify(&mut net.bus())?.ape.context("give `troop launch` a --mesh")?;
+    let core = troop_bus::identify(&mut net.bus())?.ape.context(
+        "the stations have no nodes: give `troop launch` a --mesh, or a board the profile `full`",
+    )?;
     let mut options = Options::new(core.mesh);
     options.strict = true;
     for (name, value) in [("n", N), ("rows", rows), ("first", me * rows)] {

@@ -1,8 +1,15 @@
 //! The plate on one station and on four, against a plain program in single precision.
 
-use std::{fmt::Write, fs, sync::atomic::AtomicBool};
+use std::{
+    fmt::Write,
+    fs,
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+};
 
 use rstest::rstest;
+use troop_backend::serve::{Board, Terminal};
+use troop_boards::{Choices, Plan};
 use troop_launch::Job;
 
 fn plain() -> String {
@@ -28,6 +35,16 @@ fn plain() -> String {
     unreachable!()
 }
 
+fn printed(stations: usize, on: &str, change: impl FnOnce(&mut Job)) -> Result<String, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut job = Job::new("sh", stations, on.parse().unwrap());
+    let (program, path) = (env!("CARGO_BIN_EXE_heat-cluster"), file.path().to_str().unwrap());
+    job.arguments = ["-c", r#"exec "$0" >>"$1""#, program, path].map(Into::into).into();
+    change(&mut job);
+    job.run(&AtomicBool::new(false)).map_err(|cause| cause.to_string())?;
+    Ok(fs::read_to_string(file).unwrap())
+}
+
 #[rstest]
 #[case::alone(1, None)]
 #[case::four(4, None)]
@@ -37,17 +54,28 @@ fn it_has_the_same_bits(
     #[case] fault: Option<&str>,
     #[values("model", "verilator")] on: &str,
 ) {
-    let printed = tempfile::NamedTempFile::new().unwrap();
-    let mut job = Job::new("sh", stations, on.parse().unwrap());
-    let words = [
-        "-c",
-        r#"exec "$0" >>"$1""#,
-        env!("CARGO_BIN_EXE_heat-cluster"),
-        printed.path().to_str().unwrap(),
-    ];
-    job.arguments = words.map(Into::into).into();
-    job.mesh = Some("2x1x1".parse().unwrap());
-    job.faults.extend(fault.map(|it| it.parse::<troop_net::Fault>().unwrap()));
-    job.run(&AtomicBool::new(false)).unwrap();
-    assert_eq!(fs::read_to_string(printed).unwrap(), plain());
+    let plate = printed(stations, on, |job| {
+        job.mesh = Some("2x1x1".parse().unwrap());
+        job.faults.extend(fault.map(|it| it.parse::<troop_net::Fault>().unwrap()));
+    });
+    assert_eq!(plate, Ok(plain()));
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn it_has_them_through_the_uart_pins_of_a_full_board() {
+    let mut choices = Choices::default();
+    choices.profile = Some("full".into());
+    let plan = Plan::new(troop_boards::Board::named("ulx3s-85f").unwrap(), &choices).unwrap();
+    let mut board = Board::new(&plan, &Default::default()).unwrap();
+    let (folder, stop) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
+    let terminal = Terminal::new(&folder.path().join("board")).unwrap();
+    let on = format!("serial:{}", terminal.publish().unwrap().display());
+    let plate = thread::scope(|threads| {
+        threads.spawn(|| board.serve(&terminal, &stop).unwrap());
+        let plate = printed(4, &on, |_| {});
+        stop.store(true, Ordering::Relaxed);
+        plate
+    });
+    assert_eq!(plate, Ok(plain()));
 }

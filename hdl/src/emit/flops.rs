@@ -3,40 +3,41 @@
 //! rust-hdl can describe these only as Verilog text. They are printed as registers of their parent,
 //! which is how anyone would write them, and which simulates faster.
 
-use std::{collections::HashMap, sync::LazyLock};
+use rust_hdl::prelude::{Bit, DFF, Logic, Verilog};
 
-use num_bigint::BigUint;
-use regex::Regex;
-use rust_hdl::prelude::Verilog;
+use super::tree::Instance;
 
-/// `to <= from`, on the rising edge of the leaf's `clock`.
+/// `to <= from`, on the rising edge of the leaf's `clock`. It is zero at power-up.
 pub struct Flop {
     pub to: String,
     pub from: String,
-    pub initial: BigUint,
 }
 
-/// The flip-flops of `code`, each after the one that feeds it, if there is nothing else in it.
-pub fn recognise(code: &Verilog) -> Option<Vec<Flop>> {
-    static LEAF: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = concat!(
-            r"^(?:\s*reg \[\d+:0\] [\w$]+;)*",
-            r"\s*initial begin((?:\s*[\w$]+ = \d+'(?:d0|h[0-9a-f]+);)+)\s*end",
-            r"\s*always @\(posedge clock\) begin((?:\s*[\w$]+ <= [\w$]+;)+)\s*end\s*$",
-        );
-        Regex::new(pattern).expect("the pattern is fixed")
+/// The flip-flops of `leaf`, each after the one that feeds it, if there is nothing else in it.
+pub fn recognise(leaf: &Instance) -> Option<Vec<Flop>> {
+    let Some(clocks) = leaf.attributes.get("delay") else {
+        return is_dff(leaf).then(|| vec![Flop { to: "q".into(), from: "d".into() }]);
+    };
+    let clocks: usize = clocks.parse().expect("a stage counts its clocks");
+    let fields = leaf.members.iter().filter_map(|member| member.name.strip_prefix("d$"));
+    let chains = fields.flat_map(|field| {
+        let name = move |clock| match clock {
+            0 => format!("d${field}"),
+            _ if clock == clocks => format!("q${field}"),
+            _ => format!("{field}${clock}"),
+        };
+        (0..clocks).map(move |clock| Flop { to: name(clock + 1), from: name(clock) })
     });
-    let Verilog::Custom(text) = code else { return None };
-    let (_, [initial, clocked]) = LEAF.captures(text)?.extract();
-    let initial: HashMap<_, _> = pairs(initial, " = ").collect();
-    let flops = pairs(clocked, " <= ").map(|(to, from)| {
-        let digits = &initial.get(to)?.split_once('\'')?.1[1..];
-        let initial = BigUint::parse_bytes(digits.as_bytes(), 16)?;
-        Some(Flop { to: to.into(), from: from.into(), initial })
-    });
-    flops.collect()
+    Some(chains.collect())
 }
 
-fn pairs<'a>(text: &'a str, between: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-    text.split(';').filter_map(move |statement| statement.trim().split_once(between))
+/// rust-hdl does not show a block's type, but all of its `DFF`s have one text but for their width.
+fn is_dff(leaf: &Instance) -> bool {
+    let (Verilog::Custom(text), Verilog::Custom(of_bit), [d, _, _]) =
+        (&leaf.code, DFF::<Bit>::default().hdl(), &leaf.members[..])
+    else {
+        return false;
+    };
+    // The zero of an enum has 64 bits.
+    [d.width, 64].iter().any(|width| *text == of_bit.replace("1'h0", &format!("{width}'h0")))
 }

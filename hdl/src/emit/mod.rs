@@ -107,7 +107,7 @@ struct Library<'a> {
 impl Library<'_> {
     fn add(&mut self, instance: &Instance, parents: &[&str]) -> Header {
         let path = [parents, &[&instance.name]].concat();
-        let inner = instance.children.iter().map(|child| match flops::recognise(&child.code) {
+        let inner = instance.children.iter().map(|child| match flops::recognise(child) {
             Some(flops) if !instance.is_handwritten() => Inner::Registers(flops),
             _ => Inner::Module(self.add(child, &path)),
         });

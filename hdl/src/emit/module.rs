@@ -54,8 +54,8 @@ pub fn text(instance: &Instance, scope: &Scope, path: &str, repeats: &mut Repeat
                 constants
                     .push(format!("localparam {signed}[{}:0] {name} = {value};", net.width - 1));
             }
-            Role::Register(value) => {
-                let value = number(value, net.width);
+            Role::Register => {
+                let value = number(&0_u8.into(), net.width);
                 registers.push(format!("reg  {shape}{name}; initial {name} = {value};"));
             }
             role if *role == Role::FromChild || procedural[id].is_some() => {

@@ -24,8 +24,8 @@ pub enum Role {
     /// What drives an input of a child or the clock of a register.
     ToChild,
     FromChild,
-    /// With its power-up value.
-    Register(BigUint),
+    /// Zero at power-up.
+    Register,
     /// What `register` takes at the next edge of `clock`.
     Next {
         register: NetId,
@@ -125,13 +125,14 @@ impl Scope {
         let hidden = |member: &Member| member.name == child.name;
         let clash = child.members.iter().any(hidden)
             || child.children.iter().any(|inner| inner.name == child.name);
-        let name = self.names.take(&format!("{}{}", child.name, if clash { "_i" } else { "" }));
+        let label = child.attributes.get("label").unwrap_or(&child.name);
+        let name = self.names.take(&format!("{label}{}", if clash { "_i" } else { "" }));
         let mut connections = Vec::new();
         for (port, pins) in child.ports().zip(&header.ports) {
             let key = format!("{}${}", child.name, port.name);
             let output = port.kind == AtomKind::OutputParameter;
             let role = if output { Role::FromChild } else { Role::ToChild };
-            let nets = self.declare(&key, &key, port, false, role);
+            let nets = self.declare(&key, &format!("{label}${}", port.name), port, false, role);
             let whole = self.join(&nets);
             let mut low = 0;
             for pin in pins {
@@ -149,12 +150,12 @@ impl Scope {
         let port = member("clock").expect("registers have a clock");
         let clock = self.declare(&key("clock"), &key("clock"), port, false, Role::ToChild)[0];
         let mut carried = port;
-        for Flop { to, from, initial } in flops {
+        for Flop { to, from } in flops {
             let input = member(from);
             carried = input.unwrap_or(carried);
             let name = format!("{}${to}$", leaf.name).replacen("$q$", "$", 1);
-            let (name, role) = (name.trim_end_matches('$'), Role::Register(initial.clone()));
-            let registers = self.declare(&key(to), name, carried, false, role);
+            let name = name.trim_end_matches('$');
+            let registers = self.declare(&key(to), name, carried, false, Role::Register);
             let next = if input.is_some() { key(from) } else { key(to) + "$d" };
             let nexts = self.declare(&next, &format!("{name}_next"), carried, false, Role::Local);
             for (&net, register) in nexts.iter().zip(registers) {
@@ -191,7 +192,6 @@ impl Scope {
         for (name, width, signed) in fields {
             let role = match &role {
                 Role::Constant(value) => Role::Constant((value >> low) & ones(width)),
-                Role::Register(value) => Role::Register((value >> low) & ones(width)),
                 role => role.clone(),
             };
             let name = self.names.take(if self.handwritten { key } else { &name });

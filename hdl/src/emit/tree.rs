@@ -1,9 +1,12 @@
 //! Copies what rust-hdl's visitor shows of a block into plain data.
 
+use std::collections::HashMap;
+
 use num_bigint::{BigInt, BigUint};
 use rust_hdl::prelude::*;
 
 use super::expr::ones;
+use crate::parts::attribute;
 
 /// A signal or constant, named with `$` between an interface and its member.
 pub struct Member {
@@ -19,6 +22,7 @@ pub struct Instance {
     pub name: String,
     pub members: Vec<Member>,
     pub children: Vec<Instance>,
+    pub attributes: HashMap<String, String>,
     pub code: Verilog,
 }
 
@@ -61,11 +65,16 @@ struct Walk {
 
 impl Probe for Walk {
     fn visit_start_scope(&mut self, name: &str, block: &dyn Block) {
-        let (members, children) = Default::default();
-        self.open.push(Instance { name: name.into(), members, children, code: block.hdl() });
+        let (members, children, attributes) = Default::default();
+        let (name, code) = (name.into(), block.hdl());
+        self.open.push(Instance { name, members, children, attributes, code });
     }
 
     fn visit_start_namespace(&mut self, name: &str, _: &dyn Block) {
+        let attribute = name.strip_prefix(attribute::MARK).and_then(|it| it.split_once('='));
+        if let (Some((key, value)), Some(owner)) = (attribute, self.open.last_mut()) {
+            owner.attributes.insert(key.into(), value.into());
+        }
         self.interfaces.push(format!("{name}$"));
     }
 

@@ -1,7 +1,7 @@
 //! The top byte of a node address.
 
 use rust_hdl::prelude::*;
-use troop_spec::Direction as Way;
+use troop_spec::{Direction as Way, isa::address::route};
 
 use crate::parts::constants;
 
@@ -12,18 +12,32 @@ constants! {
     }
 }
 
+constants! {
+    /// Where the fields of the top byte begin.
+    pub struct RouteLayout {
+        way: Bits<5> = route::WAY.offset,
+        remote: Bits<5> = route::REMOTE.offset,
+        spare: Bits<5> = route::SPARE.offset,
+    }
+}
+
 /// Says, at once, whether the top byte is zero or a direction.
 #[derive(LogicBlock, Default)]
 pub struct RouteCheck {
     pub address: Signal<In, Bits<32>>,
     pub good: Signal<Out, Bit>,
+    at: RouteLayout,
     routes: Routes,
 }
 
 impl Logic for RouteCheck {
     #[hdl_gen]
     fn update(&mut self) {
-        self.good.next = (self.address.val().get_bits::<4>(28) == 0)
-            & self.routes.good.val().get_bit(self.address.val().get_bits::<4>(24).index());
+        self.good.next = (self.address.val().get_bits::<4>(self.at.spare.val().index()) == 0)
+            & self
+                .routes
+                .good
+                .val()
+                .get_bit(self.address.val().get_bits::<4>(self.at.way.val().index()).index());
     }
 }

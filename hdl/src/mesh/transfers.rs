@@ -7,7 +7,7 @@ use troop_spec::isa::timing;
 use super::{
     commuter::Sources,
     node::{Broadcast, Routing},
-    route::RouteCheck,
+    route::{RouteCheck, RouteLayout},
     secded::{Encoder, STORED_BITS},
 };
 use crate::{
@@ -109,6 +109,7 @@ pub struct Transfers {
     words: Parameter<32>,
     route_check: RouteCheck,
     at: WordLayout,
+    route_at: RouteLayout,
     from: Sources,
     transfer: Signal<Local, Bits<2>>,
     kind: Stage<Kind, 2>,
@@ -151,11 +152,12 @@ impl Logic for Transfers {
         self.accepted.d.flips.next = self.host.write.val() | self.host.write_all.val();
         self.accepted.d.broadcast.next =
             self.kind.q.send.val() | self.host.write.val() | self.host.write_all.val();
-        self.accepted.d.remote.next =
-            (self.kind.q.load.val() | self.kind.q.store.val()) & self.address.val().get_bit(27);
+        self.accepted.d.remote.next = (self.kind.q.load.val() | self.kind.q.store.val())
+            & self.address.val().get_bit(self.route_at.remote.val().index());
         // Opposite directions differ in their lowest bit.
         self.accepted.d.way.next =
-            self.address.val().get_bits::<3>(24) ^ bit_cast::<3, 1>(self.kind.q.store.val().into());
+            self.address.val().get_bits::<3>(self.route_at.way.val().index())
+                ^ bit_cast::<3, 1>(self.kind.q.store.val().into());
         self.accepted.d.all_write.next =
             (self.kind.q.store.val() & self.good.val()) | self.host.write_all.val();
         self.accepted.d.chosen_writes.next = self.host.write.val();

@@ -9,13 +9,13 @@ use troop_spec::{
 use super::{Access, LinkEnd, LinkStart, NetIn, NetOut, words::Settings};
 use crate::{
     parts::{ADDRESS_BITS, Pack, Parameter, constants, layout},
-    wishbone::{Responder, Span},
+    wishbone::{Decoder, Initiator, Responder, Route},
 };
 
 constants! {
     /// The shared registers.
     struct Shared {
-        hash: Bits<32> = net::hash(),
+        hash: Bits<32> = troop_spec::map::hash(),
         hash_at: Bits<30> = MAP_HASH.address / 4,
         events_at: Bits<30> = EVENTS.address / 4,
     }
@@ -46,24 +46,20 @@ pub struct Interface {
     memory_words: Parameter<ADDRESS_BITS>,
     net_out: NetOut,
     net_in: NetIn,
-    /// Net-out's registers, net-in's, its mail, and net-out's queue.
-    spans: [Span; 4],
+    decoder: Decoder,
     events: Pack<Events>,
     word: DFF<Bits<32>>,
     done: DFF<Bit>,
-    asks: Signal<Local, Bit>,
-    for_net_in: Signal<Local, Bit>,
 }
 
 impl Interface {
     pub fn new(memory_words: u32) -> Self {
-        let spans = [
-            Span::new(net::net_out::BLOCK.base, 16),
-            Span::new(net::net_in::BLOCK.base, 8),
-            Span::new(net::net_in::MAIL.base, net::net_in::MAIL.words),
-            Span::new(net::net_out::NO_QUEUE.base, net::net_out::NO_QUEUE.words),
-        ];
-        Self { memory_words: Parameter::new(memory_words), spans, ..Self::default() }
+        let (queue, mail) = (net::net_out::NO_QUEUE, net::net_in::MAIL);
+        let decoder = Decoder::new(&[
+            vec![Route::new(net::net_out::BLOCK.base, 16), Route::new(queue.base, queue.words)],
+            vec![Route::new(net::net_in::BLOCK.base, 8), Route::new(mail.base, mail.words)],
+        ]);
+        Self { memory_words: Parameter::new(memory_words), decoder, ..Self::default() }
     }
 }
 
@@ -84,40 +80,22 @@ impl Logic for Interface {
             LinkEnd::link(&mut self.incoming[i], &mut self.net_in.ports[i]);
         }
 
-        for i in 0..4 {
-            self.spans[i].address.next = self.wb.adr.val();
-        }
-        self.asks.next = self.wb.cyc.val() & self.wb.stb.val();
-        self.for_net_in.next = self.spans[1].hit.val() | self.spans[2].hit.val();
-        self.net_out.wb.cyc.next = self.asks.val();
-        self.net_out.wb.stb.next = self.spans[0].hit.val() | self.spans[3].hit.val();
-        self.net_out.wb.we.next = self.wb.we.val();
-        self.net_out.wb.adr.next = self.wb.adr.val();
-        self.net_out.wb.dat_w.next = self.wb.dat_w.val();
-        self.net_in.wb.cyc.next = self.asks.val();
-        self.net_in.wb.stb.next = self.for_net_in.val();
-        self.net_in.wb.we.next = self.wb.we.val();
-        self.net_in.wb.adr.next = self.wb.adr.val();
-        self.net_in.wb.dat_w.next = self.wb.dat_w.val();
+        Responder::link(&mut self.wb, &mut self.decoder.wb);
+        Initiator::join(&mut self.decoder.ports[0], &mut self.net_out.wb);
+        Initiator::join(&mut self.decoder.ports[1], &mut self.net_in.wb);
 
         self.events.field.ready.next = !self.net_out.busy.val();
         self.events.field.mail.next = self.net_in.mail.val();
         self.events.field.either.next = !self.net_out.busy.val() | self.net_in.mail.val();
         self.word.d.next = 0.into();
-        if self.wb.adr.val() == self.shared.hash_at.val() {
+        if self.decoder.rest.adr.val() == self.shared.hash_at.val() {
             self.word.d.next = self.shared.hash.val();
-        } else if self.wb.adr.val() == self.shared.events_at.val() {
+        } else if self.decoder.rest.adr.val() == self.shared.events_at.val() {
             self.word.d.next = self.events.word.val();
         }
-
-        // All three answer in one clock.
-        self.done.d.next = self.asks.val() & !self.done.q.val();
-        self.wb.ack.next = self.done.q.val();
-        self.wb.dat_r.next = self.word.q.val();
-        if self.net_out.wb.ack.val() {
-            self.wb.dat_r.next = self.net_out.wb.dat_r.val();
-        } else if self.net_in.wb.ack.val() {
-            self.wb.dat_r.next = self.net_in.wb.dat_r.val();
-        }
+        self.done.d.next =
+            self.decoder.rest.cyc.val() & self.decoder.rest.stb.val() & !self.done.q.val();
+        self.decoder.rest.ack.next = self.done.q.val();
+        self.decoder.rest.dat_r.next = self.word.q.val();
     }
 }

@@ -1,5 +1,6 @@
 //! The vocabulary in which the blocks are written: bundles, registers, constants and memories.
 
+pub(crate) mod attribute;
 mod bundle;
 mod code;
 pub(crate) mod crc32;
@@ -9,10 +10,12 @@ mod parameter;
 mod ram;
 mod stage;
 
+pub(crate) use attribute::Attribute;
 pub(crate) use bundle::{Bundle, Source, bundle, constants, namespace};
 pub(crate) use code::{MadCode, ZCode, code, mad_ops, z_ops};
 pub(crate) use delay_line::DelayLine;
 pub(crate) use layout::{Layout, Pack, Raw, Unpack, layout};
 pub(crate) use parameter::Parameter;
+pub use ram::RamStyle;
 pub(crate) use ram::{ADDRESS_BITS, Ram};
 pub(crate) use stage::{Relay, Stage};

@@ -5,6 +5,16 @@ use rust_hdl::prelude::*;
 /// The width of every memory's address ports. A memory ignores the bits that it does not need.
 pub const ADDRESS_BITS: usize = troop_spec::isa::address::LOCAL_BITS as usize;
 
+/// Which of a chip's cells a large memory is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RamStyle {
+    /// Whichever synthesis chooses.
+    #[default]
+    Any,
+    /// Yosys's `huge`, such as an iCE40's SPRAM. Those hold any bits at power-up.
+    Huge,
+}
+
 /// A memory with one read port and one write port, zero at power-up.
 ///
 /// `read_data` follows `read_address` by one clock. Reading a word on the clock that writes it, or a
@@ -20,6 +30,7 @@ pub struct Ram<T: Synth, const DEPTH: usize = 0> {
     _depth: usize,
     _words: std::collections::BTreeMap<usize, T>,
     _transparent: bool,
+    _style: RamStyle,
 }
 
 impl<T: Synth, const DEPTH: usize> Default for Ram<T, DEPTH> {
@@ -41,12 +52,18 @@ impl<T: Synth, const DEPTH: usize> Ram<T, DEPTH> {
             _depth: depth,
             _words: Default::default(),
             _transparent: false,
+            _style: RamStyle::Any,
         }
     }
 
     /// A small memory whose `read_data` follows `read_address` at once.
     pub fn transparent(depth: usize) -> Self {
         Self { _transparent: true, ..Self::new(depth) }
+    }
+
+    /// The same memory, in other cells.
+    pub fn styled(self, style: RamStyle) -> Self {
+        Self { _style: style, ..self }
     }
 
     /// The same memory, with `value` in one word at power-up.
@@ -89,14 +106,18 @@ impl<T: Synth, const DEPTH: usize> Logic for Ram<T, DEPTH> {
         } else {
             format!("always @(posedge clock) read_data <= words[read_address[{top}:0]];")
         };
+        let (style, zeroed) = match self._style {
+            RamStyle::Any => ("", depth),
+            RamStyle::Huge => (", ram_style = \"huge\"", 0),
+        };
         Verilog::Custom(format!(
             "\
-(* no_rw_check *)
+(* no_rw_check{style} *)
 reg [{}:0] words [0:{}];
 
 integer i;
 initial begin
-    for (i = 0; i < {depth}; i = i + 1) words[i] = {width}'d0;
+    for (i = 0; i < {zeroed}; i = i + 1) words[i] = {width}'d0;
 {presets}end
 
 always @(posedge clock) if (write) words[write_address[{top}:0]] <= write_data;

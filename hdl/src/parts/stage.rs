@@ -2,7 +2,7 @@
 
 use rust_hdl::prelude::*;
 
-use super::Bundle;
+use super::{Attribute, Bundle};
 
 /// `q` is `d` of `CLOCKS` clocks ago, for each signal of a bundle. All are zero at power-up.
 #[derive(LogicBlock)]
@@ -10,6 +10,8 @@ pub struct Stage<B: Bundle, const CLOCKS: usize = 1, const KEPT: bool = false> {
     pub clock: Signal<In, Clock>,
     pub d: B::Ports<In>,
     pub q: B::Ports<Out>,
+    /// Lets the printer make plain registers of it.
+    delay: Attribute,
     _between: Vec<B::Ports<Out>>,
 }
 
@@ -19,6 +21,7 @@ impl<B: Bundle, const CLOCKS: usize, const KEPT: bool> Default for Stage<B, CLOC
             clock: Signal::default(),
             d: Default::default(),
             q: Default::default(),
+            delay: if KEPT { Attribute::default() } else { Attribute::new(CLOCKS) },
             _between: (1..CLOCKS).map(|_| Default::default()).collect(),
         }
     }

@@ -33,9 +33,9 @@ pub struct Identity {
     letter: Signal<Local, Bits<7>>,
     value: Signal<Local, Bits<32>>,
     /// How the scratch register differs from its value at power-up.
-    scribble: DFF<Bits<32>>,
+    change: DFF<Bits<32>>,
     /// The request, which stands until it is done, is a write to the scratch register.
-    scribbling: DFF<Bit>,
+    writing: DFF<Bit>,
     word: DFF<Bits<32>>,
     done: DFF<Bit>,
 }
@@ -55,7 +55,7 @@ impl Identity {
 impl Logic for Identity {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, scribble, scribbling, word, done);
+        dff_setup!(self, clock, change, writing, word, done);
         self.registers.address.next = self.wb.adr.val();
         self.identifier.address.next = self.wb.adr.val();
         self.number.next = self.wb.adr.val().get_bits::<NUMBER_BITS>(0);
@@ -74,21 +74,21 @@ impl Logic for Identity {
 
         self.done.d.next = self.wb.cyc.val() & self.wb.stb.val() & !self.done.q.val();
         self.word.d.next = 0.into();
-        self.scribbling.d.next = false;
+        self.writing.d.next = false;
         if self.identifier.hit.val() {
             self.word.d.next = bit_cast::<32, 7>(self.letter.val());
         } else if self.registers.hit.val() {
             self.word.d.next = self.value.val();
             if self.number.val() == self.scratch.number.val() {
-                self.word.d.next = self.scratch.first.val() ^ self.scribble.q.val();
-                self.scribbling.d.next = self.wb.we.val();
+                self.word.d.next = self.scratch.first.val() ^ self.change.q.val();
+                self.writing.d.next = self.wb.we.val();
             }
         }
-        if self.done.q.val() & self.scribbling.q.val() {
-            self.scribble.d.next = self.scratch.first.val() ^ self.wb.dat_w.val();
+        if self.done.q.val() & self.writing.q.val() {
+            self.change.d.next = self.scratch.first.val() ^ self.wb.dat_w.val();
         }
         if self.reset.val() {
-            self.scribble.d.next = 0.into();
+            self.change.d.next = 0.into();
         }
         self.wb.dat_r.next = self.word.q.val();
         self.wb.ack.next = self.done.q.val();

@@ -4,7 +4,7 @@ use rust_hdl::prelude::*;
 
 use crate::{
     net::Access,
-    parts::{ADDRESS_BITS, Ram},
+    parts::{ADDRESS_BITS, Ram, RamStyle},
     wishbone::Responder,
 };
 
@@ -20,8 +20,8 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(words: u32) -> Self {
-        Self { cells: Ram::new(words.max(2) as usize), ..Self::default() }
+    pub fn new(words: u32, style: RamStyle) -> Self {
+        Self { cells: Ram::new(words.max(2) as usize).styled(style), ..Self::default() }
     }
 }
 

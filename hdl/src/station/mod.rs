@@ -1,7 +1,15 @@
 //! A station: the devices that one host drives, on one Wishbone bus.
 //!
+//! ```text
+//!  wb ─ decoder ─┬─ APE core
+//!                ├─ network interface ═ net_out, net_in
+//!                ├─ station memory ─┘
+//!                ├─ WAPERS port ─────── drive, sense
+//!                └─ identity block, which also answers whatever no other device claims
+//! ```
+//!
 //! The request and the reply are each registered once here, so no path runs from an initiator into a
-//! device. The identity block answers whatever no other device claims.
+//! device.
 
 mod identity;
 mod memory;
@@ -13,24 +21,18 @@ use self::{identity::Identity, memory::Memory};
 use crate::{
     ape::Ape,
     net::{Access, Interface, LinkEnd, LinkStart},
-    parts::{Stage, bundle},
-    wishbone::{Responder, Span},
+    parts::{RamStyle, Stage, bundle},
+    wapers::{Drive, Levels, Wapers},
+    wishbone::{Decoder, Initiator, Responder, Route},
 };
 
-/// The words of address space that belong to the APE core.
-const APE_WORDS: u32 =
-    (map::ape::BROADCAST.at(map::ape::BROADCAST.words) - map::ape::BLOCK.base) / 4;
-
 bundle! {
-    /// A request, and the device that it stands for.
-    struct Routed {
+    /// The host's request.
+    struct Request {
+        stands: Bit,
         we: Bit,
         adr: Bits<30>,
         dat_w: Bits<32>,
-        to_identity: Bit,
-        to_memory: Bit,
-        to_ape: Bit,
-        to_net: Bit,
     }
 }
 
@@ -42,12 +44,13 @@ bundle! {
     }
 }
 
-/// A station with the devices that a [`StationConfig`] names.
+/// A station with the devices that a [`StationConfig`] names. A device that it may lack is a list of
+/// one or none, and so are that device's ports.
 #[derive(LogicBlock, Default)]
 pub struct Station {
     /// The clock.
     pub clock: Signal<In, Clock>,
-    /// Halts and resets the APE core, and restores the scratch register. Not needed at power-up.
+    /// Halts and resets every device, and restores the scratch register. Not needed at power-up.
     pub reset: Signal<In, Bit>,
     /// The bus.
     pub wb: Responder,
@@ -55,62 +58,63 @@ pub struct Station {
     pub running: Signal<Out, Bit>,
     /// A fault stands.
     pub faulted: Signal<Out, Bit>,
-    /// The links into the network. This and the next three are empty without one.
+    /// The two links into the network.
     pub net_out: Vec<LinkStart>,
-    /// The links out of it.
+    /// The two links out of it.
     pub net_in: Vec<LinkEnd>,
     /// Net-out's error line.
     pub net_error: Vec<Signal<Out, Bit>>,
     /// Net-out is at work.
     pub net_busy: Vec<Signal<Out, Bit>>,
-    identity: Identity,
-    /// A device that may be absent is a list of one or none, as is its span of addresses.
+    /// What the WAPERS port does to the wire.
+    pub drive: Vec<Drive<Out>>,
+    /// The levels of that wire.
+    pub sense: Vec<Levels<In>>,
+    request: Stage<Request>,
+    /// Its ports are for the next four, in order.
+    decoder: Decoder,
     memory: Vec<Memory>,
-    memory_span: Vec<Span>,
     ape: Vec<Ape>,
-    ape_span: Vec<Span>,
     net: Vec<Interface>,
-    net_span: Vec<Span>,
-    for_memory: Signal<Local, Bit>,
-    for_ape: Signal<Local, Bit>,
-    for_net: Signal<Local, Bit>,
-    answered: Signal<Local, Bit>,
-    stands: Signal<Local, Bit>,
-    routed: Stage<Routed>,
+    wapers_port: Vec<Wapers>,
+    identity: Identity,
     reply: Stage<Reply>,
+}
+
+/// `count` ports if their device is there, and else none.
+fn ports<T: Default>(is_there: bool, count: usize) -> Vec<T> {
+    (0..count).filter(|_| is_there).map(|_| T::default()).collect()
 }
 
 impl Station {
     /// Builds one. The sizes must pass [`StationConfig::check`].
     pub fn new(config: &StationConfig) -> Self {
-        let memory = Some(config.memory_words).filter(|&words| words > 0);
-        Self {
-            identity: Identity::new(config),
-            memory: memory.map(Memory::new).into_iter().collect(),
-            memory_span: Vec::from_iter(
-                memory.map(|words| Span::new(map::station::MEMORY.base, words)),
-            ),
-            ape: config.ape.iter().map(Ape::new).collect(),
-            ape_span: config
-                .ape
-                .iter()
-                .map(|_| Span::new(map::ape::BLOCK.base, APE_WORDS))
-                .collect(),
-            ..Self::default()
-        }
+        Self::with_memory_in(RamStyle::Any, config)
     }
 
-    /// The same, with net-out and net-in. The sizes must pass [`StationConfig::check_networked`].
-    pub fn networked(config: &StationConfig) -> Self {
-        assert!(config.memory_words > 0, "net-in needs station memory");
+    pub(crate) fn with_memory_in(style: RamStyle, config: &StationConfig) -> Self {
+        let &StationConfig { ape, wapers, memory_words, clock_hz, .. } = config;
+        let (memory, net) = (memory_words > 0, config.net.is_some());
+        let routes = [
+            memory.then(|| Route::new(map::station::MEMORY.base, memory_words)),
+            ape.map(|_| Route::new(map::ape::BLOCK.base, map::header::CORE_STRIDE / 4)),
+            net.then(|| Route::new(map::net::BLOCK.base, map::net::WORDS)),
+            wapers.then(|| Route::new(map::wapers::BLOCK.base, map::wapers::WORDS)),
+        ];
         Self {
-            net_out: vec![LinkStart::default(); PORTS],
-            net_in: vec![LinkEnd::default(); PORTS],
-            net_error: vec![Signal::default()],
-            net_busy: vec![Signal::default()],
-            net: vec![Interface::new(config.memory_words)],
-            net_span: vec![Span::new(map::net::BLOCK.base, map::net::WORDS)],
-            ..Self::new(config)
+            net_out: ports(net, PORTS),
+            net_in: ports(net, PORTS),
+            net_error: ports(net, 1),
+            net_busy: ports(net, 1),
+            drive: ports(wapers, 1),
+            sense: ports(wapers, 1),
+            decoder: Decoder::new(&routes.map(Vec::from_iter)),
+            memory: Vec::from_iter(memory.then(|| Memory::new(memory_words, style))),
+            ape: ape.iter().map(Ape::new).collect(),
+            net: Vec::from_iter(net.then(|| Interface::new(memory_words))),
+            wapers_port: Vec::from_iter(wapers.then(|| Wapers::new(clock_hz))),
+            identity: Identity::new(config),
+            ..Self::default()
         }
     }
 }
@@ -118,72 +122,54 @@ impl Station {
 impl Logic for Station {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, identity, routed, reply);
-        self.identity.reset.next = self.reset.val();
-        self.identity.wb.cyc.next = self.routed.q.to_identity.val();
-        self.identity.wb.stb.next = self.routed.q.to_identity.val();
-        self.identity.wb.we.next = self.routed.q.we.val();
-        self.identity.wb.adr.next = self.routed.q.adr.val();
-        self.identity.wb.dat_w.next = self.routed.q.dat_w.val();
-        self.answered.next = self.identity.wb.ack.val();
-        self.reply.d.dat_r.next = self.identity.wb.dat_r.val();
+        clock!(self, clock, request, identity, reply);
+        self.request.d.stands.next = self.wb.cyc.val()
+            & self.wb.stb.val()
+            & !self.decoder.wb.ack.val()
+            & !self.reply.q.ack.val();
+        self.request.d.we.next = self.wb.we.val();
+        self.request.d.adr.next = self.wb.adr.val();
+        self.request.d.dat_w.next = self.wb.dat_w.val();
+        self.decoder.wb.cyc.next = self.request.q.stands.val();
+        self.decoder.wb.stb.next = self.request.q.stands.val();
+        self.decoder.wb.we.next = self.request.q.we.val();
+        self.decoder.wb.adr.next = self.request.q.adr.val();
+        self.decoder.wb.dat_w.next = self.request.q.dat_w.val();
+        self.reply.d.ack.next = self.decoder.wb.ack.val();
+        self.reply.d.dat_r.next = self.decoder.wb.dat_r.val();
+        self.wb.ack.next = self.reply.q.ack.val();
+        self.wb.dat_r.next = self.reply.q.dat_r.val();
 
-        self.for_memory.next = false;
+        self.identity.reset.next = self.reset.val();
+        Initiator::join(&mut self.decoder.rest, &mut self.identity.wb);
+        for i in 0..self.decoder.ports.len() {
+            self.decoder.ports[i].ack.next = false;
+            self.decoder.ports[i].dat_r.next = 0.into();
+        }
+
         for i in 0..self.memory.len() {
-            self.memory_span[i].address.next = self.wb.adr.val();
-            self.for_memory.next = self.memory_span[i].hit.val();
             self.memory[i].clock.next = self.clock.val();
-            self.memory[i].wb.cyc.next = self.routed.q.to_memory.val();
-            self.memory[i].wb.stb.next = self.routed.q.to_memory.val();
-            self.memory[i].wb.we.next = self.routed.q.we.val();
-            self.memory[i].wb.adr.next = self.routed.q.adr.val();
-            self.memory[i].wb.dat_w.next = self.routed.q.dat_w.val();
+            Initiator::join(&mut self.decoder.ports[0], &mut self.memory[i].wb);
             self.memory[i].direct.read.next = false;
             self.memory[i].direct.write.next = false;
             self.memory[i].direct.address.next = 0.into();
             self.memory[i].direct.word.next = 0.into();
-            if self.memory[i].wb.ack.val() {
-                self.answered.next = true;
-                self.reply.d.dat_r.next = self.memory[i].wb.dat_r.val();
-            }
         }
 
-        self.for_ape.next = false;
         self.running.next = false;
         self.faulted.next = false;
         for i in 0..self.ape.len() {
-            self.ape_span[i].address.next = self.wb.adr.val();
-            self.for_ape.next = self.ape_span[i].hit.val();
             self.ape[i].clock.next = self.clock.val();
             self.ape[i].reset.next = self.reset.val();
-            self.ape[i].wb.cyc.next = self.routed.q.to_ape.val();
-            self.ape[i].wb.stb.next = self.routed.q.to_ape.val();
-            self.ape[i].wb.we.next = self.routed.q.we.val();
-            self.ape[i].wb.adr.next = self.routed.q.adr.val();
-            self.ape[i].wb.dat_w.next = self.routed.q.dat_w.val();
-            if self.ape[i].wb.ack.val() {
-                self.answered.next = true;
-                self.reply.d.dat_r.next = self.ape[i].wb.dat_r.val();
-            }
+            Initiator::join(&mut self.decoder.ports[1], &mut self.ape[i].wb);
             self.running.next = self.ape[i].running.val();
             self.faulted.next = self.ape[i].faulted.val();
         }
 
-        self.for_net.next = false;
         for i in 0..self.net.len() {
-            self.net_span[i].address.next = self.wb.adr.val();
-            self.for_net.next = self.net_span[i].hit.val();
             self.net[i].clock.next = self.clock.val();
             self.net[i].reset.next = self.reset.val();
-            self.net[i].wb.cyc.next = self.routed.q.to_net.val();
-            self.net[i].wb.stb.next = self.routed.q.to_net.val();
-            self.net[i].wb.we.next = self.routed.q.we.val();
-            self.net[i].wb.adr.next = self.routed.q.adr.val();
-            self.net[i].wb.dat_w.next = self.routed.q.dat_w.val();
-            if self.net[i].wb.ack.val() {
-                self.answered.next = true;
-                self.reply.d.dat_r.next = self.net[i].wb.dat_r.val();
-            }
+            Initiator::join(&mut self.decoder.ports[2], &mut self.net[i].wb);
             Access::join(&mut self.net[i].memory, &mut self.memory[i].direct);
             self.net[i].memory_answer.next = self.memory[i].wb.dat_r.val();
             self.net_error[i].next = self.net[i].error.val();
@@ -194,18 +180,12 @@ impl Logic for Station {
             }
         }
 
-        self.stands.next =
-            self.wb.cyc.val() & self.wb.stb.val() & !self.answered.val() & !self.reply.q.ack.val();
-        self.routed.d.we.next = self.wb.we.val();
-        self.routed.d.adr.next = self.wb.adr.val();
-        self.routed.d.dat_w.next = self.wb.dat_w.val();
-        self.routed.d.to_memory.next = self.stands.val() & self.for_memory.val();
-        self.routed.d.to_ape.next = self.stands.val() & self.for_ape.val();
-        self.routed.d.to_net.next = self.stands.val() & self.for_net.val();
-        self.routed.d.to_identity.next =
-            self.stands.val() & !self.for_memory.val() & !self.for_ape.val() & !self.for_net.val();
-        self.reply.d.ack.next = self.answered.val();
-        self.wb.ack.next = self.reply.q.ack.val();
-        self.wb.dat_r.next = self.reply.q.dat_r.val();
+        for i in 0..self.wapers_port.len() {
+            self.wapers_port[i].clock.next = self.clock.val();
+            self.wapers_port[i].reset.next = self.reset.val();
+            Initiator::join(&mut self.decoder.ports[3], &mut self.wapers_port[i].wb);
+            Drive::join(&mut self.wapers_port[i].drive, &mut self.drive[i]);
+            Levels::join(&mut self.sense[i], &mut self.wapers_port[i].sense);
+        }
     }
 }

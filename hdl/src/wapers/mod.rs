@@ -51,7 +51,7 @@ constants! {
         result: Bits<11> = BLOCK.number(RESULT),
         settle: Bits<11> = BLOCK.number(SETTLE),
         status_value: Bits<32> = STATUS_VALUE,
-        hash: Bits<32> = hash(),
+        hash: Bits<32> = troop_spec::map::hash(),
         inverted: Bits<4> = INVERTED,
     }
 }
@@ -103,14 +103,9 @@ pub struct Wapers {
 }
 
 impl Wapers {
-    /// One whose `SETTLE` holds this at power-up.
-    pub fn new(settle: u8) -> Self {
-        Self { first_settle: Parameter::new(settle), ..Self::default() }
-    }
-
-    /// One for a wire whose lines are alike.
-    pub fn usual() -> Self {
-        Self::new(SETTLE_VALUE as u8)
+    /// One for this clock, or for 0 where there is no real one.
+    pub fn new(clock_hz: u32) -> Self {
+        Self { first_settle: Parameter::new(settle_value(clock_hz).min(255)), ..Self::default() }
     }
 }
 

@@ -4,8 +4,8 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use troop_hdl::{Sizes, Top};
-use troop_spec::{ApeConfig, Mesh, net::Topology};
+use troop_hdl::Top;
+use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig, net::Topology};
 
 use crate::{
     console::{self, Usage},
@@ -21,7 +21,10 @@ pub struct Args {
     /// The folder, which is made if need be
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// A station's nodes [default: 2x2x2, or none in a cluster]
+    /// What each station has [default: ape,wapers; in a cluster net,wapers, and ape with --mesh]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    devices: Option<Vec<Device>>,
+    /// A station's nodes [default: 2x2x2]
     #[arg(long)]
     mesh: Option<Mesh>,
     /// Words of memory on each node [default: 1024]
@@ -33,21 +36,22 @@ pub struct Args {
     /// Words of the Z-CPU's data memory, a power of two [default: 512]
     #[arg(long, value_name = "N")]
     data_words: Option<u32>,
-    /// Words of station memory [default: 0, or 4096 in a cluster]
+    /// Words of station memory [default: 0, or 4096 with a network interface]
     #[arg(long, value_name = "N")]
     station_words: Option<u32>,
-    /// A cluster's stations: 4, 16 or 64 [default: 4]
+    /// The network's stations: 4, 16 or 64 [default: 4]
     #[arg(long, value_name = "N")]
     stations: Option<Topology>,
 }
 
-/// What `block` is built with unless the user says otherwise.
-pub fn usual_sizes(block: Top) -> Sizes {
-    let mut sizes = Sizes::default();
-    if block.name == Top::CLUSTER {
-        sizes.station = troop_backend::NETWORKED;
-    }
-    sizes
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Device {
+    /// An APE core
+    Ape,
+    /// A network interface
+    Net,
+    /// A WAPERS port
+    Wapers,
 }
 
 /// Parses the name of a block, and lists them all in the help.
@@ -57,44 +61,60 @@ pub fn blocks() -> impl TypedValueParser<Value = Top> {
 }
 
 impl Args {
-    /// Refuses a size of a part that the block has not.
-    fn check(&self) -> Result<()> {
-        let name = self.block.name;
+    fn config(&self) -> Result<ClusterConfig> {
+        let (name, usual, core) = (self.block.name, self.block.usual().station, Top::CORE);
         let (is_cluster, is_station) = (name == Top::CLUSTER, name == "station");
-        let has_mesh = is_station || is_cluster && self.mesh.is_some();
+        let has =
+            |device, usually| self.devices.as_ref().map_or(usually, |it| it.contains(&device));
+        let has_ape = has(Device::Ape, usual.ape.is_some() || self.mesh.is_some());
+        let has_net = has(Device::Net, is_cluster);
+        ensure!(has_net || !is_cluster, Usage("a cluster's --devices must have net".into()));
+
+        let has_mesh = (is_station || is_cluster) && has_ape;
         let has_zcpu = has_mesh || name == "zcpu";
-        let sizes = [
+        for (option, is_given, applies) in [
+            ("--devices", self.devices.is_some(), is_station || is_cluster),
             ("--mesh", self.mesh.is_some(), has_mesh),
             ("--node-words", self.node_words.is_some(), has_mesh),
             ("--program-words", self.program_words.is_some(), has_zcpu),
             ("--data-words", self.data_words.is_some(), has_zcpu),
             ("--station-words", self.station_words.is_some(), is_station || is_cluster),
-            ("--stations", self.stations.is_some(), is_cluster),
-        ];
-        let unless = if is_cluster { " without --mesh" } else { "" };
-        sizes.iter().try_for_each(|&(option, is_given, applies)| {
+            ("--stations", self.stations.is_some(), has_net),
+        ] {
+            let unless = match self.devices {
+                Some(_) if is_station || is_cluster => " with these --devices",
+                None if is_cluster => " without --mesh",
+                _ => "",
+            };
             ensure!(
                 applies || !is_given,
                 Usage(format!("{option} sizes nothing in `{name}`{unless}"))
             );
-            Ok(())
+        }
+
+        let topology = self.stations.unwrap_or(Topology::of_stages(1)?);
+        let station = StationConfig {
+            ape: has_ape.then(|| ApeConfig {
+                mesh: self.mesh.unwrap_or(core.mesh),
+                node_words: self.node_words.unwrap_or(core.node_words),
+                program_words: self.program_words.unwrap_or(core.program_words),
+                data_words: self.data_words.unwrap_or(core.data_words),
+            }),
+            net: has_net.then_some(topology),
+            wapers: has(Device::Wapers, usual.wapers),
+            memory_words: self.station_words.unwrap_or(if has_net { Top::MEMORY_WORDS } else { 0 }),
+            ..usual
+        };
+        Ok(if is_cluster {
+            ClusterConfig::filling(topology, station)
+        } else {
+            ClusterConfig::alone(station)
         })
     }
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    args.check()?;
-    let Args { block, output, mesh, .. } = args;
-    let (mut sizes, usual) = (usual_sizes(block), Top::usual());
-    sizes.station.ape = mesh.or(sizes.station.ape.map(|ape| ape.mesh)).map(|mesh| ApeConfig {
-        mesh,
-        node_words: args.node_words.unwrap_or(usual.node_words),
-        program_words: args.program_words.unwrap_or(usual.program_words),
-        data_words: args.data_words.unwrap_or(usual.data_words),
-    });
-    sizes.station.memory_words = args.station_words.unwrap_or(sizes.station.memory_words);
-    sizes.network = args.stations.unwrap_or(sizes.network);
-    let design = block.emit(&sizes)?;
+    let (design, output) = (args.block.emit(&args.config()?)?, args.output);
     let path = output.join(format!("{}.v", design.top));
     fs::create_dir_all(&output)
         .with_context(|| format!("cannot make the folder {}", output.display()))?;

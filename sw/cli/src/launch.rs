@@ -64,7 +64,8 @@ pub fn execute(
     };
     misuse.map_or(Ok(()), |why| Err(Usage(why)))?;
     let mut job = Job::new(command.remove(0), processes.into(), on);
-    (job.arguments, job.toggling, job.wiring) = (command, toggling, wiring.wiring());
+    (job.arguments, job.toggling) = (command, toggling);
+    (job.five_wires, job.rise_ns) = (wiring.five_wires, wiring.rise);
     (job.mesh, job.faults) = (mesh, faults);
     job.notify = Some(|line| console::note(line));
     Ok(job.run(&*signals::stop()?)?)

@@ -22,7 +22,7 @@ struct Plain {
     /// ulx3s-85f, colorlight-i9 or icebreaker
     #[arg(long, value_name = "NAME", default_value = BOARDS[0].name)]
     board: Vec<String>,
-    /// mesh, cluster, link or bridge [default: the board's first]
+    /// mesh, full, cluster, link or bridge [default: the board's first]
     #[arg(long, value_name = "NAME")]
     profile: Vec<String>,
     #[command(flatten)]
@@ -84,10 +84,10 @@ fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
             &args.board[board],
             &args.sizes.choices(profile.map(|at| args.profile[at].clone())),
         )?;
-        if has_cable && plan.profile.network.is_none() {
+        if has_cable && !plan.config.cable {
             let name = plan.profile.name;
             return Err(Usage(format!(
-                "the profile `{name}` has no header for a cable; `link` and `cluster` have"
+                "the profile `{name}` has no header for a cable; `link`, `cluster` and `full` have"
             ))
             .into());
         }

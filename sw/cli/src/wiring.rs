@@ -1,6 +1,6 @@
 //! The options by which `troop launch` and `troop serve` describe a simulated cable.
 
-use troop_backend::Wiring;
+use troop_sim::Wiring;
 
 #[derive(clap::Args)]
 #[group(id = "wiring")]

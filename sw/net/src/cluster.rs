@@ -45,6 +45,11 @@ pub trait Cluster: Send + Sync {
     /// Replaces a simulated network's faults.
     fn inject(&self, faults: Faults);
 
+    /// Tells of the moments at which two drivers of a simulated WAPERS bus have disagreed, since the last call.
+    fn take_clashes(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The clocks since power-up.
     fn clocks(&self) -> u64;
 

@@ -14,8 +14,6 @@ pub enum Error {
     Bus(#[from] troop_bus::Error),
     #[error("this station has no network interface")]
     NoInterface,
-    #[error("the station's network interface has another register map: synthesise it again")]
-    OtherMap,
     #[error("{what} must be from {least} to {most}, not {found}")]
     Range { what: &'static str, least: u64, most: u64, found: u64 },
     #[error("net-out is in use: an operation is under way, or a dialogue is open")]

@@ -12,7 +12,6 @@ use troop_bus::{Burst, Bus};
 use troop_spec::{
     Field, StationConfig,
     map::net::{
-        self, MAP_HASH,
         fifo::{FIFO_CONTROL, control},
         net_in::*,
         net_out::*,
@@ -44,7 +43,7 @@ pub struct Settings {
     pub patience: u32,
     /// Whether to fetch the status word of every attempt (NETOPSTAT), or only of the last (NETOP).
     pub every_status: bool,
-    /// The wiring, by which an error names a router.
+    /// The wiring, by which an error names a router. [`Net::open`] asks the station for it.
     pub topology: Option<Topology>,
     /// The words at the start of station memory that only [`Net::adopt`] takes.
     pub reserved_words: u32,
@@ -124,14 +123,13 @@ impl State {
 
 impl Net {
     /// Takes the station over: drops whatever it was doing, closes its window and sets it up.
-    pub fn open(mut bus: Box<dyn Bus>, settings: Settings) -> Result<Self> {
+    pub fn open(mut bus: Box<dyn Bus>, mut settings: Settings) -> Result<Self> {
         let config = settings.word()?;
         within("the station's number", settings.number as usize, 0, settings.last_station())?;
-        let StationConfig { memory_words, clock_hz, .. } = troop_bus::identify(&mut bus)?;
-        match bus.get(MAP_HASH)? {
-            0 => return Err(Error::NoInterface),
-            hash if hash != net::hash() => return Err(Error::OtherMap),
-            _ => {}
+        let StationConfig { net, memory_words, clock_hz, .. } = troop_bus::identify(&mut bus)?;
+        let topology = net.ok_or(Error::NoInterface)?;
+        if topology.stages() == settings.stages {
+            settings.topology = Some(topology);
         }
         crate::leg::abort(&mut bus)?;
         bus.set(FIFO_CONTROL, control::RESET.mask())?;

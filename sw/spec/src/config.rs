@@ -1,6 +1,9 @@
-//! What a station is built with.
+//! What a station and a cluster are built with. The model, Verilator and every board take the same two.
 
-use crate::{Mesh, isa, map};
+use crate::{
+    Mesh, isa, map,
+    net::{Topology, cable},
+};
 
 /// The sizes of an APE core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,10 +23,25 @@ pub struct ApeConfig {
 pub struct StationConfig {
     /// Its APE core, if it has one.
     pub ape: Option<ApeConfig>,
+    /// The network that its interface leads to, if it has one.
+    pub net: Option<Topology>,
+    /// It has a WAPERS port.
+    pub wapers: bool,
     /// The words of station memory; 0 for none.
     pub memory_words: u32,
     /// Its clock in hertz; 0 where it has no real clock.
     pub clock_hz: u32,
+}
+
+/// Stations that are alike, with the network and the wired-AND that their devices call for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClusterConfig {
+    /// Each of them.
+    pub station: StationConfig,
+    /// How many there are. They take the network's first places.
+    pub stations: u32,
+    /// The network's last place and the wired-AND lead off the board, through a header.
+    pub cable: bool,
 }
 
 /// A size that no station can be built with.
@@ -48,6 +66,26 @@ pub enum ConfigError {
     /// Net-in would have nothing to serve.
     #[error("a station on a network needs station memory")]
     NoMemory,
+    /// A cluster is empty, or its network is too small.
+    #[error("this cluster has room for 1 to {most} stations, not {stations}")]
+    Stations {
+        /// How many were asked for.
+        stations: u32,
+        /// The most allowed.
+        most: u32,
+    },
+    /// A cable would lead to nothing.
+    #[error(
+        "a cable needs a network interface and a WAPERS port in all of the network's other places"
+    )]
+    Cable,
+    /// The cable's bits could not be timed.
+    #[error(
+        "the network's cable needs a clock of {} to {} MHz",
+        cable::CLOCKS_HZ.start() / 1_000_000,
+        cable::CLOCKS_HZ.end() / 1_000_000
+    )]
+    CableClock,
 }
 
 fn check_size(memory: &'static str, words: u32, least: u32, most: u32) -> Result<(), ConfigError> {
@@ -82,15 +120,60 @@ impl ApeConfig {
 }
 
 impl StationConfig {
+    /// One with nothing but its identity block.
+    pub const EMPTY: Self =
+        Self { ape: None, net: None, wapers: false, memory_words: 0, clock_hz: 0 };
+
     /// Checks that the hardware can be built with these sizes.
     pub fn check(&self) -> Result<(), ConfigError> {
         check_size("station memory", self.memory_words, 0, map::station::MEMORY.words)?;
+        if self.net.is_some() && self.memory_words == 0 {
+            return Err(ConfigError::NoMemory);
+        }
         self.ape.as_ref().map_or(Ok(()), ApeConfig::check)
     }
 
-    /// The same, for a station with a network interface.
-    pub fn check_networked(&self) -> Result<(), ConfigError> {
-        self.check()?;
-        if self.memory_words == 0 { Err(ConfigError::NoMemory) } else { Ok(()) }
+    /// The nodes of its mesh.
+    pub fn nodes(&self) -> u32 {
+        self.ape.map_or(0, |ape| ape.mesh.nodes())
+    }
+}
+
+impl ClusterConfig {
+    /// A cluster of one.
+    pub const fn alone(station: StationConfig) -> Self {
+        Self { station, stations: 1, cable: false }
+    }
+
+    /// One of these stations, with a network interface, in every place of `topology`.
+    pub const fn filling(topology: Topology, station: StationConfig) -> Self {
+        let station = StationConfig { net: Some(topology), ..station };
+        Self { station, stations: topology.stations(), cable: false }
+    }
+
+    /// The same with WAPERS ports too, and a cable in the last place.
+    pub const fn cabled(topology: Topology, station: StationConfig) -> Self {
+        let station = StationConfig { net: Some(topology), wapers: true, ..station };
+        Self { station, stations: topology.stations() - 1, cable: true }
+    }
+
+    /// Checks that the hardware can be built so.
+    pub fn check(&self) -> Result<(), ConfigError> {
+        let Self { station, stations, cable } = *self;
+        let most = station.net.map_or(1, Topology::stations);
+        if !(1..=most).contains(&stations) {
+            Err(ConfigError::Stations { stations, most })
+        } else if cable && !(station.wapers && stations + 1 == most) {
+            Err(ConfigError::Cable)
+        } else if cable && !cable::CLOCKS_HZ.contains(&station.clock_hz) {
+            Err(ConfigError::CableClock)
+        } else {
+            station.check()
+        }
+    }
+
+    /// The nodes of all its meshes.
+    pub fn nodes(&self) -> u32 {
+        self.stations * self.station.nodes()
     }
 }

@@ -14,6 +14,6 @@ mod mesh;
 pub mod net;
 pub mod wapers;
 
-pub use config::{ApeConfig, ConfigError, StationConfig};
+pub use config::{ApeConfig, ClusterConfig, ConfigError, StationConfig};
 pub use field::Field;
 pub use mesh::{Direction, Mesh, MeshError};

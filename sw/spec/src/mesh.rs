@@ -77,6 +77,12 @@ impl Mesh {
         }
     }
 
+    /// The same, for extents that are known to be sound.
+    pub const fn of<const X: u32, const Y: u32, const Z: u32>() -> Self {
+        const { assert!(0 < X * Y * Z && X * Y * Z <= Self::MAX_NODES) };
+        Self([X, Y, Z])
+    }
+
     /// The extents along x, y and z.
     pub const fn extents(self) -> [u32; 3] {
         self.0

@@ -219,5 +219,5 @@ pub fn everything() -> Vec<Access> {
 }
 
 pub fn model() -> troop_model::Station {
-    troop_model::Station::new(&plan().config).unwrap()
+    troop_model::Station::new(&plan().config.station).unwrap()
 }

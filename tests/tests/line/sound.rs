@@ -19,7 +19,7 @@ use crate::rig::*;
 fn transfers_do_what_they_do_to_the_model_and_need_no_repair() {
     let (rig, mut model, mut random) = (Rig::new(), model(), ChaCha8Rng::seed_from_u64(1));
     let mut line = rig.open();
-    assert_eq!(identify(&mut line).unwrap(), plan().config);
+    assert_eq!(identify(&mut line).unwrap(), plan().config.station);
     for (count, longest) in [(0, 1), (1500, 2), (200, 40), (40, WORDS)] {
         let accesses = [jumble(&mut random, count, longest), everything()].concat();
         assert!(run(&mut line, &accesses) == run(&mut model, &accesses), "{count} of {longest}");

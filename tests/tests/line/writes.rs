@@ -25,7 +25,7 @@ const SLOWING: &str = "integer i, j; real x
     do i = 1, 14; do j = 1, i * i * i * i / 4; x = x * 0.999 + node_id; enddo; write i, x; enddo";
 
 fn load<B: Bus>(bus: B, source: &str) -> Machine<B> {
-    let mut options = troop_tao::Options::new(plan().config.ape.unwrap().mesh);
+    let mut options = troop_tao::Options::new(plan().config.station.ape.unwrap().mesh);
     options.program_words = WORDS;
     let compiled = troop_tao::compile(source, Path::new("lines.tao"), &options).unwrap();
     Machine::load(bus, compiled.program, 0).unwrap()

@@ -124,9 +124,9 @@ fn each_misuse_raises_its_error_until_abort(#[values(Verilator, Model)] on: Back
 
 #[test]
 fn the_error_line_is_a_pin() {
+    let config = troop_spec::ClusterConfig::filling(Topology::new(4).unwrap(), NETWORKED);
     let cluster =
-        troop_sim::Cluster::new(Topology::new(4).unwrap(), &NETWORKED, &Default::default());
-    let cluster = cluster.unwrap();
+        troop_sim::Cluster::new(&config, &Default::default(), &Default::default()).unwrap();
     let mut host = Host::new(&cluster, 1);
     for (function, level) in [(Respond, 1), (Abort, 0)] {
         host.order(function);

@@ -3,19 +3,17 @@
 use std::{collections::HashSet, fs};
 
 use rstest::rstest;
-use troop_hdl::{Sizes, Top, emit::Design};
+use troop_hdl::{Top, emit::Design};
 use troop_sim::Tool;
-use troop_spec::{ApeConfig, StationConfig};
+use troop_spec::{ApeConfig, net::Topology};
 
 fn emit(top: Top, mesh: &str) -> Design {
     let mesh = mesh.parse().unwrap();
     let ape = ApeConfig { mesh, node_words: 48, program_words: 32, data_words: 16 };
-    let mut sizes = Sizes::default();
-    sizes.station = StationConfig { ape: Some(ape), memory_words: 24, clock_hz: 0 };
-    if top.name == Top::CLUSTER {
-        sizes.station.ape = None;
-    }
-    top.emit(&sizes).unwrap()
+    let mut config = top.usual();
+    config.station.ape = config.station.ape.and(Some(ape));
+    (config.station.net, config.station.memory_words) = (Topology::new(4).ok(), 24);
+    top.emit(&config).unwrap()
 }
 
 /// The text of each module, without its name.

@@ -6,17 +6,41 @@ use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use rstest::rstest;
 use troop_afapi::{Group, Settings};
-use troop_backend::{Backend, Backend::*, Crew, NETWORKED, Request, Wiring, crew};
+use troop_backend::{Backend, NETWORKED, Request, Wired};
 use troop_bus::Bus;
-use troop_sim::{Cable, Options};
+use troop_sim::{Cable, Options, Wiring};
 use troop_spec::map::wapers::*;
 
+use self::On::*;
 use crate::together;
 
-fn cabled(on: &Backend, stations: u32, change: impl FnOnce(&mut Wiring)) -> Crew {
+/// Bare ports under Verilator, each on its own clock; the model's; or those of a cluster's stations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum On {
+    Verilator,
+    Model,
+    Cluster,
+}
+
+struct Ports {
+    stations: Vec<Box<dyn Bus>>,
+    clashes: Box<dyn Fn() -> Vec<String>>,
+}
+
+fn cabled(on: &On, count: u32, change: impl FnOnce(&mut Wiring)) -> Ports {
     let mut wiring = Wiring::default();
     change(&mut wiring);
-    crew(on, stations, &wiring, &Request::new(NETWORKED)).unwrap()
+    if *on == Verilator {
+        let cable = Cable::new(count as usize, &wiring, &Options::default()).unwrap();
+        let stations = (0..count as usize).map(|at| Box::new(cable.port(at)) as _).collect();
+        let clashes = move || cable.take_clashes().iter().map(ToString::to_string).collect();
+        return Ports { stations, clashes: Box::new(clashes) };
+    }
+    let mut request = Request::new(NETWORKED);
+    request.rise_ns = Some(wiring.rise_ns);
+    let backend = if *on == Model { Backend::Model } else { Backend::Verilator };
+    let Wired { stations, cluster, .. } = Wired::new(&backend, count, &request).unwrap();
+    Ports { stations, clashes: Box::new(move || cluster.as_ref().unwrap().take_clashes()) }
 }
 
 /// A register, once all has had time to rise.
@@ -38,15 +62,15 @@ fn finish(port: &mut impl Bus) -> (u32, u32) {
 }
 
 /// Every station holds line 0x02.
-fn ready(crew: &mut Crew) -> &mut [Box<dyn Bus>] {
-    crew.stations.iter_mut().for_each(|port| port.set(CONTROL, 0x26).unwrap());
-    &mut crew.stations
+fn ready(wire: &mut Ports) -> &mut [Box<dyn Bus>] {
+    wire.stations.iter_mut().for_each(|port| port.set(CONTROL, 0x26).unwrap());
+    &mut wire.stations
 }
 
 #[rstest]
-fn it_is_a_pcs_port_on_a_wired_and(#[values(Verilator, Model)] on: Backend) {
-    let mut crew = cabled(&on, 3, |_| {});
-    let [a, b, c] = &mut crew.stations[..] else { unreachable!() };
+fn it_is_a_pcs_port_on_a_wired_and(#[values(Verilator, Model, Cluster)] on: On) {
+    let mut wire = cabled(&on, 3, |_| {});
+    let [a, b, c] = &mut wire.stations[..] else { unreachable!() };
     assert_eq!([DATA, STATUS, CONTROL].map(|it| settled(a, it)), [0xff, 0x78, 0x24]);
     for (first, second) in (0..256).map(|both| (both & 15, both >> 4)) {
         a.set(CONTROL, 0x20 | first).and_then(|()| b.set(CONTROL, 0x20 | second)).unwrap();
@@ -60,8 +84,8 @@ fn it_is_a_pcs_port_on_a_wired_and(#[values(Verilator, Model)] on: Backend) {
 
 #[test]
 fn a_line_falls_at_once_and_rises_slowly() {
-    let mut crew = cabled(&Verilator, 2, |wiring| wiring.rise_ns = 2000);
-    let [a, b] = &mut crew.stations[..] else { unreachable!() };
+    let mut wire = cabled(&Verilator, 2, |wiring| wiring.rise_ns = 2000);
+    let [a, b] = &mut wire.stations[..] else { unreachable!() };
     b.set(CONTROL, 0x25).unwrap();
     assert!(a.wait(CONTROL.address, 1, 1, 6).unwrap().is_some());
     b.set(CONTROL, 0x24).unwrap();
@@ -70,9 +94,9 @@ fn a_line_falls_at_once_and_rises_slowly() {
 }
 
 #[rstest]
-fn the_guard_ends_a_clash_and_the_wire_reports_it(#[values(Verilator, Model)] on: Backend) {
-    let mut crew = cabled(&on, 2, |_| {});
-    let [a, b] = &mut crew.stations[..] else { unreachable!() };
+fn the_guard_ends_a_clash_and_the_wire_reports_it(#[values(Verilator, Model)] on: On) {
+    let mut wire = cabled(&on, 2, |_| {});
+    let [a, b] = &mut wire.stations[..] else { unreachable!() };
     for (port, byte) in [(&mut *a, 0x0f), (b, 0x1f)] {
         port.set(DATA, byte).and_then(|()| port.set(CONTROL, 0x04)).unwrap();
     }
@@ -82,7 +106,7 @@ fn the_guard_ends_a_clash_and_the_wire_reports_it(#[values(Verilator, Model)] on
     assert_eq!([settled(b, CONTROL), settled(a, CONTROL), settled(a, DATA)], [0x24, 0x04, 0x0f]);
     b.set(CONTROL, 0x24).unwrap();
     assert_eq!(settled(b, STATE), 0);
-    let clashes = (crew.clashes)();
+    let clashes = (wire.clashes)();
     assert_eq!(clashes.len(), 1);
     assert!(
         on == Model || clashes[0].ends_with("driver 1 disagreed with another on bus_4"),
@@ -92,12 +116,12 @@ fn the_guard_ends_a_clash_and_the_wire_reports_it(#[values(Verilator, Model)] on
 
 #[rstest]
 fn no_engine_leaves_before_the_last_arrives(
-    #[values(Verilator, Model)] on: Backend,
+    #[values(Verilator, Model)] on: On,
     #[values(2, 3, 5)] count: u32,
 ) {
-    let (mut crew, mut dice) =
+    let (mut wire, mut dice) =
         (cabled(&on, count, |_| {}), ChaCha8Rng::seed_from_u64(count.into()));
-    let ports = ready(&mut crew);
+    let ports = ready(&mut wire);
     for _ in 0..40 {
         ports.shuffle(&mut dice);
         for arrived in 0..ports.len() {
@@ -111,10 +135,13 @@ fn no_engine_leaves_before_the_last_arrives(
 }
 
 #[rstest]
-fn an_order_is_one_write(#[values(Verilator, Model)] on: Backend, #[values(0, 300)] rise_ns: u32) {
-    let (mut crew, mut dice) =
+fn an_order_is_one_write(
+    #[values(Verilator, Model, Cluster)] on: On,
+    #[values(0, 300)] rise_ns: u32,
+) {
+    let (mut wire, mut dice) =
         (cabled(&on, 4, |it| it.rise_ns = rise_ns), ChaCha8Rng::seed_from_u64(5));
-    let ports = ready(&mut crew);
+    let ports = ready(&mut wire);
     for _ in 0..150 {
         let (kind, flagged) = (Kind::ALL[dice.random_range(0..3)], dice.random::<bool>());
         let (common, flags) = (dice.random::<u32>(), [(); 4].map(|()| dice.random_bool(0.8)));
@@ -137,22 +164,22 @@ fn an_order_is_one_write(#[values(Verilator, Model)] on: Backend, #[values(0, 30
             assert_eq!(finish(port), (flag, word.unbounded_shl(bits) | whole >> (32 - bits)));
         }
     }
-    assert_eq!((crew.clashes)(), [""; 0]);
+    assert_eq!((wire.clashes)(), [""; 0]);
 }
 
 #[rstest]
-fn an_order_for_a_busy_engine_is_dropped_and_noted(#[values(Verilator, Model)] on: Backend) {
-    let mut crew = cabled(&on, 2, |_| {});
-    let [a, b] = ready(&mut crew) else { unreachable!() };
+fn an_order_for_a_busy_engine_is_dropped_and_noted(#[values(Verilator, Model)] on: On) {
+    let mut wire = cabled(&on, 2, |_| {});
+    let [a, b] = ready(&mut wire) else { unreachable!() };
     [0xf000_0000, 0].into_iter().for_each(|operand| give(a, Kind::And, 4, None, operand));
     give(b, Kind::And, 4, None, 0x6000_0000);
     assert_eq!(finish(a), (state::OVERRUN.mask(), 6));
 }
 
 #[rstest]
-fn only_writing_control_stops_the_engine(#[values(Verilator, Model)] on: Backend) {
-    let mut crew = cabled(&on, 2, |_| {});
-    let [a, _] = ready(&mut crew) else { unreachable!() };
+fn only_writing_control_stops_the_engine(#[values(Verilator, Model)] on: On) {
+    let mut wire = cabled(&on, 2, |_| {});
+    let [a, _] = ready(&mut wire) else { unreachable!() };
     (0..2).for_each(|_| give(a, Kind::And, 4, None, 0));
     for register in [DATA, STATUS, MAP_HASH, STATE, RESULT, SETTLE] {
         a.set(register, 0x26).unwrap();
@@ -164,9 +191,9 @@ fn only_writing_control_stops_the_engine(#[values(Verilator, Model)] on: Backend
 
 #[test]
 fn a_host_may_take_the_bus_from_its_engine_in_any_clock() {
-    let mut crew = cabled(&Verilator, 1, |_| {});
+    let mut wire = cabled(&Verilator, 1, |_| {});
     for (settle, reads) in (2..5).flat_map(|settle| (0..40).map(move |reads| (settle, reads))) {
-        let [port] = ready(&mut crew) else { unreachable!() };
+        let [port] = ready(&mut wire) else { unreachable!() };
         port.set(SETTLE, settle).unwrap();
         settled(port, STATE);
         give(port, Kind::Say, 1, None, 0x5a00_0000);
@@ -180,8 +207,8 @@ fn a_host_may_take_the_bus_from_its_engine_in_any_clock() {
 #[case(2, 0)]
 #[case(32, 1)]
 fn a_lagging_data_line_needs_more_settling(#[case] settle: u32, #[case] heard: u32) {
-    let mut crew = cabled(&Verilator, 2, |wiring| wiring.lag_ns = 300);
-    let ports = ready(&mut crew);
+    let mut wire = cabled(&Verilator, 2, |wiring| wiring.lag_ns = 300);
+    let ports = ready(&mut wire);
     ports.iter_mut().for_each(|port| port.set(SETTLE, settle).unwrap());
     ports.iter_mut().for_each(|port| give(port, Kind::And, 2, None, 0x4000_0000));
     assert_eq!(finish(&mut ports[0]).1, heard);

@@ -28,14 +28,15 @@ pub struct Fabric {
 }
 
 impl Fabric {
-    pub fn new(topology: Topology) -> Self {
-        let ports = PORTS * topology.stations() as usize;
+    /// One with links to the first `places` of its places.
+    pub fn new(topology: Topology, places: u32) -> Self {
+        let ports = PORTS * places as usize;
         let wires = |count| (0..2 * count).map(|_| Wire::default()).collect();
         let last = |router| Parameter::new(topology.is_last(router));
         Self {
             entries: vec![LinkEnd::default(); ports],
             exits: vec![LinkStart::default(); ports],
-            routers: topology.routers().map(|_| Router::default()).collect(),
+            routers: topology.routers().map(Router::at).collect(),
             last_stage: topology.routers().map(last).collect(),
             forward: Wiring::new(topology, topology.links()),
             backward: Wiring::new(topology, topology.links().map(|(start, end)| (end, start))),
@@ -55,6 +56,10 @@ impl Logic for Fabric {
             self.station_wires[i].seed.next = self.faults.seed.val();
             self.station_wires[i].name.next = i.to_bits();
             self.station_wires[i].cut.next = false;
+        }
+        for i in 0..self.forward.from_stations.len() {
+            self.forward.from_stations[i].next = 0.into();
+            self.backward.from_stations[i].next = 0.into();
         }
         for i in 0..self.entries.len() {
             self.station_wires[2 * i].sent.next = self.entries[i].forward.val();

@@ -18,6 +18,7 @@ use troop_spec::net::ROUTER_PORTS;
 
 use self::{direction::Direction, inlet::Inlet};
 use super::{LinkEnd, LinkStart, Symbol, lfsr::Lfsr};
+use crate::parts::Attribute;
 
 /// One router. It needs no reset: two idle symbols close any circuit.
 #[derive(LogicBlock, Default)]
@@ -32,6 +33,8 @@ pub struct Router {
     pub inputs: [LinkEnd; ROUTER_PORTS],
     /// Outputs 2d and 2d + 1 go in direction d.
     pub outputs: [LinkStart; ROUTER_PORTS],
+    /// The name of its scope in a waveform.
+    label: Attribute,
     lfsr: Lfsr,
     inlets: [Inlet; ROUTER_PORTS],
     directions: [Direction; 4],
@@ -40,6 +43,14 @@ pub struct Router {
     among: Signal<Local, Bits<ROUTER_PORTS>>,
     crossing: Signal<Local, Symbol>,
     found: Signal<Local, Bits<2>>,
+}
+
+impl Router {
+    /// Router 1.2 of a network is `router_1_2`.
+    pub(crate) fn at(place: troop_spec::net::Router) -> Self {
+        let label = Attribute::new(format_args!("router_{}_{}", place.stage, place.index));
+        Self { label, ..Self::default() }
+    }
 }
 
 impl Logic for Router {

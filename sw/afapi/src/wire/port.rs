@@ -2,10 +2,7 @@
 
 use troop_bus::{Burst, Bus, Step};
 use troop_spec::{
-    map::{
-        Register,
-        wapers::{self, *},
-    },
+    map::{Register, wapers::*},
     wapers::{BARRIER_LINES, INVERTED},
 };
 
@@ -77,8 +74,8 @@ impl Port {
             return Ok(());
         }
         let why = match self.bus().get(MAP_HASH)? {
-            0 => "this station has no WAPERS port: the profiles `link` and `cluster` have",
-            hash if hash != wapers::hash() => {
+            0 => "this station has no WAPERS port: the profiles `link`, `cluster` and `full` have",
+            hash if hash != troop_spec::map::hash() => {
                 "the WAPERS port has another register map: synthesise it again"
             }
             _ => {

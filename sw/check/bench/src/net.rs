@@ -32,7 +32,11 @@ impl Network {
     /// Measures it on 16 stations, and gives `notify` a line if those must first be built.
     pub fn measure(notify: fn(&str)) -> Result<Self> {
         let topology = Topology::new(16)?;
-        let cluster = Cluster::new(topology, &NETWORKED, &Options::notifying(notify))?;
+        let cluster = Cluster::new(
+            &troop_spec::ClusterConfig::filling(topology, NETWORKED),
+            &Default::default(),
+            &Options::notifying(notify),
+        )?;
         let open =
             |number| Net::open(cluster.station(number), Settings::new(number, topology.stages()));
         let (_sender, region) = (open(0)?, open(TARGET)?.allot(WRITE_WORDS as u32)?);

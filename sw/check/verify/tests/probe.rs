@@ -32,7 +32,7 @@ impl Bus for Faulty {
 fn probe(depth: Depth, program_words: u32, fault: fn(u32, u32) -> (u32, u32)) -> String {
     let mesh = "3x3x3".parse().unwrap();
     let ape = Some(ApeConfig { mesh, node_words: 100, program_words, data_words: 16 });
-    let config = StationConfig { ape, memory_words: 48, clock_hz: 0 };
+    let config = StationConfig { ape, memory_words: 48, ..StationConfig::EMPTY };
     let (mut bus, mut passed) =
         (Faulty(troop_model::Station::new(&config).unwrap(), fault), vec![]);
     match self_test(&mut bus, depth, &mut |part| passed.push(part.to_owned())) {

@@ -9,12 +9,12 @@ use crate::{
     user::{Outcome, User},
 };
 
-const CLUSTER: &str = "--board ulx3s-85f --profile cluster --pty board";
+const FULL: &str = "--board ulx3s-85f --profile full --pty board";
 const LINKS: &str = "--board icebreaker --pty board --pty other";
 const BOTH: &str = "--board ulx3s-85f --profile cluster --pty board --board icebreaker --pty other";
 
 #[rstest]
-#[case(CLUSTER, "board", 4)]
+#[case(FULL, "board", 4)]
 #[case(LINKS, "board,other", 2)]
 #[case(BOTH, "board,other", 5)]
 fn a_c_program_and_network_traffic_pass(
@@ -50,6 +50,14 @@ fn a_c_program_and_network_traffic_pass(
     // It fails if two drivers have ever disagreed.
     kill_process(Pid::from_child(&server.0), Signal::TERM).unwrap();
     assert!(server.0.wait().unwrap().success());
+}
+
+#[test]
+fn a_full_board_runs_a_program_on_its_first_station() {
+    let user = User::new();
+    let _server = user.serve(FULL);
+    let run = |on: &str| user.troop(&format!("run heat --set n=8 --on {on}")).ok();
+    assert_eq!(run("serial:board"), run("model --mesh 2x1x1"));
 }
 
 #[test]
@@ -99,16 +107,22 @@ fn a_cut_network_is_an_error_and_no_hang() {
         "{outcome:#?}"
     );
     user.troop("net traffic --on serial:board")
-        .assert_fails(1, "a network is a `cluster` board, two");
+        .assert_fails(1, "a network is a `cluster` or `full` board, two");
     user.troop("serve --pty x --pty y").assert_fails(2, "the profile `mesh` has no header");
 }
 
 #[rstest]
-#[case(LINKS, 2, 5)]
-#[case(BOTH, 5, 2)]
+#[case(FULL, "board", 4, 2)]
+#[case(LINKS, "board,other", 2, 5)]
+#[case(BOTH, "board,other", 5, 2)]
 #[ignore = "takes minutes"]
-fn the_suite_on_boards(#[case] boards: &str, #[case] count: u32, #[case] rounds: u32) {
+fn the_suite_on_boards(
+    #[case] boards: &str,
+    #[case] lines: &str,
+    #[case] count: u32,
+    #[case] rounds: u32,
+) {
     let user = User::new();
     let _server = user.serve(boards);
-    conform(&user, &format!("-n {count} --on serial:board,other"), rounds);
+    conform(&user, &format!("-n {count} --on serial:{lines}"), rounds);
 }

@@ -174,7 +174,7 @@ endmodule
 )]
 fn it_finds_the_culprit_in_what_icarus_writes(#[case] fault: &str, #[case] verdict: &str) {
     let user = User::new();
-    let design = emit(Cluster::new(Topology::new(4).unwrap(), &NETWORKED), "cluster");
+    let design = emit(Cluster::new(&troop_hdl::Top::named("cluster").unwrap().usual()), "cluster");
     user.save("bench.v", bench(fault) + &design.verilog);
     let run = |tool: Tool, arguments: [&str; 2]| {
         tool.run(tool.command().unwrap().current_dir(user.path("")).args(arguments)).unwrap()
@@ -266,8 +266,9 @@ fn a_boards_routers_are_not_those_of_16_stations(#[case] option: &str, #[case] s
 #[test]
 fn a_waveform_shows_whether_it_is_of_a_board() {
     let user = User::new();
-    let routers: String =
-        (0..4).map(|n| format!("$scope module routers_{n} $end $upscope $end\n")).collect();
+    let routers: String = (0..4)
+        .map(|n| format!("$scope module router_{}_{} $end $upscope $end\n", n / 2, n % 2))
+        .collect();
     let board = SMALL.replace("10000000000001000001101000001", &format!("{:b}", 0x3000_0101));
     user.save("board.vcd", routers + &board);
     assert!(user.troop("wave board.vcd").ok().contains("no answer from router 1.0\n"));

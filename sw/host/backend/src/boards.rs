@@ -7,24 +7,20 @@ use troop_bus::{
     serial::{Serial, Station},
 };
 use troop_net::{Cluster, Faults, Settings};
-use troop_spec::{
-    map::header::{DUMMY_CYCLES, STATIONS},
-    net::Topology,
-};
+use troop_spec::{StationConfig, map::header::DUMMY_CYCLES, net::Topology};
 
 use crate::Error;
 
 /// A host behind a USB adapter is slow: this is some seconds on either board.
 const PATIENCE: u32 = 28;
 
-/// The stations of all the boards, in order.
-pub fn stations(paths: &[PathBuf]) -> Result<Vec<Station>, Error> {
-    let boards = paths.iter().map(|path| Serial::open(path)?.stations());
-    let stations = boards.collect::<Result<Vec<_>, _>>()?.concat();
-    if stations.is_empty() { Err(Error::NoPath) } else { Ok(stations) }
+/// The stations of each board, in order.
+pub fn boards(paths: &[PathBuf]) -> Result<Vec<Vec<Station>>, Error> {
+    let boards = paths.iter().map(|path| Ok(Serial::open(path)?.stations()?));
+    if paths.is_empty() { Err(Error::NoPath) } else { boards.collect() }
 }
 
-/// A `cluster`, two `link` boards, or one of each.
+/// One board's network, and perhaps a board of one station at the end of its cable.
 pub struct Network {
     topology: Topology,
     /// By their places, which the wiring fixes.
@@ -34,22 +30,24 @@ pub struct Network {
 }
 
 impl Network {
-    /// The first `wanted` stations, or all.
-    pub fn of(stations: Vec<Station>, wanted: Option<u32>) -> Result<Self, Error> {
-        let ask = |mut station: Station| Ok((station.get(STATIONS)?, station));
-        let mut found = stations.into_iter().map(ask).collect::<Result<Vec<_>, Error>>()?;
-        found.sort_by_key(|&(on_board, _)| std::cmp::Reverse(on_board));
-        let topology = match Vec::from_iter(found.iter().map(|it| it.0))[..] {
-            [1, 1] => Topology::PAIR,
-            [4, 4, 4, 4] | [4, 4, 4, 4, 1] => Topology::BOARD,
-            _ => return Err(Error::NoNetwork),
+    /// The first `wanted` of `found`, or all. They must be in the order of their places.
+    pub fn of(mut found: Vec<Station>, wanted: Option<u32>) -> Result<Self, Error> {
+        let StationConfig { net, clock_hz, .. } = identify(&mut found[0])?;
+        let topology = net.ok_or(Error::NoNetwork)?;
+        let fits = match &mut found[topology.stations() as usize - 1..] {
+            [] => topology != Topology::PAIR,
+            [cabled] => identify(cabled)?.net == Some(Topology::PAIR),
+            _ => false,
         };
+        if !fits {
+            return Err(Error::NoNetwork);
+        }
         let (most, wanted) = (found.len() as u32, wanted.unwrap_or(found.len() as u32));
         if !(2..=most).contains(&wanted) {
             return Err(Error::Stations { wanted, least: 2, most });
         }
-        let (clock_hz, mut stations) = (identify(&mut found[0].1)?.clock_hz, Vec::new());
-        for (number, (_, mut station)) in (0..wanted).zip(found) {
+        let mut stations = Vec::new();
+        for (number, mut station) in (0..wanted).zip(found) {
             let mut settings = Settings::on(topology, number);
             settings.patience = PATIENCE;
             if wanted == topology.stations() {

@@ -1,24 +1,28 @@
 //! From the name of a back end to its stations.
+//!
+//! Without the feature `verilator` there are only the model and boards, and rust-hdl is not built.
 
 mod boards;
-mod crew;
 mod name;
+#[cfg(feature = "verilator")]
 pub mod serve;
 mod sizes;
+#[cfg_attr(not(feature = "verilator"), path = "no_verilator.rs")]
+mod verilator;
+mod wired;
 
 use std::path::PathBuf;
 
 use troop_bus::Bus;
 use troop_net::{Cluster, Fault};
-use troop_spec::{Mesh, StationConfig, net::Topology};
+use troop_spec::{ClusterConfig, Mesh, StationConfig, net::Topology};
 
-pub use crew::{Crew, crew};
 pub use name::Backend;
 pub use sizes::{NETWORKED, config, config_for};
 pub use troop_model::{Settings, ranks};
-pub use troop_sim::Wiring;
+pub use wired::Wired;
 
-/// Verilator's build grows with the nodes, and past four Tubes outlasts anyone's patience.
+/// Verilator's build grows with the nodes, and past four Tubes takes too long.
 const MAX_VERILATOR_NODES: u32 = 512;
 
 /// Why a back end gives no stations.
@@ -32,7 +36,7 @@ pub enum Error {
     NoPath,
     #[error("only the `verilator` back end can record a waveform")]
     NoWaveform,
-    #[error("a network is a `cluster` board, two `link` boards, or one of each")]
+    #[error("a network is a `cluster` or `full` board, two `link` boards, or one of each kind")]
     NoNetwork,
     #[error("there can be {least} to {most} stations here, not {wanted}")]
     Stations { wanted: u32, least: u32, most: u32 },
@@ -47,6 +51,9 @@ pub enum Error {
     TooBig { mesh: Mesh, needed: u32, most: u32 },
     #[error(transparent)]
     Model(#[from] troop_model::Error),
+    #[error("this program was built without Verilator: give troop-job the feature `verilator`")]
+    NoVerilator,
+    #[cfg(feature = "verilator")]
     #[error(transparent)]
     Simulator(#[from] troop_sim::Error),
     #[error(transparent)]
@@ -67,8 +74,12 @@ pub struct Request {
     pub notify: Option<fn(&str)>,
     /// How the model is to use the host, if not as the environment says.
     pub model: Option<Settings>,
-    /// What is wrong with the simulated network of a [`crew`].
+    /// What is wrong with the simulated network of [`Wired`] stations.
     pub faults: Vec<Fault>,
+    /// Their WAPERS wire has no bus.
+    pub five_wires: bool,
+    /// The nanoseconds that its lines take to rise under Verilator, if not the usual few.
+    pub rise_ns: Option<u32>,
 }
 
 impl Request {
@@ -80,24 +91,18 @@ impl Request {
     fn settings(&self) -> Result<Settings, troop_model::Error> {
         self.model.map_or_else(Settings::from_env, Ok)
     }
-
-    fn options(&self) -> troop_sim::Options {
-        let mut options = troop_sim::Options::default();
-        (options.waves, options.notify) = (self.vcd.is_some(), self.notify);
-        options
-    }
 }
 
 /// The stations of `backend`, in order: at least one, and just powered up if they are simulated.
 pub fn open(backend: &Backend, request: &Request) -> Result<Vec<Box<dyn Bus>>, Error> {
     match backend {
-        Backend::Verilator => Ok(vec![Box::new(verilator(request)?)]),
+        Backend::Verilator => Ok(vec![verilator::station(request)?]),
         _ if request.vcd.is_some() => Err(Error::NoWaveform),
         Backend::Model => {
             Ok(vec![Box::new(troop_model::Station::with(&request.config, request.settings()?)?)])
         }
         Backend::Serial(paths) => {
-            Ok(boards::stations(paths)?.into_iter().map(|it| Box::new(it) as _).collect())
+            Ok(boards::boards(paths)?.into_iter().flatten().map(|it| Box::new(it) as _).collect())
         }
     }
 }
@@ -109,40 +114,30 @@ pub fn cluster(
     request: &Request,
 ) -> Result<Box<dyn Cluster>, Error> {
     match backend {
-        Backend::Verilator => {
-            check_nodes(request, topology.stations())?;
-            let cluster = troop_sim::Cluster::new(topology, &request.config, &request.options())?;
-            request.vcd.iter().try_for_each(|path| cluster.record(path))?;
-            Ok(Box::new(cluster))
-        }
-        _ if request.vcd.is_some() => Err(Error::NoWaveform),
-        Backend::Model => Ok(Box::new(troop_model::Cluster::with(
-            topology,
-            &request.config,
-            request.settings()?,
-        )?)),
-        Backend::Serial(paths) => cabled(paths, Some(topology.stations())),
+        Backend::Serial(paths) if request.vcd.is_none() => cabled(paths, Some(topology.stations())),
+        _ => simulate(backend, &ClusterConfig::filling(topology, request.config), request),
     }
 }
 
 /// The network of the boards on these lines, with all their stations or only the first so many. A
-/// `cluster`'s four come first, whatever the order of the lines.
+/// board of several comes first, whatever the order of the lines.
 pub fn cabled(paths: &[PathBuf], stations: Option<u32>) -> Result<Box<dyn Cluster>, Error> {
-    Ok(Box::new(boards::Network::of(boards::stations(paths)?, stations)?))
+    let mut boards = boards::boards(paths)?;
+    boards.sort_by_key(|stations| std::cmp::Reverse(stations.len()));
+    Ok(Box::new(boards::Network::of(boards.concat(), stations)?))
 }
 
-fn check_nodes(request: &Request, stations: u32) -> Result<(), Error> {
-    match stations * request.config.ape.map_or(0, |ape| ape.mesh.nodes()) {
-        ..=MAX_VERILATOR_NODES => Ok(()),
-        nodes => Err(Error::TooManyNodes(nodes)),
+fn simulate(
+    on: &Backend,
+    config: &ClusterConfig,
+    request: &Request,
+) -> Result<Box<dyn Cluster>, Error> {
+    match on {
+        Backend::Verilator => verilator::cluster(config, request),
+        _ if request.vcd.is_some() => Err(Error::NoWaveform),
+        _ => {
+            let settings = request.settings()?;
+            Ok(Box::new(troop_model::Cluster::new(config, request.five_wires, settings)?))
+        }
     }
-}
-
-fn verilator(request: &Request) -> Result<troop_sim::Station, Error> {
-    check_nodes(request, 1)?;
-    let mut station = troop_sim::Station::new(&request.config, &request.options())?;
-    if let Some(path) = &request.vcd {
-        station.simulator().record(path)?;
-    }
-    Ok(station)
 }

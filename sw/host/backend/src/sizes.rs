@@ -18,7 +18,7 @@ const USUAL_TOTAL: u32 = 1 << 24;
 const MAX_TOTAL: u32 = 1 << 28;
 
 /// The station that is simulated to try a network alone.
-pub const NETWORKED: StationConfig = StationConfig { ape: None, memory_words: 4096, clock_hz: 0 };
+pub const NETWORKED: StationConfig = StationConfig { memory_words: 4096, ..StationConfig::EMPTY };
 
 /// The station that is simulated for most programs on `mesh`.
 pub fn config(mesh: Mesh) -> StationConfig {

@@ -3,6 +3,7 @@
 use troop_spec::{
     ApeConfig, Mesh, StationConfig,
     map::{self, Register, identity::*},
+    net::{Topology, TopologyError},
 };
 
 use crate::{Bus, Error, Result};
@@ -19,7 +20,7 @@ pub fn identify(bus: &mut (impl Bus + ?Sized)) -> Result<StationConfig> {
             get(MAGIC)
         )));
     }
-    if get(MAP_HASH) != map::hash() {
+    if [VERSION, MAP_HASH].map(get) != [VERSION_VALUE, map::hash()] {
         return Err(Error::Stranger(format!(
             "the station was built from another register map (version {}, hash {:#010x}; this \
              software has version {VERSION_VALUE}, hash {:#010x}): synthesise and flash it again",
@@ -41,7 +42,15 @@ pub fn identify(bus: &mut (impl Bus + ?Sized)) -> Result<StationConfig> {
             data_words: get(DATA_WORDS),
         }),
     };
-    let config = StationConfig { ape, memory_words: get(MEMORY_WORDS), clock_hz: get(CLOCK_HZ) };
+    let [stages, places] = [network::STAGES, network::PLACES].map(|it| it.get(get(NETWORK)));
+    let net = || Topology::of_shape(stages, places).ok_or_else(|| impossible(&TopologyError));
+    let config = StationConfig {
+        ape,
+        net: devices::NET.is_set(get(DEVICES)).then(net).transpose()?,
+        wapers: devices::WAPERS.is_set(get(DEVICES)),
+        memory_words: get(MEMORY_WORDS),
+        clock_hz: get(CLOCK_HZ),
+    };
     config.check().map_err(|cause| impossible(&cause))?;
     Ok(config)
 }

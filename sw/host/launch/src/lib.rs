@@ -22,7 +22,7 @@ use std::{
 };
 
 use troop_afapi::{MAX_PROCESSES, variable};
-use troop_backend::{NETWORKED, Request, Wiring};
+use troop_backend::{NETWORKED, Request, Wired};
 use troop_bus::{launcher, local::Listener};
 use troop_net::{Fault, RESERVED_WORDS};
 use troop_spec::{Mesh, StationConfig, map::station::MEMORY};
@@ -66,8 +66,10 @@ pub struct Job {
     pub processes: usize,
     /// What joins them.
     pub on: On,
-    /// What a simulated wire is like.
-    pub wiring: Wiring,
+    /// A simulated wire has no bus.
+    pub five_wires: bool,
+    /// The nanoseconds that its lines take to rise under Verilator, if not the usual few.
+    pub rise_ns: Option<u32>,
     /// The nodes of each simulated station, if it is to have any.
     pub mesh: Option<Mesh>,
     /// What is wrong with a simulated network.
@@ -81,13 +83,13 @@ pub struct Job {
 impl Job {
     /// `processes` of `program`, with no arguments.
     pub fn new(program: impl Into<OsString>, processes: usize, on: On) -> Self {
-        let (program, wiring) = (program.into(), Wiring::default());
         Self {
-            program,
+            program: program.into(),
             arguments: Vec::new(),
             processes,
             on,
-            wiring,
+            five_wires: false,
+            rise_ns: None,
             mesh: None,
             faults: Vec::new(),
             toggling: Vec::new(),
@@ -118,18 +120,19 @@ impl Job {
                 let mut request =
                     Request::new(StationConfig { memory_words: STATION_WORDS, ..like });
                 (request.notify, request.faults) = (self.notify, self.faults.clone());
-                let mut crew =
-                    troop_backend::crew(backend, self.processes as u32, &self.wiring, &request)?;
-                if !backend.is_simulated() && !crew.network.is_empty() {
+                (request.five_wires, request.rise_ns) = (self.five_wires, self.rise_ns);
+                let mut wired = Wired::new(backend, self.processes as u32, &request)?;
+                if !backend.is_simulated() && wired.cluster.is_some() {
                     // An earlier job may have died while MSM kept memory for one of its writers.
                     let blank = [0; RESERVED_WORDS as usize];
                     let cleared =
-                        crew.stations.iter_mut().try_for_each(|it| it.write(MEMORY.base, &blank));
+                        wired.stations.iter_mut().try_for_each(|it| it.write(MEMORY.base, &blank));
                     cleared.map_err(troop_backend::Error::from)?;
                 }
-                let server = Server::new(self.processes, crew.stations, crew.network)?;
+                let network = wired.settings(self.processes as u32);
+                let server = Server::new(self.processes, wired.stations, network)?;
                 self.supervise(&name, &backend.to_string(), &server, stop)?;
-                match (crew.clashes)() {
+                match Vec::from_iter(wired.cluster.iter().flat_map(|it| it.take_clashes())) {
                     clashes if clashes.is_empty() => Ok(()),
                     clashes => Err(Error::Job(clashes.join("\n"))),
                 }

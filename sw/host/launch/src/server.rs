@@ -103,7 +103,9 @@ impl Server {
                 .map(Vec::from_iter),
             Request::Network if !self.stations.is_empty() => {
                 let found = self.network.get(process).map(|it| vec![it.stages, it.dummy_cycles]);
-                found.ok_or_else(|| link("a network is a `cluster` board, two `link` boards, or one of each in that order"))
+                found.ok_or_else(|| {
+                    link(&format!("{} in that order", troop_backend::Error::NoNetwork))
+                })
             }
             _ => Ok(Vec::new()),
         };

@@ -16,7 +16,7 @@ pub use net::Cluster;
 pub use settings::{Settings, Vectors};
 pub use station::Station;
 use troop_spec::{ConfigError, Mesh};
-pub use wapers::Cable;
+pub use wapers::{Cable, Registers};
 
 /// Why there can be no such model here.
 #[derive(Debug, thiserror::Error)]

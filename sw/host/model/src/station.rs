@@ -6,13 +6,14 @@ use troop_bus::{Burst, Bus, Result, word_by_word};
 use troop_spec::{
     StationConfig,
     isa::timing::CLOCKS_PER_WORD,
-    map::{self, identity, station},
+    map::{self, identity, station, wapers},
 };
 
 use crate::{
-    Error, Settings,
+    Cable, Error, Settings,
     ape::Ape,
     ranks::{Order, Ranks, announce},
+    wapers::Registers,
 };
 
 /// A model of one station. Its clock runs for a word with every access, and inside [`Bus::wait`].
@@ -21,6 +22,7 @@ pub struct Station {
     identifier: String,
     pub(crate) memory: Vec<u32>,
     ape: Option<Ape>,
+    wapers: Option<Registers>,
     /// The ranks that share its mesh, and what they call it.
     ranks: Ranks,
     number: u64,
@@ -34,6 +36,18 @@ impl Station {
 
     /// The same, with these settings.
     pub fn with(config: &StationConfig, settings: Settings) -> std::result::Result<Self, Error> {
+        if config.net.is_some() {
+            return Err(Error::Setting("a network interface is modelled only in a cluster".into()));
+        }
+        Self::on_wire(config, settings, Cable::new(1, false).port(0))
+    }
+
+    /// All of one but its network interface, with `port` for its WAPERS port if it is to have one.
+    pub(crate) fn on_wire(
+        config: &StationConfig,
+        settings: Settings,
+        port: Registers,
+    ) -> std::result::Result<Self, Error> {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         config.check()?;
         let (ranks, number) = (
@@ -41,7 +55,10 @@ impl Station {
             COUNT.fetch_add(1, Ordering::Relaxed),
         );
         let _turn = config.ape.map(|ape| announce(ranks, number, || Order::build(ape, config)));
-        Self::build(config, Ok(settings), ranks, number)
+        let mut station = Self::build(config, Ok(settings), ranks, number)?;
+        port.access(wapers::SETTLE.address, Some(wapers::settle_value(config.clock_hz)));
+        station.wapers = config.wapers.then_some(port);
+        Ok(station)
     }
 
     /// It fails on every rank if it does on any.
@@ -60,6 +77,7 @@ impl Station {
         }
         Ok(Self {
             ape: ape?,
+            wapers: None,
             identity: identity::values(config),
             identifier: identity::identifier(config),
             memory: vec![0; config.memory_words as usize],
@@ -110,7 +128,9 @@ impl Station {
     }
 
     fn read_word(&mut self, address: u32) -> u32 {
-        if address >= map::ape::BLOCK.base {
+        if Registers::holds(address) {
+            self.wapers.as_ref().map_or(0, |port| port.access(address, None))
+        } else if address >= map::ape::BLOCK.base {
             self.ape.as_mut().map_or(0, |ape| ape.read(address))
         } else if let Some(index) = identity::IDENTIFIER.index_of(address) {
             self.identifier.as_bytes().get(index as usize).map_or(0, |&letter| letter.into())
@@ -127,6 +147,8 @@ impl Station {
             self.identity[(address - identity::BLOCK.base) as usize / 4] = value;
         } else if let Some(word) = self.memory_word(address) {
             *word = value;
+        } else if Registers::holds(address) {
+            self.wapers.iter().for_each(|port| _ = port.access(address, Some(value)));
         } else if let Some(ape) = &mut self.ape {
             ape.write(address, value);
         }

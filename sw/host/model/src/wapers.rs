@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use parking_lot::Mutex;
 use troop_bus::{Burst, Bus, Result, word_by_word};
 use troop_spec::{
-    map::wapers::{self, *},
+    map::{self, wapers::*},
     wapers::{DATA_LINE, INVERTED, LINES, after},
 };
 
@@ -145,7 +145,7 @@ impl World {
             _ if address == CONTROL.address => {
                 self.lines() ^ INVERTED | control::RELEASE.put((!port.speaks).into())
             }
-            _ if address == MAP_HASH.address => wapers::hash(),
+            _ if address == MAP_HASH.address => map::hash(),
             _ if address == STATE.address => {
                 state.iter().map(|&(field, set)| field.put(set.into())).sum()
             }
@@ -178,7 +178,7 @@ impl World {
 impl Cable {
     /// Ports that have just been powered up. With `five_wires` their buses are not joined.
     pub fn new(ports: usize, five_wires: bool) -> Self {
-        let ports = vec![Port { settle: SETTLE_VALUE, ..Port::default() }; ports];
+        let ports = vec![Port { settle: settle_value(0), ..Port::default() }; ports];
         Self(Arc::new(Mutex::new(World { ports, five_wires, clashes: 0 })))
     }
 
@@ -186,7 +186,7 @@ impl Cable {
     ///
     /// # Panics
     /// If there is no such port.
-    pub fn port(&self, number: usize) -> impl Bus + use<> {
+    pub fn port(&self, number: usize) -> Registers {
         assert!(number < self.0.lock().ports.len(), "the cable has no port {number}");
         Registers(self.0.clone(), number)
     }
@@ -197,19 +197,29 @@ impl Cable {
     }
 }
 
-struct Registers(Arc<Mutex<World>>, usize);
+/// The registers of one port of a [`Cable`].
+pub struct Registers(Arc<Mutex<World>>, usize);
+
+impl Registers {
+    pub(crate) fn holds(address: u32) -> bool {
+        address.wrapping_sub(BLOCK.base) / 4 < WORDS
+    }
+
+    /// Writes the word, if one is given, and reads.
+    pub(crate) fn access(&self, address: u32, written: Option<u32>) -> u32 {
+        let mut world = self.0.lock();
+        written.into_iter().for_each(|word| world.write(self.1, address, word));
+        world.read(self.1, address)
+    }
+}
 
 impl Bus for Registers {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
-        let mut world = self.0.lock();
-        word_by_word(bursts, |address, written| {
-            written.into_iter().for_each(|word| world.write(self.1, address, word));
-            Ok(world.read(self.1, address))
-        })
+        word_by_word(bursts, |address, written| Ok(self.access(address, written)))
     }
 
     /// Only another host's write can change anything, and no count of clocks would bring that about.
     fn wait(&mut self, address: u32, mask: u32, value: u32, _: u64) -> Result<Option<u32>> {
-        Ok(Some(self.0.lock().read(self.1, address)).filter(|word| word & mask == value))
+        Ok(Some(self.access(address, None)).filter(|word| word & mask == value))
     }
 }

@@ -77,7 +77,7 @@ impl<'a> Decoder<'a> {
         let waveform = Waveform {
             timescale,
             net_outs: found.scopes,
-            is_of_board: found.routers as usize == Topology::BOARD.routers().count()
+            is_of_board: found.last_router == Topology::BOARD.routers().last()
                 && count <= Topology::BOARD.stations() as usize,
             clock: None,
             unreadable: 0,

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use troop_spec::net::Router;
+
 use crate::wave::Error;
 
 /// The registers in which net-out shows its last attempt, with their widths.
@@ -33,7 +35,7 @@ pub struct Signals {
     /// In the order of their first signals, each with its slices and the file's numbers for them.
     scopes: Vec<(String, Vec<(usize, Slice)>)>,
     by_name: HashMap<String, usize>,
-    routers: u32,
+    last_router: Option<Router>,
 }
 
 /// The net-outs of a waveform.
@@ -41,14 +43,17 @@ pub struct NetOuts {
     pub scopes: Vec<String>,
     /// By the file's number for a signal. A simulator gives one number to signals that are wired together.
     pub slices: HashMap<usize, Vec<Slice>>,
-    /// One more than the number of the last of the design's routers.
-    pub routers: u32,
+    /// The last of the design's routers.
+    pub last_router: Option<Router>,
 }
 
 impl Signals {
     pub fn scope(&mut self, name: &str) {
-        let number = name.strip_prefix("routers_").and_then(|it| it.parse::<u8>().ok());
-        self.routers = self.routers.max(number.map_or(0, |it| u32::from(it) + 1));
+        let router = || {
+            let (stage, index) = name.strip_prefix("router_")?.split_once('_')?;
+            Some(Router { stage: stage.parse().ok()?, index: index.parse().ok()? })
+        };
+        self.last_router = self.last_router.max(router());
     }
 
     /// Notes that the signal `number` holds `width` bits of `name`, from bit `offset` up.
@@ -73,7 +78,7 @@ impl Signals {
     /// A scope that has the status word and its strobe is a net-out, and must have the rest.
     pub fn finish(self) -> Result<NetOuts, Error> {
         let mut found =
-            NetOuts { scopes: Vec::new(), slices: HashMap::new(), routers: self.routers };
+            NetOuts { scopes: Vec::new(), slices: HashMap::new(), last_router: self.last_router };
         for (scope, slices) in self.scopes {
             let mut declared = [0; SIGNALS.len()];
             slices.iter().for_each(|(_, slice)| declared[slice.signal] |= slice.mask());

@@ -36,6 +36,7 @@ pub fn registers_page() -> String {
         steps = table(["Code", "Kind", "Meaning"], codes!(wapers::Kind)),
         board = block(&map::header::BLOCK),
         stride = map::header::STRIDE,
+        core_stride = map::header::CORE_STRIDE,
         net = block(&net::BLOCK),
         net_out = block(&net_out::BLOCK),
         fifo = block(&fifo::BLOCK),

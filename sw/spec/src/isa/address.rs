@@ -1,7 +1,19 @@
 //! Node addresses: a word number in the low 24 bits, and in the top byte 0 for the node's own
 //! memory or the code of a [`Direction`].
 
-use crate::Direction;
+use crate::{Direction, field::fields};
+
+fields! {
+    /// The top byte of a node address.
+    route {
+        /// Which direction. Opposite ones differ in the lowest bit.
+        WAY "way" = 24..27;
+        /// The word is a neighbour's.
+        REMOTE "remote" = 27..28;
+        /// Zero in every sound address.
+        SPARE "spare" = 28..32;
+    }
+}
 
 /// The bits of the word number.
 pub const LOCAL_BITS: u32 = 24;

@@ -1,13 +1,36 @@
 //! The identity block, by which a host learns what it is talking to. Its names are LiteX's.
 
-use crate::StationConfig;
+use super::Register;
+use crate::{StationConfig, field::fields};
 
 /// What [`MAGIC`] holds: "Trop" in ASCII.
 pub const MAGIC_VALUE: u32 = u32::from_be_bytes(*b"Trop");
 /// What [`VERSION`] holds.
-pub const VERSION_VALUE: u32 = 1;
+pub const VERSION_VALUE: u32 = 2;
 /// What [`SCRATCH`] holds at power-up.
 pub const SCRATCH_VALUE: u32 = 0x1234_5678;
+
+fields! {
+    /// The fields of [`DEVICES`].
+    devices {
+        /// It has an APE core.
+        APE "ape" = 0..1;
+        /// It has a network interface.
+        NET "net" = 1..2;
+        /// It has a WAPERS port.
+        WAPERS "wapers" = 2..3;
+    }
+}
+
+fields! {
+    /// The fields of [`NETWORK`].
+    network {
+        /// The routers on a circuit.
+        STAGES "stages" = 0..8;
+        /// The stations that it has room for, a cable's place included.
+        PLACES "places" = 8..16;
+    }
+}
 
 super::block! {
     "ctrl" at 0x0000_0000;
@@ -18,7 +41,7 @@ super::block! {
         SCRATCH "scratch" = 1, ReadWrite;
         /// The version of the hardware's interface.
         VERSION "version" = 2, ReadOnly;
-        /// A hash of the register map, the instruction encodings and the latencies.
+        /// A hash of every address, field, code and latency, whichever devices the station has.
         MAP_HASH "map_hash" = 3, ReadOnly;
         /// The clock in hertz; 0 where there is no real clock.
         CLOCK_HZ "clock_hz" = 4, ReadOnly;
@@ -36,6 +59,10 @@ super::block! {
         PROGRAM_WORDS "program_words" = 10, ReadOnly;
         /// The words of the Z-CPU's data memory.
         DATA_WORDS "data_words" = 11, ReadOnly;
+        /// What the station has.
+        DEVICES "devices" = 12, ReadOnly, devices::ALL;
+        /// The shape of its network; 0 without a network interface.
+        NETWORK "network" = 13, ReadOnly, network::ALL;
     }
     windows {
         /// The station's description, one ASCII character a word, ended by 0.
@@ -43,20 +70,45 @@ super::block! {
     }
 }
 
-/// What each of the block's registers holds at power-up, in order.
-pub fn values(config: &StationConfig) -> [u32; BLOCK.registers.len()] {
+/// What one of the block's registers holds at power-up.
+fn value(register: Register, config: &StationConfig) -> u32 {
     let [x, y, z] = config.ape.map_or([0; 3], |ape| ape.mesh.extents());
-    let [node, program, data] =
-        config.ape.map_or([0; 3], |ape| [ape.node_words, ape.program_words, ape.data_words]);
-    let (hash, StationConfig { clock_hz, memory_words, .. }) = (super::hash(), *config);
-    let [magic, scratch, version] = [MAGIC_VALUE, SCRATCH_VALUE, VERSION_VALUE];
-    [magic, scratch, version, hash, clock_hz, memory_words, x, y, z, node, program, data]
+    match register {
+        MAGIC => MAGIC_VALUE,
+        SCRATCH => SCRATCH_VALUE,
+        VERSION => VERSION_VALUE,
+        MAP_HASH => super::hash(),
+        CLOCK_HZ => config.clock_hz,
+        MEMORY_WORDS => config.memory_words,
+        MESH_X => x,
+        MESH_Y => y,
+        MESH_Z => z,
+        NODE_WORDS => config.ape.map_or(0, |ape| ape.node_words),
+        PROGRAM_WORDS => config.ape.map_or(0, |ape| ape.program_words),
+        DATA_WORDS => config.ape.map_or(0, |ape| ape.data_words),
+        DEVICES => {
+            devices::APE.put(config.ape.is_some().into())
+                | devices::NET.put(config.net.is_some().into())
+                | devices::WAPERS.put(config.wapers.into())
+        }
+        NETWORK => config.net.map_or(0, |net| {
+            network::STAGES.put(net.stages()) | network::PLACES.put(net.stations())
+        }),
+        _ => unreachable!("`{}` has been given no value", register.name),
+    }
+}
+
+/// What each of them holds, in order.
+pub fn values(config: &StationConfig) -> [u32; BLOCK.registers.len()] {
+    std::array::from_fn(|number| value(BLOCK.registers[number], config))
 }
 
 /// The text in [`IDENTIFIER`].
 pub fn identifier(config: &StationConfig) -> String {
-    match config.ape {
-        Some(ape) => format!("Troop station, {} mesh", ape.mesh),
-        None => "Troop station".into(),
-    }
+    let devices = [
+        config.ape.map(|ape| format!(", {} mesh", ape.mesh)),
+        config.net.map(|_| ", network".into()),
+        config.wapers.then(|| ", WAPERS".into()),
+    ];
+    devices.into_iter().flatten().fold("Troop station".into(), |text, device| text + &device)
 }

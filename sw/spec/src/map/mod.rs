@@ -3,18 +3,15 @@
 //! The bus answers every request. An address that leads nowhere reads as zero and ignores writes.
 
 pub mod ape;
+mod hash;
 pub mod header;
 pub mod identity;
 pub mod net;
 pub mod station;
 pub mod wapers;
 
-use std::sync::LazyLock;
-
-use crate::{
-    Field, ecc,
-    isa::{self, MadOp, Transfer, ZOp, lookup, timing},
-};
+pub use self::hash::hash;
+use crate::Field;
 
 /// What the host may do with a register or a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,50 +109,6 @@ pub const BLOCKS: &[Block] = &[
     net::net_in::BLOCK,
 ];
 
-/// A CRC-32 of the map, the encodings and the latencies: equal in host and hardware only if they
-/// were built from the same description. The [network interface](net::hash) and the
-/// [WAPERS port](wapers::hash) have their own.
-pub fn hash() -> u32 {
-    static HASH: LazyLock<u32> = LazyLock::new(|| {
-        let blocks = [identity::BLOCK, station::BLOCK, ape::BLOCK];
-        hash_of(&blocks, &[isa::z_fields::ALL, isa::mad_fields::ALL], |note| {
-            ZOp::ALL.iter().for_each(|it| note(it.name(), &[it.code(), it.latency().unwrap_or(0)]));
-            MadOp::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-            Transfer::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-            note("clocks", &[timing::OPERATION, timing::LOAD, timing::STORE_TO_LOAD]);
-            note(
-                "words",
-                &[timing::DIVIDE, timing::VOTE, timing::DELAY_SLOTS, timing::FAULT_DELAY],
-            );
-            note("check bits", &ecc::ROWS);
-            note("seeds", &lookup::RECIPROCALS.map(u32::from));
-            note("seeds", &lookup::INVERSE_ROOTS.map(u32::from));
-        })
-    });
-    *HASH
-}
-
-/// Adds a name and its numbers to a hash.
-type Note<'a> = &'a mut dyn FnMut(&str, &[u32]);
-
-/// A CRC-32 of `blocks`, of the fields of other `words`, and of whatever `more` notes.
-fn hash_of(blocks: &[Block], words: &[&[Field]], more: impl FnOnce(Note<'_>)) -> u32 {
-    let crc = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
-    let mut digest = crc.digest();
-    let mut note = |name: &str, numbers: &[u32]| {
-        digest.update(name.as_bytes());
-        numbers.iter().for_each(|number| digest.update(&number.to_le_bytes()));
-    };
-    let registers = blocks.iter().flat_map(|block| block.registers);
-    registers.clone().for_each(|it| note(it.name, &[it.address, it.access as u32]));
-    let windows = blocks.iter().flat_map(|block| block.windows);
-    windows.for_each(|it| note(it.name, &[it.base, it.words, it.access as u32]));
-    let fields = registers.map(|register| register.fields).chain(words.iter().copied());
-    fields.flatten().for_each(|it| note(it.name, &[it.offset, it.width]));
-    more(&mut note);
-    digest.finalize()
-}
-
 /// Declares a block's [`Register`] and [`Window`] constants, and `BLOCK` listing them. A register
 /// is placed by its word number in the block.
 macro_rules! block {
@@ -202,11 +155,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn nothing_overlaps_and_windows_are_aligned() {
+    fn nothing_on_a_board_overlaps_and_windows_are_aligned() {
         let mut spans = vec![(USER.base.into(), 4 * u64::from(USER.words))];
-        for block in BLOCKS {
-            spans.extend(block.registers.iter().map(|it| (u64::from(it.address), 4)));
-            spans.extend(block.windows.iter().map(|it| (it.base.into(), 4 * u64::from(it.words))));
+        for (block, number) in BLOCKS.iter().flat_map(|it| [0, 1, 2, 3].map(|number| (it, number)))
+        {
+            let at = |address| u64::from(header::on_board(number, address));
+            spans.extend(block.registers.iter().map(|it| (at(it.address), 4)));
+            spans.extend(block.windows.iter().map(|it| (at(it.base), 4 * u64::from(it.words))));
         }
         spans.sort_unstable();
         assert!(spans.iter().all(|&(base, bytes)| bytes.is_power_of_two() && base % bytes == 0));

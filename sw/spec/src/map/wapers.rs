@@ -10,8 +10,11 @@ use crate::{
 pub const WORDS: u32 = 2 * ORDERS.words;
 /// What [`STATUS`] holds: the five inputs of a PC's port, with nothing driving them.
 pub const STATUS_VALUE: u32 = 0x78;
-/// What [`SETTLE`] holds at power-up, except on a board.
-pub const SETTLE_VALUE: u32 = 2;
+
+/// What [`SETTLE`] holds at power-up. On a real wire, data may lag behind a barrier line by a microsecond.
+pub const fn settle_value(clock_hz: u32) -> u32 {
+    if clock_hz == 0 { 2 } else { clock_hz.div_ceil(1_000_000) }
+}
 
 fields! {
     /// The fields of [`CONTROL`].
@@ -83,7 +86,7 @@ super::block! {
         /// Written: which lines to pull low; it also stops the engine. Read: the lines as they are.
         /// At power-up all are let go, and so is the bus.
         CONTROL "control" = 2, ReadWrite, control::ALL;
-        /// A hash of the port's registers, and the header's; 0 where a station has no port.
+        /// The identity block's hash, for a port that is used without one; 0 where a station has no port.
         MAP_HASH "map_hash" = 3, ReadOnly;
         /// How the engine stands.
         STATE "state" = 4, ReadOnly, state::ALL;
@@ -107,11 +110,4 @@ pub const fn pulling(lines: u32, speaks: bool) -> u32 {
 /// The levels of the lines, in a word read from [`CONTROL`].
 pub const fn levels(control: u32) -> u32 {
     (control ^ INVERTED) & LINES
-}
-
-/// What [`MAP_HASH`] holds.
-pub fn hash() -> u32 {
-    super::hash_of(&[BLOCK, super::header::BLOCK], &[order::ALL], |note| {
-        Kind::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-    })
 }

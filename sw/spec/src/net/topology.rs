@@ -58,6 +58,12 @@ impl Topology {
         if topology.stations() == stations { Ok(topology) } else { Err(TopologyError) }
     }
 
+    /// The network, if any, that has so many stages and stations.
+    pub fn of_shape(stages: u32, stations: u32) -> Option<Self> {
+        let mut known = [Self::PAIR, Self::BOARD].into_iter().chain(Self::of_stages(stages));
+        known.find(|&it| it == Self { stages, stations })
+    }
+
     /// The smallest of the three that has room for this many.
     pub fn holding(stations: u32) -> Result<Self, TopologyError> {
         (1..=3).flat_map(Self::of_stages).find(|it| it.stations >= stations).ok_or(TopologyError)

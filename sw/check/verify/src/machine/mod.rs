@@ -40,7 +40,7 @@ fn run(seed: u64) -> Result<Coverage> {
     let choice = (seed % MESHES.len() as u64) as usize;
     let (mesh, (node_words, data_words)) = (Mesh::new(MESHES[choice])?, MEMORIES[choice]);
     let ape = ApeConfig { mesh, node_words, program_words: PROGRAM_WORDS, data_words };
-    let config = StationConfig { ape: Some(ape), memory_words: 24, clock_hz: 0 };
+    let config = StationConfig { ape: Some(ape), memory_words: 24, ..StationConfig::EMPTY };
     let play = |limit| -> Result<_> {
         let mut case = Case::new(&config, dice(seed), limit)?;
         let outcome = (0..EPISODES).try_for_each(|_| case.episode());

@@ -9,15 +9,13 @@ use std::{
 
 use troop_boards::{Led, Plan};
 use troop_hdl::{Pace, emit::Design};
-use troop_sim::{Options, Pin, Simulator, Wire, Wiring};
+use troop_sim::{Options, Pads, Pin, Simulator, Wire, Wiring};
 use troop_spec::line::SILENCE;
 
 use super::{PACE, SLICE, Terminal, uart::Uart};
 
 /// The most bytes that wait here. More must wait in the terminal, and hold up their writer.
 const BACKLOG: usize = 1 << 16;
-/// The signals of [`troop_hdl::Header`].
-const HEADER: [&str; 7] = ["pulls", "speaks", "byte", "tx", "lines", "bus", "rx"];
 
 /// What the host has done.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +33,7 @@ pub struct Board {
     button: Pin,
     /// The LED of [`Led::Ready`], and the level that lights it.
     ready: (Pin, u64),
-    header: Option<[Pin; HEADER.len()]>,
+    header: Option<Pads>,
     uart: Uart,
     waiting: VecDeque<Event>,
     replies: Vec<u8>,
@@ -64,14 +62,13 @@ impl Board {
         simulator.use_clock("oscillator")?;
         let led = plan.board.leds.iter().position(|&led| led == Led::Ready).unwrap_or(0);
         let margin = SLICE + (20.0 * pace.bit) as u32;
-        let header = HEADER.iter().flat_map(|name| simulator.pin(&format!("header_0_{name}")));
         let mut board = Self {
-            clock_hz: plan.config.clock_hz,
+            clock_hz: plan.config.station.clock_hz,
             rx: simulator.pin("uart_rx")?,
             tx: simulator.pin("uart_tx")?,
             button: simulator.pin("button")?,
             ready: (simulator.pin(&format!("led_{led}"))?, (!plan.board.leds_active_low).into()),
-            header: Vec::from_iter(header).try_into().ok(),
+            header: Pads::of(&simulator, "header_0", "header_0").ok(),
             simulator,
             uart: Uart::new(pace.bit),
             waiting: VecDeque::new(),
@@ -80,8 +77,9 @@ impl Board {
             quiet: u32::MAX,
             silence: [pace.silence.saturating_sub(margin), pace.silence + margin],
         };
-        let inputs = board.header.iter().flat_map(|&[.., lines, bus, rx]| [lines, bus, rx]);
-        inputs.chain([board.rx]).for_each(|pin| board.simulator.poke(pin, u64::MAX));
+        let unplugged = Wire::new(1, &Wiring::default());
+        board.header.iter().for_each(|pads| pads.sense(&mut board.simulator, &unplugged, 0, 0));
+        board.simulator.poke(board.rx, 1);
         board.press_button();
         Ok(board)
     }
@@ -151,17 +149,9 @@ impl Board {
         });
         let simulator = &mut self.simulator;
         simulator.poke(self.rx, level.into());
-        if let Some([pulls, speaks, byte, tx, inputs @ ..]) = self.header {
-            inputs
-                .into_iter()
-                .zip(wire.sense(time, tap))
-                .for_each(|(pin, it)| simulator.poke(pin, it));
-            simulator.tick(1);
-            let said = (simulator.peek(speaks) != 0).then(|| simulator.peek(byte));
-            wire.drive(time, tap, simulator.peek(pulls), said, Some(simulator.peek(tx)));
-        } else {
-            simulator.tick(1);
-        }
+        self.header.iter().for_each(|pads| pads.sense(simulator, wire, time, tap));
+        simulator.tick(1);
+        self.header.iter().for_each(|pads| pads.drive(simulator, wire, time, tap));
         self.replies.extend(self.uart.sense(simulator.peek(self.tx) != 0));
         self.quiet = if self.uart.is_idle() { self.quiet.saturating_add(1) } else { 0 };
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::FairMutex;
-use troop_spec::map::header::{MAX_STATIONS, STATIONS, STRIDE};
+use troop_spec::map::header::{MAX_STATIONS, STATIONS, on_board};
 
 use super::{Serial, poll};
 use crate::{Burst, Bus, Result};
@@ -12,7 +12,7 @@ use crate::{Burst, Bus, Result};
 #[derive(Clone)]
 pub struct Station {
     line: Arc<FairMutex<Serial>>,
-    offset: u32,
+    number: u32,
     clock_hz: u32,
 }
 
@@ -21,7 +21,7 @@ impl Serial {
     pub fn stations(mut self) -> Result<Vec<Station>> {
         let (count, clock_hz) = (self.get(STATIONS)?.clamp(1, MAX_STATIONS), self.clock_hz);
         let line = Arc::new(FairMutex::new(self));
-        let station = |number| Station { line: line.clone(), offset: number * STRIDE, clock_hz };
+        let station = |number| Station { line: line.clone(), number, clock_hz };
         Ok((0..count).map(station).collect())
     }
 }
@@ -35,7 +35,7 @@ impl Station {
 
 impl Bus for Station {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
-        let at = |address: &u32| address.wrapping_add(self.offset);
+        let at = |address: &u32| on_board(self.number, *address);
         let moved = bursts.iter_mut().map(|burst| match burst {
             Burst::Read(address, step, words) => Burst::Read(at(address), *step, words),
             Burst::Write(address, step, words) => Burst::Write(at(address), *step, words),

@@ -36,7 +36,7 @@ impl Network {
         let stages = net_out.stages();
         let port = net_out.port_to_retry().unwrap_or_else(|| self.dice.random_range(0..2));
         let (status, reached) = self.travel(place as u32, port, stages, &frame);
-        let response = reached.map(|at| &mut members[at as usize]).map(|other| {
+        let response = reached.and_then(|at| members.get_mut(at as usize)).map(|other| {
             other.net_in.expire(now);
             let intact = other.net_out.number == frame.destination
                 && stages == self.topology.stages()

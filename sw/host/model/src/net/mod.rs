@@ -13,13 +13,13 @@ use parking_lot::FairMutex;
 use troop_bus::{Burst, Bus, Result, word_by_word};
 use troop_net::Faults;
 use troop_spec::{
-    StationConfig,
+    ClusterConfig,
     map::net::{self, EVENTS, MAP_HASH, events},
     net::Topology,
 };
 
 use self::{journey::Network, net_in::NetIn, net_out::NetOut};
-use crate::Station;
+use crate::{Cable, Error, Settings, Station};
 
 /// What an access takes on the hardware's bus.
 const ACCESS_CLOCKS: u64 = 4;
@@ -27,8 +27,12 @@ const ACCESS_CLOCKS: u64 = 4;
 const IDLE_CLOCKS: u64 = 256;
 const NAP: Duration = Duration::from_micros(20);
 
-/// Models of stations on a network.
-pub struct Cluster(Topology, Arc<FairMutex<World>>);
+/// Models of stations on a network and a WAPERS wire.
+pub struct Cluster {
+    topology: Topology,
+    world: Arc<FairMutex<World>>,
+    cable: Cable,
+}
 
 struct World {
     network: Network,
@@ -44,28 +48,28 @@ struct Member {
 }
 
 impl Cluster {
-    /// A cluster that has just been powered up.
+    /// A cluster that has just been powered up. With `five_wires` its WAPERS buses are not joined.
     pub fn new(
-        topology: Topology,
-        config: &StationConfig,
-    ) -> std::result::Result<Self, crate::Error> {
-        Self::with(topology, config, crate::Settings::from_env()?)
-    }
-
-    /// The same, with stations that use the host as `settings` say.
-    pub fn with(
-        topology: Topology,
-        config: &StationConfig,
-        settings: crate::Settings,
-    ) -> std::result::Result<Self, crate::Error> {
-        let member = |_| {
-            let (net_out, net_in) = (NetOut::new(), NetIn::new(config.memory_words));
-            Station::with(config, settings).map(|station| Member { station, net_out, net_in })
+        config: &ClusterConfig,
+        five_wires: bool,
+        settings: Settings,
+    ) -> std::result::Result<Self, Error> {
+        config.check()?;
+        let (station, count) = (config.station, config.stations as usize);
+        let topology = station.net.filter(|_| !config.cable).ok_or_else(|| {
+            Error::Setting(
+                "a modelled cluster needs a network, and only a board has a cable".into(),
+            )
+        })?;
+        let cable = Cable::new(count, five_wires);
+        let member = |at| {
+            let (net_out, net_in) = (NetOut::new(), NetIn::new(station.memory_words));
+            let station = Station::on_wire(&station, settings, cable.port(at));
+            station.map(|station| Member { station, net_out, net_in })
         };
-        let members =
-            (0..topology.stations()).map(member).collect::<std::result::Result<_, _>>()?;
+        let members = (0..count).map(member).collect::<std::result::Result<_, _>>()?;
         let world = World { network: Network::new(topology, Faults::default()), members, now: 0 };
-        Ok(Self(topology, Arc::new(FairMutex::new(world))))
+        Ok(Self { topology, world: Arc::new(FairMutex::new(world)), cable })
     }
 }
 
@@ -99,7 +103,7 @@ impl World {
         };
         let (ready, mail) = (u32::from(!net_out.is_busy()), u32::from(net_in.has_mail()));
         Ok(match address {
-            _ if address == MAP_HASH.address => net::hash(),
+            _ if address == MAP_HASH.address => troop_spec::map::hash(),
             _ if address == EVENTS.address => {
                 events::READY.put(ready) | events::MAIL.put(mail) | events::EITHER.put(ready | mail)
             }
@@ -123,24 +127,32 @@ impl World {
 
 impl troop_net::Cluster for Cluster {
     fn topology(&self) -> Topology {
-        self.0
+        self.topology
+    }
+
+    fn stations(&self) -> u32 {
+        self.world.lock().members.len() as u32
     }
 
     fn station(&self, number: u32) -> Box<dyn Bus> {
-        assert!(number < self.0.stations(), "the cluster has no station {number}");
-        Box::new(Port(self.1.clone(), number as usize))
+        assert!(number < self.stations(), "the cluster has no station {number}");
+        Box::new(Port(self.world.clone(), number as usize))
     }
 
     fn inject(&self, faults: Faults) {
-        self.1.lock().network = Network::new(self.0, faults);
+        self.world.lock().network = Network::new(self.topology, faults);
+    }
+
+    fn take_clashes(&self) -> Vec<String> {
+        vec!["two drivers disagreed".into(); self.cable.take_clashes() as usize]
     }
 
     fn clocks(&self) -> u64 {
-        self.1.lock().now
+        self.world.lock().now
     }
 
     fn run(&self, clocks: u64) {
-        self.1.lock().run(clocks);
+        self.world.lock().run(clocks);
     }
 }
 
@@ -163,7 +175,7 @@ impl Bus for Port {
         value: u32,
         mut clocks: u64,
     ) -> Result<Option<u32>> {
-        // An APE core keeps its own time.
+        // An APE core keeps its own time, and the WAPERS wire takes none.
         if (troop_spec::map::ape::BLOCK.base..net::BLOCK.base).contains(&address) {
             return self.0.lock().members[self.1].station.wait(address, mask, value, clocks);
         }

@@ -85,7 +85,7 @@ pub fn follow(ranks: Ranks) {
                     data_words,
                 });
                 let station = Station::build(
-                    &StationConfig { ape, memory_words, clock_hz },
+                    &StationConfig { ape, memory_words, clock_hz, ..StationConfig::EMPTY },
                     Settings::from_env(),
                     ranks,
                     number,

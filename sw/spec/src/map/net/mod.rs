@@ -1,14 +1,10 @@
-//! A station's network interface. It has a hash of its own, so that adding or changing it leaves the
-//! bitstreams without one valid.
+//! A station's network interface.
 
 pub mod fifo;
 pub mod net_in;
 pub mod net_out;
 
-use crate::{
-    field::fields,
-    net::{self, Function, Kind, Mark, Operation},
-};
+use crate::field::fields;
 
 /// The words of address space that it takes, from its first register.
 pub const WORDS: u32 = 0x400;
@@ -28,24 +24,10 @@ fields! {
 super::block! {
     "net" at 0xfe00_0000;
     registers {
-        /// A hash of the interface's registers and encodings; 0 where a station has no interface.
+        /// The identity block's hash; 0 where a station has no interface.
         MAP_HASH "map_hash" = 0, ReadOnly;
         /// What awaits the host.
         EVENTS "events" = 1, ReadOnly, events::ALL;
     }
     windows {}
-}
-
-/// What [`MAP_HASH`] holds.
-pub fn hash() -> u32 {
-    let blocks = [BLOCK, net_out::BLOCK, fifo::BLOCK, net_in::BLOCK];
-    super::hash_of(&blocks, &[net::header::ALL, net::report::ALL], |note| {
-        Mark::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-        Kind::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-        Function::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-        Operation::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-        net_out::Phase::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-        net_out::Cause::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-        net_in::Move::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));
-    })
 }
