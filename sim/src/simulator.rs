@@ -81,16 +81,6 @@ impl Simulator {
         }
     }
 
-    /// The value of a port of any width, least significant word first.
-    pub fn peek_words(&self, pin: Pin) -> Vec<u32> {
-        let width = self.ports[pin.0].width;
-        let word = |index: usize| match width {
-            ..=64 => self.peek(pin) >> (32 * index),
-            _ => self.instance.get(pin.0, index),
-        };
-        (0..width.div_ceil(32)).map(|index| word(index) as u32).collect()
-    }
-
     /// Lets new inputs reach the outputs that depend on them without a clock.
     pub fn settle(&mut self) {
         self.instance.settle();

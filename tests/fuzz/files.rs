@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut file = bytes.to_vec();
     if let Some((header, body)) = file.split_at_mut_checked(16) {
         header[8..12].copy_from_slice(&(body.len() as u32).to_le_bytes());
-        header[12..].copy_from_slice(&crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(body).to_le_bytes());
+        header[12..].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
     }
     if let Ok(module) = Module::from_bytes(&file).or_else(|_| Program::from_bytes(&file).map(Module::from)) {
         troop_object::asm::disassemble(&module);

@@ -13,7 +13,7 @@ use crate::{
     call::{Call, Function},
     pc::{self, DevPort, Io},
     shm::Shm,
-    vigil::Watch,
+    wait::Watch,
     wire::{Reach, Wire},
 };
 

@@ -23,7 +23,7 @@ mod op;
 pub mod pc;
 mod shm;
 mod value;
-mod vigil;
+mod wait;
 mod wire;
 
 pub use call::disagreement;

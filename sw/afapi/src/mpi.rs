@@ -19,7 +19,7 @@ use crate::{
     call::{Call, Function, others, processes},
     medium::{Medium, Need, Offer, Stamp},
     variable,
-    vigil::{Vigil, Watch},
+    wait::{Waiter, Watch},
 };
 
 /// A collective does not tell who is missing. So a process whose time is up sends all a message with this
@@ -97,12 +97,12 @@ impl Medium for Mpi {
         let (world, own) = (SimpleCommunicator::world(), [Stamp::of(offer).0, offer.word]);
         mpi::request::scope(|scope| {
             let mut request = world.immediate_all_gather_into(scope, &own[..], &mut self.heard[..]);
-            let (mut vigil, mut has_answered) = (Vigil::new(offer.call), false);
+            let (mut waiter, mut has_answered) = (Waiter::new(offer.call), false);
             while let Err(pending) = request.test() {
                 request = pending;
                 // A collective cannot be taken back, so nothing is left but to end them all.
                 let is_due =
-                    vigil.pause(&mut self.watch, || call_roll(&world)).unwrap_or_else(|error| {
+                    waiter.pause(&mut self.watch, || call_roll(&world)).unwrap_or_else(|error| {
                         // In one piece, since the others are saying the same.
                         let line = format!("afapi: process {}: {error}\n", world.rank());
                         eprint!("{line}");

@@ -100,7 +100,7 @@ pub enum Kind {
 /// What the paper's `portinfo` finds. It prints with its warnings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Survey {
+pub struct PortInfo {
     /// What it is.
     pub kind: Kind,
     /// Whether the bus rises when it is let go. If not, it is left low.
@@ -127,7 +127,7 @@ fn wake(io: &mut impl Io) -> Result<bool> {
 }
 
 /// Finds out what a port is. An enhanced port pulses its lines meanwhile, so no group may be on the cable.
-pub fn survey(io: &mut impl Io) -> Result<Survey> {
+pub fn survey(io: &mut impl Io) -> Result<PortInfo> {
     let (can_release, roomy) = (wake(io)?, io.base() != CRAMPED);
     let mut kind = || {
         // An ECP's FIFO is empty and not full. A port that decodes ten address bits shows its
@@ -146,10 +146,10 @@ pub fn survey(io: &mut impl Io) -> Result<Survey> {
         }
         Ok(if can_release { Kind::Ps2 } else { Kind::Spp })
     };
-    Ok(Survey { kind: kind().map_err(failed)?, can_release })
+    Ok(PortInfo { kind: kind().map_err(failed)?, can_release })
 }
 
-impl fmt::Display for Survey {
+impl fmt::Display for PortInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name =
             ["a standard (SPP)", "a bidirectional (PS/2)", "an EPP", "an ECP"][self.kind as usize];

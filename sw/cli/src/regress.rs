@@ -17,7 +17,7 @@ use indicatif::ProgressBar;
 use troop_backend::ranks;
 use troop_job::{Paths, Role, Usage};
 use troop_tnt::Farm;
-use troop_verify::{SUITES, Suite, Verdict, junit, spread};
+use troop_verify::{SUITES, Suite, Verdict, distributed, junit};
 
 use crate::{console, signals, targets, tnt};
 
@@ -101,7 +101,7 @@ impl Tally<'_> {
         if ranks::is_one_of_many() || cases.len() == 1 && *farm == Farm::default() {
             return cases.iter().try_for_each(|(suite, seed)| self.take(vec![suite.run(*seed)?]));
         }
-        spread::run(cases, farm, &tnt::worker()?, |verdicts| {
+        distributed::run(cases, farm, &tnt::worker()?, |verdicts| {
             self.take(verdicts)?;
             let flag = stop.take().map_or_else(signals::stop, Ok)?;
             let (done, all) = (self.verdicts.len(), cases.len());

@@ -78,22 +78,22 @@ pub fn execute(
 ) -> Result<()> {
     targets::check_extension(&table, &["csv", "tsv", "txt"])?;
     targets::check_extension(&plot, &["svg"])?;
-    let mut crews = vec![(farm.clone(), tnt::worker()?)];
+    let mut farms = vec![(farm.clone(), tnt::worker()?)];
     if let Backend::Serial(paths) = &backend {
         let is_placed = farm.workers.is_some() || farm.hosts.is_some() || farm.launcher.is_some();
         ensure!(!is_placed, Usage("each board has one client, on this host".into()));
-        let (farm, command) = crews.remove(0);
+        let (farm, command) = farms.remove(0);
         for path in paths {
             let mut own = farm.clone();
-            (own.workers, own.console) = (Some(1), farm.console && crews.is_empty());
-            crews.push((own, [&command[..], &["--board".into(), path.into()]].concat()));
+            (own.workers, own.console) = (Some(1), farm.console && farms.is_empty());
+            farms.push((own, [&command[..], &["--board".into(), path.into()]].concat()));
         }
     }
 
     let (source, outputs) = (source.source(), vec![table.clone(), plot.clone()]);
     let sweep = Sweep { source, axes: over, backend, inputs, outputs, seed, max_cycles };
     let mut progress = Progress { bar: ProgressBar::no_length(), stop: None };
-    let found = sweep.run(&crews, &mut progress);
+    let found = sweep.run(&farms, &mut progress);
     progress.bar.finish_and_clear();
     let found = found?;
     let has_tabs = table.extension().is_some_and(|it| it.eq_ignore_ascii_case("tsv"));

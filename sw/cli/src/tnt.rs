@@ -34,7 +34,7 @@ pub fn worker() -> Result<Vec<OsString>> {
 pub fn execute(command: Command) -> Result<()> {
     let keeps = matches!(&command, Command::Relay { farm, .. } if farm.journal.is_some());
     ensure!(!keeps, Usage("a sub-server keeps no journal; give --journal to the root".into()));
-    let client = Client::hired()?;
+    let client = Client::from_env()?;
     match command {
         Command::Work { board } => work(client, board.map(|path| Backend::Serial(vec![path]))),
         Command::Relay { command, farm } => Ok(troop_tnt::relay(
@@ -59,7 +59,7 @@ fn work(client: Client, board: Option<Backend>) -> Result<()> {
             let study = Study::from_bytes(client.common())?;
             client.serve(|task| study.work(task, board.as_ref()))
         }
-        troop_verify::spread::KIND => client.serve(troop_verify::spread::work),
+        troop_verify::distributed::KIND => client.serve(troop_verify::distributed::work),
         troop_bench::Tnt::SLEEP => client.serve(troop_bench::Tnt::sleep),
         other => bail!("the server's tasks are of the kind {other:?}, which needs its own client"),
     }?)

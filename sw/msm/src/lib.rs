@@ -40,7 +40,7 @@ mod writer;
 
 pub use error::{Error, Result};
 pub use frame::{ReadFrame, Reader, WriteFrame, Writer};
-pub use link::Station;
+pub use link::Rn1Interface;
 pub use routes::Routes;
 pub use settings::{Ends, PORTS, Settings};
 pub use shape::Shape;

@@ -7,50 +7,52 @@ use std::{
 
 use crate::{
     Ends, Error, Result, Settings, Shape, State, Status,
-    link::{self, Hearsay, Inlet},
-    os::{Attendant, Chore, Guarded, Rest, nonce},
+    link::{self, Inlet, Liveness},
+    os::{Guarded, Rest, Task, Worker, nonce},
     protocol::{Knock, Receiver, Sign, VERSION, at, get, put},
-    status::{BEAT, MEETING, Pulse},
+    status::{BEAT, Heartbeat, MEETING},
     writer,
 };
 
 struct Line {
     inlet: Box<dyn Inlet>,
-    pulse: Pulse,
+    heartbeat: Heartbeat,
     beaten: Option<Instant>,
 }
 
 impl Line {
-    fn tend(&mut self) -> Rest {
+    fn service(&mut self) -> Rest {
         let is_due = self.beaten.is_none_or(|beaten| beaten.elapsed() > BEAT);
         if is_due {
             self.beaten = Some(Instant::now());
             let _ = put(self.inlet.card(), at!(Sign.beat), nonce());
         }
-        let (hearsay, rest) = self.inlet.tend(is_due);
+        let (liveness, rest) = self.inlet.service(is_due);
         let beat = get(self.inlet.card(), at!(Knock.beat)).unwrap_or(0);
-        match hearsay {
-            Hearsay::Gone => self.pulse.stop(beat),
-            Hearsay::Unknown => _ = self.pulse.is_alive(beat),
+        match liveness {
+            Liveness::Gone => self.heartbeat.stop(beat),
+            Liveness::Unknown => _ = self.heartbeat.is_alive(beat),
         }
         rest
     }
 
     fn partner(&mut self) -> Option<Shape> {
         let Knock { channels, words, beat } = get(self.inlet.card(), Knock::AT).ok()?;
-        Shape::new(channels as usize, 4 * words as usize).ok().filter(|_| self.pulse.is_alive(beat))
+        Shape::new(channels as usize, 4 * words as usize)
+            .ok()
+            .filter(|_| self.heartbeat.is_alive(beat))
     }
 }
 
-impl Chore for Guarded<Option<Line>> {
-    fn tend(&self) -> Rest {
-        self.with(|line| line.as_mut().map_or(Rest::millis(0), Line::tend))
+impl Task for Guarded<Option<Line>> {
+    fn service(&self) -> Rest {
+        self.with(|line| line.as_mut().map_or(Rest::millis(0), Line::service))
     }
 }
 
 /// The reading end.
 pub struct Reader {
-    attendant: Attendant<Guarded<Option<Line>>>,
+    worker: Worker<Guarded<Option<Line>>>,
     shape: Shape,
     receiver: Receiver,
 }
@@ -71,12 +73,13 @@ impl Reader {
             beat: nonce(),
             ..Sign::default()
         };
-        let line = Guarded::new(lock, Some(Line { inlet, pulse: Pulse::default(), beaten: None }));
+        let line =
+            Guarded::new(lock, Some(Line { inlet, heartbeat: Heartbeat::default(), beaten: None }));
         let open = |line: &mut Line| {
             put(line.inlet.card(), Sign::AT, sign)
                 .and_then(|()| put(line.inlet.card(), at!(Sign.session), session))
                 .ok()?;
-            line.tend();
+            line.service();
             Some(line.inlet.is_prompt())
         };
         let is_prompt = line.with(|line| line.as_mut().and_then(open));
@@ -84,7 +87,7 @@ impl Reader {
             is_prompt.ok_or_else(|| Error::Link("the station has stopped answering".into()))?;
 
         let (mut reader, since) =
-            (Self { attendant: Attendant::new(line)?, shape, receiver }, Instant::now());
+            (Self { worker: Worker::new(line)?, shape, receiver }, Instant::now());
         while is_prompt && reader.status().partner.is_none() && since.elapsed() < MEETING {
             thread::sleep(Duration::from_micros(500));
         }
@@ -100,13 +103,13 @@ impl Reader {
     pub fn status(&mut self) -> Status {
         Status {
             own: self.shape,
-            partner: self.attendant.revive().with(|line| line.as_mut()?.partner()),
+            partner: self.worker.revive().with(|line| line.as_mut()?.partner()),
         }
     }
 
     /// Brings the channels up to the latest whole frame. They then stay as they are until the next call.
     pub fn begin(&mut self) {
-        self.attendant.revive().with(|line| {
+        self.worker.revive().with(|line| {
             let Some(Line { inlet, .. }) = line else { return };
             inlet.serve();
             // A station that has failed shows no new frame, and no partner.
@@ -154,8 +157,8 @@ impl Reader {
 
 impl Drop for Reader {
     fn drop(&mut self) {
-        let is_alone = self.attendant.dismiss();
-        self.attendant.chore.with(|line| {
+        let is_alone = self.worker.stop();
+        self.worker.task.with(|line| {
             if let Some(mut line) = line.take().filter(|_| is_alone) {
                 line.inlet.close();
             }

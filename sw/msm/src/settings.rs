@@ -2,7 +2,7 @@
 
 use std::{env, path::Path, time::Duration};
 
-use crate::{Error, Result, Routes, Station, routes::Route};
+use crate::{Error, Result, Rn1Interface, Routes, routes::Route};
 
 /// The ports of an interface.
 pub const PORTS: u8 = 8;
@@ -48,7 +48,7 @@ impl Ends {
             |port: i64| u8::try_from(port).ok().filter(|&it| it < PORTS).ok_or(Error::Port(port));
         let (own_port, partner_port) = (port(self.port)?, port(self.partner_port)?);
         let partner = u8::try_from(self.partner_id).map_err(|_| Error::Id(self.partner_id))?;
-        let station = settings.station.as_ref().map(Station::number);
+        let station = settings.station.as_ref().map(Rn1Interface::number);
         let own = u8::try_from(self.unit).ok().and_then(|unit| match (&settings.routes, station) {
             (Some(routes), _) => routes.id_of(unit, station),
             (None, Some(station)) => (unit == 0).then_some(station),
@@ -73,7 +73,7 @@ pub struct Settings {
     /// The way to each interface.
     pub routes: Option<Routes>,
     /// This process's station. Without routes it is unit 0, and ids are the numbers of stations.
-    pub station: Option<Station>,
+    pub station: Option<Rn1Interface>,
     /// How long a writer waits for an interface that has stopped answering, and a new reader for room on its station.
     pub patience: Duration,
 }
@@ -102,7 +102,7 @@ impl Settings {
         settings.routes =
             set("MSM_ROUTES").map(|path| Routes::read(Path::new(&path))).transpose()?;
         if settings.routes.as_ref().is_none_or(Routes::has_stations) {
-            settings.station = Station::launched()?;
+            settings.station = Rn1Interface::launched()?;
         }
         Ok(settings)
     }

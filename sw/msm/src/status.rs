@@ -54,12 +54,12 @@ impl Status {
 
 /// Follows a word that the partner keeps changing, and clears when it leaves.
 #[derive(Default)]
-pub struct Pulse {
+pub struct Heartbeat {
     beat: u32,
     changed: Option<Instant>,
 }
 
-impl Pulse {
+impl Heartbeat {
     pub fn is_alive(&mut self, beat: u32) -> bool {
         if std::mem::replace(&mut self.beat, beat) != beat {
             self.changed = Some(Instant::now());

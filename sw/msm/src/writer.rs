@@ -12,14 +12,14 @@ use std::{
 use crate::{
     Ends, Result, Settings, Shape, Status,
     link::{self, Outlet},
-    os::{Attendant, Chore, Guarded, Lock, Rest, Shared, nonce},
+    os::{Guarded, Lock, Rest, Shared, Task, Worker, nonce},
     protocol::{Done, Knock, Lost, Sender, Sign, put},
-    status::{BEAT, MEETING, Pulse},
+    status::{BEAT, Heartbeat, MEETING},
 };
 
 struct Line {
     outlet: Box<dyn Outlet>,
-    pulse: Pulse,
+    heartbeat: Heartbeat,
     /// The reader that was last knocked for, and when.
     knocked: (u32, Instant),
 }
@@ -90,16 +90,16 @@ impl Core {
                     Knock { channels: channels as u32, words: words as u32, beat: nonce() },
                 )?;
             }
-            let alive = if line.pulse.is_alive(sign.beat) { ALIVE } else { 0 };
+            let alive = if line.heartbeat.is_alive(sign.beat) { ALIVE } else { 0 };
             self.partner.store(summary(sign.channels, sign.words) | alive, Relaxed);
         }
         line.outlet.push()
     }
 
-    fn attend(&self, wait: Duration) -> Rest {
+    fn service_within(&self, wait: Duration) -> Rest {
         self.line.with(|line| {
             let Some(line) = line else { return Rest::millis(0) };
-            let rest = line.outlet.tend();
+            let rest = line.outlet.service();
             self.send(line, wait, true);
             rest
         })
@@ -123,15 +123,15 @@ pub fn idle() {
     });
 }
 
-impl Chore for Core {
-    fn tend(&self) -> Rest {
-        self.attend(Duration::ZERO)
+impl Task for Core {
+    fn service(&self) -> Rest {
+        self.service_within(Duration::ZERO)
     }
 }
 
 /// The writing end. Dropping it waits for its last frame to reach the receiving interface.
 pub struct Writer {
-    attendant: Attendant<Core>,
+    worker: Worker<Core>,
     patience: Duration,
     lags: bool,
     buffer: Shared<u32>,
@@ -154,14 +154,18 @@ impl Writer {
             name: ends[0].name(),
             line: Guarded::new(
                 lock,
-                Some(Line { outlet, pulse: Pulse::default(), knocked: (0, Instant::now()) }),
+                Some(Line {
+                    outlet,
+                    heartbeat: Heartbeat::default(),
+                    knocked: (0, Instant::now()),
+                }),
             ),
             sender: Guarded::new(Lock::new()?, Sender::new(shape, u32::MAX)?),
             partner: AtomicU64::new(0),
         };
-        core.attend(MEETING);
+        core.service_within(MEETING);
         Ok(Self {
-            attendant: Attendant::new(core)?,
+            worker: Worker::new(core)?,
             patience: settings.patience,
             lags,
             buffer,
@@ -172,12 +176,12 @@ impl Writer {
 
     /// Its sizes.
     pub fn shape(&self) -> Shape {
-        self.attendant.chore.shape
+        self.worker.task.shape
     }
 
     /// How the connection stands.
     pub fn status(&mut self) -> Status {
-        let core = self.attendant.revive();
+        let core = self.worker.revive();
         let found = Some(core.partner.load(Relaxed)).filter(|found| found & ALIVE != 0);
         let shape = |found: u64| {
             Shape::new(((found ^ ALIVE) >> 32) as usize, 4 * (found as u32 as usize)).ok()
@@ -219,12 +223,12 @@ impl Writer {
     /// Publishes the channels that have been marked, all at once.
     pub fn end(&mut self) {
         let marked = &self.marked[1..][..self.marked[0] as usize];
-        self.attendant.chore.sender.with(|sender| sender.commit(&self.buffer, marked));
+        self.worker.task.sender.with(|sender| sender.commit(&self.buffer, marked));
         self.unmark();
         self.send();
-        if self.lags && self.attendant.chore.has_card() {
-            let _ = AWAITED
-                .try_with(|awaited| awaited.set(Some(Arc::downgrade(&self.attendant.chore))));
+        if self.lags && self.worker.task.has_card() {
+            let _ =
+                AWAITED.try_with(|awaited| awaited.set(Some(Arc::downgrade(&self.worker.task))));
         }
     }
 
@@ -232,7 +236,7 @@ impl Writer {
     pub fn discard(&mut self) {
         let marked = &self.marked[1..][..self.marked[0] as usize];
         if !marked.is_empty() {
-            self.attendant.chore.sender.with(|sender| sender.restore(&mut self.buffer, marked));
+            self.worker.task.sender.with(|sender| sender.restore(&mut self.buffer, marked));
             self.unmark();
         }
     }
@@ -244,7 +248,7 @@ impl Writer {
     }
 
     fn send(&mut self) {
-        let core = self.attendant.revive();
+        let core = self.worker.revive();
         if core.has_card() {
             core.line.with(|line| {
                 line.iter_mut().for_each(|line| core.send(line, self.patience, false))
@@ -255,7 +259,7 @@ impl Writer {
 
 impl Drop for Writer {
     fn drop(&mut self) {
-        let (is_alone, core) = (self.attendant.dismiss(), &self.attendant.chore);
+        let (is_alone, core) = (self.worker.stop(), &self.worker.task);
         core.line.with(|line| {
             let Some(mut line) = line.take().filter(|_| core.partner.load(Relaxed) != 0) else {
                 return;

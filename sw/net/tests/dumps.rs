@@ -138,8 +138,8 @@ impl Dialect {
 }
 
 fn attempts(count: u64) -> Vec<Brief> {
-    let mut dice = ChaCha8Rng::seed_from_u64(count);
-    (1..=count).map(|at| (100 * at, dice.random())).collect()
+    let mut rng = ChaCha8Rng::seed_from_u64(count);
+    (1..=count).map(|at| (100 * at, rng.random())).collect()
 }
 
 /// The longer ones are read in several pieces.
@@ -276,10 +276,10 @@ fn damage_is_named(#[case] sound: &str, #[case] damaged: &str, #[case] saying: &
 
 #[test]
 fn random_damage_causes_no_panic() {
-    let (sound, mut dice) = (Dialect::Nvc.dump(&attempts(4)), ChaCha8Rng::seed_from_u64(1));
+    let (sound, mut rng) = (Dialect::Nvc.dump(&attempts(4)), ChaCha8Rng::seed_from_u64(1));
     let refused = (0..500).filter(|_| {
         let mut dump = sound.clone().into_bytes();
-        dump[dice.random_range(0..sound.len())] = dice.random();
+        dump[rng.random_range(0..sound.len())] = rng.random();
         read(dump).is_err()
     });
     assert!((100..500).contains(&refused.count()));

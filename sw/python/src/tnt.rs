@@ -86,7 +86,7 @@ pub fn farm(
             })?;
             answer?;
         }
-        server.hire(&farm, &command)?;
+        server.start_clients(&farm, &command)?;
         while let Some(results) = server.results(TICK)? {
             let results = results.into_iter().map(|(id, outcome)| {
                 (id, outcome.as_ref().err().cloned(), outcome.unwrap_or_default())
@@ -148,7 +148,7 @@ pub fn search<'py>(
 #[pyfunction]
 pub fn work(py: Python, prepare: Bound<PyAny>) -> PyResult<()> {
     let run = || -> Result<()> {
-        let mut client = Client::hired()?;
+        let mut client = Client::from_env()?;
         if client.kind() == nearest::KIND {
             let problem = Problem::from_bytes(client.common())?;
             return Ok(client.serve(|task| problem.work(task))?);

@@ -18,12 +18,12 @@
 
 mod channel;
 mod client;
-mod crew;
 mod farm;
 mod hosts;
 pub mod nearest;
 mod relay;
 mod server;
+mod supervisor;
 mod ticket;
 mod wire;
 
@@ -57,7 +57,7 @@ pub enum Error {
     Refused(String),
     /// The clients that were started cannot work.
     #[error("{0}")]
-    Crew(String),
+    Clients(String),
 }
 
 /// The result of using a server or a client.

@@ -210,14 +210,14 @@ impl Problem {
         for Range { start, end } in (0..n.div_ceil(rows)).map(range) {
             server.add([start as u32, end as u32].map(u32::to_le_bytes).concat())?;
         }
-        server.hire(farm, command)?;
+        server.start_clients(farm, command)?;
 
         let mut done = 0;
         while let Some(results) = server.results(std::time::Duration::from_millis(100))? {
             for (task, outcome) in results {
                 let Range { start, end } = range(task as usize);
                 let failed = |why: &str| {
-                    Error::Crew(format!("points {start} to {} have failed: {why}", end - 1))
+                    Error::Clients(format!("points {start} to {} have failed: {why}", end - 1))
                 };
                 let (result, cells) = (outcome.map_err(|why| failed(&why))?, start * m..end * m);
                 let parts =
@@ -237,7 +237,9 @@ impl Problem {
             watch(done)?;
         }
         if done < n {
-            return Err(Error::Crew(format!("the job has quit after {done} of {n} points")).into());
+            return Err(
+                Error::Clients(format!("the job has quit after {done} of {n} points")).into()
+            );
         }
         distances.iter().position(|it| it.is_infinite()).map_or(Ok(()), |at| {
             let why = "than a double can hold; scale the points down";

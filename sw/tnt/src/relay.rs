@@ -22,7 +22,7 @@ const MAX_DEPTH: usize = 1024;
 /// Takes bags from `root` for the clients of `farm`, which run `command`, until the job is over.
 pub fn relay(mut root: Client, farm: &Farm, command: &[OsString]) -> Result<()> {
     let server = Server::open(farm, root.kind(), root.common().into())?;
-    server.hire(farm, command)?;
+    server.start_clients(farm, command)?;
     // For each of its own numbers of tasks, the root's.
     let (mut held, mut depth) = (HashMap::new(), 2);
     let mut last_manned = Instant::now();

@@ -2,6 +2,7 @@
 
 mod analyser;
 mod budgets;
+mod by_hand;
 mod examples;
 mod host;
 mod integers;
@@ -12,7 +13,6 @@ mod plain;
 mod qcd;
 mod sweeps;
 mod transcripts;
-mod twins;
 
 use troop_fields::{Array, Kind};
 use troop_model::Station;

@@ -16,7 +16,6 @@ const DATA: u8 = 2;
 const ACK: u8 = 3;
 const REFUSAL: u8 = 4;
 const NUDGE: u8 = 5;
-const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 
 struct Puppet(UdpSocket);
 
@@ -31,7 +30,7 @@ impl Puppet {
     fn say(&self, kind: u8, body: &[u32]) -> &Self {
         let mut bytes = vec![b'M', b'S', 1, kind];
         bytes.extend(body.iter().flat_map(|word| word.to_le_bytes()));
-        bytes.extend(CRC.checksum(&bytes).to_le_bytes());
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         self.0.send(&bytes).unwrap();
         self
     }
@@ -41,7 +40,10 @@ impl Puppet {
         let mut bytes = [0; 1200];
         let length = self.0.recv(&mut bytes).unwrap();
         let (bytes, sum) = bytes[..length].split_last_chunk().unwrap();
-        assert_eq!((&bytes[..3], CRC.checksum(bytes)), (&b"MS\x01"[..], u32::from_le_bytes(*sum)));
+        assert_eq!(
+            (&bytes[..3], crc32fast::hash(bytes)),
+            (&b"MS\x01"[..], u32::from_le_bytes(*sum))
+        );
         let body = bytes[4..].as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
         if bytes[3] == NUDGE { self.next() } else { (bytes[3], body.collect()) }
     }
@@ -120,13 +122,13 @@ fn a_reader_takes_a_window_of_writes_that_stay_on_its_card() {
 #[test]
 fn a_reader_outlives_nonsense_on_its_card() {
     let (puppet, mut reader) = reader(68, Shape::new(2, 4).unwrap());
-    let (ack, mut dice) = (puppet.say(HELLO, &[1]).expect(ACK), ChaCha8Rng::seed_from_u64(1));
+    let (ack, mut rng) = (puppet.say(HELLO, &[1]).expect(ACK), ChaCha8Rng::seed_from_u64(1));
     let mut frames = 0;
     for number in 0..2000 {
         // A sound head, with an epoch, the session, a writer, a base, the last entry and the stamp.
         let (epoch, stamp) = (1 + number / 2, number % 2);
-        let head = [epoch, ack[4], 1, 0, 0, stamp, dice.random_range(0..16), stamp, 0, 0, epoch];
-        let cells = [(); 12].map(|()| dice.random_range(0..2));
+        let head = [epoch, ack[4], 1, 0, 0, stamp, rng.random_range(0..16), stamp, 0, 0, epoch];
+        let cells = [(); 12].map(|()| rng.random_range(0..2));
         puppet
             .say(DATA, &[&[ack[1], number, 48, 12][..], &cells, &[16, 11], &head].concat())
             .expect(ACK);

@@ -9,7 +9,7 @@ use std::{
 use rstest::rstest;
 use troop_backend::{Backend, NETWORKED, Request};
 use troop_bus::{Burst, Bus};
-use troop_msm::{Ends, Reader, Settings, Shape, Station, Writer};
+use troop_msm::{Ends, Reader, Rn1Interface, Settings, Shape, Writer};
 use troop_net::{Cluster, Net};
 use troop_spec::net::Topology;
 
@@ -70,7 +70,7 @@ impl Rig {
         let bus = Box::new(Braked(self.cluster.station(number), brake));
         let (net, mut settings) =
             (Net::open(bus, self.cluster.settings(number)).unwrap(), Settings::default());
-        settings.station = Some(Station::new(net.clone()).unwrap());
+        settings.station = Some(Rn1Interface::new(net.clone()).unwrap());
         (net, settings)
     }
 

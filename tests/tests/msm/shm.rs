@@ -61,7 +61,7 @@ fn massacre(test: &str, first_id: u64, frames: u64) {
     if let Ok(part) = env::var(PART) {
         be_a_victim(&part);
     }
-    let (file, mut dice) =
+    let (file, mut rng) =
         (tempfile::NamedTempFile::new().unwrap(), ChaCha8Rng::seed_from_u64(frames));
     let start = |side: usize, life| {
         let mut command = Command::new(env::current_exe().unwrap());
@@ -75,8 +75,8 @@ fn massacre(test: &str, first_id: u64, frames: u64) {
     };
     let (mut victims, mut kills) = ([0, 1].map(|side| Some(start(side, 1))), 0);
     while kills < 30 || count(file.as_file()) < frames {
-        thread::sleep(Duration::from_micros(dice.random_range(0..60_000)));
-        let side = dice.random_range(0..2);
+        thread::sleep(Duration::from_micros(rng.random_range(0..60_000)));
+        let side = rng.random_range(0..2);
         (victims[side], kills) = (None, kills + 1);
         victims[side] = Some(start(side, 1 + kills));
     }

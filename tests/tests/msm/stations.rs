@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use troop_backend::{Backend, NETWORKED, Request};
-use troop_msm::{Ends, Reader, Settings, Shape, Station, Writer};
+use troop_msm::{Ends, Reader, Rn1Interface, Settings, Shape, Writer};
 use troop_net::{Faults, Net};
 use troop_spec::net::Topology;
 
@@ -16,8 +16,10 @@ fn on_a_faulty_network(on: &Backend, frames: u64) {
     let [writing, reading] = [3, 9].map(|number| {
         let mut settings = Settings::default();
         settings.station = Some(
-            Station::new(Net::open(cluster.station(number), cluster.settings(number)).unwrap())
-                .unwrap(),
+            Rn1Interface::new(
+                Net::open(cluster.station(number), cluster.settings(number)).unwrap(),
+            )
+            .unwrap(),
         );
         settings
     });

@@ -53,7 +53,7 @@ impl Relay {
         for side in 0..2 {
             let (from, to, cut) =
                 (sockets[side].clone(), sockets[1 - side].clone(), Arc::downgrade(&is_cut));
-            let (goal, mut dice) =
+            let (goal, mut rng) =
                 (address(first + 1 - side as i64), ChaCha8Rng::seed_from_u64(side as u64));
             let (mut buffer, mut held) = ([0; 2048], Vec::<Vec<u8>>::new());
             from.set_read_timeout(Some(Duration::from_millis(50))).unwrap();
@@ -64,23 +64,20 @@ impl Relay {
                     };
                     let (datagram, send) =
                         (&mut buffer[..length], |bytes: &[u8]| _ = to.send_to(bytes, &goal));
-                    match dice.random_range(0..10) {
+                    match rng.random_range(0..10) {
                         0 | 1 => {}
                         2 => held.push(datagram.to_vec()),
                         3 => (0..2).for_each(|_| send(datagram)),
                         _ => send(datagram),
                     }
-                    if dice.random_ratio(held.len().min(40) as u32, 40) {
-                        send(&held.swap_remove(dice.random_range(0..held.len())));
+                    if rng.random_ratio(held.len().min(40) as u32, 40) {
+                        send(&held.swap_remove(rng.random_range(0..held.len())));
                     }
-                    if dice.random_ratio(1, 20) {
-                        datagram[dice.random_range(0..length)] ^= 1 << dice.random_range(0..8);
+                    if rng.random_ratio(1, 20) {
+                        datagram[rng.random_range(0..length)] ^= 1 << rng.random_range(0..8);
                         send(
-                            &datagram[..if dice.random() {
-                                length
-                            } else {
-                                dice.random_range(0..length)
-                            }],
+                            &datagram
+                                [..if rng.random() { length } else { rng.random_range(0..length) }],
                         );
                     }
                 }

@@ -1,4 +1,4 @@
-//! Net-out and net-in at their links, against frames that are built here with the `crc` crate.
+//! Net-out and net-in at their links, against frames that are built here with `crc32fast`.
 
 use rstest::rstest;
 use troop_bus::Bus;
@@ -12,7 +12,7 @@ use troop_spec::{
 fn frame(header: [u8; 4], body: &[u32], ending: Mark) -> Vec<u32> {
     let mut bytes =
         Vec::from_iter(header.into_iter().chain(body.iter().flat_map(|it| it.to_be_bytes())));
-    bytes.extend(crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&bytes).to_le_bytes());
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes.into_iter().map(|byte| DATA | u32::from(byte)).chain([ending.code()]).collect()
 }
 

@@ -13,7 +13,7 @@ use crate::{
     Error, Result, Settings,
     call::processes,
     medium::{Medium, Offer, Stamp},
-    vigil::{Vigil, Watch},
+    wait::{Waiter, Watch},
 };
 
 /// The looks at a slot before the core is given away, while each process can have one of its own.
@@ -57,7 +57,7 @@ impl Medium for Shm {
             Some(slots[process].stamp.load(Ordering::Acquire))
                 .filter(|stamp| stamp >> 48 == meeting)
         };
-        let (mut looks, mut vigil) = (0, None);
+        let (mut looks, mut waiter) = (0, None);
         for process in (0..words.len()).filter(|&process| process != self.iproc) {
             self.stamps[process] = loop {
                 match stamp(process) {
@@ -66,8 +66,8 @@ impl Medium for Shm {
                     None if looks < self.spins + YIELDS => thread::yield_now(),
                     None => {
                         let missing = || (0..slots.len()).filter(|&it| stamp(it).is_none());
-                        let vigil = vigil.get_or_insert_with(|| Vigil::new(offer.call));
-                        if vigil.pause(&mut self.watch, || processes(missing()))? {
+                        let waiter = waiter.get_or_insert_with(|| Waiter::new(offer.call));
+                        if waiter.pause(&mut self.watch, || processes(missing()))? {
                             // One may have come, and gone, since the first look.
                             let is_lost =
                                 |&it: &usize| self.segment.has_gone(it) && stamp(it).is_none();

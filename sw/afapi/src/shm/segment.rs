@@ -20,7 +20,7 @@ use crate::{
     call::{Call, Function, dissent, processes},
     medium::members,
     variable,
-    vigil::{Vigil, Watch},
+    wait::{Waiter, Watch},
 };
 
 /// The version of the layout, which is part of the socket's name.
@@ -60,13 +60,13 @@ fn socket_of(seat: u64) -> io::Result<Listener> {
 impl Segment {
     /// Returns once the group is whole.
     pub fn share(name: &str, iproc: usize, nproc: usize, watch: &mut Watch) -> Result<Self> {
-        let (name, mut vigil) =
-            (format!("afapi-{VERSION}/{name}"), Vigil::new(Call::new(Function::Init)));
+        let (name, mut waiter) =
+            (format!("afapi-{VERSION}/{name}"), Waiter::new(Call::new(Function::Init)));
         let (file, listener) = if iproc == 0 {
             let file = memory("troop-afapi", size_of::<Layout>()).map_err(cannot)?;
             (file, (nproc > 1).then(|| listen(&name)).transpose()?)
         } else {
-            (fetch(&name, &mut vigil, watch)?, None)
+            (fetch(&name, &mut waiter, watch)?, None)
         };
         let map = memmap2::MmapOptions::new().len(size_of::<Layout>()).map_raw(&file);
         let seat = RandomState::new().hash_one(std::process::id()) << 8 | nproc as u64;
@@ -82,13 +82,13 @@ impl Segment {
             }
             Ok(())
         };
-        segment.await_all(hand_out, &mut vigil, watch).map(|()| segment)
+        segment.await_all(hand_out, &mut waiter, watch).map(|()| segment)
     }
 
     fn await_all(
         &self,
         hand_out: impl Fn() -> io::Result<()>,
-        vigil: &mut Vigil,
+        waiter: &mut Waiter,
         watch: &mut Watch,
     ) -> Result<()> {
         let (mut disputed, mut gone) = (None, Vec::new());
@@ -116,7 +116,7 @@ impl Segment {
                     "{gone} ended while p_init waited for {missing}"
                 )));
             }
-            if vigil.pause(watch, missing)? {
+            if waiter.pause(watch, missing)? {
                 gone = come().map(|(process, _)| process).filter(|&it| self.has_gone(it)).collect();
             }
         }
@@ -152,7 +152,7 @@ fn listen(name: &str) -> Result<Listener> {
 }
 
 /// Calls process 0 until it has handed the memory over.
-fn fetch(name: &str, vigil: &mut Vigil, watch: &mut Watch) -> Result<File> {
+fn fetch(name: &str, waiter: &mut Waiter, watch: &mut Watch) -> Result<File> {
     let mut line = None;
     loop {
         match line.as_ref().map(Channel::receive_file) {
@@ -165,6 +165,6 @@ fn fetch(name: &str, vigil: &mut Vigil, watch: &mut Watch) -> Result<File> {
                 }
             }
         }
-        vigil.pause(watch, || processes([0]))?;
+        waiter.pause(watch, || processes([0]))?;
     }
 }

@@ -7,21 +7,21 @@
 //! Processes in different calls would take each other's bits for their own. A launcher stops that before it
 //! starts. Without one they compare their calls on the wire, unless all are repeating the last.
 
-mod muster;
 mod port;
+mod rendezvous;
 mod toggle;
 
 use bitvec::prelude::*;
 use troop_spec::map::wapers::Kind;
 
 pub use self::port::Reach;
-use self::port::{Order, Port};
+use self::port::{Order, PortDriver};
 use crate::{
     Error, Group, Result, Settings,
     call::{Call, Function, disagreement},
     medium::{Medium, Need, Offer, members},
     value::ones,
-    vigil::Watch,
+    wait::Watch,
 };
 
 /// The bits of an order's operand.
@@ -30,7 +30,7 @@ const WORD: u32 = u32::BITS;
 const PATTERN: u64 = 0x55_33_0f_f0;
 
 pub struct Wire {
-    port: Port,
+    port: PortDriver,
     iproc: usize,
     /// The bus has been sound so far.
     has_bus: bool,
@@ -44,7 +44,8 @@ pub struct Wire {
 
 impl Wire {
     pub fn join(reach: Reach, settings: &Settings, watch: Watch) -> Result<Group> {
-        let (Settings { iproc, nproc, toggles, .. }, port) = (*settings, Port::new(reach, watch));
+        let (Settings { iproc, nproc, toggles, .. }, port) =
+            (*settings, PortDriver::new(reach, watch));
         let mut wire = Self {
             port,
             iproc,
@@ -59,7 +60,7 @@ impl Wire {
 
     fn start(&mut self, nproc: usize, toggles: bool) -> Result<()> {
         self.port.prepare(toggles)?;
-        muster::attend(&mut self.port, self.iproc, nproc)?;
+        rendezvous::join(&mut self.port, self.iproc, nproc)?;
         // A port that cannot let the bus go holds it low, and must never meet a driver.
         if self.everyone(self.port.can_release())? {
             let mut words = vec![0; nproc];

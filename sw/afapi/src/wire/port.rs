@@ -10,7 +10,7 @@ use super::toggle;
 use crate::{
     Error, Result,
     call::{Call, Function, others},
-    vigil::{Vigil, Watch},
+    wait::{Waiter, Watch},
 };
 
 /// The clocks for which one wait may keep the bus.
@@ -38,7 +38,7 @@ pub struct Order {
     pub flag: Option<bool>,
 }
 
-pub struct Port {
+pub struct PortDriver {
     reach: Reach,
     watch: Watch,
     call: Call,
@@ -51,7 +51,7 @@ pub struct Port {
     pub guarded: bool,
 }
 
-impl Port {
+impl PortDriver {
     pub fn new(reach: Reach, watch: Watch) -> Self {
         let (call, held) = (Call::new(Function::Init), BARRIER_LINES[0]);
         Self { reach, watch, call, has_engine: false, settle: 0, held, guarded: false }
@@ -136,11 +136,11 @@ impl Port {
         value: u32,
         missing: impl Fn() -> String,
     ) -> Result<u32> {
-        let mut vigil = Vigil::new(self.call);
+        let mut waiter = Waiter::new(self.call);
         loop {
             match self.bus().wait(register.address, mask, value, SLICE)? {
                 Some(word) => return Ok(word),
-                None => _ = vigil.pause(&mut self.watch, &missing)?,
+                None => _ = waiter.pause(&mut self.watch, &missing)?,
             }
         }
     }

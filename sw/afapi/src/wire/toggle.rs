@@ -5,7 +5,7 @@ use troop_spec::{
     wapers::{DATA_LINE, INVERTED, after},
 };
 
-use super::port::{Order, Port};
+use super::port::{Order, PortDriver};
 use crate::{Result, call::others};
 
 /// What a station does at a barrier, beside arriving.
@@ -15,7 +15,7 @@ struct Put {
     speaks: bool,
 }
 
-fn barrier(port: &mut Port, Put { low, speaks }: Put) -> Result<()> {
+fn barrier(port: &mut PortDriver, Put { low, speaks }: Put) -> Result<()> {
     let line = port.held;
     port.held = after(line);
     port.pull(port.held | if low { DATA_LINE } else { 0 }, speaks)?;
@@ -23,11 +23,11 @@ fn barrier(port: &mut Port, Put { low, speaks }: Put) -> Result<()> {
 }
 
 /// Whether the data line is high, after a barrier at which all have put.
-pub fn sample(port: &mut Port) -> Result<bool> {
+pub fn sample(port: &mut PortDriver) -> Result<bool> {
     port.settles(CONTROL, DATA_LINE, DATA_LINE & !INVERTED)
 }
 
-fn bit(port: &mut Port, high: bool) -> Result<bool> {
+fn bit(port: &mut PortDriver, high: bool) -> Result<bool> {
     let put = Put { low: !high, speaks: false };
     barrier(port, put)?;
     let heard = high && sample(port)?;
@@ -35,7 +35,7 @@ fn bit(port: &mut Port, high: bool) -> Result<bool> {
 }
 
 /// The guard is in software here too, since a PC's port has none.
-fn byte(port: &mut Port, said: Option<u32>) -> Result<u32> {
+fn byte(port: &mut PortDriver, said: Option<u32>) -> Result<u32> {
     let mut put = Put::default();
     if let Some(byte) = said.filter(|_| !port.guarded) {
         port.bus().set(DATA, byte)?;
@@ -50,7 +50,7 @@ fn byte(port: &mut Port, said: Option<u32>) -> Result<u32> {
 }
 
 pub fn run(
-    port: &mut Port,
+    port: &mut PortDriver,
     Order { kind, steps, flag }: Order,
     mut word: u32,
 ) -> Result<(bool, u32)> {

@@ -2,7 +2,6 @@
 
 use std::f64::consts::TAU;
 
-use crc::{CRC_32_ISO_HDLC, Crc};
 use num_complex::Complex64;
 use rstest::rstest;
 use troop_fields::{Array, Kind, Reader, gauge::Format, gauge::Gauge};
@@ -86,8 +85,7 @@ fn message(reals: &[f64], bits: usize, count: usize, about: &str) -> Vec<u8> {
         data.len() / 24 / count
     );
     let sum = |period| {
-        let sites =
-            data.chunks(data.len() / 24).map(|it| Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(it));
+        let sites = data.chunks(data.len() / 24).map(crc32fast::hash);
         (0..).zip(sites).fold(0, |sum, (n, crc): (u32, u32)| sum ^ crc.rotate_left(n % period))
     };
     let sums = format!("<s><suma>{:x}</suma><sumb>{:x}</sumb></s>\0", sum(29), sum(31));

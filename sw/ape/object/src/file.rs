@@ -3,14 +3,12 @@
 
 use std::fmt;
 
-use crc::{CRC_32_ISO_HDLC, Crc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::{Module, Program};
 
 const VERSION: u32 = 1;
 const HEADER: usize = 16;
-const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 /// A kind of file. It prints as its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +50,7 @@ impl Format {
 
     fn encode(self, content: &impl Serialize) -> Vec<u8> {
         let body = postcard::to_stdvec(content).expect("every word of a program has an encoding");
-        let header = [VERSION, body.len() as u32, CRC.checksum(&body)].map(u32::to_le_bytes);
+        let header = [VERSION, body.len() as u32, crc32fast::hash(&body)].map(u32::to_le_bytes);
         [self.magic(), header.as_flattened(), &body].concat()
     }
 
@@ -74,7 +72,7 @@ impl Format {
         if body.len() < length as usize {
             return Err(cut_off(HEADER + length as usize));
         }
-        if body.len() > length as usize || CRC.checksum(body) != sum {
+        if body.len() > length as usize || crc32fast::hash(body) != sum {
             return Err(corrupt("its checksum is wrong"));
         }
         let content =

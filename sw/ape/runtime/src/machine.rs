@@ -83,11 +83,6 @@ impl<B: Bus> Machine<B> {
         &mut self.bus
     }
 
-    /// Gives the station back.
-    pub fn into_bus(self) -> B {
-        self.bus
-    }
-
     /// The work done so far.
     pub fn counters(&self) -> Counters {
         self.counters
@@ -142,7 +137,7 @@ impl<B: Bus> Machine<B> {
                 }
                 _ => self.run(words.try_into().unwrap_or(u32::MAX))?,
             };
-            match self.attend(&core)? {
+            match self.handle_halt(&core)? {
                 Some(end @ (Stop::Exit | Stop::Failure(_))) => self.end = Some(end),
                 Some(stop) => return Ok(stop),
                 None if has_time() => {}
@@ -152,7 +147,7 @@ impl<B: Bus> Machine<B> {
     }
 
     /// Sees to whatever has halted the core, and gives the stop if the host has to hear of it.
-    fn attend(&mut self, core: &Snapshot) -> Result<Option<Stop>> {
+    fn handle_halt(&mut self, core: &Snapshot) -> Result<Option<Stop>> {
         if let Some(fault) = Fault::from_code(status::FAULT.get(core.get(STATUS))) {
             let node = self.report()?.get(core.get(FAULT_NODE) as usize).copied();
             let flags = node.map(|node| node.flags).unwrap_or_default();

@@ -30,7 +30,7 @@ extern "C" fn tnt_is_client() -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn tnt_join() -> Option<Box<Handle>> {
-    answer(None, || Client::hired().map(handle))
+    answer(None, || Client::from_env().map(handle))
 }
 
 #[unsafe(no_mangle)]

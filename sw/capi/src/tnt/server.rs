@@ -52,7 +52,7 @@ unsafe extern "C" fn tnt_server_hire(server: Option<&mut Handle>, words: Words) 
     answer(-1, || {
         // SAFETY: as the header says.
         let command = unsafe { command(words) }?;
-        given(server).and_then(|it| it.server.hire(&it.farm, &command)).map(|()| 0)
+        given(server).and_then(|it| it.server.start_clients(&it.farm, &command)).map(|()| 0)
     })
 }
 

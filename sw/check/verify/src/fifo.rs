@@ -7,7 +7,7 @@ use troop_sim::{Options, Simulator};
 
 pub fn suite(seed: u64) -> Result<()> {
     let mut fifo = Simulator::new(&emit(Fifo::default(), "fifo"), &Options::default())?;
-    let mut random = crate::dice(seed);
+    let mut random = crate::seeded(seed);
     // All since the reset; how many of them can be read; how many have been.
     let (mut words, mut readable, mut taken) = (Vec::<u32>::new(), 0, 0);
     let mut counts = std::collections::BTreeSet::new();

@@ -9,7 +9,7 @@ use troop_spec::{Mesh, isa::Flags};
 
 use crate::{
     arithmetic::{Outcome, corner, oracle, spell},
-    dice,
+    seeded,
     stations::{self, WARNED},
 };
 
@@ -109,8 +109,8 @@ fn check_bounded(name: &str, exact: Exact, operands: &[u32]) -> Result<()> {
 }
 
 pub fn suite(seed: u64) -> Result<()> {
-    let dice = &mut dice(seed);
-    let pairs: Vec<_> = (0..OPERANDS).map(|_| [corner(dice), corner(dice)]).collect();
+    let rng = &mut seeded(seed);
+    let pairs: Vec<_> = (0..OPERANDS).map(|_| [corner(rng), corner(rng)]).collect();
     for formula in ["x / y", "sqrt(x)"] {
         let outcome = |pair: [u32; 2]| match formula {
             "x / y" => oracle::divide(pair),
@@ -125,7 +125,7 @@ pub fn suite(seed: u64) -> Result<()> {
     }
     for (name, exact, size) in BOUNDED {
         let mut operands: Vec<_> = pairs[..OPERANDS / 2].iter().map(|[_, y]| *y).collect();
-        operands.resize_with(OPERANDS, || dice.random_range(-size / 8.0..size).to_bits());
+        operands.resize_with(OPERANDS, || rng.random_range(-size / 8.0..size).to_bits());
         operands.sort_by_key(|&x| (exact(f32::from_bits(x).into()) as f32).is_finite());
         check_bounded(name, exact, &operands)?;
     }

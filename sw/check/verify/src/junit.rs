@@ -17,18 +17,18 @@ pub fn junit(cases: &[(&Suite, u64)], verdicts: &[Verdict]) -> Result<String> {
     let mut report = Report::new("troop regress");
     for cases in cases.chunk_by(|a, b| a.0.name == b.0.name) {
         let name = cases[0].0.name;
-        let judged = Vec::from_iter(cases.iter().filter_map(|it| verdicts.get(&(name, it.1))));
+        let finished = Vec::from_iter(cases.iter().filter_map(|it| verdicts.get(&(name, it.1))));
         let left = cases.iter().filter(|it| !verdicts.contains_key(&(name, it.1)));
-        let unrun = match cases.len() - judged.len() {
+        let unrun = match cases.len() - finished.len() {
             ..=MAX_LISTED => left.map(|(_, seed)| unrun(format!("seed {seed}"))).collect(),
             count => vec![unrun(format!("{count} more seeds"))],
         };
         let mut suite = TestSuite::new(name);
-        for mut case in judged.iter().map(|it| case(it)).chain(unrun) {
+        for mut case in finished.iter().map(|it| case(it)).chain(unrun) {
             case.set_classname(name);
             suite.add_test_case(case);
         }
-        suite.set_time(judged.iter().map(|it| it.time).sum());
+        suite.set_time(finished.iter().map(|it| it.time).sum());
         report.add_test_suite(suite);
     }
     report.set_time(verdicts.values().map(|it| it.time).sum());

@@ -4,6 +4,7 @@
 
 pub mod aggregates;
 pub mod arithmetic;
+pub mod distributed;
 mod fifo;
 mod functions;
 mod junit;
@@ -13,7 +14,6 @@ pub mod network;
 pub mod probe;
 mod programs;
 mod router;
-pub mod spread;
 mod stations;
 mod suite;
 mod text;
@@ -31,13 +31,13 @@ pub use suite::{SUITES, Suite, Verdict};
 const MESHES: [[u32; 3]; 3] = [[1, 1, 1], [2, 2, 2], [3, 2, 1]];
 
 /// Random choices that a seed repeats on any platform.
-type Dice = ChaCha8Rng;
+type SeededRng = ChaCha8Rng;
 
-fn dice(seed: u64) -> Dice {
-    Dice::seed_from_u64(seed)
+fn seeded(seed: u64) -> SeededRng {
+    SeededRng::seed_from_u64(seed)
 }
 
 /// One of `choices`.
-fn pick<T: Clone>(dice: &mut Dice, choices: &[T]) -> T {
-    rand::seq::IndexedRandom::choose(choices, dice).expect("there is a choice").clone()
+fn pick<T: Clone>(rng: &mut SeededRng, choices: &[T]) -> T {
+    rand::seq::IndexedRandom::choose(choices, rng).expect("there is a choice").clone()
 }

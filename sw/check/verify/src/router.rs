@@ -8,13 +8,13 @@ use troop_hdl::{Router, emit::emit};
 use troop_sim::{Options, Simulator};
 use troop_spec::net::{DATA, Mark, checksum};
 
-use crate::{Dice, dice};
+use crate::{SeededRng, seeded};
 
 const IDLE: u32 = Mark::Idle.code();
 const TURN: u32 = Mark::Turn.code();
 
 /// A route, one to three legs, and the idles that close it. The route's low bits name the input.
-fn circuit(random: &mut Dice, input: usize) -> VecDeque<u32> {
+fn circuit(random: &mut SeededRng, input: usize) -> VecDeque<u32> {
     let mut symbols = vec![DATA | random.random_range(0..4) << 6 | input as u32];
     for _ in 0..random.random_range(1..=3) {
         for _ in 0..random.random_range(0..6) {
@@ -46,7 +46,7 @@ pub fn suite(seed: u64) -> Result<()> {
     };
     let (inputs, answers) = (pins("inputs", "forward")?, pins("inputs", "backward")?);
     let (outputs, returns) = (pins("outputs", "forward")?, pins("outputs", "backward")?);
-    let (crossbars, mut random) = (seed.is_multiple_of(2), dice(seed));
+    let (crossbars, mut random) = (seed.is_multiple_of(2), seeded(seed));
     router.poke(router.pin("crossbars")?, crossbars.into());
     router.poke(router.pin("seed")?, random.random());
 

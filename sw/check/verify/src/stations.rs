@@ -30,7 +30,7 @@ pub fn load(backend: &Backend, program: &Program, seed: u64) -> Result<Machine<B
 }
 
 pub fn settings(seed: u64) -> Settings {
-    crate::pick(&mut crate::dice(seed), &Settings::every())
+    crate::pick(&mut crate::seeded(seed), &Settings::every())
 }
 
 pub fn load_with(

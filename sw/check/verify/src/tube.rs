@@ -6,7 +6,7 @@ use troop_fields::{Array, Kind};
 use troop_runtime::Stop;
 use troop_spec::Mesh;
 
-use crate::{dice, stations};
+use crate::{seeded, stations};
 
 const N: usize = 32;
 const STEPS: usize = 12;
@@ -31,8 +31,8 @@ fn the_tube_runs_heat_flow_as_the_model_and_the_host_do() {
     options.constants = constants.map(|(name, value)| (name.into(), value.to_string())).into();
     let program =
         stations::compile(troop_tao::example("heat".as_ref()).unwrap(), &options).unwrap();
-    let mut dice = dice(1);
-    let start: Vec<f32> = (0..N * N * N).map(|_| dice.random()).collect();
+    let mut rng = seeded(1);
+    let start: Vec<f32> = (0..N * N * N).map(|_| rng.random()).collect();
     let input = Array::new(Kind::Real, vec![N; 3], start.iter().map(|x| x.to_bits()).collect());
 
     let [rtl, model] = [Backend::Verilator, Backend::Model].map(|backend| {

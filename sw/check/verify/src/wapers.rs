@@ -7,12 +7,12 @@ use rand::Rng;
 use troop_afapi::{Group, Settings};
 use troop_sim::{Cable, Options, Wiring};
 
-use crate::{aggregates::conform, dice};
+use crate::{aggregates::conform, seeded};
 
 pub fn suite(seed: u64) -> Result<()> {
-    let (mut dice, mut wiring) = (dice(seed), Wiring::default());
-    (wiring.rise_ns, wiring.five_wires) = (dice.random_range(0..100), seed.is_multiple_of(4));
-    let stations = dice.random_range(2..=3);
+    let (mut rng, mut wiring) = (seeded(seed), Wiring::default());
+    (wiring.rise_ns, wiring.five_wires) = (rng.random_range(0..100), seed.is_multiple_of(4));
+    let stations = rng.random_range(2..=3);
     let cable = Cable::new(stations, &wiring, &Options::default())?;
     let take_part = |iproc| {
         let mut settings = Settings::new(iproc, stations);

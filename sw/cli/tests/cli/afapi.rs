@@ -57,10 +57,10 @@ fn one_c_program_runs_on(#[case] on: &str) {
     }
 }
 
-fn misbehave(on: &str, mishap: &str) -> Outcome {
+fn misbehave(on: &str, fault: &str) -> Outcome {
     let user = User::new();
     user.compile("sw/cli/tests/cli/c/faults.c", "faults");
-    user.troop(&format!("launch -n 5 --on {on} -- ./faults {mishap}"))
+    user.troop(&format!("launch -n 5 --on {on} -- ./faults {fault}"))
 }
 
 #[rstest]
@@ -76,11 +76,11 @@ fn misbehave(on: &str, mishap: &str) -> Outcome {
 )]
 #[case("putters", "processes 1 and 3 put a value in p_bcast32, where exactly one must")]
 fn a_fault_ends_them_all_and_is_named_once(
-    #[case] mishap: &str,
+    #[case] fault: &str,
     #[case] said: &str,
     #[values("verilator", "model", "shm")] on: &str,
 ) {
-    let outcome = misbehave(on, mishap);
+    let outcome = misbehave(on, fault);
     let lines = Vec::from_iter(outcome.err.lines().filter(|line| !line.starts_with("building")));
     assert_eq!(
         (outcome.status, &outcome.out[..], lines),
@@ -93,8 +93,8 @@ fn a_fault_ends_them_all_and_is_named_once(
 #[case("quits", "process 2 called p_exit, but processes 0, 1, 3 and 4 called p_reduceAdd32")]
 #[case("function", "process 2 called p_any, but")]
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
-fn under_mpi_too(#[case] mishap: &str, #[case] said: &str) {
-    let outcome = misbehave("mpi", mishap);
+fn under_mpi_too(#[case] fault: &str, #[case] said: &str) {
+    let outcome = misbehave("mpi", fault);
     outcome.assert_fails(1, said);
     assert_eq!(outcome.out, "");
 }
@@ -141,14 +141,14 @@ fn a_size_that_is_not_the_jobs_is_refused(#[case] on: &str, #[case] said: &str) 
 }
 
 #[rstest]
-fn without_the_launcher_the_survivors_name_the_dead(#[values("killed", "quits")] mishap: &str) {
+fn without_the_launcher_the_survivors_name_the_dead(#[values("killed", "quits")] fault: &str) {
     let user = User::new();
     user.compile("sw/cli/tests/cli/c/faults.c", "faults");
-    let on = format!("shm:{}-{mishap}", std::process::id());
+    let on = format!("shm:{}-{fault}", std::process::id());
     let run = |iproc: usize| {
         let variables =
             [("TROOP_ON", &on[..]), ("TROOP_IPROC", &iproc.to_string()), ("TROOP_NPROC", "4")];
-        Outcome::of(user.program("faults").arg(mishap).envs(variables))
+        Outcome::of(user.program("faults").arg(fault).envs(variables))
     };
     std::thread::scope(|threads| {
         for (iproc, thread) in [0, 1, 3, 2].map(|iproc| (iproc, threads.spawn(move || run(iproc))))

@@ -28,7 +28,7 @@ const LATEST: Duration = Duration::from_secs(60);
 /// In any case it works this many times as long as the last saving took.
 const THRIFT: u32 = 20;
 
-pub(crate) struct Keeper {
+pub(crate) struct Checkpointer {
     pub path: PathBuf,
     /// The guard of the run's files adds to it.
     pub label: Arc<Mutex<Label>>,
@@ -58,7 +58,7 @@ fn check_vacant(path: &Path) -> Result<()> {
     Ok(())
 }
 
-impl Keeper {
+impl Checkpointer {
     /// The run that `label` describes starts now.
     pub fn start(self, label: Label) -> Self {
         let (label, now) = (Arc::new(Mutex::new(label)), Instant::now());
@@ -145,7 +145,8 @@ impl Job {
             check_vacant(&path)?;
         }
         let (label, now, took) = (Arc::default(), Instant::now(), Duration::ZERO);
-        self.keeper = Some(Keeper { path, label, is_own, every, begun: now, saved: now, took });
+        self.checkpointer =
+            Some(Checkpointer { path, label, is_own, every, begun: now, saved: now, took });
         Ok(())
     }
 }

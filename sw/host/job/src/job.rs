@@ -11,7 +11,7 @@ use troop_runtime::{Access, Checkpoint, Error, Machine, Pace, Variable};
 
 use crate::{
     Paths, Role, Run, Source, Usage,
-    checkpoints::{Keeper, Resumed},
+    checkpoints::{Checkpointer, Resumed},
     fresh_seed,
     label::Label,
     source::{Built, Kind},
@@ -26,7 +26,7 @@ pub struct Job {
     pub(crate) source: Source,
     pub(crate) backend: Backend,
     pub(crate) resumed: Option<Resumed>,
-    pub(crate) keeper: Option<Keeper>,
+    pub(crate) checkpointer: Option<Checkpointer>,
     request: Request,
     board: Option<Box<dyn Bus>>,
     inputs: Vec<(String, Array)>,
@@ -61,8 +61,8 @@ impl Job {
     pub(crate) fn of(built: Built, source: Source, on: &Backend, request: Request) -> Result<Self> {
         let mut paths = Paths::of(&built.program)?;
         paths.add(Role::Input, [&source.path])?;
-        let (backend, (resumed, keeper, board, inputs)) = (on.clone(), Default::default());
-        Ok(Self { built, paths, source, backend, resumed, keeper, request, board, inputs })
+        let (backend, (resumed, checkpointer, board, inputs)) = (on.clone(), Default::default());
+        Ok(Self { built, paths, source, backend, resumed, checkpointer, request, board, inputs })
     }
 
     /// Has the variable `name` start as the array that `read` gives for it.
@@ -112,15 +112,16 @@ impl Job {
             }
             None => {
                 let seed = given.map_or_else(fresh_seed, Ok)?;
-                let label = self.keeper.as_ref().map(|_| Label::new(&source, &program, seed));
+                let label = self.checkpointer.as_ref().map(|_| Label::new(&source, &program, seed));
                 let station =
                     self.board.map_or_else(|| simulated(&program, &backend, request), Ok)?;
                 (Machine::load(station, program, seed)?, Some(seed), label.transpose()?, Vec::new())
             }
         };
         self.inputs.iter().try_for_each(|(name, array)| machine.write(name, array))?;
-        let keeper = self.keeper.zip(label).map(|(keeper, label)| keeper.start(label));
-        let label = keeper.as_ref().map(|keeper| keeper.label.clone());
+        let checkpointer =
+            self.checkpointer.zip(label).map(|(checkpointer, label)| checkpointer.start(label));
+        let label = checkpointer.as_ref().map(|checkpointer| checkpointer.label.clone());
         machine.guard_files(move |access, path| {
             if let (Some(label), Access::Load) = (&label, access) {
                 label.lock().expect("this thread alone uses it").note_load(path);
@@ -128,7 +129,17 @@ impl Job {
             paths.check(access.into(), path).map_err(|why| why.to_string())
         });
         let pace = Pace::default();
-        Ok(Run { machine, max_cycles: None, seed, source, backend, pace, keeper, origin, warnings })
+        Ok(Run {
+            machine,
+            max_cycles: None,
+            seed,
+            source,
+            backend,
+            pace,
+            checkpointer,
+            origin,
+            warnings,
+        })
     }
 }
 

@@ -9,7 +9,7 @@ use troop_bus::Bus;
 use troop_runtime::{Line, Machine, Pace, Place, Stop};
 use troop_spec::isa::timing::CLOCKS_PER_WORD;
 
-use crate::{Source, checkpoints::Keeper};
+use crate::{Source, checkpoints::Checkpointer};
 
 /// The characters of a source line that a message shows.
 const EXCERPT: usize = 200;
@@ -54,7 +54,7 @@ pub struct Run {
     pub(crate) source: Source,
     pub(crate) backend: Backend,
     pub(crate) pace: Pace,
-    pub(crate) keeper: Option<Keeper>,
+    pub(crate) checkpointer: Option<Checkpointer>,
     /// The checkpoint that it goes on from.
     pub(crate) origin: Option<PathBuf>,
     /// What the watcher has yet to hear of its loading.
@@ -109,8 +109,11 @@ impl Run {
                 break Some(self.cut_short(format!("interrupted after {cycles} cycles"))?);
             }
             // A full disk is no reason to lose the run too.
-            if let Some(Err(error)) =
-                self.keeper.as_mut().filter(|it| it.is_due()).map(|it| it.save(&mut self.machine))
+            if let Some(Err(error)) = self
+                .checkpointer
+                .as_mut()
+                .filter(|it| it.is_due())
+                .map(|it| it.save(&mut self.machine))
             {
                 watcher.warning(format!("{error:#}"))?;
             }
@@ -138,9 +141,10 @@ impl Run {
     }
 
     fn cut_short(&mut self, mut why: String) -> Result<Error> {
-        if let Some(keeper) = &mut self.keeper {
-            keeper.save(&mut self.machine)?;
-            why += &format!("; go on with --resume {0} --checkpoint {0}", keeper.path.display());
+        if let Some(checkpointer) = &mut self.checkpointer {
+            checkpointer.save(&mut self.machine)?;
+            why +=
+                &format!("; go on with --resume {0} --checkpoint {0}", checkpointer.path.display());
         } else if let Some(origin) = self.origin.as_deref().map(Path::display) {
             why += &format!(
                 "; its work since {origin} is not saved: add --checkpoint {origin} next time"

@@ -65,7 +65,7 @@ pub struct Settings {
     lanes: Option<usize>,
     /// The least work, in steps times tiles, that is worth sharing among threads.
     pub(crate) grain: usize,
-    weaves: Option<bool>,
+    optimises: Option<bool>,
 }
 
 impl Default for Settings {
@@ -75,7 +75,7 @@ impl Default for Settings {
             threads: None,
             lanes: None,
             grain: 1024,
-            weaves: None,
+            optimises: None,
         }
     }
 }
@@ -118,7 +118,7 @@ impl Settings {
                 threads: NonZero::new(2),
                 lanes: Some(lanes),
                 grain: 0,
-                weaves: Some(lanes != WIDTHS[1]),
+                optimises: Some(lanes != WIDTHS[1]),
             })
         };
         Vectors::present().flat_map(widths).collect()
@@ -136,8 +136,8 @@ impl Settings {
 
     /// The steps of the shortest segment to rewrite, if any is. With fewer nodes that costs more than it saves;
     /// with fewer steps, so does putting the registers back in place.
-    pub(crate) fn weaving(self, nodes: usize) -> Option<usize> {
-        self.weaves.map_or((nodes >= 256).then_some(128), |weaves| weaves.then_some(0))
+    pub(crate) fn optimising(self, nodes: usize) -> Option<usize> {
+        self.optimises.map_or((nodes >= 256).then_some(128), |optimises| optimises.then_some(0))
     }
 
     /// Ranks that are not bound to cores of their own share those of their host.

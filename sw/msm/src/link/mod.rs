@@ -6,7 +6,7 @@ mod udp;
 
 use std::time::Duration;
 
-pub use self::rn1::Station;
+pub use self::rn1::Rn1Interface;
 use crate::{
     Error, Result, Settings, Shape,
     os::{Lock, Rest},
@@ -34,12 +34,12 @@ pub trait Outlet: Write + Send {
     fn leave(&mut self) {}
 
     /// Does what is needed now and then, such as calling an interface that is not there yet.
-    fn tend(&mut self) -> Rest;
+    fn service(&mut self) -> Rest;
 }
 
 /// What an inlet knows of the writer by itself.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Hearsay {
+pub enum Liveness {
     Gone,
     Unknown,
 }
@@ -56,7 +56,7 @@ pub trait Inlet: Send {
     fn serve(&mut self) {}
 
     /// Does what is needed now and then. It is time to look for the writer if it `calls`.
-    fn tend(&mut self, calls: bool) -> (Hearsay, Rest);
+    fn service(&mut self, calls: bool) -> (Liveness, Rest);
 
     /// Whether a writer that is there already will come within moments.
     fn is_prompt(&self) -> bool {
@@ -73,7 +73,7 @@ pub trait Inlet: Send {
 enum Way<'a> {
     Shm,
     Udp,
-    Rn1(&'a Station, u8),
+    Rn1(&'a Rn1Interface, u8),
 }
 
 fn way<'a>([own, partner]: &[End; 2], settings: &'a Settings) -> Result<(Way<'a>, Lock)> {
@@ -97,10 +97,10 @@ fn way<'a>([own, partner]: &[End; 2], settings: &'a Settings) -> Result<(Way<'a>
 pub fn outlet(ends: &[End; 2], settings: &Settings) -> Result<(Box<dyn Outlet>, Lock)> {
     let (way, lock) = way(ends, settings)?;
     let outlet: Box<dyn Outlet> = match way {
-        Way::Shm => Box::new(shm::Caller::new(ends)?),
-        Way::Udp => Box::new(udp::Caller::new(ends, settings.patience)?),
+        Way::Shm => Box::new(shm::WriterEnd::new(ends)?),
+        Way::Udp => Box::new(udp::WriterEnd::new(ends, settings.patience)?),
         Way::Rn1(station, there) => {
-            Box::new(rn1::Caller::new(station, ends, there, settings.patience)?)
+            Box::new(rn1::WriterEnd::new(station, ends, there, settings.patience)?)
         }
     };
     Ok((outlet, lock))
@@ -110,10 +110,10 @@ pub fn outlet(ends: &[End; 2], settings: &Settings) -> Result<(Box<dyn Outlet>, 
 pub fn inlet(ends: &[End; 2], shape: Shape, settings: &Settings) -> Result<(Box<dyn Inlet>, Lock)> {
     let (way, lock) = way(ends, settings)?;
     let inlet: Box<dyn Inlet> = match way {
-        Way::Shm => Box::new(shm::Host::new(ends, shape)?),
-        Way::Udp => Box::new(udp::Host::new(ends, shape)?),
+        Way::Shm => Box::new(shm::ReaderEnd::new(ends, shape)?),
+        Way::Udp => Box::new(udp::ReaderEnd::new(ends, shape)?),
         Way::Rn1(station, there) => {
-            Box::new(rn1::Host::new(station, ends, there, shape, settings.patience)?)
+            Box::new(rn1::ReaderEnd::new(station, ends, there, shape, settings.patience)?)
         }
     };
     Ok((inlet, lock))

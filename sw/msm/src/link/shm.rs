@@ -11,7 +11,7 @@ use std::{
 
 use troop_bus::local::{Channel, Listener};
 
-use super::{Hearsay, Inlet, Outlet};
+use super::{Inlet, Liveness, Outlet};
 use crate::{
     Result, Shape,
     os::{Rest, Shared},
@@ -31,14 +31,14 @@ fn claim(end: &End) -> Result<Listener> {
     })
 }
 
-pub struct Caller {
+pub struct WriterEnd {
     port: Listener,
     partner: String,
     line: Option<Channel>,
     card: Option<Memory<Shared<AtomicU32>>>,
 }
 
-impl Caller {
+impl WriterEnd {
     pub fn new([own, partner]: &[End; 2]) -> Result<Self> {
         Ok(Self { port: claim(own)?, partner: name(partner), line: None, card: None })
     }
@@ -53,13 +53,13 @@ impl Caller {
     }
 }
 
-impl Write for Caller {
+impl Write for WriterEnd {
     fn write(&mut self, at: usize, words: &[u32]) -> Done {
         self.card.as_mut().ok_or(Lost)?.write(at, words)
     }
 }
 
-impl Outlet for Caller {
+impl Outlet for WriterEnd {
     fn look(&mut self, wait: Duration) -> std::result::Result<Option<Sign>, Lost> {
         let mut since = None;
         loop {
@@ -76,7 +76,7 @@ impl Outlet for Caller {
         }
     }
 
-    fn tend(&mut self) -> Rest {
+    fn service(&mut self) -> Rest {
         // A reader calls only to learn that the port is held.
         while let Ok(Some(_)) = self.port.accept() {}
         self.listen();
@@ -85,7 +85,7 @@ impl Outlet for Caller {
     }
 }
 
-pub struct Host {
+pub struct ReaderEnd {
     port: Listener,
     partner: String,
     file: File,
@@ -93,7 +93,7 @@ pub struct Host {
     guests: Vec<Channel>,
 }
 
-impl Host {
+impl ReaderEnd {
     pub fn new([own, partner]: &[End; 2], shape: Shape) -> Result<Self> {
         let (port, file) = (claim(own)?, Shared::<AtomicU32>::file(shape.card_words())?);
         Ok(Self {
@@ -106,19 +106,19 @@ impl Host {
     }
 }
 
-impl Inlet for Host {
+impl Inlet for ReaderEnd {
     fn card(&mut self) -> &mut dyn Card {
         &mut self.card
     }
 
-    fn tend(&mut self, _: bool) -> (Hearsay, Rest) {
+    fn service(&mut self, _: bool) -> (Liveness, Rest) {
         self.guests.retain(|guest| {
             guest.receive_file().is_err_and(|it| it.kind() == ErrorKind::WouldBlock)
         });
         while let Ok(Some(guest)) = self.port.accept() {
             self.guests.extend(guest.send_file(&self.file).ok().map(|()| guest));
         }
-        (if self.guests.is_empty() { Hearsay::Gone } else { Hearsay::Unknown }, REST)
+        (if self.guests.is_empty() { Liveness::Gone } else { Liveness::Unknown }, REST)
     }
 
     fn is_prompt(&self) -> bool {

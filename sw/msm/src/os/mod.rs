@@ -3,16 +3,16 @@
 
 #![allow(unsafe_code, reason = "no library shares memory and locks with a forked child")]
 
-mod attendant;
 mod lock;
 mod shared;
+mod worker;
 
 use std::hash::{BuildHasher, RandomState};
 
 pub use self::{
-    attendant::{Attendant, Chore, Rest},
     lock::{Guarded, Lock},
     shared::Shared,
+    worker::{Rest, Task, Worker},
 };
 
 /// A number that is not zero, and that no other call is likely to give, in any process.

@@ -66,7 +66,7 @@ struct Race {
     card: Memory<Arc<[AtomicU32]>>,
     shape: Shape,
     sender: Sender,
-    dice: ChaCha8Rng,
+    rng: ChaCha8Rng,
     /// How many words it may write for each that the reader reads.
     haste: u32,
     queued: std::collections::VecDeque<(usize, u32)>,
@@ -85,17 +85,17 @@ impl Write for Queue<'_> {
 
 impl Race {
     fn advance(&mut self) {
-        for _ in 0..self.dice.random_range(0..=self.haste) {
+        for _ in 0..self.rng.random_range(0..=self.haste) {
             if self.queued.is_empty() {
                 let (mut buffer, frame) =
                     (self.history.last().unwrap().clone(), self.history.len() as u32);
                 let (sure, share) = (
-                    self.dice.random_range(0..self.shape.channels as u32),
-                    self.dice.random::<f64>().powi(3),
+                    self.rng.random_range(0..self.shape.channels as u32),
+                    self.rng.random::<f64>().powi(3),
                 );
                 let changed = Vec::from_iter(
                     (0..self.shape.channels as u32)
-                        .filter(|&it| it == sure || self.dice.random_bool(share)),
+                        .filter(|&it| it == sure || self.rng.random_bool(share)),
                 );
                 changed
                     .iter()
@@ -139,7 +139,7 @@ fn a_frame_is_whole_and_the_latest(
         card: Memory((0..shape.card_words()).map(|_| AtomicU32::new(0)).collect()),
         shape,
         sender: Sender::new(shape, limit).unwrap(),
-        dice: ChaCha8Rng::seed_from_u64(u64::from(haste)),
+        rng: ChaCha8Rng::seed_from_u64(u64::from(haste)),
         haste,
         queued: Default::default(),
         history: vec![vec![0; 2 * channels]],
@@ -148,7 +148,7 @@ fn a_frame_is_whole_and_the_latest(
     for turn in 0..300 {
         // Epochs that end faster than they can be copied would show nothing at all.
         race.haste = if turn % 4 == 0 { 0 } else { haste };
-        (0..race.dice.random_range(0..30)).for_each(|_| race.advance());
+        (0..race.rng.random_range(0..30)).for_each(|_| race.advance());
         let ended = race.history.len() - 1 - usize::from(!race.queued.is_empty());
         receiver.receive(&mut race).unwrap();
         let frame = *receiver.buffer.iter().max().unwrap() as usize;

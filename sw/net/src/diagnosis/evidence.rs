@@ -24,7 +24,7 @@ impl Link {
     }
 
     /// The start of the other link that its attempts might as well have taken.
-    pub fn twin(&self) -> Socket {
+    pub fn sibling(&self) -> Socket {
         match self.start {
             Socket::Station(station, port) => Socket::Station(station, port ^ 1),
             Socket::Router(router, output) => Socket::Router(router, output ^ 1),
@@ -72,7 +72,7 @@ impl Sub for Tally {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Symptom {
     /// No answer.
-    Silence,
+    NoAnswer,
     /// No answer, or a wrong one.
     Damage,
 }

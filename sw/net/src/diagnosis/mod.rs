@@ -21,8 +21,8 @@ use self::{
 const FAULT_COST: f64 = 10.0;
 /// An explanation must be likelier than its rival by this logarithm, which is 20 to 1.
 const MARGIN: f64 = 3.0;
-/// The logarithm of the odds by which links must show more damage than their twins.
-const TWIN_ODDS: f64 = 13.0;
+/// The logarithm of the odds by which links must show more damage than their siblings.
+const SIBLING_ODDS: f64 = 13.0;
 /// So many visits to routers, with no damage at all, show that there is no noise.
 const QUIET_VISITS: u64 = 400;
 
@@ -49,7 +49,7 @@ impl Diagnosis {
         let ends = self.topology.routers().map(Part::Router);
         let ends: Vec<_> = ends.chain((0..self.topology.stations()).map(Part::Station)).collect();
         let mut findings = Vec::new();
-        for symptom in [Symptom::Silence, Symptom::Damage] {
+        for symptom in [Symptom::NoAnswer, Symptom::Damage] {
             // The strongest first, so that it does not hide the next.
             while let Some(best) = ends
                 .iter()
@@ -96,12 +96,13 @@ impl Diagnosis {
     fn is_beyond_noise(&self, account: &Account<'_>, symptom: Symptom) -> bool {
         let own = account.tally();
         match (symptom, account.end) {
-            (Symptom::Silence, _) => symptom.rate(own) >= 0.75,
+            (Symptom::NoAnswer, _) => symptom.rate(own) >= 0.75,
             (Symptom::Damage, Part::Router(_)) => {
-                let twins = account.links.iter().filter_map(|link| self.place_of(link.twin()));
-                let twins = Tally::of(twins.map(|place| &self.links[place]));
-                symptom.odds(own, twins) > TWIN_ODDS
-                    && symptom.rate(own) > 1.5 * symptom.rate(twins)
+                let siblings =
+                    account.links.iter().filter_map(|link| self.place_of(link.sibling()));
+                let siblings = Tally::of(siblings.map(|place| &self.links[place]));
+                symptom.odds(own, siblings) > SIBLING_ODDS
+                    && symptom.rate(own) > 1.5 * symptom.rate(siblings)
             }
             (Symptom::Damage, _) => {
                 let routers =

@@ -47,7 +47,7 @@ pub struct Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = match self.parts[..] {
-            _ if Symptom::Silence.rate(self.tally) < 0.9 => "unreliable",
+            _ if Symptom::NoAnswer.rate(self.tally) < 0.9 => "unreliable",
             [Part::Link(_)] => "cut",
             _ => "dead",
         };

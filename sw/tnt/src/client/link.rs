@@ -17,19 +17,19 @@ use crate::{
 };
 
 /// For connecting, and until the server has said what its own is.
-const PATIENCE: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Link {
     reader: Reader<TcpStream>,
     writer: Arc<Mutex<Writer<TcpStream>>>,
     /// Dropping it stops the heart.
-    pulse: Option<mpsc::Sender<()>>,
+    heartbeat: Option<mpsc::Sender<()>>,
 }
 
 fn connect(address: &str) -> io::Result<TcpStream> {
     let mut last = Err(ErrorKind::AddrNotAvailable.into());
     for address in address.to_socket_addrs()? {
-        last = last.or_else(|_| TcpStream::connect_timeout(&address, PATIENCE));
+        last = last.or_else(|_| TcpStream::connect_timeout(&address, CONNECT_TIMEOUT));
     }
     last
 }
@@ -38,18 +38,18 @@ impl Link {
     pub fn open(ticket: &Ticket) -> io::Result<Self> {
         let stream = connect(&ticket.address)?;
         stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(CONNECT_TIMEOUT))?;
         let (reader, writer) = channel::greet(ticket, [stream.try_clone()?, stream])?;
-        Ok(Self { reader, writer: Arc::new(Mutex::new(writer)), pulse: None })
+        Ok(Self { reader, writer: Arc::new(Mutex::new(writer)), heartbeat: None })
     }
 
     /// From now on it is never silent for long. `orphaned` is called if the server is found to have ended.
     pub fn beat(&mut self, ticket: &Ticket, silence: Duration, orphaned: fn()) -> io::Result<()> {
         self.reader.stream().set_read_timeout(Some(silence))?;
         self.reader.stream().set_write_timeout(Some(silence))?;
-        let ((pulse, stopped), writer, address) =
+        let ((heartbeat, stopped), writer, address) =
             (mpsc::channel(), self.writer.clone(), ticket.address.clone());
-        self.pulse = Some(pulse);
+        self.heartbeat = Some(heartbeat);
         let heart = move || {
             while stopped.recv_timeout((silence / 4).min(Duration::from_secs(1)))
                 == Err(mpsc::RecvTimeoutError::Timeout)

@@ -84,7 +84,7 @@ impl Client {
 
     /// Joins [the server that has started this process](Ticket::from_env). The process ends if that server
     /// does, even in the middle of a task.
-    pub fn hired() -> Result<Self> {
+    pub fn from_env() -> Result<Self> {
         let mut client = Self::connect(Ticket::from_env()?)?;
         client.orphaned = || process::exit(1);
         client.register(None).map(|()| client)

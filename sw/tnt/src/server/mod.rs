@@ -2,8 +2,8 @@
 
 mod bag;
 mod console;
-mod door;
 mod journal;
+mod listener;
 mod registry;
 mod session;
 
@@ -24,7 +24,7 @@ use self::{bag::Bag, console::Commands, registry::Registry};
 pub use self::{bag::Status, journal::Journal, registry::Member};
 use crate::{
     Error, Farm, MAX_BYTES, Outcome, Result, TICKET, TaskId, Ticket,
-    crew::{self, Place},
+    supervisor::{self, Place},
     system,
 };
 
@@ -36,9 +36,9 @@ const TICK: Duration = Duration::from_millis(50);
 pub struct Server {
     shared: Arc<Shared>,
     address: SocketAddr,
-    door: Option<JoinHandle<()>>,
+    listener: Option<JoinHandle<()>>,
     /// With when they were last looked at.
-    crew: Mutex<(Vec<Place>, Instant)>,
+    supervised: Mutex<(Vec<Place>, Instant)>,
 }
 
 struct Shared {
@@ -128,14 +128,14 @@ impl Server {
             news,
         });
         let theirs = shared.clone();
-        let door = thread::Builder::new()
-            .spawn(move || door::keep(&listener, &theirs))
+        let listener = thread::Builder::new()
+            .spawn(move || listener::keep(&listener, &theirs))
             .map_err(system("cannot start a thread"))?;
         Ok(Self {
             shared,
             address,
-            door: Some(door),
-            crew: Mutex::new((Vec::new(), Instant::now())),
+            listener: Some(listener),
+            supervised: Mutex::new((Vec::new(), Instant::now())),
         })
     }
 
@@ -146,11 +146,11 @@ impl Server {
 
     /// Starts the clients of `farm`, each as this program with its arguments, and then its console. They are
     /// started again if they die.
-    pub fn hire(&self, farm: &Farm, command: &[OsString]) -> Result<()> {
-        for mut place in crew::places(farm, self.ticket(), command)? {
+    pub fn start_clients(&self, farm: &Farm, command: &[OsString]) -> Result<()> {
+        for mut place in supervisor::places(farm, self.ticket(), command)? {
             let registrations = self.shared.state.lock().registry.registrations;
             place.start(registrations)?;
-            self.crew.lock().0.push(place);
+            self.supervised.lock().0.push(place);
         }
         if farm.workers == Some(0) {
             let secret =
@@ -234,36 +234,36 @@ impl Server {
         }
     }
 
-    /// Those that have come, after waiting about `patience` for one; or `None` once no more will.
-    pub fn results(&self, patience: Duration) -> Result<Option<Vec<(TaskId, Outcome)>>> {
-        let mut state = self.wait(patience)?;
+    /// Those that have come, after waiting about `timeout` for one; or `None` once no more will.
+    pub fn results(&self, timeout: Duration) -> Result<Option<Vec<(TaskId, Outcome)>>> {
+        let mut state = self.wait(timeout)?;
         Ok((!state.bag.results.is_empty() || !state.is_over())
             .then(|| state.bag.results.drain(..).collect()))
     }
 
-    /// Gives the state once it is ready or `patience` has passed: still locked, lest another thread change it.
-    fn wait(&self, patience: Duration) -> Result<MutexGuard<'_, State>> {
-        self.tend()?;
+    /// Gives the state once it is ready or `timeout` has passed: still locked, lest another thread change it.
+    fn wait(&self, timeout: Duration) -> Result<MutexGuard<'_, State>> {
+        self.supervise()?;
         let mut state = self.shared.state.lock();
-        self.shared.news.wait_while_for(&mut state, |state| !state.is_ready(), patience);
+        self.shared.news.wait_while_for(&mut state, |state| !state.is_ready(), timeout);
         state.trouble.take().map_or(Ok(state), Err)
     }
 
     /// It fails when the last of the places is given up.
-    fn tend(&self) -> Result<()> {
-        let (places, tended) = &mut *self.crew.lock();
+    fn supervise(&self) -> Result<()> {
+        let (places, supervised_at) = &mut *self.supervised.lock();
         let state = self.shared.state.lock();
         let (registrations, is_alone) =
             (state.registry.registrations, state.registry.members.is_empty());
-        if tended.elapsed() < TICK || state.is_quitting {
+        if supervised_at.elapsed() < TICK || state.is_quitting {
             return Ok(());
         }
         drop(state);
         let mut last = None;
         places.retain_mut(|place| {
-            place.tend(registrations).map_err(|error| last = Some(error)).is_ok()
+            place.supervise(registrations).map_err(|error| last = Some(error)).is_ok()
         });
-        *tended = Instant::now();
+        *supervised_at = Instant::now();
         let hint = if self.address.ip().is_loopback() {
             "; clients on other hosts need --listen"
         } else {
@@ -271,7 +271,7 @@ impl Server {
         };
         let error = last.filter(|_| places.is_empty() && is_alone);
         error.map_or(Ok(()), |error| {
-            Err(Error::Crew(format!("no client gets to work: {error}{hint}")))
+            Err(Error::Clients(format!("no client gets to work: {error}{hint}")))
         })
     }
 }
@@ -290,18 +290,18 @@ impl Drop for Server {
                 Ipv6Addr::LOCALHOST.into()
             });
         }
-        self.crew.get_mut().0.drain(..).for_each(|place| place.dismiss(since));
+        self.supervised.get_mut().0.drain(..).for_each(|place| place.stop(since));
         self.shared.state.lock().is_shut = true;
-        // A connection wakes the door.
+        // A connection wakes the listener.
         if TcpStream::connect_timeout(&own, TICK).is_ok() {
-            self.door.take().map(JoinHandle::join);
+            self.listener.take().map(JoinHandle::join);
         }
         // An idle client has to hear that the job is over.
         while !self.shared.state.lock().links.is_empty() && since.elapsed() < 2 * TICK {
             thread::sleep(Duration::from_millis(1));
         }
         let mut state = self.shared.state.lock();
-        state.links.values().for_each(|stream| door::close(stream));
+        state.links.values().for_each(|stream| listener::close(stream));
         state.journal = None;
     }
 }

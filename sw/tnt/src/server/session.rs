@@ -30,7 +30,7 @@ struct Session<'a> {
     name: String,
     /// When it was last given tasks, and how many it seems able to take.
     given: Instant,
-    appetite: usize,
+    batch_size: usize,
 }
 
 pub fn admit<'a>(stream: &'a TcpStream, shared: &Shared) -> io::Result<Halves<&'a TcpStream>> {
@@ -49,7 +49,7 @@ pub fn serve((reader, writer): Halves<&TcpStream>, link: u64, shared: &Shared) {
         shared,
         name: String::new(),
         given: Instant::now(),
-        appetite: 1,
+        batch_size: 1,
     };
     let ending = session.converse(reader);
     let mut state = shared.state.lock();
@@ -121,7 +121,7 @@ impl Session<'_> {
     fn hand_in(&mut self, results: Results, returned: Vec<TaskId>) {
         if !results.is_empty() {
             let fitting = results.len() as f64 * BAG_TIME.div_duration_f64(self.given.elapsed());
-            self.appetite = (fitting as usize).clamp(1, 4 * self.appetite).min(BAG_TASKS);
+            self.batch_size = (fitting as usize).clamp(1, 4 * self.batch_size).min(BAG_TASKS);
         }
         let State { bag, registry, journal, trouble, .. } = &mut *self.shared.state.lock();
         let Some(member) = registry.verify(&self.name, self.link) else { return };
@@ -152,7 +152,7 @@ impl Session<'_> {
             if *is_closed || *is_quitting && member.tasks.is_empty() {
                 return Ok(Answer::Finished);
             }
-            let most = most.map_or(self.appetite.min(fair), |most| BAG_TASKS.min(most as usize));
+            let most = most.map_or(self.batch_size.min(fair), |most| BAG_TASKS.min(most as usize));
             let tasks = if *is_quitting { Tasks::new() } else { bag.take(most) };
             if !tasks.is_empty() || !waits {
                 member.tasks.extend(tasks.iter().map(|task| task.0));

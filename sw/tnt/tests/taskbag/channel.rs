@@ -8,7 +8,7 @@ use std::{
 
 use troop_tnt::{Client, Server};
 
-use crate::{cable::Cable, farm, named, results, server, until};
+use crate::{farm, named, proxy::Proxy, results, server, until};
 
 fn echo(client: Client) {
     thread::spawn(|| client.serve(|task| Ok(task.into())));
@@ -25,13 +25,13 @@ fn nothing_of_a_job_crosses_in_the_clear() {
             .map(|length| Vec::from_iter(text.clone().take(length))),
     );
     tasks.iter().for_each(|task| _ = server.add(task.clone()).unwrap());
-    let cable = Cable::to(&server);
-    let mut client = named(&cable.ticket, "private name");
+    let proxy = Proxy::to(&server);
+    let mut client = named(&proxy.ticket, "private name");
     client.set_bag(1);
     echo(client);
     assert!(results(&server).into_values().eq(tasks.into_iter().map(Ok)));
     let ticket = server.ticket().to_string();
-    for carried in cable.carried() {
+    for carried in proxy.carried() {
         let text = String::from_utf8_lossy(&carried);
         assert!(
             carried.len() > 40 * 65_490
@@ -46,27 +46,27 @@ fn a_changed_bit_ends_the_connection_and_changes_no_result() {
     for way in [0, 1] {
         let server = server("--silence 2", 0);
         server.add(vec![7; 5000]).unwrap();
-        let cable = Cable::to(&server);
-        let client = named(&cable.ticket, "ann");
-        cable.damage(way, 2500);
+        let proxy = Proxy::to(&server);
+        let client = named(&proxy.ticket, "ann");
+        proxy.damage(way, 2500);
         echo(client);
         assert_eq!(results(&server)[&0], Ok(vec![7; 5000]));
-        assert!(cable.connections() > 1);
+        assert!(proxy.connections() > 1);
     }
 }
 
 #[test]
 fn a_recording_is_worth_nothing() {
     let server = server("--silence 600", 0);
-    let cable = Cable::to(&server);
-    let mut client = Client::connect(cable.ticket.clone()).unwrap();
+    let proxy = Proxy::to(&server);
+    let mut client = Client::connect(proxy.ticket.clone()).unwrap();
     client.verify().unwrap();
-    let before = cable.carried()[0].len();
+    let before = proxy.carried()[0].len();
     client.verify().unwrap();
-    let frame = cable.carried()[0].split_off(before);
+    let frame = proxy.carried()[0].split_off(before);
     client.register(Some("ann")).unwrap();
-    let [recording, _] = cable.carried();
-    cable.tell_server(&frame);
+    let [recording, _] = proxy.carried();
+    proxy.tell_server(&frame);
     until(|| server.clients().is_empty());
 
     let (mut stream, mut heard) =

@@ -9,7 +9,7 @@ use std::{
 
 use troop_tnt::{Client, Status, TICKET};
 
-use crate::{cable::Cable, doubled, doubler, farm, having, join, named, results, server, until};
+use crate::{doubled, doubler, farm, having, join, named, proxy::Proxy, results, server, until};
 
 #[test]
 fn of_a_bag_only_the_task_that_kills_is_given_up() {
@@ -53,7 +53,7 @@ fn a_long_task_is_not_taken_for_silence() {
 #[test]
 fn clients_that_cannot_start_are_reported() {
     let server = server("", 1);
-    server.hire(&farm("--workers 2"), &["false".into()]).unwrap();
+    server.start_clients(&farm("--workers 2"), &["false".into()]).unwrap();
     assert!(
         server
             .next_result()
@@ -66,7 +66,7 @@ fn clients_that_cannot_start_are_reported() {
 #[test]
 fn clients_are_started_again_no_oftener_than_every_50_ms() {
     let (server, since) = (server("", 1), Instant::now());
-    server.hire(&farm("--workers 1"), &["false".into()]).unwrap();
+    server.start_clients(&farm("--workers 1"), &["false".into()]).unwrap();
     until(|| server.results(Duration::ZERO).is_err());
     assert!(since.elapsed() >= Duration::from_millis(100));
 }
@@ -75,7 +75,7 @@ fn clients_are_started_again_no_oftener_than_every_50_ms() {
 fn a_job_outlives_its_own_clients_while_another_has_joined() {
     let server = server("", 1);
     let _guest = join(&server);
-    server.hire(&farm("--workers 1"), &["false".into()]).unwrap();
+    server.start_clients(&farm("--workers 1"), &["false".into()]).unwrap();
     for _ in 0..10 {
         assert_eq!(server.results(Duration::from_millis(50)).unwrap(), Some(vec![]));
     }
@@ -84,25 +84,25 @@ fn a_job_outlives_its_own_clients_while_another_has_joined() {
 #[test]
 fn an_idle_client_keeps_its_connection() {
     let server = server("--silence 0.8", 0);
-    let cable = Cable::to(&server);
-    let client = named(&cable.ticket, "ann");
+    let proxy = Proxy::to(&server);
+    let client = named(&proxy.ticket, "ann");
     thread::spawn(|| client.serve(|task| Ok(task.repeat(2))));
     thread::sleep(Duration::from_secs(1));
     server.add(vec![0]).unwrap();
-    assert_eq!((results(&server), cable.connections()), (doubled([0]), 1));
+    assert_eq!((results(&server), proxy.connections()), (doubled([0]), 1));
 }
 
 #[test]
 fn the_error_of_a_killer_says_how_its_last_client_was_lost() {
-    let mute: fn(&Cable) = |cable| cable.mute(true);
-    let rave: fn(&Cable) = |cable| cable.tell_server(b"\0\x14twenty bytes of noise");
-    for (fault, fate) in [(mute, "went silent"), (Cable::cut, "died"), (rave, "died")] {
+    let mute: fn(&Proxy) = |proxy| proxy.mute(true);
+    let rave: fn(&Proxy) = |proxy| proxy.tell_server(b"\0\x14twenty bytes of noise");
+    for (fault, fate) in [(mute, "went silent"), (Proxy::cut, "died"), (rave, "died")] {
         let server = server("--silence 0.4", 1);
-        for fault in [Cable::cut, Cable::cut, Cable::cut, fault] {
-            let cable = Cable::to(&server);
-            let mut client = named(&cable.ticket, "ann");
+        for fault in [Proxy::cut, Proxy::cut, Proxy::cut, fault] {
+            let proxy = Proxy::to(&server);
+            let mut client = named(&proxy.ticket, "ann");
             client.next_task().unwrap();
-            fault(&cable);
+            fault(&proxy);
             until(|| server.clients().is_empty());
         }
         let expected =
@@ -114,12 +114,12 @@ fn the_error_of_a_killer_says_how_its_last_client_was_lost() {
 #[test]
 fn a_client_that_was_cut_off_comes_back_and_its_stale_result_is_dropped() {
     let server = server("", 3);
-    let cable = Cable::to(&server);
-    let mut client = named(&cable.ticket, "ann");
+    let proxy = Proxy::to(&server);
+    let mut client = named(&proxy.ticket, "ann");
     client.set_bag(2);
     client.next_task().unwrap();
     client.next_task().unwrap();
-    cable.cut();
+    proxy.cut();
     until(|| server.clients().is_empty());
     // Both are now suspects, and go out alone.
     assert_eq!(client.next_task().unwrap(), Some((0, vec![0])));
@@ -132,9 +132,9 @@ fn a_client_that_was_cut_off_comes_back_and_its_stale_result_is_dropped() {
 #[test]
 fn a_client_looks_for_its_server_during_six_silences() {
     let server = server("--silence 0.2", 1);
-    let mut client = named(&Cable::to(&server).ticket, "ann");
+    let mut client = named(&Proxy::to(&server).ticket, "ann");
     drop(server);
-    // The cable still takes connections, and drops them.
+    // The proxy still takes connections, and drops them.
     thread::sleep(Duration::from_millis(50));
     let since = Instant::now();
     assert!(client.next_task().unwrap_err().to_string().contains(" is lost: "));
@@ -156,7 +156,7 @@ fn a_hired_client_ends_with_its_server_in_the_middle_of_a_task() {
             thread::sleep(Duration::from_secs(20));
             Ok(Vec::new())
         };
-        return Client::hired().unwrap().serve(endless).unwrap();
+        return Client::from_env().unwrap().serve(endless).unwrap();
     }
     let (server, mut this_test) =
         (server("--silence 0.8", 1), Command::new(env::current_exe().unwrap()));

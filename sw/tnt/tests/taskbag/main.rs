@@ -1,13 +1,13 @@
 //! A server with clients in threads, on loopback.
 
 mod bags;
-mod cable;
 mod channel;
 mod console;
-mod door;
 mod faults;
 mod journal;
+mod listener;
 mod nearest;
+mod proxy;
 mod relay;
 
 use std::{

@@ -4,7 +4,7 @@ use std::{thread, time::Duration};
 
 use troop_tnt::{Client, Status, Ticket};
 
-use crate::{cable::Cable, doubled, farm, having, join, named, results, server, until};
+use crate::{doubled, farm, having, join, named, proxy::Proxy, results, server, until};
 
 /// A sub-server with no clients yet, and its ticket.
 fn sub_server(root: Client, options: &str) -> (thread::JoinHandle<()>, Ticket) {
@@ -53,8 +53,8 @@ fn long_results_and_errors_pass_a_sub_server() {
 #[test]
 fn a_far_sub_server_holds_more_for_a_quick_client_and_outlives_a_cut() {
     let root = server("", 250);
-    let cable = Cable::lagging(&root, Duration::from_millis(5));
-    let mut client = Client::join(sub_server(named(&cable.ticket, "sub"), "").1).unwrap();
+    let proxy = Proxy::lagging(&root, Duration::from_millis(5));
+    let mut client = Client::join(sub_server(named(&proxy.ticket, "sub"), "").1).unwrap();
     let mut most = 0;
     for _ in 0..100 {
         let (_, task) = client.next_task().unwrap().unwrap();
@@ -63,8 +63,8 @@ fn a_far_sub_server_holds_more_for_a_quick_client_and_outlives_a_cut() {
         thread::sleep(Duration::from_millis(1));
         client.answer(Ok(task.repeat(2)));
     }
-    cable.cut();
+    proxy.cut();
     thread::spawn(|| client.serve(|task| Ok(task.repeat(2))));
-    assert_eq!((results(&root), cable.connections()), (doubled(0..250), 2));
+    assert_eq!((results(&root), proxy.connections()), (doubled(0..250), 2));
     assert!(most > 4, "{most}");
 }

@@ -1,8 +1,6 @@
 //! The ILDG's files and SciDAC's, which are [LIME records](super::lime). The records before one of binary
 //! data describe it, in the terms of either or of both, and the one after it has its checksum.
 
-use crc::{CRC_32_ISO_HDLC, Crc, Table};
-
 use super::{
     Encoding, Error, Gauge, LINK, Layout,
     lime::{self, Record, Xml},
@@ -11,7 +9,6 @@ use super::{
     rotated_sums, verify,
 };
 
-static CRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
 /// The most records of binary data that are searched for a field.
 const MAX_DATA: usize = 1000;
 
@@ -39,7 +36,7 @@ fn is_data(record: &Record) -> bool {
 }
 
 fn checksums(layout: Layout, data: &[u8]) -> [u32; 2] {
-    rotated_sums(data.chunks(layout.site_bytes()).map(|site| CRC.checksum(site)))
+    rotated_sums(data.chunks(layout.site_bytes()).map(crc32fast::hash))
 }
 
 fn ildg_layout(format: &Xml) -> Result<Layout, Error> {

@@ -24,7 +24,7 @@ const SHORT_CHAIN: u32 = 3;
 
 pub fn form(mut function: Function, areas: &[Area]) -> Function {
     let uses = function.use_counts();
-    let pipelined: FxHashSet<_> = function.overlapping().map(|it| it.blocks.start).collect();
+    let pipelined: FxHashSet<_> = function.pipelined().map(|it| it.blocks.start).collect();
     for block in 0..function.blocks.len() {
         let body = std::mem::take(&mut function.blocks[block].body);
         let (members, mut sums) = find_sums(&body, &uses, &function.rounded);

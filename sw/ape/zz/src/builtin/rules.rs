@@ -200,8 +200,8 @@ pub(super) fn rule(engine: &mut Engine, arguments: &mut [Token], span: Span) -> 
     let is_left_recursive = matches!(rule.beads.first(), Some(Bead::Named { syntagma, .. }) if *syntagma == rule.syntagma);
     // Zz's own statements take expressions of any kind, so they learn the new form too.
     if matches!(&**syntagma, "num_e" | "string_e" | "list_e") && !is_left_recursive {
-        let twin = engine.read_rule(&"zz_atom".into(), tokens, span)?;
-        engine.grammar.state(Rule { text: rule.text.clone(), ..twin });
+        let copy = engine.read_rule(&"zz_atom".into(), tokens, span)?;
+        engine.grammar.state(Rule { text: rule.text.clone(), ..copy });
     }
     engine.state(rule);
     done()

@@ -5,8 +5,8 @@
 
 mod chart;
 mod choose;
-mod complain;
 mod matching;
+mod syntax_error;
 
 use std::ops::Range;
 use std::rc::Rc;

@@ -108,7 +108,7 @@ fn sleeping_gain(worker: &[OsString]) -> Result<f64> {
     let start = Instant::now();
     let server = Server::open(&farm(SLEEPERS), Tnt::SLEEP, Vec::new())?;
     (0..SLEEPERS * NAPS).try_for_each(|_| server.add(Vec::new()).map(drop))?;
-    server.hire(&farm(SLEEPERS), worker)?;
+    server.start_clients(&farm(SLEEPERS), worker)?;
     while let Some((_, outcome)) = server.next_result()? {
         outcome.map_err(|why| anyhow!(why))?;
     }

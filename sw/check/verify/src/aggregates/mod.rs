@@ -15,7 +15,7 @@ use rand::Rng;
 use troop_afapi::{Add, And, Group, Integer, Max, Min, Mul, Op, Or};
 
 use self::numbers::{Number, Style};
-use crate::{Dice, dice};
+use crate::{SeededRng, seeded};
 
 /// The rounds that it takes to try each style of values, and a mask with each kind of call.
 pub const ROUNDS: usize = Style::ALL.len();
@@ -23,7 +23,7 @@ pub const ROUNDS: usize = Style::ALL.len();
 /// Takes this process's part in `rounds` rounds of every call, and gives how many results it has checked.
 pub fn conform(group: &mut Group, seed: u64, rounds: usize) -> Result<u64> {
     let (me, nproc) = (group.iproc(), group.nproc());
-    let mut suite = Suite { group, dice: dice(seed), me, nproc, counted: Vec::new(), checked: 0 };
+    let mut suite = Suite { group, rng: seeded(seed), me, nproc, counted: Vec::new(), checked: 0 };
     for round in 0..rounds {
         let style = Style::ALL[round % ROUNDS];
         suite
@@ -35,7 +35,7 @@ pub fn conform(group: &mut Group, seed: u64, rounds: usize) -> Result<u64> {
 
 struct Suite<'a> {
     group: &'a mut Group,
-    dice: Dice,
+    rng: SeededRng,
     me: usize,
     nproc: usize,
     /// The processes whose values count.
@@ -55,9 +55,8 @@ impl Suite<'_> {
         expected: T,
         call: impl FnOnce(&mut Group) -> troop_afapi::Result<T>,
     ) -> Result<()> {
-        let [late, signaller] =
-            [32, 8].map(|rarity| self.dice.random_range(0..rarity * self.nproc));
-        let signal = (signaller < self.nproc).then(|| self.dice.random_range(1..=i32::MAX as u32));
+        let [late, signaller] = [32, 8].map(|rarity| self.rng.random_range(0..rarity * self.nproc));
+        let signal = (signaller < self.nproc).then(|| self.rng.random_range(1..=i32::MAX as u32));
         if late == self.me {
             thread::sleep(Duration::from_millis(2));
         }
@@ -78,9 +77,9 @@ impl Suite<'_> {
     }
 
     fn round(&mut self, style: Style, masked: bool) -> Result<()> {
-        let sure = self.dice.random_range(0..self.nproc);
+        let sure = self.rng.random_range(0..self.nproc);
         self.counted =
-            (0..self.nproc).filter(|&it| !masked || it == sure || self.dice.random()).collect();
+            (0..self.nproc).filter(|&it| !masked || it == sure || self.rng.random()).collect();
         let place = self.counted.iter().position(|&it| it == self.me);
         let (given, expected) =
             (mask(self.counted.clone()), (self.counted.len(), place, self.counted[0]));
@@ -92,7 +91,7 @@ impl Suite<'_> {
         [0.0, 0.5, 1.0].into_iter().try_for_each(|chance| self.flags(chance))?;
 
         let votes = Vec::from_iter(
-            (0..self.nproc).map(|_| self.dice.random_range(0..=self.nproc).checked_sub(1)),
+            (0..self.nproc).map(|_| self.rng.random_range(0..=self.nproc).checked_sub(1)),
         );
         let (own, voters) = (votes[self.me], self.those(|it| votes[it] == Some(self.me)));
         self.check(&("vote", &votes), voters, |group| group.vote(own))?;
@@ -114,7 +113,7 @@ impl Suite<'_> {
     }
 
     fn flags(&mut self, chance: f64) -> Result<()> {
-        let flags = Vec::from_iter((0..self.nproc).map(|_| self.dice.random_bool(chance)));
+        let flags = Vec::from_iter((0..self.nproc).map(|_| self.rng.random_bool(chance)));
         let (own, set) = (flags[self.me], self.those(|it| flags[it]));
         self.check(&("waitvec", &flags), set, |group| group.waitvec(own))?;
         self.check(&("any", &flags), set != 0, |group| group.any(own))?;
@@ -132,10 +131,9 @@ impl Suite<'_> {
     }
 
     fn values<T: Number>(&mut self, style: Style) -> Result<Vec<T>> {
-        let values = T::make(style, self.nproc, &mut self.dice);
+        let values = T::make(style, self.nproc, &mut self.rng);
         let (me, own) = (self.me, values[self.me]);
-        let sources =
-            Vec::from_iter((0..self.nproc).map(|_| self.dice.random_range(0..self.nproc)));
+        let sources = Vec::from_iter((0..self.nproc).map(|_| self.rng.random_range(0..self.nproc)));
         let (putter, exactly) = (sources[0], |value: T| (value, value.bits()));
         let put = (putter == me).then_some(own);
         self.check(&("bcast", &values), exactly(values[putter]), |group| {

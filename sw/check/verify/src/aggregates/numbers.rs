@@ -5,7 +5,7 @@ use std::{cmp::Ordering, fmt::Debug};
 use rand::Rng;
 use troop_afapi::Value;
 
-use crate::{Dice, pick};
+use crate::{SeededRng, pick};
 
 /// What kind of values a round has.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub trait Number: Value + Debug {
     /// Of sums, products, maxima and minima.
     const IDENTITIES: [Self; 4];
 
-    fn make(style: Style, count: usize, dice: &mut Dice) -> Vec<Self>;
+    fn make(style: Style, count: usize, rng: &mut SeededRng) -> Vec<Self>;
     fn bits(self) -> u64;
     fn order(self, other: Self) -> Ordering;
     fn plus(self, other: Self) -> Self;
@@ -45,13 +45,13 @@ macro_rules! integers {
         impl Number for $kind {
             const IDENTITIES: [Self; 4] = [0, 1, Self::MIN, Self::MAX];
 
-            fn make(style: Style, count: usize, dice: &mut Dice) -> Vec<Self> {
-                let common: Self = dice.random();
+            fn make(style: Style, count: usize, rng: &mut SeededRng) -> Vec<Self> {
+                let common: Self = rng.random();
                 let make = |_| match style {
-                    Style::Random => dice.random(),
-                    Style::Extreme => pick(dice, &[Self::MIN, Self::MIN + 1, Self::MAX, Self::MAX - 1, 0, !0]),
-                    Style::Small => dice.random_range(0..5_i8).wrapping_sub(2 * i8::from(Self::MIN != 0)) as Self,
-                    Style::Delicate => common ^ dice.random_range(0..8),
+                    Style::Random => rng.random(),
+                    Style::Extreme => pick(rng, &[Self::MIN, Self::MIN + 1, Self::MAX, Self::MAX - 1, 0, !0]),
+                    Style::Small => rng.random_range(0..5_i8).wrapping_sub(2 * i8::from(Self::MIN != 0)) as Self,
+                    Style::Delicate => common ^ rng.random_range(0..8),
                     Style::Zero => 0,
                 };
                 (0..count).map(make).collect()
@@ -74,12 +74,12 @@ macro_rules! reals {
         impl Number for $kind {
             const IDENTITIES: [Self; 4] = [0.0, 1.0, Self::NEG_INFINITY, Self::INFINITY];
 
-            fn make(style: Style, count: usize, dice: &mut Dice) -> Vec<Self> {
+            fn make(style: Style, count: usize, rng: &mut SeededRng) -> Vec<Self> {
                 let extremes = [Self::NAN, Self::from_bits(!0 >> 1), Self::INFINITY, Self::MAX, Self::from_bits(1), 0.0];
-                let make = |process: usize| match (style, pick(dice, &[1.0, -1.0])) {
-                    (Style::Random, _) => Self::from_bits(dice.random()),
-                    (Style::Extreme, sign) => pick(dice, &extremes).copysign(sign),
-                    (Style::Small, sign) => sign * pick(dice, &[0.0, 0.5, 3.0]),
+                let make = |process: usize| match (style, pick(rng, &[1.0, -1.0])) {
+                    (Style::Random, _) => Self::from_bits(rng.random()),
+                    (Style::Extreme, sign) => pick(rng, &extremes).copysign(sign),
+                    (Style::Small, sign) => sign * pick(rng, &[0.0, 0.5, 3.0]),
                     (Style::Delicate, _) => [1e16, 1.0, -1e16, 1.0][process % 4],
                     (Style::Zero, sign) => sign * 0.0,
                 };

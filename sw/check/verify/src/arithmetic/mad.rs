@@ -12,7 +12,7 @@ use troop_sim::{Options, Simulator};
 use troop_spec::isa::{Flags, MadOp, MadReg, MadWord, Relation, Transfer, timing};
 
 use super::{Case, Outcome, cases, spell};
-use crate::{Dice, dice};
+use crate::{SeededRng, seeded};
 
 /// The clocks of a word in which the ports of [`Mad`] belong to it.
 const STORE: usize = 4;
@@ -44,8 +44,8 @@ struct Burst {
 }
 
 impl Burst {
-    /// With `dice`, the mask may change in every clock that is not a multiply-add's.
-    fn new(cases: &[(Case, Outcome)], mut dice: Option<&mut Dice>) -> Self {
+    /// With `rng`, the mask may change in every clock that is not a multiply-add's.
+    fn new(cases: &[(Case, Outcome)], mut rng: Option<&mut SeededRng>) -> Self {
         let mut burst = Self::default();
         let registers = |index: usize| [0, 1, 2, 3].map(|n| MadReg((2 + 4 * index + n) as u8));
         for (index, (case, _)) in cases.iter().enumerate() {
@@ -55,9 +55,9 @@ impl Burst {
         }
         burst.wait(LOAD - 1);
         for (index, (case, outcome)) in cases.iter().enumerate() {
-            let quiet = dice.as_deref_mut().is_some_and(|dice| {
-                (0..dice.random_range(0..3)).for_each(|_| burst.change_mask(dice));
-                dice.random_ratio(1, 8)
+            let quiet = rng.as_deref_mut().is_some_and(|rng| {
+                (0..rng.random_range(0..3)).for_each(|_| burst.change_mask(rng));
+                rng.random_ratio(1, 8)
             });
             if burst.enabled() && !quiet {
                 burst.flags = burst.flags | outcome.flags;
@@ -67,8 +67,8 @@ impl Burst {
             burst.push(MadWord { op, d, a, b, c, ..MadWord::NOP });
         }
         for _ in 1..timing::OPERATION {
-            match dice.as_deref_mut() {
-                Some(dice) => burst.change_mask(dice),
+            match rng.as_deref_mut() {
+                Some(rng) => burst.change_mask(rng),
                 None => burst.wait(1),
             }
         }
@@ -96,14 +96,14 @@ impl Burst {
         }
     }
 
-    fn change_mask(&mut self, dice: &mut Dice) {
-        if self.conditions.is_empty() || dice.random_ratio(1, 6) {
-            let holds = dice.random();
+    fn change_mask(&mut self, rng: &mut SeededRng) {
+        if self.conditions.is_empty() || rng.random_ratio(1, 6) {
+            let holds = rng.random();
             let relation = if holds { Relation::EQUAL } else { Relation::LESS };
             self.push(MadWord { op: MadOp::Where, c: MadReg(relation.0), ..MadWord::NOP });
             self.conditions.push(holds);
         } else {
-            let op = if dice.random_ratio(1, 3) { MadOp::Endwhere } else { MadOp::Elsewhere };
+            let op = if rng.random_ratio(1, 3) { MadOp::Endwhere } else { MadOp::Elsewhere };
             self.push(MadWord { op, ..MadWord::NOP });
             let top = self.conditions.pop();
             self.conditions.extend(top.filter(|_| op == MadOp::Elsewhere).map(|holds| !holds));
@@ -145,11 +145,11 @@ impl Burst {
     }
 }
 
-/// Runs each case alone, so that its own flags show; or, with `dice`, in bursts under `where`.
-pub(super) fn check(cases: &[(Case, Outcome)], mut dice: Option<&mut Dice>) -> Result<()> {
+/// Runs each case alone, so that its own flags show; or, with `rng`, in bursts under `where`.
+pub(super) fn check(cases: &[(Case, Outcome)], mut rng: Option<&mut SeededRng>) -> Result<()> {
     let mut mad = Simulator::new(&MAD, &Options::default())?;
-    for cases in cases.chunks(if dice.is_some() { BURST } else { 1 }) {
-        Burst::new(cases, dice.as_deref_mut()).run(&mut mad).with_context(|| {
+    for cases in cases.chunks(if rng.is_some() { BURST } else { 1 }) {
+        Burst::new(cases, rng.as_deref_mut()).run(&mut mad).with_context(|| {
             let cases: Vec<_> = cases.iter().map(|(case, _)| case.to_string()).collect();
             format!("in the burst {}", cases.join(", "))
         })?;
@@ -159,5 +159,5 @@ pub(super) fn check(cases: &[(Case, Outcome)], mut dice: Option<&mut Dice>) -> R
 
 pub fn suite(seed: u64) -> Result<()> {
     let cases: Vec<_> = cases(seed).take(CASES_A_SEED).map(|it| (it, it.expected())).collect();
-    check(&cases, Some(&mut dice(!seed)))
+    check(&cases, Some(&mut seeded(!seed)))
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rand::{Rng, seq::SliceRandom};
 
 use super::syntax::*;
-use crate::{Dice, dice, pick};
+use crate::{SeededRng, pick, seeded};
 
 /// Each can be spread over about 2,048 nodes. They have two to four axes, odd extents, extents of 1 and 2, and
 /// more sites than the compiler merges into one loop.
@@ -33,7 +33,7 @@ struct Rules {
 }
 
 struct Generator {
-    dice: Dice,
+    rng: SeededRng,
     extents: &'static [i32],
     is_exact: bool,
     is_careless: bool,
@@ -53,7 +53,7 @@ pub fn generate_careless(seed: u64) -> Program {
 impl Generator {
     fn new(seed: u64, lattices: &[&'static [i32]], is_careless: bool) -> Self {
         Self {
-            dice: dice(seed),
+            rng: seeded(seed),
             extents: lattices[(seed % lattices.len() as u64) as usize],
             is_exact: seed.is_multiple_of(2),
             is_careless,
@@ -76,16 +76,16 @@ impl Generator {
     }
 
     fn below(&mut self, count: usize) -> usize {
-        self.dice.random_range(0..count as u32) as usize
+        self.rng.random_range(0..count as u32) as usize
     }
 
     /// True once in `times`.
     fn chance(&mut self, times: u32) -> bool {
-        self.dice.random_ratio(1, times)
+        self.rng.random_ratio(1, times)
     }
 
     fn block(&mut self, length: RangeInclusive<u32>) -> Vec<Statement> {
-        (0..self.dice.random_range(length)).map(|_| self.between_sweeps()).collect()
+        (0..self.rng.random_range(length)).map(|_| self.between_sweeps()).collect()
     }
 
     fn between_sweeps(&mut self) -> Statement {
@@ -102,7 +102,7 @@ impl Generator {
                 let field = self.below(FIELDS.len());
                 Statement::Store(self.named(field), self.real(1))
             }
-            7 if self.chance(3) => Statement::Seed(self.dice.random()),
+            7 if self.chance(3) => Statement::Seed(self.rng.random()),
             7 => Statement::Greatest(self.below(SCALARS)),
             _ => Statement::Sweep(self.sweep()),
         }
@@ -126,7 +126,7 @@ impl Generator {
         self.sweep = None;
         self.subroutines += 1;
         let mut fields = GLOBALS;
-        fields[..3].shuffle(&mut self.dice);
+        fields[..3].shuffle(&mut self.rng);
         if self.slips() {
             fields[self.below(3)] = self.below(3);
         }
@@ -139,7 +139,7 @@ impl Generator {
     }
 
     fn at_site(&mut self, length: RangeInclusive<u32>, depth: u32) -> Vec<Statement> {
-        let (count, locals) = (self.dice.random_range(length), self.rules().locals);
+        let (count, locals) = (self.rng.random_range(length), self.rules().locals);
         let statement = |_| match self.below(11) {
             0 | 1 if depth > 0 => Statement::Where {
                 less: [self.real(1), self.real(0)],
@@ -161,7 +161,7 @@ impl Generator {
                 let written = self.rules().written.iter().cloned().enumerate();
                 let written =
                     Vec::from_iter(written.filter_map(|(field, shift)| Some((field, shift?))));
-                let (field, shift) = pick(&mut self.dice, &written);
+                let (field, shift) = pick(&mut self.rng, &written);
                 let shift = if self.slips() { vec![self.step(1)] } else { shift };
                 Statement::Store(self.element(field, Site::Shifted(shift)), self.real(2))
             }
@@ -171,7 +171,7 @@ impl Generator {
 
     /// One that is at least 0, and below `modulus`.
     fn integer(&mut self, modulus: i32) -> Integer {
-        let [factor, offset] = [(); 2].map(|()| self.dice.random_range(0..modulus));
+        let [factor, offset] = [(); 2].map(|()| self.rng.random_range(0..modulus));
         match self.has_mu && self.chance(2) {
             true => Integer::Varying { factor: factor.max(1), offset, modulus },
             false => Integer::Known(offset),
@@ -190,7 +190,7 @@ impl Generator {
 
     /// One that can only be read. Its distance may reach round the lattice, and be known only at run time.
     fn long_step(&mut self) -> Step {
-        let length = pick(&mut self.dice, &[1, 1, 1, 1, 2, 3]);
+        let length = pick(&mut self.rng, &[1, 1, 1, 1, 2, 3]);
         let step = self.step(length);
         match self.integer(41) {
             distance @ Integer::Varying { .. } if self.chance(2) => Step { distance, ..step },
@@ -228,7 +228,7 @@ impl Generator {
             }
             None if self.chance(8) => return self.named(field),
             None => {
-                (0..pick(&mut self.dice, &[0, 1, 1, 1, 2, 3])).map(|_| self.long_step()).collect()
+                (0..pick(&mut self.rng, &[0, 1, 1, 1, 2, 3])).map(|_| self.long_step()).collect()
             }
         };
         self.element(field, Site::Shifted(shift))
@@ -236,9 +236,9 @@ impl Generator {
 
     fn literal(&mut self) -> Expr {
         Expr::Literal(if self.chance(2) {
-            pick(&mut self.dice, &[0.1, 0.5, 1.0, 2.0])
+            pick(&mut self.rng, &[0.1, 0.5, 1.0, 2.0])
         } else {
-            self.dice.random()
+            self.rng.random()
         })
     }
 
@@ -258,13 +258,13 @@ impl Generator {
         let [a, b] = [(); 2].map(|()| self.real(depth - 1));
         let size = |x| Expr::Call("abs", vec![x]);
         match self.below(12) {
-            0 => Expr::Call(pick(&mut self.dice, &["min", "max"]), vec![a, b]),
+            0 => Expr::Call(pick(&mut self.rng, &["min", "max"]), vec![a, b]),
             1 => a.with('-', Expr::Call("floor", vec![b])),
             2 if !self.is_exact => a.with('/', size(b).with('+', Expr::Literal(1.0))),
             3 if !self.is_exact => Expr::Call("sqrt", vec![size(a)]),
             4 | 5 => a.with('*', Expr::Call("min", vec![size(b), Expr::Literal(1.5)])),
             6 | 7 => self.literal().with('*', a).with('+', b),
-            _ => a.with(pick(&mut self.dice, &['+', '-']), b),
+            _ => a.with(pick(&mut self.rng, &['+', '-']), b),
         }
     }
 }

@@ -21,7 +21,7 @@ use self::{
     oracle::{Outcome, interpret},
     syntax::{FIELDS, Program, Statement},
 };
-use crate::{Dice, dice, pick, stations, suite::catching};
+use crate::{SeededRng, pick, seeded, stations, suite::catching};
 
 /// A program runs on a mesh of each of these sizes, and on the largest that divides its lattice.
 const NODES: [RangeInclusive<u32>; 5] = [1..=1, 2..=8, 9..=64, 65..=255, 256..=1024];
@@ -152,21 +152,21 @@ fn dividing(extents: &[i32]) -> Vec<Mesh> {
 }
 
 /// Six of those, from one node upwards.
-fn meshes(extents: &[i32], dice: &mut Dice) -> Vec<Mesh> {
+fn meshes(extents: &[i32], rng: &mut SeededRng) -> Vec<Mesh> {
     let all = dividing(extents);
     let most = all.iter().fold(1, |most, mesh| mesh.nodes().max(most));
     let of_size = |size: RangeInclusive<u32>| {
-        pick(dice, &Vec::from_iter(all.iter().copied().filter(|it| size.contains(&it.nodes()))))
+        pick(rng, &Vec::from_iter(all.iter().copied().filter(|it| size.contains(&it.nodes()))))
     };
     NODES.into_iter().chain([most..=most]).map(of_size).collect()
 }
 
 /// Whether the program is refused, on all these meshes alike.
-fn check(program: &Program, meshes: Vec<Mesh>, dice: &mut Dice) -> Result<bool> {
+fn check(program: &Program, meshes: Vec<Mesh>, rng: &mut SeededRng) -> Result<bool> {
     let (expected, mut verdicts) = (interpret(program), Vec::new());
     for mesh in meshes {
         for strict in [true].into_iter().chain(program.is_exact.then_some(false)) {
-            let level = pick(dice, &[Level::ALL.map(Some), [None; 4]].concat());
+            let level = pick(rng, &[Level::ALL.map(Some), [None; 4]].concat());
             let trial = Trial { mesh, strict, level, backend: Backend::Model };
             verdicts.push((mesh, trial.check(program, &expected)?));
         }
@@ -180,13 +180,13 @@ fn check(program: &Program, meshes: Vec<Mesh>, dice: &mut Dice) -> Result<bool> 
 
 /// The same for a careless program, on the least mesh, the largest and another.
 fn check_careless(program: &Program) -> Result<bool> {
-    let (all, mut dice) = (dividing(&program.extents), dice(program.seed));
-    check(program, vec![all[0], pick(&mut dice, &all), all[all.len() - 1]], &mut dice)
+    let (all, mut rng) = (dividing(&program.extents), seeded(program.seed));
+    check(program, vec![all[0], pick(&mut rng, &all), all[all.len() - 1]], &mut rng)
 }
 
 pub fn suite(seed: u64) -> Result<()> {
-    let (program, mut dice) = (generate(seed), dice(seed));
-    check(&program, meshes(&program.extents, &mut dice), &mut dice)?;
+    let (program, mut rng) = (generate(seed), seeded(seed));
+    check(&program, meshes(&program.extents, &mut rng), &mut rng)?;
     let mut seeds = (0..CARELESS).map(|number| seed.wrapping_mul(CARELESS) + number);
     seeds.try_for_each(|seed| check_careless(&generate_careless(seed)).map(drop))
 }

@@ -9,7 +9,7 @@ use super::{
     draws::{Key, Stream},
     syntax::*,
 };
-use crate::dice;
+use crate::seeded;
 
 /// Each field's reals, in the order of a file.
 pub type Fields = [Vec<f32>; FIELDS.len()];
@@ -51,10 +51,10 @@ struct Oracle<'a> {
 
 /// What the fields hold at the start.
 pub fn inputs(program: &Program) -> Fields {
-    let (mut dice, volume) =
-        (dice(!program.seed), program.extents.iter().product::<i32>() as usize);
+    let (mut rng, volume) =
+        (seeded(!program.seed), program.extents.iter().product::<i32>() as usize);
     FIELDS.map(|(_, components)| {
-        (0..volume * components).map(|_| dice.random_range(-1.0..1.0)).collect()
+        (0..volume * components).map(|_| rng.random_range(-1.0..1.0)).collect()
     })
 }
 

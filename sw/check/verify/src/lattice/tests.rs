@@ -38,7 +38,7 @@ fn careless_programs_are_seldom_refused_without_need() {
 fn the_meshes_reach_from_1_to_2048_nodes() {
     let sizes = SEEDS.map(|seed| {
         BTreeSet::from_iter(
-            meshes(&generate(seed).extents, &mut dice(seed)).iter().map(|it| it.nodes()),
+            meshes(&generate(seed).extents, &mut seeded(seed)).iter().map(|it| it.nodes()),
         )
     });
     let sizes = Vec::from_iter(sizes);

@@ -11,11 +11,11 @@ use troop_spec::{
 
 use super::{
     Coverage,
-    path::{Lasting, Path},
+    lockstep::{Lockstep, await_halt},
+    path::{Carried, Path},
     traffic::{self, Moment},
-    twins::{Twins, await_halt},
 };
-use crate::{Dice, pick};
+use crate::{SeededRng, pick};
 
 const HALT: &str = "a halt on the way";
 const STEP: &str = "a start and a halt together";
@@ -29,9 +29,9 @@ pub const EVENTS: [&str; 5] = [HALT, STEP, REFUSAL, CORRECTION, DELAY_SLOT];
 const LONG_RUN: u32 = 40;
 
 pub struct Case {
-    twins: Twins,
-    dice: Dice,
-    lasting: Lasting,
+    lockstep: Lockstep,
+    rng: SeededRng,
+    carried: Carried,
     /// The case is cut short after this many words, and is the same up to there.
     limit: usize,
     pub words_run: usize,
@@ -41,10 +41,10 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn new(config: &StationConfig, dice: Dice, limit: usize) -> Result<Self> {
-        let (lasting, history, coverage) = Default::default();
-        let twins = Twins::new(config, dice.clone().random())?;
-        Ok(Self { twins, dice, lasting, limit, words_run: 0, history, coverage })
+    pub fn new(config: &StationConfig, rng: SeededRng, limit: usize) -> Result<Self> {
+        let (carried, history, coverage) = Default::default();
+        let lockstep = Lockstep::new(config, rng.clone().random())?;
+        Ok(Self { lockstep, rng, carried, limit, words_run: 0, history, coverage })
     }
 
     pub fn episode(&mut self) -> Result<()> {
@@ -52,104 +52,104 @@ impl Case {
             return Ok(());
         }
         self.prepare()?;
-        let Self { twins, dice, lasting, coverage, .. } = self;
-        let path = Path::lay(twins, Dice::from_rng(dice), lasting, coverage)?;
+        let Self { lockstep, rng, carried, coverage, .. } = self;
+        let path = Path::lay(lockstep, SeededRng::from_rng(rng), carried, coverage)?;
         for &(pc, word) in &path {
             for (lane, bits) in (pc * LANES as u32..).zip(word.encode()?) {
-                twins.write(PROGRAM.at(lane), bits)?;
+                lockstep.write(PROGRAM.at(lane), bits)?;
             }
         }
         self.history.extend(path);
 
-        let restlessness = pick(&mut self.dice, &[0.0, 0.3, 0.9]);
-        let trap_flags = pick(&mut self.dice, &[0, 0, 0, 0x01, 0x02, 0x04, 0x08, 0x1f]);
+        let restlessness = pick(&mut self.rng, &[0.0, 0.3, 0.9]);
+        let trap_flags = pick(&mut self.rng, &[0, 0, 0, 0x01, 0x02, 0x04, 0x08, 0x1f]);
         while self.words_run < self.history.len().min(self.limit) {
-            self.twins.set(TRAP_FLAGS, trap_flags)?;
-            let restless = self.dice.random_bool(restlessness);
+            self.lockstep.set(TRAP_FLAGS, trap_flags)?;
+            let restless = self.rng.random_bool(restlessness);
             self.stretch(restless)?;
             self.inspect()?;
         }
-        self.twins.compare_all()
+        self.lockstep.compare_all()
     }
 
     fn prepare(&mut self) -> Result<()> {
-        let Self { twins, dice, .. } = self;
-        twins.compare_core()?;
-        (0..100).try_for_each(|_| traffic::access(twins, dice, Moment::Idle))?;
-        traffic::fill(twins, dice)?;
-        let worst = pick(dice, &[0, 1, 2, 3]);
+        let Self { lockstep, rng, .. } = self;
+        lockstep.compare_core()?;
+        (0..100).try_for_each(|_| traffic::access(lockstep, rng, Moment::Idle))?;
+        traffic::fill(lockstep, rng)?;
+        let worst = pick(rng, &[0, 1, 2, 3]);
         for bits in (1..=worst).flat_map(|bits| vec![bits; 6 / bits as usize]) {
-            traffic::damage(twins, dice, bits)?;
+            traffic::damage(lockstep, rng, bits)?;
         }
-        if dice.random_bool(0.4) {
-            self.lasting.depth = 0;
-            twins.set(CONTROL, control::RESET.mask())
+        if rng.random_bool(0.4) {
+            self.carried.depth = 0;
+            lockstep.set(CONTROL, control::RESET.mask())
         } else {
-            twins.set(PC, dice.random_range(0..twins.core.program_words / 2))
+            lockstep.set(PC, rng.random_range(0..lockstep.core.program_words / 2))
         }
     }
 
     /// Runs from one stop to the next.
     fn stretch(&mut self, restless: bool) -> Result<()> {
-        let Self { twins, dice, coverage, .. } = self;
+        let Self { lockstep, rng, coverage, .. } = self;
         let left = (self.history.len() - self.words_run) as u32;
-        let way = if restless { dice.random_range(1..6) } else { 0 };
+        let way = if restless { rng.random_range(1..6) } else { 0 };
         let budget = match way {
-            1 => dice.random_range(0..3),
-            2 => dice.random_range(1..60),
+            1 => rng.random_range(0..3),
+            2 => rng.random_range(1..60),
             _ => left,
         };
         let allowed = left.min((self.limit - self.words_run).try_into().unwrap_or(u32::MAX));
         let budget = budget.min(allowed);
-        let before = twins.get(CYCLES_LOW)?;
+        let before = lockstep.get(CYCLES_LOW)?;
         let words_since = |cycles: u32| (cycles - before) / CLOCKS_PER_WORD;
-        let start = control::START.mask() | pick(dice, &[0, 0, control::CLEAR_FLAGS.mask()]);
-        twins.set(BUDGET, budget)?;
+        let start = control::START.mask() | pick(rng, &[0, 0, control::CLEAR_FLAGS.mask()]);
+        lockstep.set(BUDGET, budget)?;
 
         match way {
             3 => {
-                twins.set(CONTROL, start | control::HALT.mask())?;
+                lockstep.set(CONTROL, start | control::HALT.mask())?;
                 coverage.insert(STEP);
             }
             // The hardware alone knows where the halt finds it; the model is then led to that word.
             4 | 5 => {
-                twins.hardware.set(CONTROL, start)?;
-                twins.hardware.simulator().tick(dice.random_range(0..80));
-                twins.hardware.set(CONTROL, control::HALT.mask())?;
-                await_halt(&mut twins.hardware)?;
-                let words = words_since(twins.hardware.get(CYCLES_LOW)?).min(budget);
-                twins.model.set(BUDGET, words)?;
-                twins.model.set(CONTROL, start)?;
-                await_halt(&mut twins.model)?;
-                twins.model.set(BUDGET, budget - words)?;
+                lockstep.hardware.set(CONTROL, start)?;
+                lockstep.hardware.simulator().tick(rng.random_range(0..80));
+                lockstep.hardware.set(CONTROL, control::HALT.mask())?;
+                await_halt(&mut lockstep.hardware)?;
+                let words = words_since(lockstep.hardware.get(CYCLES_LOW)?).min(budget);
+                lockstep.model.set(BUDGET, words)?;
+                lockstep.model.set(CONTROL, start)?;
+                await_halt(&mut lockstep.model)?;
+                lockstep.model.set(BUDGET, budget - words)?;
                 coverage.extend((words < budget).then_some(HALT));
             }
             _ => {
-                let mut scout = twins.scout()?;
-                scout.set(CONTROL, start)?;
-                await_halt(&mut scout)?;
-                twins.set(CONTROL, start)?;
-                if words_since(scout.get(CYCLES_LOW)?) >= LONG_RUN {
-                    traffic::access(twins, dice, Moment::Running)?;
+                let mut lookahead = lockstep.lookahead()?;
+                lookahead.set(CONTROL, start)?;
+                await_halt(&mut lookahead)?;
+                lockstep.set(CONTROL, start)?;
+                if words_since(lookahead.get(CYCLES_LOW)?) >= LONG_RUN {
+                    traffic::access(lockstep, rng, Moment::Running)?;
                 }
             }
         }
-        twins.await_halt()?;
-        self.words_run += words_since(twins.model.get(CYCLES_LOW)?) as usize;
+        lockstep.await_halt()?;
+        self.words_run += words_since(lockstep.model.get(CYCLES_LOW)?) as usize;
         Ok(())
     }
 
     fn inspect(&mut self) -> Result<()> {
-        let Self { twins, dice, coverage, .. } = self;
-        coverage.extend(twins.compare_core()?.map(Fault::name));
-        twins.glance(dice)?;
-        let mut get = |register| twins.model.get(register);
+        let Self { lockstep, rng, coverage, .. } = self;
+        coverage.extend(lockstep.compare_core()?.map(Fault::name));
+        lockstep.glance(rng)?;
+        let mut get = |register| lockstep.model.get(register);
         let events = [
             (REFUSAL, status::REFUSED.is_set(get(STATUS)?)),
             (CORRECTION, node_status::CORRECTED.is_set(get(NODE_STATUS)?)),
             (DELAY_SLOT, get(NEXT_PC)? != get(PC)? + 1),
         ];
         coverage.extend(events.into_iter().filter_map(|(event, met)| met.then_some(event)));
-        (0..dice.random_range(0..4)).try_for_each(|_| traffic::access(twins, dice, Moment::Halted))
+        (0..rng.random_range(0..4)).try_for_each(|_| traffic::access(lockstep, rng, Moment::Halted))
     }
 }

@@ -21,7 +21,7 @@ impl Path<'_> {
         let words = [0, 1].map(|slot| {
             let now = self.ready.now + slot;
             let mut word = self.operation(now);
-            if may_transfer && !self.dice.random_bool(self.temper.idleness) {
+            if may_transfer && !self.rng.random_bool(self.bias.idleness) {
                 word = self.transfer(word, &address, now).unwrap_or(word);
             }
             self.issue(&word, now);
@@ -41,18 +41,18 @@ impl Path<'_> {
         }
         match word.op {
             MadOp::Test => self.ready.votes = Some(self.ready.in_words(timing::VOTE, VOTES)),
-            MadOp::Where => self.lasting.depth += 1,
-            MadOp::Endwhere => self.lasting.depth -= 1,
+            MadOp::Where => self.carried.depth += 1,
+            MadOp::Endwhere => self.carried.depth -= 1,
             _ => {}
         }
     }
 
     fn source(&mut self, now: u32) -> MadReg {
-        MadReg(self.ready.mad.source(now, &mut self.dice, self.coverage))
+        MadReg(self.ready.mad.source(now, &mut self.rng, self.coverage))
     }
 
     fn result(&mut self) -> MadReg {
-        MadReg(self.dice.random_range(0..self.temper.registers.min(ONES.0)))
+        MadReg(self.rng.random_range(0..self.bias.registers.min(ONES.0)))
     }
 
     fn operation(&mut self, now: u32) -> MadWord {
@@ -60,21 +60,21 @@ impl Path<'_> {
         let mut word = MadWord { d: self.result(), a, b, c, ..MadWord::NOP };
         let is_ready = |register: MadReg| self.ready.mad.0[usize::from(register.0)].clock <= now;
         let digest = MadReg(FIRST_DIGEST + (now % timing::OPERATION) as u8);
-        let (depth, goal) = (self.lasting.depth, self.temper.depth);
+        let (depth, goal) = (self.carried.depth, self.bias.depth);
         let nesting = if depth < goal { MadOp::Where } else { MadOp::Endwhere };
 
-        word.op = match self.dice.random_range(0..20) {
+        word.op = match self.rng.random_range(0..20) {
             _ if self.ready.mad.0[usize::from(ONES.0)].clock == 0 => {
                 let always = MadReg(troop_spec::isa::Relation::ALWAYS.0);
                 return MadWord { op: MadOp::Compare, d: ONES, c: always, ..word };
             }
             0..12 if depth.abs_diff(goal) > 4 => nesting,
-            _ if self.dice.random_bool(self.temper.idleness) => return MadWord::NOP,
+            _ if self.rng.random_bool(self.bias.idleness) => return MadWord::NOP,
             0..7 if is_ready(ONES) && is_ready(digest) => {
                 return MadWord { op: MadOp::Sum9, d: digest, a: digest, b: ONES, c: a, ..word };
             }
             7 => nesting,
-            _ => pick(&mut self.dice, MadOp::ALL),
+            _ => pick(&mut self.rng, MadOp::ALL),
         };
         let allowed = match word.op {
             MadOp::Where => depth < MadOp::MAX_WHERE_DEPTH,
@@ -89,7 +89,7 @@ impl Path<'_> {
             [&mut word.a, &mut word.b, &mut word.c].into_iter().zip(word.op.reads())
         {
             if !read {
-                *field = MadReg(self.dice.random_range(0..MadReg::COUNT as u8));
+                *field = MadReg(self.rng.random_range(0..MadReg::COUNT as u8));
             }
         }
         word
@@ -97,18 +97,18 @@ impl Path<'_> {
 
     /// Mostly an address from which the offsets reach into node memory.
     fn address(&mut self) -> Address {
-        let wild = self.dice.random_bool(0.05 + self.temper.trouble);
+        let wild = self.rng.random_bool(0.05 + self.bias.trouble);
         loop {
             let base = self.z_source();
-            let index = if self.dice.random_bool(0.3) { ZReg::ZERO } else { self.z_source() };
+            let index = if self.rng.random_bool(0.3) { ZReg::ZERO } else { self.z_source() };
             let sum = self.z[usize::from(base.0)].wrapping_add(self.z[usize::from(index.0)]);
             let route = sum.wrapping_add(address::LOCAL_MASK / 2) & !address::LOCAL_MASK;
-            let words = pick(&mut self.dice, &[16, self.core.node_words]);
-            let aim = route + self.dice.random_range(0..words);
+            let words = pick(&mut self.rng, &[16, self.core.node_words]);
+            let aim = route + self.rng.random_range(0..words);
             let constant = match address::split(route) {
-                _ if wild => self.dice.random_range(-65_536..65_536),
+                _ if wild => self.rng.random_range(-65_536..65_536),
                 Some(_) => {
-                    (aim.wrapping_sub(sum) as i32).saturating_sub(self.dice.random_range(0..32))
+                    (aim.wrapping_sub(sum) as i32).saturating_sub(self.rng.random_range(0..32))
                 }
                 None => continue,
             };
@@ -121,18 +121,13 @@ impl Path<'_> {
     /// `word` with a transfer; `None` if the one that was tried is not allowed.
     fn transfer(&mut self, word: MadWord, address: &Address, now: u32) -> Option<MadWord> {
         use Transfer::*;
-        let transfer =
-            pick(&mut self.dice, &[Send, Load, Load, Load, Load, Store, Store, StoreAll]);
+        let transfer = pick(&mut self.rng, &[Send, Load, Load, Load, Load, Store, Store, StoreAll]);
         let r = if transfer.stores() { self.source(now) } else { self.result() };
         if !transfer.stores() && !r.is_constant() && word.op.writes() && word.d == r {
             return None;
         }
-        let any = MadWord {
-            transfer,
-            r,
-            offset: self.dice.random_range(0..=MadWord::MAX_OFFSET),
-            ..word
-        };
+        let any =
+            MadWord { transfer, r, offset: self.rng.random_range(0..=MadWord::MAX_OFFSET), ..word };
         if transfer == Send {
             return Some(any);
         }
@@ -141,7 +136,7 @@ impl Path<'_> {
         let reach = |word: &MadWord| {
             address::split(address.sum(base, index, word)).filter(|it| it.1 < self.core.node_words)
         };
-        if reach(&any).is_none() && self.dice.random_bool(self.temper.trouble / 4.0) {
+        if reach(&any).is_none() && self.rng.random_bool(self.bias.trouble / 4.0) {
             // A load that faults leaves no defined value, so it may only name a constant.
             return Some(MadWord { r: if transfer == Load { MadReg::ONE } else { r }, ..any });
         }
@@ -150,9 +145,9 @@ impl Path<'_> {
         let due = |cell: u32| self.ready.memory[cell as usize];
         candidates.retain(|&(_, (_, cell))| transfer.stores() || due(cell).clock <= now);
         candidates.sort_by_key(|&(_, (_, cell))| std::cmp::Reverse(due(cell).clock));
-        candidates.truncate(pick(&mut self.dice, &[1, 3, usize::MAX]));
+        candidates.truncate(pick(&mut self.rng, &[1, 3, usize::MAX]));
         let (word, (way, cell)) =
-            (!candidates.is_empty()).then(|| pick(&mut self.dice, &candidates))?;
+            (!candidates.is_empty()).then(|| pick(&mut self.rng, &candidates))?;
 
         self.coverage.extend(way.map(|way| way.name()));
         let due = &mut self.ready.memory[cell as usize];

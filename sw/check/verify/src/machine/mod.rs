@@ -5,11 +5,11 @@
 //! budgets and halts and by its own traps and faults. They are compared at every stop.
 
 mod episode;
+mod lockstep;
 mod mad;
 mod path;
 mod readiness;
 mod traffic;
-mod twins;
 mod zcpu;
 
 use std::collections::BTreeSet;
@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, anyhow};
 use troop_spec::{ApeConfig, Mesh, StationConfig};
 
-use crate::{MESHES, dice};
+use crate::{MESHES, seeded};
 use episode::Case;
 
 /// The node and data memories for each mesh, small enough to compare whole. Some sizes are no power
@@ -42,7 +42,7 @@ fn run(seed: u64) -> Result<Coverage> {
     let ape = ApeConfig { mesh, node_words, program_words: PROGRAM_WORDS, data_words };
     let config = StationConfig { ape: Some(ape), memory_words: 24, ..StationConfig::EMPTY };
     let play = |limit| -> Result<_> {
-        let mut case = Case::new(&config, dice(seed), limit)?;
+        let mut case = Case::new(&config, seeded(seed), limit)?;
         let outcome = (0..EPISODES).try_for_each(|_| case.episode());
         Ok((case, outcome))
     };

@@ -14,10 +14,10 @@ use troop_spec::{
 
 use super::{
     Coverage,
+    lockstep::{Lockstep, await_halt},
     readiness::Readiness,
-    twins::{Twins, await_halt},
 };
-use crate::{Dice, pick};
+use crate::{SeededRng, pick};
 
 const WORDS: usize = 300;
 /// The free words that a path needs ahead of it to be sure of jumping out.
@@ -25,13 +25,13 @@ pub const ROOM: u32 = 2 + DELAY_SLOTS;
 
 /// What one path leaves to the next.
 #[derive(Default)]
-pub struct Lasting {
+pub struct Carried {
     /// How deep `where` is nested.
     pub depth: u32,
 }
 
 /// What sets one path apart from another.
-pub struct Temper {
+pub struct Bias {
     /// How likely a word is to hold a trap or a fault, where it could.
     pub trouble: f64,
     /// How likely a unit is to do nothing.
@@ -44,10 +44,10 @@ pub struct Temper {
 
 pub struct Path<'a> {
     pub core: ApeConfig,
-    pub dice: Dice,
-    pub temper: Temper,
+    pub rng: SeededRng,
+    pub bias: Bias,
     pub ready: Readiness,
-    pub lasting: &'a mut Lasting,
+    pub carried: &'a mut Carried,
     pub coverage: &'a mut Coverage,
     pub z: [u32; ZReg::COUNT],
     pub pc: u32,
@@ -57,35 +57,35 @@ pub struct Path<'a> {
 }
 
 impl<'a> Path<'a> {
-    /// The words of a path from where the twins stand, in the order that they run.
+    /// The words of a path from where both machines stand, in the order that they run.
     pub fn lay(
-        twins: &mut Twins,
-        mut dice: Dice,
-        lasting: &'a mut Lasting,
+        lockstep: &mut Lockstep,
+        mut rng: SeededRng,
+        carried: &'a mut Carried,
         coverage: &'a mut Coverage,
     ) -> Result<Vec<(u32, Word)>> {
-        let temper = Temper {
-            trouble: pick(&mut dice, &[0.0, 0.01, 0.05, 0.2]),
-            idleness: pick(&mut dice, &[0.0, 0.05, 0.3]),
-            depth: pick(&mut dice, &[0, 1, 1, 2, 2, 3, 4, troop_spec::isa::MadOp::MAX_WHERE_DEPTH]),
-            registers: pick(&mut dice, &[6, 24, u8::MAX, u8::MAX]),
+        let bias = Bias {
+            trouble: pick(&mut rng, &[0.0, 0.01, 0.05, 0.2]),
+            idleness: pick(&mut rng, &[0.0, 0.05, 0.3]),
+            depth: pick(&mut rng, &[0, 1, 1, 2, 2, 3, 4, troop_spec::isa::MadOp::MAX_WHERE_DEPTH]),
+            registers: pick(&mut rng, &[6, 24, u8::MAX, u8::MAX]),
         };
-        let (core, mut scout) = (twins.core, twins.scout()?);
+        let (core, mut lookahead) = (lockstep.core, lockstep.lookahead()?);
         let (ready, taken) =
             (Readiness::new(core.node_words), vec![false; core.program_words as usize]);
         let (z, pc, delay_slots) = Default::default();
         let mut path =
-            Self { core, dice, temper, ready, lasting, coverage, z, pc, delay_slots, taken };
+            Self { core, rng, bias, ready, carried, coverage, z, pc, delay_slots, taken };
 
         let mut words = Vec::new();
         while words.len() < WORDS {
-            path.pc = scout.get(PC)?;
-            scout.read(Z_REGISTERS.base, &mut path.z)?;
+            path.pc = lookahead.get(PC)?;
+            lookahead.read(Z_REGISTERS.base, &mut path.z)?;
             let Some(word) = path.word() else { break };
-            scout.write(PROGRAM.at(path.pc * LANES as u32), &word.encode()?)?;
-            scout.set(BUDGET, 1)?;
-            scout.set(CONTROL, control::START.mask())?;
-            await_halt(&mut scout).with_context(|| format!("the model refuses `{word}`"))?;
+            lookahead.write(PROGRAM.at(path.pc * LANES as u32), &word.encode()?)?;
+            lookahead.set(BUDGET, 1)?;
+            lookahead.set(CONTROL, control::START.mask())?;
+            await_halt(&mut lookahead).with_context(|| format!("the model refuses `{word}`"))?;
             words.push((path.pc, word));
         }
         Ok(words)

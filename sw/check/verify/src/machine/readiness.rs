@@ -5,7 +5,7 @@ use rand::Rng;
 use troop_spec::isa::{MadReg, ZReg, timing::CLOCKS_PER_WORD};
 
 use super::Coverage;
-use crate::{Dice, pick};
+use crate::{SeededRng, pick};
 
 pub const FAST: &str = "a fast result, at once";
 pub const SLOW: &str = "a slow result, at once";
@@ -43,13 +43,13 @@ impl<const COUNT: usize> File<COUNT> {
     }
 
     /// A register to read, as often as not among the very latest.
-    pub fn source(&self, now: u32, dice: &mut Dice, coverage: &mut Coverage) -> u8 {
+    pub fn source(&self, now: u32, rng: &mut SeededRng, coverage: &mut Coverage) -> u8 {
         let ready = self.readable(now);
-        let among = pick(dice, &[1, 2, 2, 8, COUNT, COUNT]).min(ready.len());
-        let register = if dice.random_bool(0.1) {
-            dice.random_range(0..2)
+        let among = pick(rng, &[1, 2, 2, 8, COUNT, COUNT]).min(ready.len());
+        let register = if rng.random_bool(0.1) {
+            rng.random_range(0..2)
         } else {
-            ready[dice.random_range(0..among)]
+            ready[rng.random_range(0..among)]
         };
         let register = if ready.contains(&register) { register } else { 0 };
         self.0[usize::from(register)].read(now, coverage);

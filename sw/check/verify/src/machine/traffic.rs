@@ -8,8 +8,8 @@ use troop_spec::{
     map::{self, ape::*, identity, station},
 };
 
-use super::twins::Twins;
-use crate::{Dice, pick};
+use super::lockstep::Lockstep;
+use crate::{SeededRng, pick};
 
 /// What the core is doing, which bounds what may be done to it without leaving its path.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,8 +23,8 @@ pub enum Moment {
 }
 
 /// One read or write, most often of a register or near the end of a memory.
-pub fn access(twins: &mut Twins, dice: &mut Dice, moment: Moment) -> Result<()> {
-    let address = address(twins, dice);
+pub fn access(lockstep: &mut Lockstep, rng: &mut SeededRng, moment: Moment) -> Result<()> {
+    let address = address(lockstep, rng);
     let is = |registers: &[map::Register]| registers.iter().any(|it| it.address == address);
     let changing = [BUDGET, PC, NEXT_PC, CYCLES_LOW, FLOPS_LOW, STATUS, TRAP_CODE];
     let defined =
@@ -32,23 +32,23 @@ pub fn access(twins: &mut Twins, dice: &mut Dice, moment: Moment) -> Result<()> 
     let leaves_path = address == PC.address || address >= Z_REGISTERS.base;
     let writable = moment != Moment::Halted || !leaves_path;
 
-    if writable && dice.random() {
+    if writable && rng.random() {
         let forbidden = match moment {
             _ if address != CONTROL.address => 0,
             Moment::Running => control::HALT.mask(),
             _ => control::START.mask() | control::RESET.mask(),
         };
-        let value = dice.random::<u32>() >> pick(dice, &[0, 0, 0, 16, 29, 31]);
-        twins.write(address, value & !forbidden)?;
+        let value = rng.random::<u32>() >> pick(rng, &[0, 0, 0, 16, 29, 31]);
+        lockstep.write(address, value & !forbidden)?;
     }
-    if defined && dice.random_bool(0.8) {
-        twins.read(address)?;
+    if defined && rng.random_bool(0.8) {
+        lockstep.read(address)?;
     }
     Ok(())
 }
 
-fn address(twins: &Twins, dice: &mut Dice) -> u32 {
-    let core = twins.core;
+fn address(lockstep: &Lockstep, rng: &mut SeededRng) -> u32 {
+    let core = lockstep.core;
     let memories = [
         (identity::IDENTIFIER, identity::IDENTIFIER.words),
         (station::MEMORY, 24),
@@ -59,16 +59,16 @@ fn address(twins: &Twins, dice: &mut Dice) -> u32 {
         (NODE_MEMORY, core.node_words),
         (BROADCAST, core.node_words),
     ];
-    let (window, words) = pick(dice, &memories);
-    let block = pick(dice, &[identity::BLOCK, BLOCK, BLOCK, BLOCK]);
-    let register = block.base + 4 * dice.random_range(0..=block.registers.len() as u32);
-    let inside = window.at(dice.random_range(0..words));
+    let (window, words) = pick(rng, &memories);
+    let block = pick(rng, &[identity::BLOCK, BLOCK, BLOCK, BLOCK]);
+    let register = block.base + 4 * rng.random_range(0..=block.registers.len() as u32);
+    let inside = window.at(rng.random_range(0..words));
     // A wrong bit makes an address that a lazy decoder would take for the right one.
-    let slip = 1 << dice.random_range(2..32);
-    match dice.random_range(0..10) {
+    let slip = 1 << rng.random_range(2..32);
+    match rng.random_range(0..10) {
         0..3 => register,
         3..6 => inside,
-        6 => window.at(pick(dice, &[0, words - 1, words, words.next_power_of_two()])),
+        6 => window.at(pick(rng, &[0, words - 1, words, words.next_power_of_two()])),
         7 => register ^ slip,
         8 => inside ^ slip,
         _ => CONTROL.address,
@@ -76,41 +76,41 @@ fn address(twins: &Twins, dice: &mut Dice) -> u32 {
 }
 
 /// Gives the nodes fresh numbers: some words the same on all, and the rest their own.
-pub fn fill(twins: &mut Twins, dice: &mut Dice) -> Result<()> {
-    flip(twins, 0)?;
-    let words = 0..twins.core.node_words;
-    words.clone().try_for_each(|word| twins.write(BROADCAST.at(word), real(dice)))?;
-    for node in 0..twins.core.mesh.nodes() {
-        twins.set(NODE, node)?;
+pub fn fill(lockstep: &mut Lockstep, rng: &mut SeededRng) -> Result<()> {
+    flip(lockstep, 0)?;
+    let words = 0..lockstep.core.node_words;
+    words.clone().try_for_each(|word| lockstep.write(BROADCAST.at(word), real(rng)))?;
+    for node in 0..lockstep.core.mesh.nodes() {
+        lockstep.set(NODE, node)?;
         for word in words.clone().filter(|word| word % 4 != 0) {
-            twins.write(NODE_MEMORY.at(word), real(dice))?;
+            lockstep.write(NODE_MEMORY.at(word), real(rng))?;
         }
     }
     Ok(())
 }
 
 /// Writes a word with up to `bits` wrong bits, to one node or to all.
-pub fn damage(twins: &mut Twins, dice: &mut Dice, bits: u32) -> Result<()> {
+pub fn damage(lockstep: &mut Lockstep, rng: &mut SeededRng, bits: u32) -> Result<()> {
     let stored = 0..32 + CHECK_BITS;
-    flip(twins, (0..bits).fold(0, |flips, _| flips | 1 << dice.random_range(stored.clone())))?;
-    twins.set(NODE, dice.random_range(0..twins.core.mesh.nodes()))?;
-    let window = pick(dice, &[NODE_MEMORY, NODE_MEMORY, BROADCAST]);
-    twins.write(window.at(dice.random_range(0..twins.core.node_words)), real(dice))
+    flip(lockstep, (0..bits).fold(0, |flips, _| flips | 1 << rng.random_range(stored.clone())))?;
+    lockstep.set(NODE, rng.random_range(0..lockstep.core.mesh.nodes()))?;
+    let window = pick(rng, &[NODE_MEMORY, NODE_MEMORY, BROADCAST]);
+    lockstep.write(window.at(rng.random_range(0..lockstep.core.node_words)), real(rng))
 }
 
-fn flip(twins: &mut Twins, bits: u64) -> Result<()> {
-    twins.set(FLIP_DATA, bits as u32)?;
-    twins.set(FLIP_CHECK, (bits >> 32) as u32)
+fn flip(lockstep: &mut Lockstep, bits: u64) -> Result<()> {
+    lockstep.set(FLIP_DATA, bits as u32)?;
+    lockstep.set(FLIP_CHECK, (bits >> 32) as u32)
 }
 
 /// Small whole numbers make comparisons equal, and the corners raise the flags.
-fn real(dice: &mut Dice) -> u32 {
+fn real(rng: &mut SeededRng) -> u32 {
     let corners = [0.0, f32::INFINITY, f32::NAN, f32::MAX, f32::MIN_POSITIVE, f32::from_bits(1)];
-    let magnitude = match dice.random_range(0..10) {
-        0 => pick(dice, &corners),
-        1 => f32::from_bits(dice.random()),
-        2..5 => dice.random_range(0..4u8).into(),
-        _ => dice.random_range(0.0..4.0),
+    let magnitude = match rng.random_range(0..10) {
+        0 => pick(rng, &corners),
+        1 => f32::from_bits(rng.random()),
+        2..5 => rng.random_range(0..4u8).into(),
+        _ => rng.random_range(0.0..4.0),
     };
-    magnitude.to_bits() ^ u32::from(dice.random::<bool>()) << 31
+    magnitude.to_bits() ^ u32::from(rng.random::<bool>()) << 31
 }

@@ -46,15 +46,15 @@ impl Path<'_> {
         let now = self.ready.now;
         let fresh = |due: Option<Due>| due.is_some_and(|due| due.clock == now);
         let (a, x) = (self.z_source(), self.operand());
-        let op = match self.dice.random_range(0..10) {
-            _ if self.dice.random_bool(self.temper.idleness) => return Some(ZInstruction::NOP),
+        let op = match self.rng.random_range(0..10) {
+            _ if self.rng.random_bool(self.bias.idleness) => return Some(ZInstruction::NOP),
             0..8 if fresh(self.ready.division) => {
-                pick(&mut self.dice, &[ZOp::Quotient, ZOp::Remainder])
+                pick(&mut self.rng, &[ZOp::Quotient, ZOp::Remainder])
             }
             0..8 if fresh(self.ready.votes) => {
                 let readers: Vec<_> =
                     ZOp::ALL.iter().copied().filter(|op| op.reads_votes()).collect();
-                pick(&mut self.dice, &readers)
+                pick(&mut self.rng, &readers)
             }
             0..3 => return Some(ZInstruction::new(ZOp::Add, DIGEST, a, Operand::Register(DIGEST))),
             3 => {
@@ -62,11 +62,11 @@ impl Path<'_> {
                 return Some(ZInstruction::new(ZOp::Add, self.z_result(ZOp::Add)?, ZReg::ZERO, x));
             }
             // A register and its negative make an address whose carries run all the way.
-            4 if self.dice.random_bool(0.3) => {
+            4 if self.rng.random_bool(0.3) => {
                 let d = self.z_result(ZOp::Sub)?;
                 return Some(ZInstruction::new(ZOp::Sub, d, ZReg::ZERO, Operand::Register(a)));
             }
-            _ => pick(&mut self.dice, ZOp::ALL),
+            _ => pick(&mut self.rng, ZOp::ALL),
         };
 
         let mut z = ZInstruction::new(op, self.z_result(op)?, a, x);
@@ -78,7 +78,7 @@ impl Path<'_> {
             ZOp::Index => address::split(a).is_none_or(|(_, word)| word >= x),
             _ => false,
         };
-        if stops && !self.dice.random_bool((4.0 * self.temper.trouble).min(1.0)) {
+        if stops && !self.rng.random_bool((4.0 * self.bias.trouble).min(1.0)) {
             return None;
         }
         if (op.is_branch() || op == ZOp::Jump) && self.delay_slots > 0 {
@@ -101,7 +101,7 @@ impl Path<'_> {
     fn jump(&mut self) -> Option<ZInstruction> {
         let ready = self.ready.z.readable(self.ready.now);
         let held = ready.into_iter().find(|&it| self.may_go_to(self.z[usize::from(it)]));
-        let x = match held.filter(|_| self.dice.random()) {
+        let x = match held.filter(|_| self.rng.random()) {
             Some(register) => Operand::Register(ZReg(register)),
             None => Operand::Immediate(self.target()? as i32),
         };
@@ -115,7 +115,7 @@ impl Path<'_> {
 
     fn target(&mut self) -> Option<u32> {
         (0..100).find_map(|_| {
-            let target = self.dice.random_range(0..self.core.program_words);
+            let target = self.rng.random_range(0..self.core.program_words);
             self.may_go_to(target).then_some(target)
         })
     }
@@ -128,37 +128,37 @@ impl Path<'_> {
     }
 
     pub fn z_source(&mut self) -> ZReg {
-        ZReg(self.ready.z.source(self.ready.now, &mut self.dice, self.coverage))
+        ZReg(self.ready.z.source(self.ready.now, &mut self.rng, self.coverage))
     }
 
     /// A register that `op` may write without overtaking a slower instruction.
     fn z_result(&mut self, op: ZOp) -> Option<ZReg> {
-        let among = pick(&mut self.dice, &[4, DIGEST.0]);
-        let d = self.dice.random_range(0..among);
+        let among = pick(&mut self.rng, &[4, DIGEST.0]);
+        let d = self.rng.random_range(0..among);
         let due = self.ready.in_words(op.latency().unwrap_or(timing::SLOW), "");
         (self.ready.z.0[usize::from(d)].clock <= due.clock).then_some(ZReg(d))
     }
 
     fn operand(&mut self) -> Operand {
-        match self.dice.random_range(0..8) {
+        match self.rng.random_range(0..8) {
             0..4 => Operand::Register(self.z_source()),
-            4 => Operand::Immediate(self.dice.random_range(-512..512)),
-            5 | 6 => Operand::Immediate(self.dice.random_range(-1..3)),
+            4 => Operand::Immediate(self.rng.random_range(-512..512)),
+            5 | 6 => Operand::Immediate(self.rng.random_range(-1..3)),
             _ => Operand::Immediate(self.number()),
         }
     }
 
     /// Many of these are within reach of a node address, or name a word of the program.
     fn number(&mut self) -> i32 {
-        let dice = &mut self.dice;
-        let way = address::towards(pick(dice, Direction::ALL)) as i32;
-        match dice.random_range(0..8) {
-            0 => pick(dice, &[i32::MIN, i32::MAX, -1, 0, 1 << 16, 1 << address::LOCAL_BITS]),
-            1 => dice.random(),
-            2 => dice.random_range(-60_000..60_000),
-            3 => dice.random_range(0..self.core.program_words as i32),
-            4 => dice.random_range(-2..3),
-            _ => way + dice.random_range(-2..40),
+        let rng = &mut self.rng;
+        let way = address::towards(pick(rng, Direction::ALL)) as i32;
+        match rng.random_range(0..8) {
+            0 => pick(rng, &[i32::MIN, i32::MAX, -1, 0, 1 << 16, 1 << address::LOCAL_BITS]),
+            1 => rng.random(),
+            2 => rng.random_range(-60_000..60_000),
+            3 => rng.random_range(0..self.core.program_words as i32),
+            4 => rng.random_range(-2..3),
+            _ => way + rng.random_range(-2..40),
         }
     }
 }

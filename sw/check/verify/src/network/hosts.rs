@@ -17,8 +17,8 @@ use troop_spec::{
 
 use super::{
     Report,
-    ledger::{Ending, receipt},
     message::Message,
+    scoreboard::{Ending, receipt},
 };
 
 /// The tag of the ROPs. Their first word is their slot.
@@ -98,7 +98,7 @@ impl<'a> Hosts<'a> {
             ensure!(!stop.load(Ordering::Relaxed), "interrupted after {} messages", report.sent);
             self.cluster.run(WORD_CLOCKS);
             for host in hosts.iter_mut().filter(|host| now() >= host.loaded) {
-                if let Some((at, ending)) = host.attend(has_mail, report)? {
+                if let Some((at, ending)) = host.poll(has_mail, report)? {
                     let statuses = host.net.take_statuses();
                     (report.sent, endings[at]) = (report.sent + 1, ending);
                     report.attempts += statuses.len() as u64;
@@ -113,7 +113,7 @@ impl<'a> Hosts<'a> {
 
 impl Host<'_> {
     /// Serves the mail, and gives the message that has ended, if one has.
-    fn attend(&mut self, has_mail: bool, report: &mut Report) -> Result<Option<(usize, Ending)>> {
+    fn poll(&mut self, has_mail: bool, report: &mut Report) -> Result<Option<(usize, Ending)>> {
         let Some((at, pending)) = &mut self.sending else {
             return Ok(has_mail.then(|| self.net.serve_for(0)).transpose().map(|_| None)?);
         };

@@ -6,7 +6,7 @@ use rand::Rng;
 use troop_spec::net::Operation;
 
 use super::Traffic;
-use crate::{dice, pick};
+use crate::{pick, seeded};
 
 const MOST_WORDS: usize = 64;
 
@@ -58,7 +58,7 @@ impl Message {
 
 pub fn messages(traffic: &Traffic, stations: u32) -> impl Iterator<Item = Message> {
     use Operation::{Read, Rop, Write};
-    let mut dice = dice(traffic.seed);
+    let mut rng = seeded(traffic.seed);
     let operations: &[_] = match traffic.mix {
         Mix::Mixed => &[Write, Write, Write, Write, Write, Write, Read, Rop],
         Mix::Writes => &[Write],
@@ -70,25 +70,25 @@ pub fn messages(traffic: &Traffic, stations: u32) -> impl Iterator<Item = Messag
     (0..traffic.messages).map(move |number| {
         // Under a set load messages come at random; otherwise each station has its equal share at once.
         let from = traffic.load.map_or((number % u64::from(stations)) as u32, |load| {
-            now -= mean_bytes / (load * f64::from(stations)) * (1.0 - dice.random::<f64>()).ln();
-            dice.random_range(0..stations)
+            now -= mean_bytes / (load * f64::from(stations)) * (1.0 - rng.random::<f64>()).ln();
+            rng.random_range(0..stations)
         });
         let to = match traffic.pattern {
             Pattern::Shift => (from + 1) % stations,
-            Pattern::Hotspot if from != 0 && dice.random() => 0,
-            _ => (from + dice.random_range(1..stations)) % stations,
+            Pattern::Hotspot if from != 0 && rng.random() => 0,
+            _ => (from + rng.random_range(1..stations)) % stations,
         };
-        let length = dice.random_range(1..=MOST_WORDS);
+        let length = rng.random_range(1..=MOST_WORDS);
         // Among these are the bytes that one flipped control bit would make marks of.
         let word = |_| {
-            let any = dice.random_range(1..=u32::MAX);
-            pick(&mut dice, &[any, any, 1, 0xffff_ffff, 0x0ff0_33cc])
+            let any = rng.random_range(1..=u32::MAX);
+            pick(&mut rng, &[any, any, 1, 0xffff_ffff, 0x0ff0_33cc])
         };
         let words = (0..length).map(word).collect();
         Message {
             from,
             to,
-            operation: pick(&mut dice, operations),
+            operation: pick(&mut rng, operations),
             words,
             ready: now as u64,
             slot: 0,

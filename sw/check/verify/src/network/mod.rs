@@ -2,8 +2,8 @@
 
 mod curve;
 mod hosts;
-mod ledger;
 mod message;
+mod scoreboard;
 #[cfg(test)]
 mod tests;
 
@@ -18,10 +18,10 @@ use troop_spec::net::{Status, Topology};
 use self::hosts::Hosts;
 pub use self::{
     curve::Curve,
-    ledger::Report,
     message::{Mix, Pattern},
+    scoreboard::Report,
 };
-use crate::dice;
+use crate::seeded;
 
 /// What to send.
 #[derive(Clone, Debug)]
@@ -96,10 +96,10 @@ impl Traffic {
 }
 
 pub(crate) fn suite(seed: u64) -> Result<()> {
-    let (topology, mut dice) = (Topology::new(16)?, dice(seed));
-    let dead = topology.routers().choose(&mut dice).map(Fault::Dead);
-    let cut = Some(Fault::Link(dice.random_range(0..16), dice.random_range(0..2)));
-    let (broken, noise) = (if dice.random() { dead } else { cut }, Some(Fault::Noise(0.001)));
-    let faults = [broken, noise].into_iter().flatten().filter(|_| dice.random()).collect();
+    let (topology, mut rng) = (Topology::new(16)?, seeded(seed));
+    let dead = topology.routers().choose(&mut rng).map(Fault::Dead);
+    let cut = Some(Fault::Link(rng.random_range(0..16), rng.random_range(0..2)));
+    let (broken, noise) = (if rng.random() { dead } else { cut }, Some(Fault::Noise(0.001)));
+    let faults = [broken, noise].into_iter().flatten().filter(|_| rng.random()).collect();
     Traffic { faults, ..Traffic::new(300, seed) }.check(&Backend::Verilator, topology).map(drop)
 }

@@ -16,7 +16,7 @@ const RISE_CLOCKS: u64 = 8192;
 /// What a sound cable has. It prints in words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Cable {
+pub struct CableReport {
     /// The four WAPERS lines.
     pub lines: bool,
     /// The WAPERS bus.
@@ -25,7 +25,7 @@ pub struct Cable {
     pub network: bool,
 }
 
-impl fmt::Display for Cable {
+impl fmt::Display for CableReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [
             (self.lines, "the WAPERS lines"),
@@ -94,7 +94,9 @@ pub fn test_header(board: &mut dyn Bus) -> Result<(), Error> {
 }
 
 /// Tests the cable between two boards, and names each wire that is missing or misplaced.
-pub fn test_cable([(first, a), (second, b)]: [(&str, &mut dyn Bus); 2]) -> Result<Cable, Error> {
+pub fn test_cable(
+    [(first, a), (second, b)]: [(&str, &mut dyn Bus); 2],
+) -> Result<CableReport, Error> {
     // Each output, with its board's name, the other's, and the pins that follow it there.
     let mut traces = Vec::new();
     let mut trace = |pins, from: &mut dyn Bus, to: &mut dyn Bus, names: [_; 2]| {
@@ -127,7 +129,7 @@ pub fn test_cable([(first, a), (second, b)]: [(&str, &mut dyn Bus); 2]) -> Resul
         },
     );
     match Vec::from_iter(faults) {
-        faults if faults.is_empty() => Ok(Cable { lines, bus, network }),
+        faults if faults.is_empty() => Ok(CableReport { lines, bus, network }),
         faults => Err(Error::Faulty(faults.join("; "))),
     }
 }

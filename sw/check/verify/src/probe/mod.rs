@@ -13,7 +13,7 @@ use troop_spec::{
 use self::memory::Memory;
 
 /// Far more clocks than a core takes to halt, or to run the test's program.
-const PATIENCE: u64 = 1 << 20;
+const TIMEOUT_CLOCKS: u64 = 1 << 20;
 
 /// Why a station has not passed.
 #[derive(Debug, thiserror::Error)]
@@ -72,7 +72,7 @@ pub fn self_test(
 /// Gives the status. A served board has fewer clocks a second than it claims, hence the retries.
 fn await_halt(bus: &mut impl Bus) -> Result<u32, Error> {
     let halted = status::HALTED.mask();
-    let mut waits = (0..8).map(|_| bus.wait(STATUS.address, halted, halted, PATIENCE));
+    let mut waits = (0..8).map(|_| bus.wait(STATUS.address, halted, halted, TIMEOUT_CLOCKS));
     let status = waits.find_map(Result::transpose).transpose()?;
     status.ok_or_else(|| Error::Faulty("the APE core does not halt".into()))
 }

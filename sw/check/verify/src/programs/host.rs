@@ -9,7 +9,7 @@ use troop_runtime::{Machine, Stop};
 use troop_spec::isa::Flags;
 
 use super::syntax::{Program, Role, Variable};
-use crate::{dice, pick, stations};
+use crate::{pick, seeded, stations};
 
 /// The last line of a program that has failed. How much it had stored by then is left open.
 pub const FAILURE: &str = "failure";
@@ -73,19 +73,17 @@ pub fn inputs(
             .name
             .bytes()
             .fold(program.seed, |key, byte| key.rotate_left(8) ^ u64::from(byte));
-        let (skipped, mut dice) = (dice(key).random_ratio(1, 8), dice(key));
-        dice.set_stream(1 + node as u64);
+        let (skipped, mut rng) = (seeded(key).random_ratio(1, 8), seeded(key));
+        rng.set_stream(1 + node as u64);
         let mut word = || match variable.is_integers() {
-            true if dice.random_ratio(1, 8) => dice.random(),
-            true => dice.random_range(-3..=9i32).cast_unsigned(),
-            false if program.whole => (dice.random_range(-4..=4) as f32).to_bits(),
-            false if program.seed % 4 == 2 && dice.random_ratio(1, 16) => {
-                pick(&mut dice, &STRANGE).to_bits()
+            true if rng.random_ratio(1, 8) => rng.random(),
+            true => rng.random_range(-3..=9i32).cast_unsigned(),
+            false if program.whole => (rng.random_range(-4..=4) as f32).to_bits(),
+            false if program.seed % 4 == 2 && rng.random_ratio(1, 16) => {
+                pick(&mut rng, &STRANGE).to_bits()
             }
-            false if dice.random_ratio(1, 16) => {
-                pick(&mut dice, &[0.0, -0.0, 1.0, -1f32]).to_bits()
-            }
-            false => dice.random_range(-2.0..2f32).to_bits(),
+            false if rng.random_ratio(1, 16) => pick(&mut rng, &[0.0, -0.0, 1.0, -1f32]).to_bits(),
+            false => rng.random_range(-2.0..2f32).to_bits(),
         };
         (!skipped)
             .then(|| (variable, node, (0..variable.visible_words()).map(|_| word()).collect()))

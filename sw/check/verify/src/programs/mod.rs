@@ -20,7 +20,7 @@ use self::{
     shrink::shrink,
     syntax::Program,
 };
-use crate::{MESHES, arithmetic::spell, dice, pick, stations, suite::catching};
+use crate::{MESHES, arithmetic::spell, pick, seeded, stations, suite::catching};
 
 /// Whole numbers up to this, and eighths of them, can be summed in any order without rounding.
 const EXACT: f32 = 65_536.0;
@@ -172,13 +172,13 @@ pub fn tao_suite(seed: u64) -> Result<()> {
 
 /// A large program, with a strict trial and another.
 fn large_case(seed: u64) -> Result<(Program, [Trial; 2])> {
-    let (extents, mut dice) =
-        (LARGE_MESHES[(seed % LARGE_MESHES.len() as u64) as usize], dice(!seed));
+    let (extents, mut rng) =
+        (LARGE_MESHES[(seed % LARGE_MESHES.len() as u64) as usize], seeded(!seed));
     let mut trial = |strict| {
-        let level = pick(&mut dice, &[Level::ALL.map(Some), [None; 4]].concat());
+        let level = pick(&mut rng, &[Level::ALL.map(Some), [None; 4]].concat());
         anyhow::Ok(Trial {
-            program_words: pick(&mut dice, &[512, 1024, 2048, 4096]),
-            is_linked: pick(&mut dice, &[false, false, false, true]),
+            program_words: pick(&mut rng, &[512, 1024, 2048, 4096]),
+            is_linked: pick(&mut rng, &[false, false, false, true]),
             ..Trial::new(extents, strict, level, Beside::Defaults)?
         })
     };

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define IS(mishap) (strcmp(argv[1], mishap) == 0)
+#define IS(fault) (strcmp(argv[1], fault) == 0)
 
 int main(int argc, char **argv) {
     const char *early = getenv("TROOP_IPROC");

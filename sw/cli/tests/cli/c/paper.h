@@ -15,7 +15,7 @@ static void update(Transform *all, int frame) {
 }
 
 /* Checks that the objects are those of one frame, after `before`, and gives that frame. */
-static int judge(const Transform *all, int before) {
+static int check_frame(const Transform *all, int before) {
     static Transform due[OBJECTS];
     int frame = all[0].word[0] / 10000;
     update(due, frame);
@@ -43,7 +43,7 @@ static void copying_reader(int cid) {
         for (int object = news = 0; object < OBJECTS; object++)
             news += !!(msm_channel_read(cid, object, &all[object]) & MSM_NEW);
         assert(msm_end_frame(cid) == 0 && (news == 0 || news == 3));
-        if (news) frame = judge(all, frame);
+        if (news) frame = check_frame(all, frame);
     }
 }
 
@@ -62,7 +62,7 @@ static void zero_copy_reader(int cid) {
     const Transform *all = msm_buffer_address(cid);
     for (int frame = 0; frame < FRAMES; usleep(500)) {
         assert(msm_begin_frame(cid) == 0 && msm_buffer_address(cid) == all);
-        if (msm_check_read(cid, 34) & MSM_NEW) frame = judge(all, frame);
+        if (msm_check_read(cid, 34) & MSM_NEW) frame = check_frame(all, frame);
         assert(msm_end_frame(cid) == 0);
     }
 }

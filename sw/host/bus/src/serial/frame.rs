@@ -1,9 +1,6 @@
 //! Frames and seals as bytes on the wire.
 
-use crc::{CRC_32_ISO_HDLC, Crc};
 use troop_spec::line::{ESCAPE, FLAG, MASK, READ_FIXED, SEAL, WRITE};
-
-static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 /// The answer to a seal: its tag, the number expected, and a CRC.
 pub(super) const SEAL_BYTES: usize = 6;
@@ -14,7 +11,7 @@ const FAR: u8 = 0x80;
 /// Appends a frame and the flag that ends it.
 pub(super) fn encode(head: u8, requests: &[u8], wire: &mut Vec<u8>) {
     let content = [&[head], requests].concat();
-    for &byte in content.iter().chain(&CRC.checksum(&content).to_le_bytes()) {
+    for &byte in content.iter().chain(&crc32fast::hash(&content).to_le_bytes()) {
         match byte ^ MASK {
             FLAG | ESCAPE | WRITE..=READ_FIXED => wire.extend([ESCAPE, byte]),
             masked => wire.push(masked),
@@ -27,7 +24,7 @@ pub(super) fn encode(head: u8, requests: &[u8], wire: &mut Vec<u8>) {
 pub(super) fn unseal(reply: &[u8], tag: u8) -> Option<&[u8]> {
     let (covered, sum) = reply.split_last_chunk()?;
     let (words, [echo, _]) = covered.split_last_chunk()?;
-    (*echo == tag && CRC.checksum(covered) == u32::from_le_bytes(*sum)).then_some(words)
+    (*echo == tag && crc32fast::hash(covered) == u32::from_le_bytes(*sum)).then_some(words)
 }
 
 /// The requests that ask what the bridge expects. The first seal closes whatever it sent before, so

@@ -53,14 +53,14 @@ pub trait Observer {
 }
 
 impl Sweep {
-    /// Each of the `crews` is a farm with its clients' command, and the first has the server's options. A sweep
+    /// Each of the `farms` comes with its clients' command, and the first has the server's options. A sweep
     /// that is cut short still gives a table, of the runs that it has finished.
     pub fn run(
         &self,
-        crews: &[(Farm, Vec<OsString>)],
+        farms: &[(Farm, Vec<OsString>)],
         observer: &mut impl Observer,
     ) -> Result<Table> {
-        let (farm, _) = crews.first().context("a sweep needs a crew")?;
+        let (farm, _) = farms.first().context("a sweep needs a farm")?;
         let points = points(&self.axes)?;
         let (study, first) = self.prepare(&points, farm)?;
         let (mut older, mut doubtful, mut journal) = (HashMap::new(), HashSet::new(), None);
@@ -94,7 +94,7 @@ impl Sweep {
         farm.journal = None;
         let server = Server::open(&farm, KIND, postcard::to_stdvec(&study)?)?;
         left.iter().try_for_each(|&run| server.add(runs.tasks[run].clone()).map(drop))?;
-        crews.iter().try_for_each(|(farm, command)| server.hire(farm, command))?;
+        farms.iter().try_for_each(|(farm, command)| server.start_clients(farm, command))?;
         let mut cause = None;
         while cause.is_none() {
             let is_interrupted = observer.interrupts(runs.done, all)?;

@@ -1,7 +1,7 @@
 //! Holds a program to the rules that the hardware leaves to the compiler.
 //!
 //! Time here counts only the words that have run. A halt therefore excuses nothing, and a program
-//! is judged the same wherever the host stops it.
+//! is checked the same wherever the host stops it.
 
 use std::fmt;
 

@@ -9,7 +9,7 @@ use troop_spec::{
     map::{Register, Window, ape::*},
 };
 
-use super::{Ape, PC_MASK, Scene};
+use super::{Ape, FaultState, PC_MASK};
 
 /// The addresses that reach the core, whether or not anything stands behind them.
 const SPACE: Range<u32> = BLOCK.base..BROADCAST.at(BROADCAST.words);
@@ -144,7 +144,7 @@ impl Ape {
                     && self.core.fault.is_none()
                 {
                     (self.core.fault, self.core.scene) =
-                        (Some(Fault::Memory), Scene { pc: self.core.pc, value: index, node });
+                        (Some(Fault::Memory), FaultState { pc: self.core.pc, value: index, node });
                 }
                 Some(value[0])
             }

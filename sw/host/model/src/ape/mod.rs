@@ -23,7 +23,7 @@ const PC_MASK: u32 = ApeConfig::MAX_PROGRAM_WORDS - 1;
 
 /// What the host finds in the registers `fault_pc`, `fault_value` and `fault_node`.
 #[derive(Clone, Copy, Default)]
-struct Scene {
+struct FaultState {
     pc: u32,
     value: u32,
     node: u32,

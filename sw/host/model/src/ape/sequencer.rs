@@ -11,7 +11,7 @@ use troop_spec::{
 };
 
 use super::{
-    PC_MASK, Scene,
+    FaultState, PC_MASK,
     hazards::{Hazards, Undefined},
     nodes::{FAULTS, Outcome, Recorder, Votes},
     program::Program,
@@ -62,7 +62,7 @@ pub struct Sequencer {
     pub trapped: bool,
     pub trap_code: u32,
     pub fault: Option<Fault>,
-    pub scene: Scene,
+    pub scene: FaultState,
     /// A `test` has been recorded since the nodes last caught up.
     awaits_votes: bool,
     /// While the nodes can fault: the first step of each MAD word in the trace.
@@ -88,7 +88,7 @@ impl Sequencer {
             trapped: false,
             trap_code: 0,
             fault: None,
-            scene: Scene::default(),
+            scene: FaultState::default(),
             awaits_votes: false,
             origins: Vec::new(),
             late: None,
@@ -165,7 +165,7 @@ impl Sequencer {
             }
             Effect::Fault(fault, value) => {
                 (self.fault, self.scene, self.running) =
-                    (Some(fault), Scene { pc, value, node: 0 }, false);
+                    (Some(fault), FaultState { pc, value, node: 0 }, false);
             }
         }
         Ok(true)
@@ -206,7 +206,7 @@ impl Sequencer {
         self.running = false;
         if let Some(LateFault { origin, fault, node }) = self.late.take() {
             let value = if fault == Fault::Exception { 0 } else { origin.address };
-            (self.fault, self.scene) = (Some(fault), Scene { pc: origin.pc, value, node });
+            (self.fault, self.scene) = (Some(fault), FaultState { pc: origin.pc, value, node });
         }
     }
 }

@@ -6,7 +6,7 @@ use std::{mem::offset_of, ops::Range, sync::PoisonError};
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, cast_slice_mut};
 use troop_net::{Error, RESERVED_WORDS, Region, Result};
 
-use super::{Door, VISITING, door, note, station::Inner};
+use super::{Door, VISITING, door, interface::Inner, note};
 use crate::{PORTS, protocol::at};
 
 /// One for each port, and some that writers still visit.

@@ -16,16 +16,16 @@
 //!
 //! Each end writes before it reads, so one of them sees the other. Net-in answers for a process that is stopped.
 
-mod caller;
 mod cards;
-mod host;
-mod station;
+mod inlet;
+mod interface;
+mod outlet;
 
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 
-pub use self::{caller::Caller, host::Host, station::Station};
+pub use self::{inlet::ReaderEnd, interface::Rn1Interface, outlet::WriterEnd};
 use crate::protocol::Sign;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

@@ -4,16 +4,16 @@
 //! their way, and sends again those that are not acknowledged. The reader's end takes them in order and
 //! once, and each acknowledgement carries the sign. What bears an old ticket is refused.
 
-mod caller;
 mod datagram;
-mod host;
+mod inlet;
+mod outlet;
 
 use std::{
     io::ErrorKind,
     net::{SocketAddr, ToSocketAddrs, UdpSocket},
 };
 
-pub use self::{caller::Caller, host::Host};
+pub use self::{inlet::ReaderEnd, outlet::WriterEnd};
 use crate::{Error, Result, routes::Route, settings::End};
 
 /// The datagrams that may be unacknowledged: a bit each in a word.

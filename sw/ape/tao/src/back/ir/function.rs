@@ -52,7 +52,7 @@ pub struct Loop {
     pub passes: Option<u64>,
     /// The passes of the source's loop in each of its own.
     pub copies: u64,
-    /// It runs long enough to be worth the code of overlapping its passes.
+    /// It runs long enough to be worth the code of software pipelining.
     pub is_hot: bool,
 }
 
@@ -97,8 +97,8 @@ impl Function {
         self.blocks.iter().flat_map(Block::instrs)
     }
 
-    /// The loops whose passes the scheduler will try to overlap.
-    pub fn overlapping(&self) -> impl Iterator<Item = &Loop> {
+    /// The loops whose passes the scheduler will try to pipeline.
+    pub fn pipelined(&self) -> impl Iterator<Item = &Loop> {
         self.loops.iter().filter(|it| it.is_hot && it.blocks.len() == 1)
     }
 

@@ -5,7 +5,7 @@ use troop_spec::isa::timing::{CLOCKS_PER_WORD, LOAD};
 use super::{
     Context,
     graph::Graph,
-    overlap::Step,
+    modulo::Step,
     pressure::Pressure,
     row::{Unit, is_short},
 };
@@ -19,17 +19,17 @@ const WINDOW: usize = 400;
 /// The registers that a load leaves to the operations, unless they are about to need it.
 const SPARE: u8 = 24;
 
-/// In a ring, how many clocks a load may run ahead of its time.
+/// In a pipelined loop, how many clocks a load may run ahead of its time.
 const LEAD: u32 = 24;
 
-/// The words of a loop whose passes overlap. A pass goes round them several times.
-pub struct Ring {
+/// The modulo reservation table of a pipelined loop: a pass's word *n* lies in row *n* mod the period.
+pub struct ReservationTable {
     pub rows: Vec<Row>,
     /// The steps of the addresses, each with its row.
     pub steps: Vec<(Step, usize)>,
     pub branch: usize,
-    /// The most turns of a pass.
-    pub turns: usize,
+    /// The most stages of a pass.
+    pub stages: usize,
     /// The registers that a pass leaves free, if it can.
     pub spare: u8,
 }
@@ -49,26 +49,26 @@ pub fn pack(
     (rows, list.earliest[block.body.len()])
 }
 
-/// Winds the block's body into `ring`, and gives the clock of each instruction, if they all fit.
-pub fn wind(
+/// Modulo-schedules the block's body into `table`, and gives the clock of each instruction, if they all fit.
+pub fn pack_modulo(
     context: Context,
     block: &Block,
     graph: &Graph,
     due: &[u32],
     earliest: Vec<u32>,
-    ring: &mut Ring,
+    table: &mut ReservationTable,
 ) -> Option<Vec<u32>> {
-    let (end, period) = (block.body.len(), ring.rows.len());
+    let (end, period) = (block.body.len(), table.rows.len());
     let mut list = List {
-        ring: Some((&ring.steps, period)),
-        spare: ring.spare,
+        table: Some((&table.steps, period)),
+        spare: table.spare,
         ..List::new(context, block, graph, due, earliest)
     };
-    for word in 0..ring.turns * period {
-        let row = &mut ring.rows[word % period];
+    for word in 0..table.stages * period {
+        let row = &mut table.rows[word % period];
         *row = list.fill(word, std::mem::take(row));
         if list.head == end {
-            let branch = ring.branch as u32 * CLOCKS_PER_WORD;
+            let branch = table.branch as u32 * CLOCKS_PER_WORD;
             let is_ready = std::mem::replace(&mut list.earliest[end], branch) <= branch;
             return is_ready.then_some(list.earliest);
         }
@@ -91,8 +91,8 @@ struct List<'a> {
     ready: [Vec<usize>; 3],
     pressure: Pressure<'a>,
     spare: u8,
-    /// The steps and the period of the ring, if there is one.
-    ring: Option<(&'a [(Step, usize)], usize)>,
+    /// The steps and the period of the table, if there is one.
+    table: Option<(&'a [(Step, usize)], usize)>,
 }
 
 impl<'a> List<'a> {
@@ -116,7 +116,7 @@ impl<'a> List<'a> {
             ready: Default::default(),
             pressure: Pressure::new(context.function, block),
             spare: 0,
-            ring: None,
+            table: None,
         };
         (0..WINDOW.min(block.body.len())).for_each(|index| list.release(index));
         list
@@ -157,7 +157,7 @@ impl<'a> List<'a> {
     /// Instruction `index` as it has to be at `clock`, after the steps that its registers have taken.
     fn timed(&self, index: usize, clock: u32) -> Instr {
         let mut instr = self.body[index];
-        if let (Op::Transfer(_, offset), Some((steps, period))) = (&mut instr.op, self.ring) {
+        if let (Op::Transfer(_, offset), Some((steps, period))) = (&mut instr.op, self.table) {
             for (step, row) in steps {
                 let taken = ((clock / CLOCKS_PER_WORD) as usize + period - 1 - row) / period;
                 let reads = instr.args[..2].iter().filter(|&&arg| arg == step.instr.d).count();
@@ -178,7 +178,7 @@ impl<'a> List<'a> {
                 _ => self.spare + if lead > 0 { SPARE } else { 0 },
             };
             self.earliest[index] <= clock
-                && (self.ring.is_none() || lead <= LEAD || index == self.head)
+                && (self.table.is_none() || lead <= LEAD || index == self.head)
                 && (unit == Unit::Operation || row.fits(&self.timed(index, clock), self.layout))
                 && self.pressure.admits(&self.body[index], index, self.head, spare)
         })

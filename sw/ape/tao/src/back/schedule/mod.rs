@@ -3,17 +3,17 @@
 //! Times are MAD clocks from the start of the block, and every latency comes from `troop_spec`.
 
 mod graph;
+mod in_flight;
 mod list;
-mod overlap;
+mod modulo;
 mod pressure;
 mod row;
-mod seams;
 mod urgency;
 
 use rustc_hash::FxHashMap;
 use troop_spec::isa::timing::{CLOCKS_PER_WORD, DELAY_SLOTS, FAULT_DELAY};
 
-use self::{graph::Graph, seams::Seams};
+use self::{graph::Graph, in_flight::InFlight};
 use super::{
     Care, Effort,
     ir::{Area, Function, Instr, Op, Row, Schedule},
@@ -43,16 +43,17 @@ pub fn schedule(
     let context =
         Context { function: &function, uses: &function.use_counts(), areas, layout, care };
     let hot: FxHashMap<_, _> =
-        function.overlapping().map(|it| (it.blocks.start, it.passes)).collect();
-    let (mut seams, mut blocks, mut registers) =
-        (Seams::new(&function, areas), Vec::new(), Vec::new());
+        function.pipelined().map(|it| (it.blocks.start, it.passes)).collect();
+    let (mut in_flight, mut blocks, mut registers) =
+        (InFlight::new(&function, areas), Vec::new(), Vec::new());
     for (number, block) in function.blocks.iter().enumerate() {
-        let mut words = Schedule { rows: plain(context, number, &seams, &blocks), kernel: None };
+        let mut words =
+            Schedule { rows: plain(context, number, &in_flight, &blocks), kernel: None };
         let passes = hot.get(&number);
         if let Some(better) = passes
-            .and_then(|&it| overlap::overlap(context, block, it, words.rows.len(), effort.stages))
+            .and_then(|&it| modulo::pipeline(context, block, it, words.rows.len(), effort.stages))
         {
-            words = seams.delayed(number, better.words);
+            words = in_flight.delayed(number, better.words);
             registers.extend(better.registers);
         }
         let signals = |row: &Row| row.operations.iter().flatten().any(Instr::signals);
@@ -70,7 +71,7 @@ pub fn schedule(
         if block.stop.is_some() && words.rows.is_empty() {
             words.rows.push(Row::default());
         }
-        seams.leave(number, &words.rows);
+        in_flight.leave(number, &words.rows);
         blocks.push(words);
     }
     function.blocks.iter_mut().zip(blocks).for_each(|(block, words)| block.words = words);
@@ -79,13 +80,13 @@ pub fn schedule(
 }
 
 /// The words of a block that runs by itself.
-fn plain(context: Context, number: usize, seams: &Seams, earlier: &[Schedule]) -> Vec<Row> {
+fn plain(context: Context, number: usize, in_flight: &InFlight, earlier: &[Schedule]) -> Vec<Row> {
     let block = &context.function.blocks[number];
     let graph = Graph::new(block, context.areas, context.care);
-    let earliest: Vec<_> = block.instrs().map(|instr| seams.earliest(number, instr)).collect();
+    let earliest: Vec<_> = block.instrs().map(|instr| in_flight.earliest(number, instr)).collect();
     let attempts = urgency::orders(block, &graph).into_iter().map(|due| {
         let (rows, ready) = list::pack(context, block, &graph, &due, earliest.clone());
-        let least = seams.least_words(number, &rows, earlier);
+        let least = in_flight.least_words(number, &rows, earlier);
         finish(rows, block.end, ready.div_ceil(CLOCKS_PER_WORD) as usize, least, context.layout)
     });
     attempts.min_by_key(Vec::len).unwrap_or_default()

@@ -30,12 +30,12 @@ pub fn masked(
 }
 
 /// A hidden variable with the words of `model`.
-pub fn twin(kernel: &mut Kernel, name: &str, model: VariableId) -> VariableId {
+pub fn shadow_of(kernel: &mut Kernel, name: &str, model: VariableId) -> VariableId {
     let Variable { element, shape, at, .. } = kernel.build.tree[model].clone();
-    let twin = kernel.hidden(name, Element::Real, at);
-    let variable = &mut kernel.build.tree.variables[twin.0 as usize];
+    let shadow = kernel.hidden(name, Element::Real, at);
+    let variable = &mut kernel.build.tree.variables[shadow.0 as usize];
     (variable.element, variable.shape) = (element, shape);
-    twin
+    shadow
 }
 
 /// The same word of another variable.

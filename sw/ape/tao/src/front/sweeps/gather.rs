@@ -2,7 +2,7 @@
 
 use troop_spec::isa::Relation;
 
-use super::additions::{Additions, EachWord, beside, masked, twin};
+use super::additions::{Additions, EachWord, beside, masked, shadow_of};
 use super::roles::Target;
 use crate::front::kernel::Kernel;
 use crate::tree::*;
@@ -26,7 +26,7 @@ pub fn picked(kernel: &mut Kernel, target: &Target, is_summed: bool, additions: 
     let each = EachWord::of(kernel, target, at);
     let tallies = ["picks", "low", "high"].map(|name| match target.is_steady {
         true => kernel.hidden(name, Element::Real, at),
-        false => twin(kernel, name, target.variable),
+        false => shadow_of(kernel, name, target.variable),
     });
     let tallies_at =
         |place| tallies.map(|it| if target.is_steady { it.into() } else { beside(place, it) });

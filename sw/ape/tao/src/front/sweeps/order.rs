@@ -111,7 +111,7 @@ pub fn clashes(survey: &mut Survey, sweep: &Sweep) -> Result<Vec<Clash>> {
     Ok(clashes)
 }
 
-fn twins(access: &Access) -> Vec<[Value; 2]> {
+fn counter_pairs(access: &Access) -> Vec<[Value; 2]> {
     access.loops.iter().map(|it| it.counters).collect()
 }
 
@@ -122,13 +122,13 @@ fn meeting(
     store: &Access,
     other: &Access,
 ) -> Option<Vec<Value>> {
-    let twins = twins(other);
+    let pairs = counter_pairs(other);
     // The same integer, as the second site has it.
     let theirs = |values: &mut Values, value| match values.traits(value) {
         traits if traits.varies || traits.looped && values.exact(value).is_none() => {
             values.unknown(traits)
         }
-        _ => values.renamed(value, &twins),
+        _ => values.renamed(value, &pairs),
     };
     let mut conditions = store.guards.clone();
     conditions.extend(other.guards.iter().map(|&it| theirs(values, it)));
@@ -230,9 +230,9 @@ fn describe(
         those.filter_map(|&it| values.exact(it)).collect::<Vec<_>>()
     });
     let mut loops = Vec::new();
-    for (side, access, twins) in [(0, store, Vec::new()), (1, other, twins(other))] {
+    for (side, access, pairs) in [(0, store, Vec::new()), (1, other, counter_pairs(other))] {
         for inner in access.loops.iter().filter(|_| !conditions[1].is_empty()) {
-            let bounds = inner.bounds.map(|it| values.renamed(it, &twins));
+            let bounds = inner.bounds.map(|it| values.renamed(it, &pairs));
             if let [Some(first), Some(last), Some(step)] = bounds.map(|it| values.exact(it)) {
                 loops.push((inner.variables[side], [first, last, step]));
             }

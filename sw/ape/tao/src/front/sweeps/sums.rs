@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use troop_spec::isa::Relation;
 
 use super::Plan;
-use super::additions::{Additions, EachWord, beside, masked, twin};
+use super::additions::{Additions, EachWord, beside, masked, shadow_of};
 use super::roles::{Role, Target};
 use super::shares::Start;
 use crate::front::build::Builder;
@@ -124,7 +124,7 @@ impl Sums {
 
     fn shadows(&mut self, kernel: &mut Kernel, sum: &Place) -> [Place; 2] {
         let shadows = self.shadows.entry(sum.variable).or_insert_with(|| {
-            let shadows = ["residue", "seen"].map(|name| twin(kernel, name, sum.variable));
+            let shadows = ["residue", "seen"].map(|name| shadow_of(kernel, name, sum.variable));
             // Other modules know a subroutine by its parameters.
             let Tree { subroutines, variables, .. } = &mut kernel.build.tree;
             let owner = subroutines.iter_mut().find(|it| it.parameters.contains(&sum.variable));

@@ -48,7 +48,7 @@ impl Generator {
             _ if self.program.whole => self.roll(0..=3) as f32,
             0 => self.pick(&[0.0, 1e-30, 1e-40, 1e20]),
             1..10 => self.pick(&[1.0, 1.0, 2.0, 0.5, 0.25, 3.0, 0.1]),
-            _ => self.dice.random_range(0.1..2.0),
+            _ => self.rng.random_range(0.1..2.0),
         })
     }
 

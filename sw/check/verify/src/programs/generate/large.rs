@@ -17,7 +17,8 @@ impl Size {
     /// As large as the reference can bear on so many nodes.
     pub fn large(seed: u64, nodes: u32) -> Self {
         let fitting = ELEMENTS.partition_point(|&elements| elements as u32 * nodes <= WORK);
-        let elements = pick(&mut dice(seed), &ELEMENTS[fitting.saturating_sub(5)..fitting.max(1)]);
+        let elements =
+            pick(&mut seeded(seed), &ELEMENTS[fitting.saturating_sub(5)..fitting.max(1)]);
         Self { elements, statements: (WORK / nodes).min(9000) }
     }
 }

@@ -11,7 +11,7 @@ use std::{collections::BTreeSet, mem, ops::RangeInclusive};
 use rand::Rng;
 
 use super::syntax::*;
-use crate::{Dice, dice, pick};
+use crate::{SeededRng, pick, seeded};
 
 /// The counters of the main program and of each subroutine, which is how deep their blocks nest.
 const DEPTH: usize = 3;
@@ -46,7 +46,7 @@ impl Integers {
 }
 
 struct Generator {
-    dice: Dice,
+    rng: SeededRng,
     size: Size,
     program: Program,
     /// The variables in sight, the innermost last.
@@ -74,10 +74,10 @@ pub fn generate(seed: u64) -> Program {
 
 pub fn generate_with(seed: u64, size: Size) -> Program {
     let program = Program { seed, whole: seed.is_multiple_of(3), ..Program::default() };
-    let mut dice = dice(seed);
+    let mut rng = seeded(seed);
     let generator = Generator {
-        risk: dice.random_ratio(1, 8),
-        dice,
+        risk: rng.random_ratio(1, 8),
+        rng,
         size,
         program,
         scope: Vec::new(),
@@ -108,7 +108,7 @@ impl Generator {
         self.declare_counters();
         let mut body = if self.is_large() { self.large_body() } else { self.block(4..=10, DEPTH) };
         if self.chance(4) {
-            let at = self.dice.random_range(0..=body.len());
+            let at = self.rng.random_range(0..=body.len());
             // It may not part a `where` from the integers that are set anew after it.
             let is_anew =
                 |it: &&Statement| matches!(it, Statement::Assign { from: Expr::Integer(_), .. });
@@ -128,16 +128,16 @@ impl Generator {
     }
 
     fn roll(&mut self, range: RangeInclusive<i32>) -> i32 {
-        self.dice.random_range(range)
+        self.rng.random_range(range)
     }
 
     /// True once in `times`.
     fn chance(&mut self, times: u32) -> bool {
-        self.dice.random_ratio(1, times)
+        self.rng.random_ratio(1, times)
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        pick(&mut self.dice, choices)
+        pick(&mut self.rng, choices)
     }
 
     fn name(&mut self, stem: &str) -> String {
@@ -209,12 +209,12 @@ impl Generator {
     }
 
     fn item_type(&mut self) -> Type {
-        if self.chance(3) { self.number_type() } else { pick(&mut self.dice, &self.program.types) }
+        if self.chance(3) { self.number_type() } else { pick(&mut self.rng, &self.program.types) }
     }
 
     /// The type of something in sight, or of an item of it.
     fn seen_type(&mut self) -> Type {
-        match pick(&mut self.dice, &self.scope).ty {
+        match pick(&mut self.rng, &self.scope).ty {
             Type::Array(item, _) if self.chance(2) => *item,
             ty => ty,
         }

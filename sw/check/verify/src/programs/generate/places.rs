@@ -23,12 +23,12 @@ impl Generator {
         let fitting: Vec<_> = self.scope.iter().filter(fits).collect();
         // Favouring the two long arrays makes loops depend on their earlier passes, and favouring
         // the latest variables puts a subroutine's own to use.
-        let favourites = match self.dice.random_range(0..3) {
+        let favourites = match self.rng.random_range(0..3) {
             0 if !self.ranges.is_empty() => &fitting[..fitting.len().min(2)],
             1 => &fitting[fitting.len().saturating_sub(4)..],
             _ => &fitting[..],
         };
-        let Variable { name, mut ty, .. } = pick(&mut self.dice, favourites).clone();
+        let Variable { name, mut ty, .. } = pick(&mut self.rng, favourites).clone();
         let is_number = matches!(wanted, Type::Real | Type::Complex);
         let may_hop = !wanted.words().contains(&true) && (is_number || access != Access::Pass);
         let (mut hop, mut path) = (may_hop && self.chance(3), Vec::new());
@@ -76,12 +76,12 @@ impl Generator {
 
     pub(super) fn hop(&mut self) -> String {
         let hops: Vec<_> = self.scope.iter().filter(|it| it.role == Role::Hop).collect();
-        pick(&mut self.dice, &hops).name.clone()
+        pick(&mut self.rng, &hops).name.clone()
     }
 
     pub(super) fn index(&mut self, extent: i32, depth: u32) -> Expr {
         if !self.ranges.is_empty() && !self.chance(4) {
-            let (counter, range) = pick(&mut self.dice, &self.ranges);
+            let (counter, range) = pick(&mut self.rng, &self.ranges);
             let factor = self.pick(&[1, 1, 1, 1, -1, 2]);
             let ends = [range.start() * factor, range.end() * factor];
             let (least, most) = (ends[0].min(ends[1]), ends[0].max(ends[1]));

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use troop_spec::{ecc::Health, map::ape::node_status};
 
-use super::{Nodes, step::*, tile::Temper};
+use super::{Nodes, step::*, tile::Magnitude};
 
 impl Nodes {
     pub fn count(&self) -> u32 {
@@ -30,8 +30,8 @@ impl Nodes {
     fn set(&mut self, node: u32, first: u32, values: &[u32]) {
         let (Some(column), lanes) = (self.column(node), self.cells.lanes) else { return };
         let tile = (node - self.own.start) as usize / lanes;
-        self.tempers[tile * self.cells.rows + first as usize..][..values.len()]
-            .fill(Temper::UNKNOWN);
+        self.magnitudes[tile * self.cells.rows + first as usize..][..values.len()]
+            .fill(Magnitude::UNKNOWN);
         let copies = if node + 1 == self.own.end { lanes - column % lanes } else { 1 };
         for column in column..column + copies {
             let cells =
@@ -45,7 +45,7 @@ impl Nodes {
         for tile in 0..self.cells.tiles {
             let start = self.cells.column(tile * lanes) + row as usize * lanes;
             self.cells.words_mut()[start..start + lanes].fill(value);
-            self.tempers[start / lanes] = Temper::UNKNOWN;
+            self.magnitudes[start / lanes] = Magnitude::UNKNOWN;
         }
     }
 

@@ -3,7 +3,7 @@
 //! It cannot underflow if the exact result has no bit below the least subnormal, 2⁻¹⁴⁹. That holds for any
 //! addition, and for a product of *coarse* numbers, which have no bit below 2⁻⁷⁴. It cannot overflow if
 //! its terms are small enough. A row is *tame* if a look at it has shown it to be coarse and small. From there
-//! on, the weaver carries a [`Bound`] through the sums, and asks for another look only when that runs out.
+//! on, the optimiser carries a [`Bound`] through the sums, and asks for another look only when that runs out.
 
 use super::step::MAX_TERMS;
 

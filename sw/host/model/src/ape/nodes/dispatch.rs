@@ -18,34 +18,34 @@ pub const WIDTHS: [usize; 3] = [8, 64, 128];
 /// Runs a segment of a [`Trace`](super::trace::Trace). The outcome counts the places of the rank's nodes.
 pub fn run(
     cells: &mut Cells,
-    tempers: &mut [u8],
+    magnitudes: &mut [u8],
     work: Work,
     vectors: Vectors,
     is_shared: bool,
 ) -> Outcome {
     let (lanes, rows, cells) = (cells.lanes, cells.rows, cells.share());
     let vectors = vectors.usable();
-    let one = |(tile, tempers): (usize, &mut [u8])| {
+    let one = |(tile, magnitudes): (usize, &mut [u8])| {
         // SAFETY: the host has these vectors. Each tile comes once, and in a segment no row is both stored
         // to and fetched by another tile.
         let outcome = unsafe {
             match lanes {
-                8 => choose::<8>(vectors, cells, tempers, tile, work),
-                64 => choose::<64>(vectors, cells, tempers, tile, work),
-                _ => choose::<128>(vectors, cells, tempers, tile, work),
+                8 => choose::<8>(vectors, cells, magnitudes, tile, work),
+                64 => choose::<64>(vectors, cells, magnitudes, tile, work),
+                _ => choose::<128>(vectors, cells, magnitudes, tile, work),
             }
         };
         outcome.counted_from(0, (tile * lanes) as u32)
     };
     if is_shared {
-        tempers
+        magnitudes
             .par_chunks_mut(rows)
             .enumerate()
             .with_max_len(1)
             .map(one)
             .reduce(Outcome::default, Outcome::beside)
     } else {
-        tempers.chunks_mut(rows).enumerate().map(one).fold(Outcome::default(), Outcome::beside)
+        magnitudes.chunks_mut(rows).enumerate().map(one).fold(Outcome::default(), Outcome::beside)
     }
 }
 
@@ -54,19 +54,19 @@ pub fn run(
 unsafe fn choose<const L: usize>(
     vectors: Vectors,
     cells: Shared,
-    tempers: &mut [u8],
+    magnitudes: &mut [u8],
     tile: usize,
     work: Work,
 ) -> Outcome {
     macro_rules! compiled {
         ($fused:literal $(, $features:literal)?) => {{
             $(#[target_feature(enable = $features)])?
-            unsafe fn run<const L: usize>(cells: Shared, tempers: &mut [u8], tile: usize, work: Work) -> Outcome {
+            unsafe fn run<const L: usize>(cells: Shared, magnitudes: &mut [u8], tile: usize, work: Work) -> Outcome {
                 // SAFETY: passed on to the caller.
-                tile::run::<L, $fused>(unsafe { cells.view(tile) }, tempers, tile, work)
+                tile::run::<L, $fused>(unsafe { cells.view(tile) }, magnitudes, tile, work)
             }
             // SAFETY: passed on to the caller.
-            unsafe { run::<L>(cells, tempers, tile, work) }
+            unsafe { run::<L>(cells, magnitudes, tile, work) }
         }};
     }
     match vectors {

@@ -1,7 +1,7 @@
 //! All the MADs at once. Every node runs the same instruction, so the nodes lie along vector lanes.
 //!
 //! ```text
-//! Z-CPU ─ MAD words → Recorder → Weaver ─ Trace → segment by segment: halo, then each tile on some thread
+//! Z-CPU ─ MAD words → Recorder → Optimiser ─ Trace → segment by segment: halo, then each tile on some thread
 //! ```
 //!
 //! The lanes that the last tile has to spare are copies of the last node, and need no special care.
@@ -12,6 +12,8 @@ mod cells;
 mod dispatch;
 mod lanes;
 mod normal;
+mod optimiser;
+mod pairs;
 mod routes;
 mod step;
 mod sums;
@@ -19,8 +21,6 @@ mod sums;
 mod tests;
 mod tile;
 mod trace;
-mod twins;
-mod weave;
 
 use std::{io, ops::Range};
 
@@ -92,7 +92,7 @@ pub struct Nodes {
     own: Range<u32>,
     cells: Cells,
     /// What is known of each row of each tile.
-    tempers: Vec<u8>,
+    magnitudes: Vec<u8>,
     routes: Routes,
     settings: Settings,
     ranks: Ranks,
@@ -111,14 +111,14 @@ impl Nodes {
         let lanes = settings.lanes(own.len());
         let cells = Cells::new(lanes, (MEMORY + 2 * words) as usize, own.len().div_ceil(lanes))?;
         let routes = Routes::new(mesh, &cells, ranks);
-        let tempers = vec![0; cells.rows * cells.tiles];
+        let magnitudes = vec![0; cells.rows * cells.tiles];
         let mut nodes = Self {
             trap_flags: Flags::NONE,
             mesh,
             words,
             own,
             cells,
-            tempers,
+            magnitudes,
             routes,
             settings,
             ranks,
@@ -129,8 +129,8 @@ impl Nodes {
 
     /// The only maker of the traces that these nodes may run.
     pub fn recorder(&self) -> Recorder {
-        let weaver = self.settings.weaving(self.own.len()).map(weave::Weaver::new);
-        Recorder::new(self.mesh, self.words, self.routes.crosses, weaver)
+        let optimiser = self.settings.optimising(self.own.len()).map(optimiser::Optimiser::new);
+        Recorder::new(self.mesh, self.words, self.routes.crosses, optimiser)
     }
 
     pub fn tiles(&self) -> usize {
@@ -146,7 +146,7 @@ impl Nodes {
             let is_shared = has_pool && steps.len() * self.cells.tiles >= self.settings.grain;
             let next = dispatch::run(
                 &mut self.cells,
-                &mut self.tempers,
+                &mut self.magnitudes,
                 Work { steps, terms, fresh: &trace.fresh[start.fresh..], routes, halo, trap_flags },
                 self.settings.vectors,
                 is_shared,

@@ -15,7 +15,7 @@ pub const CORRECTED: u32 = DISABLED + 2;
 /// Takes what is written to a constant, and what is on its way from one step to the next.
 pub const SPARE: u32 = DISABLED + 3;
 pub const SPARE_MASK: u32 = DISABLED + 4;
-/// The values of a woven segment. Each register may be a sum that waits with all its operands.
+/// The values of an optimised segment. Each register may be a sum that waits with all its operands.
 pub const TEMPORARIES: u32 = DISABLED + 5;
 pub const MAX_TERMS: u8 = 12;
 /// Pairs of a value and a mask, which a store leaves for the neighbour. Other tiles read from here on.
@@ -46,10 +46,10 @@ pub struct Sum {
     /// Which of the trace's terms it has.
     pub first: u32,
     pub count: u8,
-    /// If it is woven: how many of its operands need [a look](super::bounds). The trace lists them in turn.
+    /// If it is optimised: how many of its operands need [a look](super::bounds). The trace lists them in turn.
     pub fresh: Option<u8>,
-    /// The next step is its [twin](super::twins).
-    pub has_twin: bool,
+    /// It makes a [pair](super::pairs) with the next step.
+    pub is_paired: bool,
 }
 
 impl Sum {

@@ -10,7 +10,7 @@ use super::{
     lanes::{any, lanes, ones},
     normal,
     step::{DISABLED, SIGN, Sum, Term},
-    tile::{Temper, Tile},
+    tile::{Magnitude, Tile},
 };
 
 #[inline(always)]
@@ -34,19 +34,19 @@ pub fn start<const L: usize>(onto: &Row<L>, sum: Sum) -> Row<L> {
 impl<const L: usize> Tile<'_, L> {
     #[inline(always)]
     fn is_tame(&mut self, row: u32) -> bool {
-        let temper = &mut self.tempers[row as usize];
-        if *temper == Temper::TAME {
+        let magnitude = &mut self.magnitudes[row as usize];
+        if *magnitude == Magnitude::TAME {
             return true;
         }
-        if *temper == Temper::UNKNOWN {
+        if *magnitude == Magnitude::UNKNOWN {
             let row = self.cells.row(row);
-            *temper = if any::<L>(|lane| bounds::is_wild(row[lane])) {
-                Temper::WILD
+            *magnitude = if any::<L>(|lane| bounds::is_wild(row[lane])) {
+                Magnitude::WILD
             } else {
-                Temper::TAME
+                Magnitude::TAME
             };
         }
-        *temper == Temper::TAME
+        *magnitude == Magnitude::TAME
     }
 
     #[inline(always)]

@@ -27,9 +27,9 @@ pub struct Work<'a> {
 }
 
 /// What is known of a row: whether any of its lanes is [wild](super::bounds::is_wild).
-pub struct Temper;
+pub struct Magnitude;
 
-impl Temper {
+impl Magnitude {
     pub const UNKNOWN: u8 = 0;
     pub const TAME: u8 = 1;
     pub const WILD: u8 = 2;
@@ -37,8 +37,8 @@ impl Temper {
 
 pub struct Tile<'a, const L: usize> {
     pub cells: View<'a, L>,
-    /// The [`Temper`] of each row.
-    pub tempers: &'a mut [u8],
+    /// The [`Magnitude`] of each row.
+    pub magnitudes: &'a mut [u8],
     trap_flags: u32,
     /// Every node has the flag `inexact` already, and it is not trapped.
     pub is_inexact: bool,
@@ -50,13 +50,19 @@ pub struct Tile<'a, const L: usize> {
 #[inline(always)]
 pub fn run<const L: usize, const FUSED: bool>(
     cells: View<L>,
-    tempers: &mut [u8],
+    magnitudes: &mut [u8],
     number: usize,
     work: Work,
 ) -> Outcome {
     let Work { steps, terms, mut fresh, routes, mut halo, trap_flags } = work;
     let (mut tile, mut outcome) = (
-        Tile { cells, tempers, trap_flags: trap_flags.0.into(), is_inexact: false, is_wary: false },
+        Tile {
+            cells,
+            magnitudes,
+            trap_flags: trap_flags.0.into(),
+            is_inexact: false,
+            is_wary: false,
+        },
         Outcome::default(),
     );
     tile.look_at_flags();
@@ -72,11 +78,11 @@ pub fn run<const L: usize, const FUSED: bool>(
                         fresh.split_off(..usize::from(count)).unwrap_or_default(),
                     )
                 {
-                    if sum.has_twin
-                        && let Some(&Step::Sum(twin)) = steps.get(at + 1)
-                        && tile.is_harmless(twin, own, &[])
+                    if sum.is_paired
+                        && let Some(&Step::Sum(second)) = steps.get(at + 1)
+                        && tile.is_harmless(second, own, &[])
                     {
-                        tile.quick_twins::<FUSED>([sum, twin], own);
+                        tile.quick_pairs::<FUSED>([sum, second], own);
                         rest.next();
                     } else {
                         tile.quick_sum::<FUSED>(sum, own);
@@ -87,7 +93,7 @@ pub fn run<const L: usize, const FUSED: bool>(
             }
             Step::Copy { to, from } => {
                 *tile.cells.row_mut(to) = *tile.row(from);
-                tile.tempers[to as usize] = tile.tempers[from as usize];
+                tile.magnitudes[to as usize] = tile.magnitudes[from as usize];
             }
             Step::Store { to, from: [new, unless] } => {
                 let (old, new, unless) = (tile.row(to), tile.row(new), tile.row(unless));
@@ -95,7 +101,7 @@ pub fn run<const L: usize, const FUSED: bool>(
             }
             Step::Fetch { to, way, row } => {
                 routes.fetch(number, way, &mut tile.cells, [to, row], &mut halo);
-                tile.tempers[to as usize] = Temper::UNKNOWN;
+                tile.magnitudes[to as usize] = Magnitude::UNKNOWN;
             }
             Step::Send { to, value } => tile.set(to, [value; L]),
             Step::Bits { op, to, from } => tile.set(to, tile.on_bits(op, from)),
@@ -130,7 +136,7 @@ impl<const L: usize> Tile<'_, L> {
     #[inline(always)]
     pub fn set(&mut self, row: u32, values: Row<L>) {
         *self.cells.row_mut(row) = values;
-        self.tempers[row as usize] = Temper::UNKNOWN;
+        self.magnitudes[row as usize] = Magnitude::UNKNOWN;
     }
 
     #[inline(always)]

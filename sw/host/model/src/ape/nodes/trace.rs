@@ -8,7 +8,7 @@ use troop_spec::{
     isa::{MadOp, MadReg, MadWord, Transfer},
 };
 
-use super::{step::*, weave::Weaver};
+use super::{optimiser::Optimiser, step::*};
 
 /// Places in a trace's steps and in its fresh rows.
 #[derive(Clone, Copy, Default)]
@@ -80,7 +80,7 @@ pub struct Recorder {
     stamps: Vec<Stamps>,
     posted: Vec<Posted>,
     /// If there are nodes enough to repay it.
-    weaver: Option<Weaver>,
+    optimiser: Option<Optimiser>,
 }
 
 fn writable(register: MadReg) -> u32 {
@@ -88,7 +88,7 @@ fn writable(register: MadReg) -> u32 {
 }
 
 impl Recorder {
-    pub fn new(mesh: Mesh, words: u32, crosses: [bool; 3], weaver: Option<Weaver>) -> Self {
+    pub fn new(mesh: Mesh, words: u32, crosses: [bool; 3], optimiser: Option<Optimiser>) -> Self {
         Self {
             trace: Trace::default(),
             is_damaged: false,
@@ -99,7 +99,7 @@ impl Recorder {
             segment: 1,
             stamps: vec![[0; 2]; (MEMORY + 2 * words) as usize],
             posted: Vec::new(),
-            weaver,
+            optimiser,
         }
     }
 
@@ -132,7 +132,7 @@ impl Recorder {
                     first,
                     count: 1,
                     fresh: None,
-                    has_twin: false,
+                    is_paired: false,
                 }));
             }
             MadOp::Compare => Step::Compare { relation, to, from: [a, b] },
@@ -243,8 +243,8 @@ impl Recorder {
     pub fn hand_over(&mut self, spent: &mut Trace, can_fault: bool) {
         self.deliver();
         self.next_segment();
-        match self.weaver.as_mut().filter(|_| !can_fault) {
-            Some(weaver) => weaver.weave(&self.trace, MEMORY + self.words, spent),
+        match self.optimiser.as_mut().filter(|_| !can_fault) {
+            Some(optimiser) => optimiser.optimise(&self.trace, MEMORY + self.words, spent),
             None => std::mem::swap(&mut self.trace, spent),
         }
         self.trace.clear();

@@ -120,8 +120,8 @@ impl Values<'_> {
 
     /// An integer with each counter of `pairs` replaced by the one beside it.
     pub fn renamed(&mut self, value: Value, pairs: &[[Value; 2]]) -> Value {
-        if let Some([_, twin]) = pairs.iter().find(|[counter, _]| *counter == value) {
-            return *twin;
+        if let Some([_, other]) = pairs.iter().find(|[counter, _]| *counter == value) {
+            return *other;
         }
         let Some(id) = self.exact(value).filter(|_| self.traits(value).looped) else {
             return value;

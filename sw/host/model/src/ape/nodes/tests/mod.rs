@@ -19,7 +19,7 @@ use self::{
 use super::{Nodes, Recorder, Trace, step::*, trace::Cut};
 use crate::{Settings, ranks::Ranks};
 
-/// One tile and two; both sides of the wider tiles, and of weaving; lanes to spare and none; neighbours in
+/// One tile and two; both sides of the wider tiles, and of optimising; lanes to spare and none; neighbours in
 /// short runs and in long ones; more tiles than get large pages.
 const MESHES: [[u32; 3]; 10] = [
     [2, 2, 2],
@@ -48,7 +48,7 @@ fn record(recorder: &mut Recorder, action: Action) {
 /// The fast paths that a trace takes.
 fn paths(trace: &Trace) -> impl Iterator<Item = &'static str> {
     let of_step = |step: &Step| match *step {
-        Step::Sum(Sum { has_twin: true, .. }) => Some("twin sums"),
+        Step::Sum(Sum { is_paired: true, .. }) => Some("paired sums"),
         Step::Sum(Sum { count: MAX_TERMS, .. }) => Some("a full chain"),
         Step::Sum(Sum { fresh: None, .. }) => Some("a plain sum"),
         Step::Fetch { row, .. } if row == MEMORY - 1 => Some("a full outbox"),
@@ -113,7 +113,7 @@ fn the_fast_paths_give_the_bits_and_flags_of_naive_nodes() {
         "a full chain",
         "a full outbox",
         "a plain sum",
-        "twin sums",
+        "paired sums",
     ];
     assert_eq!(Vec::from_iter(met), wanted);
 }

@@ -1,4 +1,4 @@
-//! Writes a ring out. The prologue and the epilogue are the kernel without the stages of the passes that
+//! Writes a pipelined loop out. The prologue and the epilogue are the kernel without the stages of the passes that
 //! do not exist, so all three have the same timing.
 
 use std::ops::RangeInclusive;
@@ -10,10 +10,10 @@ use crate::back::ir::{Instr, Kernel, Op, Row, Schedule};
 
 /// `is_long` if the loop is known to have as many passes as it has stages.
 pub fn unfold(cycle: &Cycle, pass: &Pass, is_long: bool) -> Schedule {
-    let (period, branch) = (pass.ring.rows.len(), pass.ring.branch);
+    let (period, branch) = (pass.table.rows.len(), pass.table.branch);
     let stages = pass.words().div_ceil(period);
     let turn = |kept: RangeInclusive<usize>| -> Vec<Row> {
-        let mut rows = pass.ring.rows.clone();
+        let mut rows = pass.table.rows.clone();
         rows[branch].control = None;
         for (instr, clock) in cycle.block.body.iter().zip(&pass.clocks) {
             let (word, slot) =

@@ -93,21 +93,21 @@ impl Place {
                 "cannot start {}",
                 self.command.get_program().display()
             )))?);
-        // If it has ended already, `tend` will see that.
+        // If it has ended already, `supervise` will see that.
         let _ = child.stdin.take().map(|mut input| input.write_all(self.input.as_bytes()));
         self.registrations = registrations;
         Ok(())
     }
 
     /// Starts it again if it has died. It fails once that seems hopeless.
-    pub fn tend(&mut self, registrations: u64) -> Result<()> {
+    pub fn supervise(&mut self, registrations: u64) -> Result<()> {
         let Some(status) = self.child.as_mut().and_then(|child| child.try_wait().ok()?) else {
             return Ok(());
         };
         self.false_starts =
             if registrations == self.registrations { self.false_starts + 1 } else { 0 };
         if self.false_starts == MAX_FALSE_STARTS {
-            return Err(Error::Crew(format!(
+            return Err(Error::Clients(format!(
                 "{} has ended with {status}",
                 self.command.get_program().display()
             )));
@@ -116,7 +116,7 @@ impl Place {
     }
 
     /// Waits for it until a little after `since`, and then kills it.
-    pub fn dismiss(self, since: Instant) {
+    pub fn stop(self, since: Instant) {
         let Some(mut child) = self.child else { return };
         while matches!(child.try_wait(), Ok(None)) && since.elapsed() < GRACE {
             std::thread::sleep(Duration::from_millis(1));

@@ -8,8 +8,8 @@ use troop_spec::wapers::LINES;
 use super::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Station {
-    muster: Muster,
+struct Peer {
+    rendezvous: Rendezvous,
     come: bool,
     /// What its port pulls, which lags behind what it means to.
     pulls: u32,
@@ -17,7 +17,7 @@ struct Station {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct World {
-    stations: Vec<Station>,
+    stations: Vec<Peer>,
     /// A line falls at once, and rises at any time after it is let go.
     high: u32,
 }
@@ -30,16 +30,16 @@ impl World {
     fn after(&self, at: usize) -> Option<Self> {
         let mut next = self.clone();
         let station = &mut next.stations[at];
-        if !station.come || station.pulls != station.muster.pulls() {
-            (station.come, station.pulls) = (true, station.muster.pulls());
+        if !station.come || station.pulls != station.rendezvous.pulls() {
+            (station.come, station.pulls) = (true, station.rendezvous.pulls());
         } else {
-            let high = match station.muster.look()? {
+            let high = match station.rendezvous.look()? {
                 Look::Until(lines, levels) => (self.high & lines == levels).then_some(true)?,
                 Look::Door => self.high & DOOR == DOOR,
                 // Data has had its time to settle.
                 Look::Data => self.free() & DATA_LINE != 0,
             };
-            station.muster.advance(high);
+            station.rendezvous.advance(high);
         }
         next.high &= next.free();
         Some(next)
@@ -54,11 +54,11 @@ impl World {
 
     /// Once one is through, each of the others is through or at the last barrier of the last turn.
     fn is_safe(&self) -> bool {
-        let musters = || self.stations.iter().map(|station| station.muster);
-        let ending = |it: Muster| {
-            matches!(it.stage, Stage::At(C) | Stage::Mustered) && it.answered && !it.goes_on()
+        let states = || self.stations.iter().map(|station| station.rendezvous);
+        let ending = |it: Rendezvous| {
+            matches!(it.stage, Stage::At(C) | Stage::Joined) && it.answered && !it.goes_on()
         };
-        musters().all(|it| it.stage != Stage::Mustered) || musters().all(ending)
+        states().all(|it| it.stage != Stage::Joined) || states().all(ending)
     }
 }
 
@@ -69,7 +69,8 @@ fn check(stale: &[u32]) -> usize {
 
 /// `sizes` is what each takes the group's to be.
 fn check_sizes(stale: &[u32], sizes: &[usize]) -> usize {
-    let station = |(at, &pulls)| Station { muster: Muster::new(at, sizes[at]), come: false, pulls };
+    let station =
+        |(at, &pulls)| Peer { rendezvous: Rendezvous::new(at, sizes[at]), come: false, pulls };
     let differ = sizes.iter().any(|&size| size != sizes[0]);
     let mut first = World { stations: stale.iter().enumerate().map(station).collect(), high: 0 };
     first.high = first.free();
@@ -78,8 +79,8 @@ fn check_sizes(stale: &[u32], sizes: &[usize]) -> usize {
     for at in 0.. {
         let Some(world) = worlds.get(at) else { break };
         assert!(world.is_safe(), "{stale:?}");
-        if world.stations.iter().all(|it| it.muster.stage == Stage::Mustered && it.pulls == A) {
-            assert!(world.stations.iter().all(|it| it.muster.differs == differ), "{sizes:?}");
+        if world.stations.iter().all(|it| it.rendezvous.stage == Stage::Joined && it.pulls == A) {
+            assert!(world.stations.iter().all(|it| it.rendezvous.differs == differ), "{sizes:?}");
             ends.push(at);
         }
         for next in world.successors() {

@@ -21,7 +21,7 @@
 
 use troop_spec::wapers::{BARRIER_LINES, DATA_LINE, after};
 
-use super::{port::Port, toggle};
+use super::{port::PortDriver, toggle};
 use crate::{Error, MAX_PROCESSES, Result, call::processes, variable};
 
 const A: u32 = BARRIER_LINES[0];
@@ -38,7 +38,7 @@ enum Stage {
     At(u32),
     Sampling,
     Lobby,
-    Mustered,
+    Joined,
 }
 
 /// What a station does after it has set its lines.
@@ -52,7 +52,7 @@ enum Look {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Muster {
+struct Rendezvous {
     iproc: usize,
     nproc: usize,
     stage: Stage,
@@ -62,7 +62,7 @@ struct Muster {
     differs: bool,
 }
 
-impl Muster {
+impl Rendezvous {
     fn new(iproc: usize, nproc: usize) -> Self {
         Self { iproc, nproc, stage: Stage::Outside, turn: 0, answered: false, differs: false }
     }
@@ -82,7 +82,7 @@ impl Muster {
         let data = |low: bool| if low { DATA_LINE } else { 0 };
         match self.stage {
             Stage::Outside => 0,
-            Stage::Knocking | Stage::Lobby | Stage::Mustered => A,
+            Stage::Knocking | Stage::Lobby | Stage::Joined => A,
             Stage::At(C) => A | data(self.goes_on()),
             Stage::At(line) => after(line) | data(self.answers()),
             Stage::Sampling => B | data(self.answers()),
@@ -96,7 +96,7 @@ impl Muster {
             Stage::At(line) => Look::Until(line, line),
             Stage::Sampling => Look::Data,
             Stage::Lobby => Look::Until(B, 0),
-            Stage::Mustered => return None,
+            Stage::Joined => return None,
         })
     }
 
@@ -115,7 +115,7 @@ impl Muster {
             Stage::At(B) => (Stage::At(C), self.turn),
             Stage::At(_) if self.goes_on() => (Stage::At(A), self.turn + 1),
             Stage::At(_) if !self.answered => (Stage::Lobby, self.turn),
-            Stage::At(_) | Stage::Mustered => (Stage::Mustered, self.turn),
+            Stage::At(_) | Stage::Joined => (Stage::Joined, self.turn),
         };
     }
 
@@ -128,23 +128,23 @@ impl Muster {
 }
 
 /// Returns once all have come, with the next barrier's line held.
-pub fn attend(port: &mut Port, iproc: usize, nproc: usize) -> Result<()> {
-    let (mut muster, mut pulled) = (Muster::new(iproc, nproc), None);
-    while let Some(look) = muster.look() {
-        if pulled.replace(muster.pulls()) != pulled {
-            port.pull(muster.pulls(), false)?;
+pub fn join(port: &mut PortDriver, iproc: usize, nproc: usize) -> Result<()> {
+    let (mut rendezvous, mut pulled) = (Rendezvous::new(iproc, nproc), None);
+    while let Some(look) = rendezvous.look() {
+        if pulled.replace(rendezvous.pulls()) != pulled {
+            port.pull(rendezvous.pulls(), false)?;
         }
         let high = match look {
             Look::Until(lines, levels) => {
-                port.await_lines(lines, levels, || muster.missing()).map(|()| true)?
+                port.await_lines(lines, levels, || rendezvous.missing()).map(|()| true)?
             }
             // The first reading may have entered the synchronisers before the knock.
             Look::Door => port.lines()? & port.lines()? & DOOR == DOOR,
             Look::Data => toggle::sample(port)?,
         };
-        muster.advance(high);
+        rendezvous.advance(high);
     }
-    if muster.differs {
+    if rendezvous.differs {
         port.pull(0, false)?;
         let name = variable::NPROC;
         return Err(Error::Fault(format!(

@@ -12,7 +12,7 @@ use crate::{Error, PORTS, Result, os::Lock, settings::End};
 
 /// A station on the RN1 network, as one interface. Its clones are the same.
 #[derive(Clone)]
-pub struct Station(pub(super) Arc<Inner>);
+pub struct Rn1Interface(pub(super) Arc<Inner>);
 
 pub(super) struct Inner {
     pub net: Net,
@@ -43,7 +43,7 @@ impl Inner {
     }
 }
 
-impl Station {
+impl Rn1Interface {
     /// Takes the first words of its memory, which must still be free.
     pub fn new(net: Net) -> Result<Self> {
         let Some(front) =
@@ -63,7 +63,7 @@ impl Station {
 
     /// The one that `troop launch` has given this process, if any.
     pub(crate) fn launched() -> Result<Option<Self>> {
-        static OWN: Mutex<Option<Station>> = Mutex::new(None);
+        static OWN: Mutex<Option<Rn1Interface>> = Mutex::new(None);
         let mut own = OWN.lock().unwrap_or_else(PoisonError::into_inner);
         if own.is_none() {
             *own = Net::launched()?.map(Self::new).transpose()?;

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Result, Shape,
-    link::{Hearsay, Inlet},
+    link::{Inlet, Liveness},
     os::{Rest, Shared, nonce},
     protocol::{Card, Knock, Memory, Sign, Write, get},
     settings::End,
@@ -35,7 +35,7 @@ struct Stream {
     window: [Kept; WINDOW as usize],
 }
 
-pub struct Host {
+pub struct ReaderEnd {
     socket: UdpSocket,
     card: Memory<Shared<AtomicU32>>,
     stream: Shared<Stream>,
@@ -47,7 +47,7 @@ pub struct Host {
     polled: [Instant; 2],
 }
 
-impl Host {
+impl ReaderEnd {
     pub fn new(ends: &[End; 2], shape: Shape) -> Result<Self> {
         let (socket, card) = (open(ends)?, Memory(Shared::new(shape.card_words())?));
         Ok(Self {
@@ -121,7 +121,7 @@ impl Host {
     }
 }
 
-impl Inlet for Host {
+impl Inlet for ReaderEnd {
     fn card(&mut self) -> &mut dyn Card {
         &mut self.card
     }
@@ -132,7 +132,7 @@ impl Inlet for Host {
         self.drain();
     }
 
-    fn tend(&mut self, calls: bool) -> (Hearsay, Rest) {
+    fn service(&mut self, calls: bool) -> (Liveness, Rest) {
         if calls {
             self.refused = false;
             self.say(Kind::Nudge, &[self.stream[0].ack.ticket]);
@@ -145,7 +145,7 @@ impl Inlet for Host {
             }
             _ => Rest { socket: Some(self.socket.as_raw_fd()), ..REST },
         };
-        (if self.refused { Hearsay::Gone } else { Hearsay::Unknown }, rest)
+        (if self.refused { Liveness::Gone } else { Liveness::Unknown }, rest)
     }
 
     fn is_prompt(&self) -> bool {

@@ -27,7 +27,7 @@ pub fn run(
     for (suite, seed) in cases {
         server.add(postcard::to_stdvec(&(suite.name, seed))?)?;
     }
-    server.hire(farm, command)?;
+    server.start_clients(farm, command)?;
     let mut left = cases.len();
     while let Some(results) = server.results(Duration::from_millis(100))? {
         let (mut verdicts, mut untried) = (Vec::new(), None);

@@ -32,7 +32,7 @@ pub struct Watch {
 }
 
 /// One wait. Look, and [`pause`](Self::pause), in turn.
-pub struct Vigil {
+pub struct Waiter {
     call: Call,
     since: Instant,
     /// When to ask after the others next.
@@ -46,7 +46,7 @@ fn named(numbers: &[u32]) -> String {
     processes(numbers.iter().map(|&process| process as usize))
 }
 
-impl Vigil {
+impl Waiter {
     pub fn new(call: Call) -> Self {
         Self { call, since: Instant::now(), round: ROUND, exited: Vec::new(), has_reminded: false }
     }
@@ -125,9 +125,9 @@ mod tests {
     fn only_a_blind_wait_has_a_time_out_of_its_own() {
         let after = |minutes: u64, timeout, is_blind| {
             let since = Instant::now() - Duration::from_secs(60 * minutes);
-            let mut vigil = Vigil { since, ..Vigil::new(Call::new(Function::Wait)) };
+            let mut waiter = Waiter { since, ..Waiter::new(Call::new(Function::Wait)) };
             let mut watch = Watch { launcher: None, timeout, is_blind };
-            vigil.pause(&mut watch, || processes([1])).err().map(|it| it.to_string())
+            waiter.pause(&mut watch, || processes([1])).err().map(|it| it.to_string())
         };
         let said = "p_wait has waited 600 s for process 1; TROOP_TIMEOUT can allow more";
         assert_eq!(after(11, None, true).as_deref(), Some(said));

@@ -17,7 +17,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 /// How many forks lie between the first process and this one, and how many either has made.
 static GENERATION: AtomicU32 = AtomicU32::new(0);
 static FORKS: AtomicU32 = AtomicU32::new(0);
-/// A fork waits until no attendant is at work, so that the child copies nothing that is half changed.
+/// A fork waits until no worker is at work, so that the child copies nothing that is half changed.
 static FORKING: AtomicU32 = AtomicU32::new(0);
 static AT_WORK: AtomicU32 = AtomicU32::new(0);
 
@@ -45,7 +45,7 @@ extern "C" fn in_child() {
 #[derive(Clone, Copy)]
 pub struct Rest {
     pub time: Duration,
-    /// Unless this has something to read first. It must stay open as long as the attendant lives.
+    /// Unless this has something to read first. It must stay open as long as the worker lives.
     pub socket: Option<RawFd>,
 }
 
@@ -66,38 +66,38 @@ impl Rest {
     }
 }
 
-pub trait Chore: Send + Sync + 'static {
-    fn tend(&self) -> Rest;
+pub trait Task: Send + Sync + 'static {
+    fn service(&self) -> Rest;
 }
 
-pub struct Attendant<C: Chore> {
-    pub chore: Arc<C>,
+pub struct Worker<C: Task> {
+    pub task: Arc<C>,
     thread: Option<(JoinHandle<()>, Arc<AtomicBool>)>,
     generation: u32,
     forks: u32,
 }
 
-impl<C: Chore> Attendant<C> {
-    pub fn new(chore: C) -> io::Result<Self> {
+impl<C: Task> Worker<C> {
+    pub fn new(task: C) -> io::Result<Self> {
         static HOOKS: Once = Once::new();
         HOOKS.call_once(|| {
             // SAFETY: the three functions touch only atomics.
             _ = unsafe { libc::pthread_atfork(Some(before_fork), Some(in_parent), Some(in_child)) }
         });
-        let mut attendant =
-            Self { chore: Arc::new(chore), thread: None, generation: 0, forks: FORKS.load(SeqCst) };
-        attendant.start().map(|()| attendant)
+        let mut worker =
+            Self { task: Arc::new(task), thread: None, generation: 0, forks: FORKS.load(SeqCst) };
+        worker.start().map(|()| worker)
     }
 
     fn start(&mut self) -> io::Result<()> {
-        let (chore, stop) = (self.chore.clone(), Arc::new(AtomicBool::new(false)));
+        let (task, stop) = (self.task.clone(), Arc::new(AtomicBool::new(false)));
         let stopped = stop.clone();
         let work = move || {
             while !stopped.load(SeqCst) {
                 AT_WORK.fetch_add(1, SeqCst);
                 let rest = match FORKING.load(SeqCst) {
                     // It runs the user's code too: the station's bus, and the handlers of its mail.
-                    0 => catch_unwind(AssertUnwindSafe(|| chore.tend())).unwrap_or(AFTER_PANIC),
+                    0 => catch_unwind(AssertUnwindSafe(|| task.service())).unwrap_or(AFTER_PANIC),
                     _ => Rest::millis(1),
                 };
                 AT_WORK.fetch_sub(1, SeqCst);
@@ -116,11 +116,11 @@ impl<C: Chore> Attendant<C> {
         if self.generation != GENERATION.load(SeqCst) {
             let _ = self.start();
         }
-        &self.chore
+        &self.task
     }
 
     /// Ends it, and says whether no other process can have the connection.
-    pub fn dismiss(&mut self) -> bool {
+    pub fn stop(&mut self) -> bool {
         match self.thread.take() {
             Some((thread, stop)) if self.generation == GENERATION.load(SeqCst) => {
                 stop.store(true, SeqCst);
@@ -139,10 +139,10 @@ mod tests {
 
     use super::*;
 
-    struct Clumsy(AtomicU32, Sender<()>);
+    struct PanicsOnce(AtomicU32, Sender<()>);
 
-    impl Chore for Clumsy {
-        fn tend(&self) -> Rest {
+    impl Task for PanicsOnce {
+        fn service(&self) -> Rest {
             assert!(self.0.fetch_add(1, SeqCst) > 0, "the first round panics");
             self.1.send(()).unwrap();
             Rest::millis(1000)
@@ -151,10 +151,10 @@ mod tests {
 
     #[test]
     fn a_panic_ends_only_its_round_and_holds_up_no_fork() {
-        let (tended, rounds) = channel();
-        let mut attendant = Attendant::new(Clumsy(AtomicU32::new(0), tended)).unwrap();
+        let (serviced, rounds) = channel();
+        let mut worker = Worker::new(PanicsOnce(AtomicU32::new(0), serviced)).unwrap();
         rounds.recv_timeout(Duration::from_secs(60)).unwrap();
-        attendant.dismiss();
+        worker.stop();
         // What a fork waits for.
         assert_eq!(AT_WORK.load(SeqCst), 0);
     }

@@ -130,7 +130,7 @@ mod tests {
     }
 
     #[test]
-    fn each_mishap_is_counted_whatever_the_sender_was_told() {
+    fn each_failure_is_counted_whatever_the_sender_was_told() {
         let (done, receipt) = (Some(&[][..]), receipt(&[7, 8]));
         assert_eq!(audit(Operation::Write, done, [0, 7, 8, 0]), [1, 0, 0, 0]);
         assert_eq!(audit(Operation::Write, done, [0, 0, 0, 0]), [0, 1, 0, 0]);

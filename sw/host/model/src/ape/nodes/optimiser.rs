@@ -8,7 +8,7 @@
 //! takes, waits for that one. Other results go to temporaries, and reach their registers when the segment ends.
 //! Every operation still rounds once and raises its flags, but in another order, so no flag may be trapped.
 
-use super::{bounds::Bound, step::*, trace::Trace, twins};
+use super::{bounds::Bound, pairs, step::*, trace::Trace};
 
 const NONE: u32 = u32::MAX;
 
@@ -31,7 +31,7 @@ struct Value {
     bound: Bound,
 }
 
-pub struct Weaver {
+pub struct Optimiser {
     /// A shorter segment is left as it is.
     min_steps: usize,
     /// One for each row below [`TEMPORARIES`], and then one for each step.
@@ -43,31 +43,31 @@ pub struct Weaver {
     unused: u32,
 }
 
-impl Weaver {
+impl Optimiser {
     pub fn new(min_steps: usize) -> Self {
         Self { min_steps, values: Vec::new(), loaded: Vec::new(), free: Vec::new(), unused: 0 }
     }
 
     /// `rows` is past every row that the trace names.
-    pub fn weave(&mut self, trace: &Trace, rows: u32, woven: &mut Trace) {
+    pub fn optimise(&mut self, trace: &Trace, rows: u32, optimised: &mut Trace) {
         if self.loaded.len() < rows as usize {
             self.loaded = vec![0; rows as usize];
         }
-        woven.clear();
+        optimised.clear();
         for (start, steps) in trace.segments() {
             if start.step > 0 {
-                woven.cut();
+                optimised.cut();
             }
             if steps.len() < self.min_steps {
-                steps.iter().for_each(|&step| woven.push_from(step, &trace.terms));
+                steps.iter().for_each(|&step| optimised.push_from(step, &trace.terms));
                 continue;
             }
             let last = self.number(steps, &trace.terms);
             self.unused = TEMPORARIES;
             self.free.clear();
-            (0..steps.len()).for_each(|at| self.emit(at, steps, &trace.terms, woven));
+            (0..steps.len()).for_each(|at| self.emit(at, steps, &trace.terms, optimised));
             let moved = (0..).zip(last).filter(|(row, value)| row != value);
-            woven.steps.extend(
+            optimised.steps.extend(
                 moved.map(|(to, value)| Step::Copy { to, from: self.values[value as usize].row }),
             );
         }
@@ -154,7 +154,7 @@ impl Weaver {
     }
 
     #[inline]
-    fn emit(&mut self, at: usize, steps: &[Step], terms: &[Term], woven: &mut Trace) {
+    fn emit(&mut self, at: usize, steps: &[Step], terms: &[Term], optimised: &mut Trace) {
         let (own, mut step) = (at + TEMPORARIES as usize, steps[at]);
         let Value { sources, readers, may_wait, .. } = self.values[own];
         let store = match step {
@@ -166,9 +166,9 @@ impl Weaver {
         // It is taken first, so that it cannot be a row that this step has yet to read.
         let refuge = (store.is_some() && sources[2] != NONE).then(|| self.temporary());
         match step {
-            Step::Sum(_) => step = self.chain(own, steps, terms, woven),
+            Step::Sum(_) => step = self.chain(own, steps, terms, optimised),
             Step::Copy { .. } if self.values[sources[0] as usize].row == NONE => {
-                step = self.chain(sources[0] as usize, steps, terms, woven)
+                step = self.chain(sources[0] as usize, steps, terms, optimised)
             }
             _ => step
                 .rows()
@@ -181,7 +181,7 @@ impl Weaver {
             let overwritten = &mut self.values[sources[2] as usize];
             match overwritten.readers {
                 0 => self.free.push(to),
-                _ => woven
+                _ => optimised
                     .steps
                     .push(Step::Copy { to, from: std::mem::replace(&mut overwritten.row, to) }),
             }
@@ -192,16 +192,22 @@ impl Weaver {
             self.free.extend((store.is_none() && readers == 0).then_some(*to));
         }
         if let Step::Sum(sum) = step {
-            twins::pair(woven, sum);
+            pairs::pair(optimised, sum);
         }
-        woven.steps.push(step);
+        optimised.steps.push(step);
     }
 
     /// The sum that ends with value `last`, and has all the normals that have waited for it.
     #[inline]
-    fn chain(&mut self, last: usize, steps: &[Step], terms: &[Term], woven: &mut Trace) -> Step {
+    fn chain(
+        &mut self,
+        last: usize,
+        steps: &[Step],
+        terms: &[Term],
+        optimised: &mut Trace,
+    ) -> Step {
         let (first, seen, mut link, mut bound) =
-            (woven.terms.len(), woven.fresh.len(), last, Bound::TAME);
+            (optimised.terms.len(), optimised.fresh.len(), last, Bound::TAME);
         loop {
             let ([onto, a, b], Step::Sum(sum)) =
                 (self.values[link].sources, steps[link - TEMPORARIES as usize])
@@ -209,17 +215,19 @@ impl Weaver {
                 unreachable!("only sums wait")
             };
             bound = bound.or(match b {
-                ONE => self.bound(a, false, woven),
-                _ => self.bound(a, true, woven).times(self.bound(b, true, woven)),
+                ONE => self.bound(a, false, optimised),
+                _ => self.bound(a, true, optimised).times(self.bound(b, true, optimised)),
             });
-            woven
+            optimised
                 .terms
                 .push(Term { factors: [self.read(a), self.read(b)], ..terms[sum.first as usize] });
             if self.values[onto as usize].row != NONE {
-                self.values[last].bound = bound.or(self.bound(onto, false, woven)).summed();
-                woven.terms[first..].reverse();
-                let (count, fresh) =
-                    ((woven.terms.len() - first) as u8, Some((woven.fresh.len() - seen) as u8));
+                self.values[last].bound = bound.or(self.bound(onto, false, optimised)).summed();
+                optimised.terms[first..].reverse();
+                let (count, fresh) = (
+                    (optimised.terms.len() - first) as u8,
+                    Some((optimised.fresh.len() - seen) as u8),
+                );
                 return Step::Sum(Sum {
                     onto: self.read(onto),
                     first: first as u32,
@@ -234,10 +242,10 @@ impl Weaver {
 
     /// That of an operand, after a look at it if need be.
     #[inline]
-    fn bound(&mut self, value: u32, is_factor: bool, woven: &mut Trace) -> Bound {
+    fn bound(&mut self, value: u32, is_factor: bool, optimised: &mut Trace) -> Bound {
         let value = &mut self.values[value as usize];
         if !value.bound.suffices(is_factor) {
-            woven.fresh.push(value.row);
+            optimised.fresh.push(value.row);
             value.bound = Bound::TAME;
         }
         value.bound

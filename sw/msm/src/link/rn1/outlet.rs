@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use troop_net::{MAX_WORDS, Net};
 use troop_spec::net::last_station;
 
-use super::{Door, Station, VISITED, VISITING, door, note, station::Claim};
+use super::{Door, Rn1Interface, VISITED, VISITING, door, interface::Claim, note};
 use crate::{
     Error, Result,
     link::Outlet,
@@ -16,7 +16,7 @@ use crate::{
 
 const REST: Rest = Rest::millis(50);
 
-pub struct Caller {
+pub struct WriterEnd {
     claim: Claim,
     name: u32,
     there: u32,
@@ -33,9 +33,9 @@ pub struct Caller {
     held: Vec<u32>,
 }
 
-impl Caller {
+impl WriterEnd {
     pub fn new(
-        station: &Station,
+        station: &Rn1Interface,
         [own, partner]: &[End; 2],
         there: u8,
         patience: Duration,
@@ -89,7 +89,7 @@ impl Caller {
     }
 }
 
-impl Write for Caller {
+impl Write for WriterEnd {
     fn write(&mut self, at: usize, words: &[u32]) -> Done {
         let first = self.place.ok_or(Lost)?.wrapping_add((at - Knock::AT) as u32);
         for (offset, &word) in (0..).zip(words) {
@@ -106,7 +106,7 @@ impl Write for Caller {
     }
 }
 
-impl Outlet for Caller {
+impl Outlet for WriterEnd {
     fn push(&mut self) -> Done {
         let (there, first, held) = (self.there, self.first, std::mem::take(&mut self.held));
         let outcome = if held.is_empty() {
@@ -152,7 +152,7 @@ impl Outlet for Caller {
         }
     }
 
-    fn tend(&mut self) -> Rest {
+    fn service(&mut self) -> Rest {
         REST
     }
 }

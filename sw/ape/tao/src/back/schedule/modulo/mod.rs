@@ -1,6 +1,7 @@
-//! Software pipelining: starts a pass of a loop every *period* words, before the last has ended.
+//! Software pipelining by modulo scheduling: starts a pass of a loop every *period* words (the initiation
+//! interval), before the last has ended.
 //!
-//! One pass is list-scheduled into a ring of that many words. The turns that it takes are its *stages*.
+//! One pass is list-scheduled into a reservation table of that many words, and takes a *stage* each time round.
 //!
 //! ```text
 //! pass 0   [ stage 0 ][ stage 1 ]
@@ -23,7 +24,7 @@ use self::cycle::Cycle;
 pub use self::cycle::Step;
 use super::{
     Context,
-    list::{self, Ring},
+    list::{self, ReservationTable},
     row::Unit,
     urgency,
 };
@@ -36,19 +37,19 @@ const REPAIRS: usize = 6;
 /// The registers that the pass is made to leave to its neighbours, more of them after each failure.
 const SPARE: [u8; 3] = [0, 24, 48];
 /// The most instructions that are placed for one loop, in all attempts.
-const PATIENCE: usize = 60_000;
-/// Overlapping has to save one word in this many.
+const BUDGET: usize = 60_000;
+/// Pipelining has to save one word in this many.
 const LEAST_GAIN: u64 = 25;
 
 /// A loop's words, and the machine's register for each of its own values.
-pub struct Overlapped {
+pub struct Pipelined {
     pub words: Schedule,
     pub registers: Vec<(Reg, u8)>,
 }
 
-/// A pass in its ring.
+/// A pass in its table.
 struct Pass {
-    ring: Ring,
+    table: ReservationTable,
     /// The clock at which each instruction starts.
     clocks: Vec<u32>,
     registers: Vec<(Reg, u8)>,
@@ -60,14 +61,14 @@ impl Pass {
     }
 }
 
-/// Overlaps the `passes` of a block that branches to itself, if that beats taking `plain` words for each.
-pub fn overlap(
+/// Pipelines the `passes` of a block that branches to itself, if that beats taking `plain` words for each.
+pub fn pipeline(
     context: Context,
     block: &Block,
     passes: Option<u64>,
     plain: usize,
     most_stages: usize,
-) -> Option<Overlapped> {
+) -> Option<Pipelined> {
     // With two stages the prologue can lead straight to the epilogue, so any number of passes will do.
     let stages = passes.map_or(2, |passes| passes.min(most_stages as u64) as usize);
     let worth = |period: usize, words: usize| {
@@ -81,13 +82,13 @@ pub fn overlap(
     }
     let cycle = Cycle::new(context, block, stages)?;
     let orders = urgency::orders(&cycle.block, &cycle.within);
-    let mut search = Search { context, cycle: &cycle, stages, patience: PATIENCE };
+    let mut search = Search { context, cycle: &cycle, stages, budget: BUDGET };
     let mut period = least.max(plain / stages);
-    while search.patience > 0 && worth(period, plain) {
+    while search.budget > 0 && worth(period, plain) {
         let found = orders.iter().filter_map(|due| search.attempt(period, due));
         if let Some(pass) = found.min_by_key(Pass::words).filter(|it| worth(period, it.words())) {
             let words = unfold::unfold(&cycle, &pass, passes.is_some());
-            return Some(Overlapped { words, registers: pass.registers });
+            return Some(Pipelined { words, registers: pass.registers });
         }
         period += 1 + (period - least) / 4 + period / 128;
     }
@@ -106,7 +107,7 @@ struct Search<'a> {
     context: Context<'a>,
     cycle: &'a Cycle,
     stages: usize,
-    patience: usize,
+    budget: usize,
 }
 
 impl Search<'_> {
@@ -116,11 +117,12 @@ impl Search<'_> {
         let (mut earliest, mut spares) = (vec![0; due.len()], SPARE.iter());
         let mut spare = *spares.next()?;
         for _ in 0..REPAIRS {
-            self.patience = self.patience.saturating_sub(due.len());
-            let mut ring = self.ring(period, spare)?;
-            let clocks = list::wind(self.context, block, within, due, earliest.clone(), &mut ring)?;
+            self.budget = self.budget.saturating_sub(due.len());
+            let mut table = self.table(period, spare)?;
+            let clocks =
+                list::pack_modulo(self.context, block, within, due, earliest.clone(), &mut table)?;
             let end = clocks.iter().max()? + STORE_TO_LOAD;
-            if end > self.stages as u32 * length || !self.cycle.steps_in_time(&clocks, &ring) {
+            if end > self.stages as u32 * length || !self.cycle.steps_in_time(&clocks, &table) {
                 return None;
             }
             let mut is_sound = true;
@@ -134,7 +136,7 @@ impl Search<'_> {
             }
             if is_sound {
                 match colour::colour(self.context.function, block, &clocks, length) {
-                    Some(registers) => return Some(Pass { ring, clocks, registers }),
+                    Some(registers) => return Some(Pass { table, clocks, registers }),
                     None => spare = *spares.next()?,
                 }
             }
@@ -142,8 +144,8 @@ impl Search<'_> {
         None
     }
 
-    /// An empty ring, but for the branch and the steps of the addresses at its end.
-    fn ring(&self, period: usize, spare: u8) -> Option<Ring> {
+    /// An empty table, but for the branch and the steps of the addresses at its end.
+    fn table(&self, period: usize, spare: u8) -> Option<ReservationTable> {
         let mut rows = vec![Row::default(); period];
         let branch = period - 1 - DELAY_SLOTS as usize;
         rows[branch].control = Some(self.cycle.block.end);
@@ -154,6 +156,6 @@ impl Search<'_> {
             rows[row].control = Some(step.instr);
             steps.push((*step, row));
         }
-        Some(Ring { rows, steps, branch, turns: self.stages, spare })
+        Some(ReservationTable { rows, steps, branch, stages: self.stages, spare })
     }
 }

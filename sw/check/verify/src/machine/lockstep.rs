@@ -9,20 +9,20 @@ use troop_spec::{
     map::{self, Register, Window, ape::*},
 };
 
-use crate::Dice;
+use crate::SeededRng;
 
 /// The clocks within which the bus promises to answer.
 const ANSWER: u64 = 32;
 /// Far more clocks than any path takes.
-const PATIENCE: u64 = 100_000;
+const TIMEOUT_CLOCKS: u64 = 100_000;
 
-pub struct Twins {
+pub struct Lockstep {
     pub hardware: troop_sim::Station,
     pub model: troop_model::Station,
     pub core: ApeConfig,
 }
 
-impl Twins {
+impl Lockstep {
     pub fn new(config: &StationConfig, seed: u64) -> Result<Self> {
         Ok(Self {
             hardware: troop_sim::Station::new(config, &troop_sim::Options::default())?,
@@ -32,17 +32,17 @@ impl Twins {
     }
 
     /// A copy of the halted model, to look ahead on.
-    pub fn scout(&mut self) -> Result<troop_model::Station> {
-        let mut scout = troop_model::Station::new(&StationConfig {
+    pub fn lookahead(&mut self) -> Result<troop_model::Station> {
+        let mut lookahead = troop_model::Station::new(&StationConfig {
             ape: Some(self.core),
             ..StationConfig::default()
         })?;
         let mut program = vec![0; self.core.program_words as usize * LANES];
         self.model.read(PROGRAM.base, &mut program)?;
-        scout.write(PROGRAM.base, &program)?;
-        scout.set(BUDGET, self.model.get(BUDGET)?)?;
-        scout.restore(&self.model.save()?)?;
-        Ok(scout)
+        lookahead.write(PROGRAM.base, &program)?;
+        lookahead.set(BUDGET, self.model.get(BUDGET)?)?;
+        lookahead.restore(&self.model.save()?)?;
+        Ok(lookahead)
     }
 
     fn promptly(
@@ -104,11 +104,11 @@ impl Twins {
     }
 
     /// Compares the flags of all nodes, which the host may be about to clear, and a few registers.
-    pub fn glance(&mut self, dice: &mut Dice) -> Result<()> {
+    pub fn glance(&mut self, rng: &mut SeededRng) -> Result<()> {
         for node in 0..self.core.mesh.nodes() {
             self.set(NODE, node)?;
             self.get(NODE_STATUS)?;
-            self.read(MAD_REGISTERS.at(dice.random_range(0..MAD_REGISTERS.words)))?;
+            self.read(MAD_REGISTERS.at(rng.random_range(0..MAD_REGISTERS.words)))?;
         }
         Ok(())
     }
@@ -133,7 +133,10 @@ impl Twins {
 
 pub fn await_halt(bus: &mut impl Bus) -> Result<()> {
     let halted = status::HALTED.mask();
-    ensure!(bus.wait(STATUS.address, halted, halted, PATIENCE)?.is_some(), "the core runs on");
+    ensure!(
+        bus.wait(STATUS.address, halted, halted, TIMEOUT_CLOCKS)?.is_some(),
+        "the core runs on"
+    );
     Ok(())
 }
 

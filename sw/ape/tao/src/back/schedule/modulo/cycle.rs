@@ -2,7 +2,7 @@
 
 use troop_spec::isa::{ZOp, timing::CLOCKS_PER_WORD};
 
-use super::super::{Context, graph::Graph, list::Ring, row::Unit};
+use super::super::{Context, graph::Graph, list::ReservationTable, row::Unit};
 use crate::back::{
     ir::{Block, Instr, Offset, Op, Reg},
     memory::Access,
@@ -69,11 +69,12 @@ impl Cycle {
     }
 
     /// Whether the Z-CPU's own instructions read each address register before it is stepped.
-    pub fn steps_in_time(&self, clocks: &[u32], ring: &Ring) -> bool {
+    pub fn steps_in_time(&self, clocks: &[u32], table: &ReservationTable) -> bool {
         let control =
             self.block.body.iter().zip(clocks).filter(|it| Unit::of(it.0) == Unit::Control);
         control.into_iter().all(|(instr, clock)| {
-            let mut read = ring.steps.iter().filter(|(step, _)| instr.args.contains(&step.instr.d));
+            let mut read =
+                table.steps.iter().filter(|(step, _)| instr.args.contains(&step.instr.d));
             read.all(|&(_, row)| ((clock / CLOCKS_PER_WORD) as usize) < row)
         })
     }

@@ -1,4 +1,4 @@
-//! Each optimisation, against a twin of the program in which it has been done by hand.
+//! Each optimisation, against a copy of the program in which it has been done by hand.
 
 use rstest::rstest;
 use troop_tao::Level;

@@ -11,11 +11,11 @@ use super::{
     normal,
     step::{SIGN, Step, Sum, Term},
     sums::start,
-    tile::{Temper, Tile},
+    tile::{Magnitude, Tile},
     trace::Trace,
 };
 
-/// If `next` is the twin of the trace's last step, marks that step and puts its factors in the order above.
+/// If `next` makes a pair with the trace's last step, marks that step and puts its factors in the order above.
 #[inline]
 pub fn pair(trace: &mut Trace, next: Sum) {
     let Some(Step::Sum(last)) = trace.steps.last_mut() else { return };
@@ -25,7 +25,7 @@ pub fn pair(trace: &mut Trace, next: Sum) {
     }
     let (ours, theirs) = trace.terms[last.first as usize..].split_at_mut(last.count.into());
     let mut products = ours.as_chunks_mut().0.iter_mut().zip(theirs.as_chunks().0);
-    last.has_twin = products.all(|(ours, theirs)| line_up(ours, theirs, last.to));
+    last.is_paired = products.all(|(ours, theirs)| line_up(ours, theirs, last.to));
 }
 
 /// The order of two factors changes no result, so it does no harm if a later product does not line up.
@@ -49,7 +49,7 @@ impl<const L: usize> Tile<'_, L> {
     /// As [`quick_sum`](Self::quick_sum) on each, given the terms of the first. It takes half of a wide
     /// tile at a time, so that both sums fit the host's registers.
     #[inline(always)]
-    pub fn quick_twins<const FUSED: bool>(&mut self, sums: [Sum; 2], terms: &[Term]) {
+    pub fn quick_pairs<const FUSED: bool>(&mut self, sums: [Sum; 2], terms: &[Term]) {
         if L == WIDTHS[0] {
             self.in_parts::<{ WIDTHS[0] }, FUSED>(sums, terms);
         } else if L == WIDTHS[1] {
@@ -57,7 +57,7 @@ impl<const L: usize> Tile<'_, L> {
         } else {
             self.in_parts::<{ WIDTHS[2] / 2 }, FUSED>(sums, terms);
         }
-        sums.iter().for_each(|sum| self.tempers[sum.to as usize] = Temper::UNKNOWN);
+        sums.iter().for_each(|sum| self.magnitudes[sum.to as usize] = Magnitude::UNKNOWN);
     }
 
     #[inline(always)]
@@ -131,8 +131,8 @@ mod tests {
     }
 
     #[test]
-    fn twins_give_the_bits_of_one_normal_at_a_time() {
-        let (mesh, mut twins) = (Mesh::new([5, 5, 5]).unwrap(), 0);
+    fn pairs_give_the_bits_of_one_normal_at_a_time() {
+        let (mesh, mut pairs) = (Mesh::new([5, 5, 5]).unwrap(), 0);
         for (seed, settings) in (0..1200).zip(Settings::every().into_iter().cycle()) {
             let mut random = ChaCha8Rng::seed_from_u64(seed);
             let mut nodes = Nodes::new(mesh, 1, settings, Ranks::current()).unwrap();
@@ -159,8 +159,8 @@ mod tests {
             words.iter().for_each(|word| recorder.operate(word));
             recorder.hand_over(&mut trace, false);
             nodes.run(&trace, false);
-            twins +=
-                trace.steps.iter().filter(|it| matches!(it, Step::Sum(it) if it.has_twin)).count();
+            pairs +=
+                trace.steps.iter().filter(|it| matches!(it, Step::Sum(it) if it.is_paired)).count();
             for (node, registers) in (0..).zip(expected) {
                 for row in REGISTERS {
                     let (found, due) =
@@ -169,6 +169,6 @@ mod tests {
                 }
             }
         }
-        assert!(twins > 50, "only {twins} twins");
+        assert!(pairs > 50, "only {pairs} pairs");
     }
 }

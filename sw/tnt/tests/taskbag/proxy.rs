@@ -13,7 +13,7 @@ use std::{
 
 use troop_tnt::{Server, Ticket};
 
-pub struct Cable {
+pub struct Proxy {
     pub ticket: Ticket,
     state: Arc<State>,
     /// Towards the server, one for each connection so far.
@@ -48,7 +48,7 @@ fn carry(from: &TcpStream, to: &TcpStream, lag: Duration, state: Arc<State>, way
     });
 }
 
-impl Cable {
+impl Proxy {
     pub fn to(server: &Server) -> Self {
         Self::lagging(server, Duration::ZERO)
     }
@@ -58,9 +58,9 @@ impl Cable {
             (TcpListener::bind("127.0.0.1:0").unwrap(), server.ticket().address().to_owned());
         let ticket =
             server.ticket().to_string().replace(&goal, &listener.local_addr().unwrap().to_string());
-        let cable =
+        let proxy =
             Self { ticket: ticket.parse().unwrap(), state: Arc::default(), ends: Arc::default() };
-        let (state, ends) = (cable.state.clone(), cable.ends.clone());
+        let (state, ends) = (proxy.state.clone(), proxy.ends.clone());
         thread::spawn(move || {
             for near in listener.incoming().flatten() {
                 let Ok(far) = TcpStream::connect(&goal) else { continue };
@@ -69,7 +69,7 @@ impl Cable {
                 carry(&far, &near, lag, state.clone(), 1);
             }
         });
-        cable
+        proxy
     }
 
     /// While it is mute, all bytes are lost.

@@ -8,10 +8,10 @@ use std::{
 use troop_bus::Bus;
 use troop_spec::map::station::MEMORY;
 
-use super::{Station, cards::Entry, door, station::Claim};
+use super::{Rn1Interface, cards::Entry, door, interface::Claim};
 use crate::{
     Error, Result, Shape,
-    link::{Hearsay, Inlet},
+    link::{Inlet, Liveness},
     os::Rest,
     protocol::{Card, Done, Knock, Lost, Write, put},
     settings::End,
@@ -21,14 +21,14 @@ const REST: Rest = Rest::millis(50);
 /// How often it asks whether a visit that takes its room has ended.
 const RETRY: Duration = Duration::from_millis(2);
 
-pub struct Host {
+pub struct ReaderEnd {
     claim: Claim,
     place: u32,
 }
 
-impl Host {
+impl ReaderEnd {
     pub fn new(
-        station: &Station,
+        station: &Rn1Interface,
         [own, partner]: &[End; 2],
         there: u8,
         shape: Shape,
@@ -77,13 +77,13 @@ impl Host {
     }
 }
 
-impl Write for Host {
+impl Write for ReaderEnd {
     fn write(&mut self, at: usize, words: &[u32]) -> Done {
         self.claim.station.net.bus().write(self.address(at), words).map_err(|_| Lost)
     }
 }
 
-impl Card for Host {
+impl Card for ReaderEnd {
     fn read(&mut self, at: usize, words: &mut [u32]) -> Done {
         if words.is_empty() {
             return Ok(());
@@ -92,7 +92,7 @@ impl Card for Host {
     }
 }
 
-impl Inlet for Host {
+impl Inlet for ReaderEnd {
     fn card(&mut self) -> &mut dyn Card {
         self
     }
@@ -101,8 +101,8 @@ impl Inlet for Host {
         self.place
     }
 
-    fn tend(&mut self, _: bool) -> (Hearsay, Rest) {
-        (Hearsay::Unknown, REST)
+    fn service(&mut self, _: bool) -> (Liveness, Rest) {
+        (Liveness::Unknown, REST)
     }
 
     fn close(&mut self) {

@@ -23,7 +23,7 @@ enum Awaited {
 /// The clock at which each thing is ready, or needed.
 type Clocks = FxHashMap<Awaited, u32>;
 
-pub struct Seams<'a> {
+pub struct InFlight<'a> {
     function: &'a Function,
     areas: &'a [Area],
     /// What is under way at the start of each block.
@@ -43,7 +43,7 @@ fn writes_z(instr: &Instr) -> bool {
     instr.d != Reg::ZERO && Unit::of(instr) == Unit::Control
 }
 
-impl<'a> Seams<'a> {
+impl<'a> InFlight<'a> {
     pub fn new(function: &'a Function, areas: &'a [Area]) -> Self {
         let mut entries = vec![Clocks::default(); function.blocks.len()];
         let link = SLOW.saturating_sub(1 + DELAY_SLOTS) * CLOCKS_PER_WORD;

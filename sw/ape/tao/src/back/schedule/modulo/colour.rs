@@ -1,4 +1,4 @@
-//! Registers for the values of a pass. Each life is an arc of the ring.
+//! Registers for the values of a pass. Each live range is an arc of a circle, one period round.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ pub fn colour(
     function: &Function,
     block: &Block,
     clocks: &[u32],
-    ring: u32,
+    period: u32,
 ) -> Option<Vec<(Reg, u8)>> {
     let mut lives = BTreeMap::<Reg, (u32, u32)>::new();
     for (instr, &clock) in block.instrs().zip(clocks) {
@@ -39,21 +39,21 @@ pub fn colour(
             start,
             length: (end - start) / grain * grain,
         });
-        registers.extend(fit(arcs.collect(), ring, block.free[class as usize])?);
+        registers.extend(fit(arcs.collect(), period, block.free[class as usize])?);
     }
     Some(registers)
 }
 
-/// Cuts the ring where the fewest values live. Those take a register each, and the rest fill the gaps.
-fn fit(mut arcs: Vec<Arc>, ring: u32, mut free: u128) -> Option<Vec<(Reg, u8)>> {
-    let mut crossing = vec![0; ring as usize];
+/// Cuts the circle where the fewest values live. Those take a register each, and the rest fill the gaps.
+fn fit(mut arcs: Vec<Arc>, period: u32, mut free: u128) -> Option<Vec<(Reg, u8)>> {
+    let mut crossing = vec![0; period as usize];
     for arc in &arcs {
         (arc.start + 1..arc.start + arc.length)
-            .for_each(|clock| crossing[(clock % ring) as usize] += 1);
+            .for_each(|clock| crossing[(clock % period) as usize] += 1);
     }
-    let cut = (0..ring).min_by_key(|&clock| crossing[clock as usize])?;
-    arcs.iter_mut().for_each(|arc| arc.start = (arc.start + ring - cut) % ring);
-    arcs.sort_by_key(|arc| (arc.start + arc.length <= ring, arc.start));
+    let cut = (0..period).min_by_key(|&clock| crossing[clock as usize])?;
+    arcs.iter_mut().for_each(|arc| arc.start = (arc.start + period - cut) % period);
+    arcs.sort_by_key(|arc| (arc.start + arc.length <= period, arc.start));
     // Each register in use, with the clocks between which it is still free.
     let mut gaps: Vec<(u8, u32, u32)> = Vec::new();
     let mut place = |Arc { value, start, length }| {
@@ -65,7 +65,7 @@ fn fit(mut arcs: Vec<Arc>, ring: u32, mut free: u128) -> Option<Vec<(Reg, u8)>> 
         }
         let number = (free != 0).then(|| free.trailing_zeros() as u8)?;
         free &= free - 1;
-        gaps.push(if end > ring { (number, end - ring, start) } else { (number, end, ring) });
+        gaps.push(if end > period { (number, end - period, start) } else { (number, end, period) });
         Some((value, number))
     };
     arcs.into_iter().map(&mut place).collect()

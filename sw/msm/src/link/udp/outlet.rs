@@ -46,7 +46,7 @@ struct Stream {
     window: [Kept; WINDOW as usize],
 }
 
-pub struct Caller {
+pub struct WriterEnd {
     socket: UdpSocket,
     stream: Shared<Stream>,
     datagram: Datagram,
@@ -81,7 +81,7 @@ impl Stream {
     }
 }
 
-impl Caller {
+impl WriterEnd {
     pub fn new(ends: &[End; 2], patience: Duration) -> Result<Self> {
         let mut stream = Shared::<Stream>::new(1)?;
         stream[0].end();
@@ -157,7 +157,7 @@ impl Caller {
                 self.send(None, self.now());
             }
             Ok(Some((Kind::Nudge, _))) if stream.ack.ticket == 0 => self.send(None, self.now()),
-            // It may be stale, so let the reader judge an empty datagram.
+            // It may be stale, so let the reader check an empty datagram.
             Ok(Some((Kind::Nudge, &[ticket])))
                 if ticket != stream.ack.ticket && stream.flying() == 0 =>
             {
@@ -222,7 +222,7 @@ impl Caller {
     }
 }
 
-impl Write for Caller {
+impl Write for WriterEnd {
     fn write(&mut self, mut at: usize, mut words: &[u32]) -> Done {
         while !words.is_empty() {
             let Kept { len, words: body } = self.filling();
@@ -240,7 +240,7 @@ impl Write for Caller {
     }
 }
 
-impl Outlet for Caller {
+impl Outlet for WriterEnd {
     fn push(&mut self) -> Done {
         let stream = &self.stream[0];
         if stream.window[(stream.next % WINDOW) as usize].len > 0 {
@@ -258,7 +258,7 @@ impl Outlet for Caller {
         Ok(self.await_room(0, wait)?.then(|| self.stream[0].ack.sign))
     }
 
-    fn tend(&mut self) -> Rest {
+    fn service(&mut self) -> Rest {
         (0..2 * WINDOW).find(|_| !matches!(self.hear(), Ok(true)));
         self.repeat(self.now());
         Rest::millis(5)
