@@ -51,7 +51,7 @@ impl Top {
             name: "zcpu",
             about: "The Z-CPU, with its program and data memories",
             emit: |config, name| {
-                let ape = config.station.ape.unwrap_or(Self::CORE);
+                let ape = config.station.ape.unwrap_or(Self::usual());
                 emit(Zcpu::new(ape.program_words, ape.data_words), name)
             },
         },
@@ -95,26 +95,28 @@ impl Top {
     pub const MAX_NODES: u32 = 4096;
 
     /// Sizes that suit an FPGA: eight nodes, and a few block RAMs for each memory.
-    pub const CORE: ApeConfig = ApeConfig {
-        mesh: Mesh::of::<2, 2, 2>(),
-        node_words: 1024,
-        program_words: 1024,
-        data_words: 512,
-    };
+    pub const fn usual() -> ApeConfig {
+        ApeConfig {
+            mesh: Mesh::of::<2, 2, 2>(),
+            node_words: 1024,
+            program_words: 1024,
+            data_words: 512,
+        }
+    }
 
     /// The station memory that a network interface is given.
     pub const MEMORY_WORDS: u32 = 4096;
 
-    /// What it is built with unless the user says otherwise: a station with [that core](Self::CORE), or
+    /// What it is built with unless the user says otherwise: a station with [that core](Self::usual), or
     /// four on a network with none. Each has a WAPERS port.
-    pub fn usual(self) -> ClusterConfig {
+    pub fn config(self) -> ClusterConfig {
         let station = StationConfig { wapers: true, ..StationConfig::EMPTY };
         if self.name == Self::CLUSTER {
             let topology = Topology::of_stages(1).expect("one stage is a network");
             let memory_words = Self::MEMORY_WORDS;
             ClusterConfig::filling(topology, StationConfig { memory_words, ..station })
         } else {
-            ClusterConfig::alone(StationConfig { ape: Some(Self::CORE), ..station })
+            ClusterConfig::alone(StationConfig { ape: Some(Self::usual()), ..station })
         }
     }
 

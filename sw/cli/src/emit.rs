@@ -62,7 +62,7 @@ pub fn blocks() -> impl TypedValueParser<Value = Top> {
 
 impl Args {
     fn config(&self) -> Result<ClusterConfig> {
-        let (name, usual, core) = (self.block.name, self.block.usual().station, Top::CORE);
+        let (name, usual, core) = (self.block.name, self.block.config().station, Top::usual());
         let (is_cluster, is_station) = (name == Top::CLUSTER, name == "station");
         let has =
             |device, usually| self.devices.as_ref().map_or(usually, |it| it.contains(&device));

@@ -58,7 +58,7 @@ pub fn execute(args: Args) -> Result<()> {
     let (mut tools, mut progress) = (Tools::new(troop_sim::cache_folder()?), progress()?);
     let Args { clock, seed, baud, .. } = args;
     let job = if let Some(block) = args.block {
-        let design = block.emit(&block.usual())?;
+        let design = block.emit(&block.config())?;
         Job::block(design, Chip::ECP5_85F, clock.unwrap_or(100.0), seed.unwrap_or(1))
     } else {
         let constraints = args.constraints.as_deref().map(read).transpose()?;

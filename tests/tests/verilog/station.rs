@@ -1,7 +1,7 @@
 //! A station at its pins: the manners of its bus, and the clocks that it takes.
 
 use troop_bus::Bus;
-use troop_hdl::{Sizes, Station, emit::emit};
+use troop_hdl::{Station, Top, emit::emit};
 use troop_sim::{Options, Simulator, Wishbone};
 use troop_spec::{
     isa::timing::{CLOCKS_PER_WORD, DIVIDE},
@@ -9,7 +9,7 @@ use troop_spec::{
 };
 
 fn station() -> Wishbone {
-    let mut config = Sizes::default().station;
+    let mut config = Top::named("station").unwrap().config().station;
     config.ape.as_mut().unwrap().mesh = "1x1x1".parse().unwrap();
     let design = emit(Station::new(&config), "station");
     Wishbone::new(Simulator::new(&design, &Options::default()).unwrap()).unwrap()

@@ -10,7 +10,7 @@ use troop_spec::{ApeConfig, net::Topology};
 fn emit(top: Top, mesh: &str) -> Design {
     let mesh = mesh.parse().unwrap();
     let ape = ApeConfig { mesh, node_words: 48, program_words: 32, data_words: 16 };
-    let mut config = top.usual();
+    let mut config = top.config();
     config.station.ape = config.station.ape.and(Some(ape));
     (config.station.net, config.station.memory_words) = (Topology::new(4).ok(), 24);
     top.emit(&config).unwrap()

@@ -174,7 +174,7 @@ endmodule
 )]
 fn it_finds_the_culprit_in_what_icarus_writes(#[case] fault: &str, #[case] verdict: &str) {
     let user = User::new();
-    let design = emit(Cluster::new(&troop_hdl::Top::named("cluster").unwrap().usual()), "cluster");
+    let design = emit(Cluster::new(&troop_hdl::Top::named("cluster").unwrap().config()), "cluster");
     user.save("bench.v", bench(fault) + &design.verilog);
     let run = |tool: Tool, arguments: [&str; 2]| {
         tool.run(tool.command().unwrap().current_dir(user.path("")).args(arguments)).unwrap()
