@@ -22,7 +22,7 @@ FILES = [
     "sw/afapi/src/wire/**/*.rs",
     "sw/msm/src/{protocol,link}/**/*.rs",
     "sw/tnt/src/{server,client}/*.rs",
-    "sw/tnt/src/{wire,handshake,relay}.rs",
+    "sw/tnt/src/{wire,channel,relay}.rs",
 ]
 CALL = "crate::mutant::<"
 SWITCH = """

@@ -29,7 +29,7 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Clone, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Name {
     /// Simulation driven from Rust, beside a bare C++ loop and Icarus Verilog
     Cosim,
@@ -48,12 +48,15 @@ enum Name {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let (has_cosim, has_msm) = (
-        matches!(args.name, None | Some(Name::Cosim)),
-        matches!(args.name, None | Some(Name::Msm)),
+    let is_chosen = |name| args.name.is_none_or(|it| it == name);
+    ensure!(
+        is_chosen(Name::Cosim) || args.mesh.is_empty(),
+        Usage("--mesh is for the benchmark cosim".into())
     );
-    ensure!(has_cosim || args.mesh.is_empty(), Usage("--mesh is for the benchmark cosim".into()));
-    ensure!(has_msm || args.plot.is_none(), Usage("--plot is for the benchmark msm".into()));
+    ensure!(
+        is_chosen(Name::Msm) || args.plot.is_none(),
+        Usage("--plot is for the benchmark msm".into())
+    );
     args.plot.iter().try_for_each(|plot| targets::check_extension(plot, &["svg"]))?;
     targets::check(args.plot.iter(), None)?;
     let (notify, mut all) = (|line: &str| console::note(line), json!({}));
@@ -61,34 +64,34 @@ pub fn execute(args: Args) -> Result<()> {
         all[key] = figures;
         if args.json { Ok(()) } else { console::print(table) }
     };
-    if has_cosim {
+    if is_chosen(Name::Cosim) {
         let usual = [Mesh::SINGLE, Mesh::new([2, 2, 2])?];
         let cosim = Cosim::measure(if args.mesh.is_empty() { &usual } else { &args.mesh }, notify)?;
         show("cosim", json!(cosim), cosim.to_string())?;
     }
-    if matches!(args.name, None | Some(Name::Net)) {
+    if is_chosen(Name::Net) {
         let net = Network::measure(notify)?;
         show("net", json!(net), net.to_string())?;
     }
-    if matches!(args.name, None | Some(Name::Afapi)) {
+    if is_chosen(Name::Afapi) {
         let member = [std::env::current_exe()?.into(), "afapi".into(), "time".into()];
         let afapi = Afapi::measure(&member, notify)?;
         show("afapi", json!(afapi), afapi.to_string())?;
     }
-    if has_msm {
+    if is_chosen(Name::Msm) {
         let msm = Msm::measure(notify)?;
         show("msm", json!(msm), msm.to_string())?;
         args.plot.iter().try_for_each(|path| targets::write(path, msm.svg()?.as_bytes()))?;
     }
-    if matches!(args.name, None | Some(Name::Tao)) {
+    if is_chosen(Name::Tao) {
         let tao = Tao::measure(notify)?;
         show("tao", json!(tao), tao.to_string())?;
     }
-    if matches!(args.name, None | Some(Name::Model)) {
+    if is_chosen(Name::Model) {
         let model = Model::measure()?;
         show("model", json!(model), model.to_string())?;
     }
-    if matches!(args.name, None | Some(Name::Tnt)) {
+    if is_chosen(Name::Tnt) {
         let tnt = Tnt::measure(&crate::tnt::worker()?, notify)?;
         show("tnt", json!(tnt), tnt.to_string())?;
     }

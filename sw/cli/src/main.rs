@@ -17,6 +17,7 @@ mod link;
 mod msm;
 mod net;
 mod probe;
+mod progress;
 mod regress;
 mod regs;
 mod request;

@@ -1,16 +1,11 @@
 //! `troop probe`.
 
-use std::{path::PathBuf, str::FromStr, time::Instant};
+use std::{path::PathBuf, str::FromStr};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use troop_afapi::pc;
 use troop_backend::Backend;
-use troop_bus::{
-    Bus, identify,
-    serial::{Serial, Station},
-};
-use troop_spec::map::{header::STATIONS, identity::identifier};
-use troop_verify::probe::{Depth, cable, self_test};
+use troop_verify::probe::{Depth, test_boards};
 
 use crate::console;
 
@@ -39,72 +34,22 @@ impl FromStr for Subject {
             Some(address) => Ok(Self::Port(pc::address(address)?)),
             None => match text.parse()? {
                 Backend::Serial(paths) => Ok(Self::Boards(paths)),
-                _ => anyhow::bail!("only a board can be probed: give --on serial:PATH"),
+                _ => bail!("only a board can be probed: give --on serial:PATH"),
             },
         }
     }
 }
 
-fn row(name: &str, value: &str) -> Result<()> {
-    console::println(format_args!("  {name:<27}{value}"))
-}
-
 pub fn execute(Args { on, whole }: Args) -> Result<()> {
-    let paths = match on {
-        Subject::Boards(paths) => paths,
+    let depth = if whole { Depth::Whole } else { Depth::Sample };
+    match on {
+        Subject::Boards(paths) => test_boards(&paths, depth, console::println),
         Subject::Port(_) if whole => {
-            return Err(console::Usage("--whole is for a board's memories".into()).into());
+            bail!(console::Usage("--whole is for a board's memories".into()))
         }
-        Subject::Port(base) => {
-            return console::println(format_args!(
-                "{base:#x}: {}",
-                pc::survey(&mut pc::DevPort::open(base)?)?
-            ));
-        }
-    };
-    let mut headers = Vec::new();
-    for path in paths {
-        let name = path.display().to_string();
-        let mut stations =
-            board(&name, Serial::open(&path)?, if whole { Depth::Whole } else { Depth::Sample })?;
-        if stations[0].get(STATIONS)? > 0 {
-            cable::quieten(&mut stations)?;
-            headers.push((name, stations.remove(0)));
-        }
+        Subject::Port(base) => console::println(format_args!(
+            "{base:#x}: {}",
+            pc::survey(&mut pc::DevPort::open(base)?)?
+        )),
     }
-    for (name, header) in &mut headers {
-        cable::test_header(header).with_context(|| format!("the header of {name}"))?;
-    }
-    if let Some(((first, a), rest)) = headers.split_first_mut() {
-        for (second, b) in rest {
-            let found = cable::test_cable([(first, a), (second, b)])?;
-            console::println(format_args!("The cable from {first} to {second} has {found}."))?;
-        }
-    }
-    console::println("The self-test passed.")
-}
-
-fn board(name: &str, mut line: Serial, depth: Depth) -> Result<Vec<Station>> {
-    let start = Instant::now();
-    let config = identify(&mut line)?;
-    let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-    console::println(format_args!("{name}: {}", identifier(&config)))?;
-    row("clock", &format!("{} MHz", f64::from(config.clock_hz) / 1e6))?;
-    row("line", &format!("{} baud, {milliseconds:.1} ms a round trip", line.baud()))?;
-    row("station words", &config.memory_words.to_string())?;
-    if let Some(ape) = config.ape {
-        row("node words", &ape.node_words.to_string())?;
-        row("program words", &ape.program_words.to_string())?;
-        row("data words", &ape.data_words.to_string())?;
-    }
-
-    let mut stations = line.stations()?;
-    let several = stations.len() > 1;
-    for (number, station) in stations.iter_mut().enumerate() {
-        let title = |part: &str| if several { format!("{part} {number}") } else { part.into() };
-        // A failure to print is met again at the last row.
-        self_test(station, depth, &mut |part| drop(row(&title(part), "ok")))?;
-    }
-    row("repairs to the line", &stations[0].repairs().to_string())?;
-    Ok(stations)
 }

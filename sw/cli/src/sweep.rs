@@ -1,24 +1,15 @@
 //! `troop sweep`.
 
-use std::{
-    path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use indicatif::ProgressBar;
-use troop_job::Backend;
-use troop_job::sweep::{Axis, Observer, Sweep, Table};
+use troop_job::{
+    Backend,
+    sweep::{Axis, Sweep, Table},
+};
 use troop_tnt::Farm;
 
-use crate::{
-    console::{self, Usage},
-    signals, source, targets, tnt,
-    values::pair,
-};
+use crate::{console, progress::Progress, source, targets, tnt, values::pair};
 
 /// Runs a program for each value of some constants, and makes a table and a plot of the numbers that it writes
 #[derive(clap::Args)]
@@ -54,48 +45,14 @@ pub struct Args {
     farm: Farm,
 }
 
-struct Progress {
-    bar: ProgressBar,
-    /// Until the runs begin, as while hosts are being chosen, Ctrl-C ends the command at once.
-    stop: Option<Arc<AtomicBool>>,
-}
-
-impl Observer for Progress {
-    fn note(&mut self, line: String) {
-        self.bar.suspend(|| console::note(line));
-    }
-
-    fn interrupts(&mut self, done: usize, all: usize) -> Result<bool> {
-        self.bar.set_length(all as u64);
-        self.bar.set_position(done as u64);
-        let stop = self.stop.take().map_or_else(signals::stop, Ok)?;
-        Ok(self.stop.insert(stop).load(Ordering::Relaxed))
-    }
-}
-
 pub fn execute(
     Args { source, over, backend, inputs, seed, max_cycles, table, plot, farm }: Args,
 ) -> Result<()> {
     targets::check_extension(&table, &["csv", "tsv", "txt"])?;
     targets::check_extension(&plot, &["svg"])?;
-    let mut farms = vec![(farm.clone(), tnt::worker()?)];
-    if let Backend::Serial(paths) = &backend {
-        let is_placed = farm.workers.is_some() || farm.hosts.is_some() || farm.launcher.is_some();
-        ensure!(!is_placed, Usage("each board has one client, on this host".into()));
-        let (farm, command) = farms.remove(0);
-        for path in paths {
-            let mut own = farm.clone();
-            (own.workers, own.console) = (Some(1), farm.console && farms.is_empty());
-            farms.push((own, [&command[..], &["--board".into(), path.into()]].concat()));
-        }
-    }
-
     let (source, outputs) = (source.source(), vec![table.clone(), plot.clone()]);
     let sweep = Sweep { source, axes: over, backend, inputs, outputs, seed, max_cycles };
-    let mut progress = Progress { bar: ProgressBar::no_length(), stop: None };
-    let found = sweep.run(&farms, &mut progress);
-    progress.bar.finish_and_clear();
-    let found = found?;
+    let found = sweep.run(&farm, &tnt::worker()?, &mut Progress::new())?;
     let has_tabs = table.extension().is_some_and(|it| it.eq_ignore_ascii_case("tsv"));
     let text = found.csv(if has_tabs { b'\t' } else { b',' })?;
     // The rows are printed even if the disk is full, and only once after `> sweep.csv`.

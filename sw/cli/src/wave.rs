@@ -1,17 +1,11 @@
 //! `troop wave`.
 
-use std::{
-    collections::BTreeSet,
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-};
+use std::{ops::ControlFlow, path::PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use troop_job::{Paths, Role, Usage};
-use troop_net::Diagnosis;
-use troop_net::wave::{Attempt, Waveform};
-use troop_spec::net::Topology;
+use troop_net::wave::{self, Attempt, Summary, Waveform};
 
 use crate::{console, routers, targets};
 
@@ -37,91 +31,46 @@ pub struct Args {
     json: bool,
 }
 
-/// What has been read and listed so far.
-#[derive(Default)]
-struct Listing {
-    attempts: u64,
-    failures: u64,
-    net_outs: BTreeSet<usize>,
-    /// The stations that have made attempts, listed or not.
-    stations: BTreeSet<u32>,
-    /// The first that failed, or else the first.
-    focus: Option<Attempt>,
-    /// There are several only if net-outs are set for different stages.
-    diagnoses: Vec<(Topology, Diagnosis)>,
-}
-
-impl Listing {
-    fn add(&mut self, args: &Args, waveform: &Waveform, attempt: Attempt) -> Result<()> {
-        let Attempt { time, kind, status, stages, .. } = attempt;
-        let topology = args.routers.topology(status, stages, waveform.is_of_board)?;
-        if let Some(topology) = topology {
-            self.diagnosis(topology).extend([status]);
-        }
-        self.stations.insert(status.source());
-        let chosen = args.station.is_empty() || args.station.contains(&(status.source() as u8));
-        if !chosen || args.failed && !status.failed() {
-            return Ok(());
-        }
-        if self.attempts == 0 || self.failures == 0 && status.failed() {
-            self.focus = Some(attempt);
-        }
-        let lead = match (self.attempts, args.json) {
-            (0, true) => "[\n",
-            (_, true) => ",\n",
-            (0, false) => "        time  from   to  operation  status\n",
-            (_, false) => "",
-        };
-        self.attempts += 1;
-        self.failures += u64::from(status.failed());
-        self.net_outs.insert(attempt.net_out);
-        let meaning = status.explain_on(stages, topology);
-        let text = if args.json {
-            format!("{lead}{}", as_json(attempt, &meaning))
-        } else {
-            let (time, from, to) =
-                (waveform.timescale.show(time), status.source(), status.destination());
-            format!("{lead}{time:>12}{from:6}{to:5}  {:<11}{status}  {meaning}\n", kind.name())
-        };
-        console::stream(text, args.gtkw.is_some())
+fn list(args: &Args, summary: &mut Summary, waveform: &Waveform, attempt: Attempt) -> Result<()> {
+    let Attempt { time, kind, status, stages, .. } = attempt;
+    let topology = args.routers.topology(status, stages, waveform.is_of_board)?;
+    summary.observe(status, topology);
+    let chosen = args.station.is_empty() || args.station.contains(&(status.source() as u8));
+    if !chosen || args.failed && !status.failed() {
+        return Ok(());
     }
-
-    fn diagnosis(&mut self, topology: Topology) -> &mut Diagnosis {
-        let place = self.diagnoses.iter().position(|it| it.0 == topology).unwrap_or_else(|| {
-            self.diagnoses.push((topology, Diagnosis::new(topology)));
-            self.diagnoses.len() - 1
-        });
-        &mut self.diagnoses[place].1
-    }
-
-    fn conclude(&self) -> Result<()> {
-        console::println(format_args!(
-            "{} attempts, of which {} failed",
-            self.attempts, self.failures
-        ))?;
-        self.diagnoses.iter().try_for_each(|(topology, diagnosis)| {
-            if self.diagnoses.len() > 1 {
-                console::println(format_args!("of those over {} stages:", topology.stages()))?;
-            }
-            console::println(diagnosis)
-        })
-    }
+    let lead = match (summary.is_empty(), args.json) {
+        (true, true) => "[\n",
+        (false, true) => ",\n",
+        (true, false) => "        time  from   to  operation  status\n",
+        (false, false) => "",
+    };
+    summary.list(attempt);
+    let meaning = status.explain_on(stages, topology);
+    let text = if args.json {
+        format!("{lead}{}", as_json(attempt, &meaning))
+    } else {
+        let (time, from, to) =
+            (waveform.timescale.show(time), status.source(), status.destination());
+        format!("{lead}{time:>12}{from:6}{to:5}  {:<11}{status}  {meaning}\n", kind.name())
+    };
+    console::stream(text, args.gtkw.is_some())
 }
 
 pub fn execute(args: Args) -> Result<()> {
     let shown = args.file.display();
-    let names = Vec::from_iter(args.gtkw.iter().flat_map(|path| troop_net::wave::name_files(path)));
+    let names = Vec::from_iter(args.gtkw.iter().flat_map(|path| wave::name_files(path)));
     let mut paths = Paths::default();
     paths.add(Role::Input, [&args.file])?;
     paths.add_outputs(&["gtkw"], &args.gtkw)?;
     paths.add(Role::Output, names)?;
 
-    let (mut listing, mut listed) = (Listing::default(), Ok(()));
-    let waveform = troop_net::wave::read(&args.file, |waveform, attempt| {
-        listed = listing.add(&args, waveform, attempt);
+    let (mut summary, mut listed) = (Summary::default(), Ok(()));
+    let waveform = wave::read(&args.file, |waveform, attempt| {
+        listed = list(&args, &mut summary, waveform, attempt);
         if listed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
-    if args.json && listing.attempts > 0 {
+    if args.json && !summary.is_empty() {
         console::println("\n]")?;
     }
     let waveform = listed.and(waveform.with_context(|| shown.to_string()))?;
@@ -134,21 +83,18 @@ pub fn execute(args: Args) -> Result<()> {
             "warning: {count} attempts have unknown bits, and are left out"
         ));
     }
-    // Only its attempts give a net-out's number, so a silent one may be any of the first.
-    let count = waveform.net_outs.len();
-    for &station in &args.station {
-        let may_be_silent = listing.stations.len() < count && usize::from(station) < count;
-        ensure!(
-            may_be_silent || listing.stations.contains(&station.into()),
-            Usage(format!("{shown} shows no station {station} among its {count}"))
-        );
+    if let Some(station) = args.station.iter().find(|&&it| !summary.may_have(&waveform, it)) {
+        let count = waveform.net_outs.len();
+        bail!(Usage(format!("{shown} shows no station {station} among its {count}")));
     }
-    match (args.json, listing.attempts) {
-        (false, _) => listing.conclude()?,
-        (true, 0) => console::println("[]")?,
-        (true, _) => {}
+    match (args.json, summary.is_empty()) {
+        (false, _) => console::println(&summary)?,
+        (true, true) => console::println("[]")?,
+        (true, false) => {}
     }
-    args.gtkw.iter().try_for_each(|path| save(path, &args.file, &waveform, &listing))
+    let Some(path) = &args.gtkw else { return Ok(()) };
+    let files = wave::save_files(path, &args.file, &waveform, &summary)?;
+    files.iter().try_for_each(|(path, text)| targets::write(path, text.as_bytes()))
 }
 
 fn as_json(Attempt { time, kind, status, stages, .. }: Attempt, meaning: &str) -> Value {
@@ -163,14 +109,4 @@ fn as_json(Attempt { time, kind, status, stages, .. }: Attempt, meaning: &str) -
         "net_in": status.outcome(stages).name(),
         "meaning": meaning,
     })
-}
-
-fn save(path: &Path, dump: &Path, waveform: &Waveform, listing: &Listing) -> Result<()> {
-    let is_shown = |at: &usize| listing.attempts == 0 || listing.net_outs.contains(at);
-    let mut shown = Vec::from_iter((0..waveform.net_outs.len()).filter(is_shown));
-    // The window has room for only the first few.
-    shown.sort_by_key(|&at| listing.focus.is_none_or(|focus| focus.net_out != at));
-    let scopes = shown.into_iter().map(|at| &waveform.net_outs[at][..]);
-    let files = troop_net::wave::save_files(path, dump, waveform, scopes, listing.focus)?;
-    files.iter().try_for_each(|(path, text)| targets::write(path, text.as_bytes()))
 }

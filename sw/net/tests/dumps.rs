@@ -5,7 +5,7 @@ use std::{fmt::Write, ops::ControlFlow};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rstest::rstest;
-use troop_net::wave::{Attempt, Waveform};
+use troop_net::wave::{Attempt, Summary, Waveform, save_files};
 
 /// The time and the status word of an attempt.
 type Brief = (u64, u32);
@@ -303,13 +303,9 @@ fn a_save_file_shows_the_same_clocks_in_any_time_scale(
     let (found, waveform) = read_whole(dump).unwrap();
     assert_eq!(waveform.timescale.show(found[0].time), shown);
 
-    let files = troop_net::wave::save_files(
-        "a.gtkw".as_ref(),
-        "a.vcd".as_ref(),
-        &waveform,
-        ["top"],
-        Some(found[0]),
-    );
+    let mut summary = Summary::default();
+    summary.list(found[0]);
+    let files = save_files("a.gtkw".as_ref(), "a.vcd".as_ref(), &waveform, &summary);
     let text = files.unwrap().remove(0).1;
     let numbers = |lead: &str| -> Vec<f64> {
         let line = text.lines().find_map(|line| line.strip_prefix(lead)).unwrap();

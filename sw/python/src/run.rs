@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use pyo3::{prelude::*, pybacked::PyBackedBytes};
-use troop_fields::{Array, Reader, npy};
+use troop_fields::npy;
 use troop_job::{Backend, Job, Request, Run, Source, Watcher, source::Level};
 use troop_runtime::Variable;
 
@@ -55,12 +55,6 @@ impl Watcher for Callbacks {
     }
 }
 
-fn array(npy: &[u8], variable: Variable) -> Result<Array> {
-    let reader = Reader::new(npy)?;
-    variable.accepts(&reader.shape())?;
-    Ok(reader.read(variable.kind())?)
-}
-
 impl Order {
     fn load(&self, callbacks: &mut Callbacks) -> Result<Run> {
         let (mut source, backend) = (Source::new(&self.path), self.on.parse::<Backend>()?);
@@ -93,7 +87,7 @@ impl Order {
         for (name, input) in &self.inputs {
             let set = match input {
                 Input::File(path) => job.set_from(name, path),
-                Input::Npy(bytes) => job.set(name, |variable| array(bytes, variable)),
+                Input::Npy(bytes) => job.set_from_bytes(name, bytes),
             };
             set.with_context(|| format!("the input `{name}`"))?;
         }

@@ -11,13 +11,13 @@ use std::{
 
 use crate::{Error, Farm, Launcher, Result, TICKET, Ticket, hosts, system};
 
-/// A place is given up when its process has ended this often, and no client has registered meanwhile.
+/// A supervisor gives up when its process has ended this often, and no client has registered meanwhile.
 const MAX_FALSE_STARTS: u32 = 3;
 /// How long a client has to end by itself, once the job is over.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// Where a client is kept running.
-pub struct Place {
+/// Keeps one client running.
+pub struct Supervisor {
     command: Command,
     /// What goes to its standard input. Other users can see a command line, so the secret is in none.
     input: String,
@@ -27,21 +27,21 @@ pub struct Place {
     registrations: u64,
 }
 
-/// The places for the clients of `farm`, each of which runs `words`.
-pub fn places(farm: &Farm, ticket: &Ticket, words: &[OsString]) -> Result<Vec<Place>> {
+/// The supervisors for the clients of `farm`, each of which runs `words`.
+pub fn supervisors(farm: &Farm, ticket: &Ticket, words: &[OsString]) -> Result<Vec<Supervisor>> {
     let (program, arguments) =
         words.split_first().ok_or(Error::Input("a client needs a program".into()))?;
     let words: Vec<_> =
         [farm.client.as_ref().unwrap_or(program)].into_iter().chain(arguments).collect();
-    let place = |mut command: Command, input: String| {
+    let supervisor = |mut command: Command, input: String| {
         // Ctrl-C is for the server, which ends its clients itself.
         command.stdin(Stdio::piped()).process_group(0);
-        Place { command, input, child: None, false_starts: 0, registrations: 0 }
+        Supervisor { command, input, child: None, false_starts: 0, registrations: 0 }
     };
     let here = |words: &[&OsString]| {
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).env(TICKET, ticket.to_string());
-        place(command, String::new())
+        supervisor(command, String::new())
     };
 
     if let Some(path) = &farm.hosts {
@@ -51,12 +51,12 @@ pub fn places(farm: &Farm, ticket: &Ticket, words: &[OsString]) -> Result<Vec<Pl
                 .map_err(system("cannot choose hosts"))?;
         }
         let slots = hosts.iter().flat_map(|host| (0..host.slots).map(move |_| host));
-        let places: Vec<_> =
-            slots.map(|host| place(host.ssh(&line), format!("{ticket}\n"))).collect();
-        return if places.is_empty() {
+        let supervisors: Vec<_> =
+            slots.map(|host| supervisor(host.ssh(&line), format!("{ticket}\n"))).collect();
+        return if supervisors.is_empty() {
             Err(Error::Input("no host has been chosen".into()))
         } else {
-            Ok(places)
+            Ok(supervisors)
         };
     }
     let Some(launcher) = farm.launcher.filter(|_| farm.workers != Some(0)) else {
@@ -85,7 +85,7 @@ fn remote_line(words: &[&OsString]) -> Result<String> {
     Ok(format!("cd {} 2>/dev/null; {TICKET}=- exec {}", quoted(&folder)?, words.join(" ")))
 }
 
-impl Place {
+impl Supervisor {
     pub fn start(&mut self, registrations: u64) -> Result<()> {
         let spawned = self.command.spawn();
         let child =

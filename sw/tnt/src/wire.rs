@@ -1,10 +1,11 @@
-//! The messages, within a [channel](crate::channel). Each is a little-endian word with its length, and then `postcard`'s encoding. Only the client
-//! asks, and all that it says but [`Request::Alive`] and [`Request::Leave`] gets one answer.
+//! The [framed](framing) messages within a [channel](crate::channel). Only the client asks, and all that it
+//! says but [`Request::Alive`] and [`Request::Leave`] gets one answer.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
+use troop_bus::framing;
 
 use crate::TaskId;
 
@@ -52,24 +53,11 @@ pub enum Answer<C = ByteBuf> {
 }
 
 pub fn send(stream: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
-    let mut bytes = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
-    let length = (bytes.len() - 4) as u32;
-    bytes[..4].copy_from_slice(&length.to_le_bytes());
-    stream.write_all(&bytes)
+    stream.write_all(&framing::encode(message, MAX_MESSAGE)?)
 }
 
-/// Memory is taken only as the bytes arrive.
 pub fn receive<T: DeserializeOwned>(stream: &mut impl Read) -> io::Result<T> {
-    let (mut length, mut bytes) = ([0; 4], Vec::new());
-    stream.read_exact(&mut length)?;
-    let length = u32::from_le_bytes(length);
-    if length as usize > MAX_MESSAGE {
-        return Err(io::Error::new(ErrorKind::InvalidData, "a message is too long"));
-    }
-    if stream.take(length.into()).read_to_end(&mut bytes)? < length as usize {
-        return Err(ErrorKind::UnexpectedEof.into());
-    }
-    postcard::from_bytes(&bytes).map_err(|cause| io::Error::new(ErrorKind::InvalidData, cause))
+    framing::receive(stream, MAX_MESSAGE)
 }
 
 #[cfg(test)]
@@ -83,7 +71,7 @@ mod tests {
         };
         assert_eq!(
             [MAX_MESSAGE, MAX_MESSAGE + 1].map(fault),
-            [ErrorKind::UnexpectedEof, ErrorKind::InvalidData]
+            [io::ErrorKind::UnexpectedEof, io::ErrorKind::InvalidData]
         );
     }
 }

@@ -119,11 +119,10 @@ fn no_engine_leaves_before_the_last_arrives(
     #[values(Verilator, Model)] on: On,
     #[values(2, 3, 5)] count: u32,
 ) {
-    let (mut wire, mut dice) =
-        (cabled(&on, count, |_| {}), ChaCha8Rng::seed_from_u64(count.into()));
+    let (mut wire, mut rng) = (cabled(&on, count, |_| {}), ChaCha8Rng::seed_from_u64(count.into()));
     let ports = ready(&mut wire);
     for _ in 0..40 {
-        ports.shuffle(&mut dice);
+        ports.shuffle(&mut rng);
         for arrived in 0..ports.len() {
             assert!(
                 ports[..arrived].iter_mut().all(|port| state::BUSY.is_set(settled(port, STATE)))
@@ -139,17 +138,15 @@ fn an_order_is_one_write(
     #[values(Verilator, Model, Cluster)] on: On,
     #[values(0, 300)] rise_ns: u32,
 ) {
-    let (mut wire, mut dice) =
+    let (mut wire, mut rng) =
         (cabled(&on, 4, |it| it.rise_ns = rise_ns), ChaCha8Rng::seed_from_u64(5));
     let ports = ready(&mut wire);
     for _ in 0..150 {
-        let (kind, flagged) = (Kind::ALL[dice.random_range(0..3)], dice.random::<bool>());
-        let (common, flags) = (dice.random::<u32>(), [(); 4].map(|()| dice.random_bool(0.8)));
-        let words = [(); 4].map(|()| common ^ dice.random::<u32>() >> dice.random_range(0..32));
-        let (speaker, steps) = (
-            dice.random_range(0..4),
-            dice.random_range(1..=if kind == Kind::Hear { 4 } else { 32 }),
-        );
+        let (kind, flagged) = (Kind::ALL[rng.random_range(0..3)], rng.random::<bool>());
+        let (common, flags) = (rng.random::<u32>(), [(); 4].map(|()| rng.random_bool(0.8)));
+        let words = [(); 4].map(|()| common ^ rng.random::<u32>() >> rng.random_range(0..32));
+        let (speaker, steps) =
+            (rng.random_range(0..4), rng.random_range(1..=if kind == Kind::Hear { 4 } else { 32 }));
         for (at, port) in ports.iter_mut().enumerate() {
             let kind = if kind == Kind::Hear && at == speaker { Kind::Say } else { kind };
             give(port, kind, steps, flagged.then_some(flags[at]), words[at]);

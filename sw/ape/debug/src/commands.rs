@@ -86,7 +86,7 @@ impl<'a, B: Bus> Debugger<'a, B> {
     /// The nodes that `on` names; all of them if it names none.
     pub(crate) fn nodes(&self, token: &Token) -> Answer<Range<u32>> {
         let mesh = self.machine.program().mesh;
-        let numbers = items(token).iter().map(number).collect::<Answer<Vec<_>>>()?;
+        let numbers = token.items().iter().map(number).collect::<Answer<Vec<_>>>()?;
         let node = match numbers[..] {
             [] => return Ok(0..mesh.nodes()),
             [node] if node < mesh.nodes() => node,
@@ -120,13 +120,6 @@ impl<B: Bus> Host for Debugger<'_, B> {
 
     fn advise(&self, _: &[Token], _: Option<&Value>) -> Option<String> {
         Some("`help` lists the commands".into())
-    }
-}
-
-pub fn items(token: &Token) -> &[Token] {
-    match &token.value {
-        Value::List(list) => list.tokens(),
-        _ => &[],
     }
 }
 

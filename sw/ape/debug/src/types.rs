@@ -8,7 +8,7 @@ use troop_zz::Token;
 
 use crate::{
     Debugger,
-    commands::{Answer, DONE, items, number, refuse},
+    commands::{Answer, DONE, number, refuse},
 };
 
 pub type Words = [u32; 2];
@@ -125,7 +125,7 @@ impl<B: Bus> Debugger<'_, B> {
     }
 
     pub(crate) fn grid(&mut self, arguments: &[Token]) -> Answer {
-        let extents = items(&arguments[2]).iter().map(number).collect::<Answer<_>>()?;
+        let extents = arguments[2].items().iter().map(number).collect::<Answer<_>>()?;
         self.add_type(Type::grid(
             arguments[0].value.to_string(),
             self.numbered_type(&arguments[1])?,
@@ -135,8 +135,8 @@ impl<B: Bus> Debugger<'_, B> {
 
     pub(crate) fn record(&mut self, arguments: &[Token]) -> Answer {
         let mut fields = Vec::new();
-        for field in items(&arguments[1]) {
-            if let [name, ty] = items(field) {
+        for field in arguments[1].items() {
+            if let [name, ty] = field.items() {
                 fields.push((name.value.to_string(), self.numbered_type(ty)?));
             }
         }

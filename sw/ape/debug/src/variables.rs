@@ -10,7 +10,7 @@ use troop_zz::{Token, Value, closest};
 
 use crate::{
     Debugger,
-    commands::{Answer, DONE, carried, carry, items, number, refuse},
+    commands::{Answer, DONE, carried, carry, number, refuse},
     types::{Type, Words, sum},
 };
 
@@ -26,7 +26,7 @@ struct Part {
 /// The numbers in a value, in order.
 pub fn numbers(token: &Token) -> Vec<&Token> {
     if let Value::List(_) = token.value {
-        items(token).iter().flat_map(numbers).collect()
+        token.items().iter().flat_map(numbers).collect()
     } else {
         vec![token]
     }
@@ -85,7 +85,7 @@ impl<B: Bus> Debugger<'_, B> {
 
     pub(crate) fn index(&mut self, arguments: &[Token]) -> Answer {
         let mut part: Part = carried(&arguments[0])?;
-        let indices = items(&arguments[1]).iter().map(number).collect::<Answer<Vec<_>>>()?;
+        let indices = arguments[1].items().iter().map(number).collect::<Answer<Vec<_>>>()?;
         let (name, whole) = (part.name.clone(), part.ty.clone());
         let most = if let Type::Grid { extents, .. } = &*whole { extents.len() } else { 0 };
         for (position, &index) in indices.iter().enumerate() {
@@ -159,7 +159,7 @@ impl<B: Bus> Debugger<'_, B> {
 
     pub(crate) fn show(&mut self, arguments: &[Token]) -> Answer {
         let nodes = self.nodes(&arguments[1])?;
-        for token in items(&arguments[0]) {
+        for token in arguments[0].items() {
             let part: Part = carried(token)?;
             let [on_nodes, data] = self.words(&part, nodes.clone())?;
             let each: Vec<_> = match part.ty.words()[0] {
@@ -205,7 +205,7 @@ impl<B: Bus> Debugger<'_, B> {
     }
 
     pub(crate) fn describe(&mut self, arguments: &[Token]) -> Answer {
-        for token in items(&arguments[0]) {
+        for token in arguments[0].items() {
             let part: Part = carried(token)?;
             self.say(entry(&part.name, &outline(&part.ty), &part));
         }

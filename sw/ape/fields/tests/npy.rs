@@ -106,6 +106,10 @@ fn nothing_but_precision_is_lost_in_silence(
 #[case(b"PK\x03\x04....".into(), "this is a .npz or zip archive; write the one array with numpy.save")]
 #[case(file(4, "", &[]), "this .npy file has version 4, and only 1 to 3 are known")]
 #[case(plain("|O", "()", &[]), "it holds Python objects, not real, integer, boolean or complex numbers")]
+#[case(plain("<U3", "()", &[]), "it holds text, not real, integer, boolean or complex numbers")]
+#[case(plain("<M8[s]", "()", &[]), "it holds records or times, not real, integer, boolean or complex numbers")]
+#[case(plain("<f4", &"(".repeat(30_000), &[]), "its header is damaged: it gives no dtype, memory order and shape")]
+#[case(plain("<f4", "(0xffffffffff, 0xffffffffff)", &[]), "its header is damaged: its shape is impossible")]
 #[case(plain("<f4", "(-1,)", &[]), "its header is damaged: its shape is impossible")]
 #[case(plain("<f4", "(4294967296, 4294967296)", &[]), "its header is damaged: its shape is impossible")]
 #[case(

@@ -31,6 +31,11 @@ pub enum Value {
 }
 
 impl Value {
+    /// The spelling of a word or a mark. Anything else has none.
+    pub fn as_word(&self) -> &str {
+        if let Self::Name(name) | Self::Symbol(name) = self { name } else { "" }
+    }
+
     /// The kind of value, for messages.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -103,6 +108,11 @@ impl Token {
             (Some(name), _) | (None, Value::Name(name)) => Some(name),
             _ => None,
         }
+    }
+
+    /// The items of a list. Anything else has none.
+    pub fn items(&self) -> &[Token] {
+        if let Value::List(list) = &self.value { list.tokens() } else { &[] }
     }
 
     pub(crate) fn is(&self, spelling: &str) -> bool {

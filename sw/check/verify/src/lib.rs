@@ -13,6 +13,7 @@ mod machine;
 pub mod network;
 pub mod probe;
 mod programs;
+pub mod regression;
 mod router;
 mod stations;
 mod suite;
@@ -24,7 +25,6 @@ mod wapers;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-pub use junit::junit;
 pub use suite::{SUITES, Suite, Verdict};
 
 /// The meshes of the random suites: alone, even, and with an odd ring and unequal extents.

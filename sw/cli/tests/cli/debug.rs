@@ -1,7 +1,5 @@
 //! `troop debug`.
 
-use std::fs::File;
-
 use rstest::rstest;
 
 use crate::user::User;
@@ -13,11 +11,7 @@ fn answers(user: &User, options: &str) -> String {
     user.save("scale.tao", include_str!("debug/scale.tao"));
     let typed =
         SESSION.lines().filter_map(|line| Some(line.strip_prefix("> ")?.to_owned() + "\r\n"));
-    user.save("typed", String::from_iter(typed));
-    let mut command = user.command(&format!("debug scale.tao {options}"));
-    let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    user.typing(&format!("debug scale.tao {options}"), &String::from_iter(typed)).ok()
 }
 
 #[test]
@@ -34,15 +28,10 @@ fn a_script_gets_the_same_answers_on_every_back_end() {
 
 #[test]
 fn a_wrong_command_is_explained_and_the_rest_still_run() {
-    let user = User::new();
-    user.save("p.tao", "real total\ntotal = 4\n");
-    user.save(
-        "typed",
-        "print totl\nbreak 1\nprint total[1]\nprint total on 8\nfrob\nc\nstep\nprint total\n",
-    );
-    let mut command = user.command("debug p.tao --on model");
-    let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
+    let user = User::with("real total\ntotal = 4\n");
+    let typed =
+        "print totl\nbreak 1\nprint total[1]\nprint total on 8\nfrob\nc\nstep\nprint total\n";
+    let outcome = user.typing("debug p.tao --on model", typed);
     for hint in [
         "did you mean `total`?",
         "line 2 does",
@@ -51,19 +40,17 @@ fn a_wrong_command_is_explained_and_the_rest_still_run() {
         "`help` lists",
         "has ended",
     ] {
-        assert!(said.contains(hint), "{hint}: {said}");
+        outcome.assert_fails(1, hint);
     }
-    assert!(output.stdout.ends_with(b"total = 4.0\n") && output.status.code() == Some(1));
+    assert!(outcome.out.ends_with("total = 4.0\n"));
 }
 
 #[test]
 fn a_brace_in_a_string_or_a_comment_opens_nothing() {
-    let user = User::new();
-    user.save("p.tao", "write 1\n");
-    user.save("typed", "/print \"{\" !! {\n/for n = 1 to 2 { ...\n/print n }\nfrob\n/print 3\n");
-    let mut command = user.command("debug p.tao --on model");
-    let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
-    assert!(output.stdout.ends_with(b"{\n1\n2\n3\n"), "{output:?}");
+    let user = User::with("write 1\n");
+    let typed = "/print \"{\" !! {\n/for n = 1 to 2 { ...\n/print n }\nfrob\n/print 3\n";
+    let outcome = user.typing("debug p.tao --on model", typed);
+    assert!(outcome.out.ends_with("{\n1\n2\n3\n"), "{outcome:?}");
 }
 
 #[rstest]
@@ -76,15 +63,10 @@ fn only_a_run_that_ends_well_is_written(
     #[case] options: &str,
     #[case] refusal: Option<&str>,
 ) {
-    let user = User::new();
-    user.save("p.tao", "constant most = 9; real x\nx = x + 1\nassert (all(x < most)) \"big\"\n");
+    let user = User::with("constant most = 9; real x\nx = x + 1\nassert (all(x < most)) \"big\"\n");
     user.troop("run p.tao --on model --out x=x").ok();
-    user.save("typed", typed);
     let before = user.open("x");
-    let mut command = user.command(&format!("debug p.tao --on model --in x=x --out x=x {options}"));
-    let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(said.contains(refusal.unwrap_or_default()), "{said}");
-    assert_eq!(output.status.code(), Some(refusal.is_some().into()));
+    user.typing(&format!("debug p.tao --on model --in x=x --out x=x {options}"), typed)
+        .assert_fails(refusal.is_some().into(), refusal.unwrap_or_default());
     assert_eq!(user.open("x") == before, refusal.is_some());
 }

@@ -52,9 +52,7 @@ fn a_nersc_file_with_two_rows_gets_its_third() {
 
 #[test]
 fn a_variable_keeps_the_boundaries_and_ensemble_of_its_file() {
-    let user = User::new();
-    user.save(
-        "p.tao",
+    let user = User::with(
         "/include <qcd>\ndistributed su3 u[2, 2, 2, 2, 4], v[2, 2, 2, 2, 4], w[2, 2, 2, 2, 4]
         load v from \"given\"; save v to \"v.nersc\"",
     );
@@ -78,12 +76,11 @@ fn a_variable_keeps_the_boundaries_and_ensemble_of_its_file() {
 
 #[test]
 fn a_program_saves_and_loads_files_by_itself() {
-    let user = User::new();
     let source = "real x; integer i
         do i = 1, 2; x = node_id * i; save x to \"x\", i, \".npy\"; enddo
         load x from \"x1.npy\"; write x
         load x from \"x\", i, \".npy\"";
-    user.save("p.tao", source);
+    let user = User::with(source);
     let outcome = user.troop("run p.tao --on model --mesh 2x1x1");
     outcome.assert_fails(1, "p.tao:4:9: cannot read x3.npy");
     assert_eq!((outcome.out.as_str(), user.files()), ("{0.0, 1.0}\n", 3));

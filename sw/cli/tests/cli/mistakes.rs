@@ -11,8 +11,7 @@ use crate::user::User;
 #[case::data("real x[100000000]", "`x` is too big for node memory")]
 #[case::cut_off("real x; integer i\ndo i = 1, 2\n", "this `do` is never closed\n --> p.tao:2:1")]
 fn a_bad_source_gets_its_place_and_a_hint(#[case] source: &str, #[case] saying: &str) {
-    let user = User::new();
-    user.save("p.tao", source);
+    let user = User::with(source);
     for line in ["run p.tao --out x=x.npy --stats stats.json", "build p.tao -o p.zex"] {
         let outcome = user.troop(line);
         outcome.assert_fails(1, saying);
@@ -23,8 +22,7 @@ fn a_bad_source_gets_its_place_and_a_hint(#[case] source: &str, #[case] saying: 
 
 #[rstest]
 fn a_fault_gets_its_line_and_spares_the_old_output(#[values("verilator", "model")] on: &str) {
-    let user = User::new();
-    user.save("p.tao", "real v[4]; integer i\nwhile (i < 9)\n  v[i] = 1\n  i = i + 1\nendwhile");
+    let user = User::with("real v[4]; integer i\nwhile (i < 9)\n  v[i] = 1\n  i = i + 1\nendwhile");
     user.save("v.npy", "yesterday's");
     let said = "p.tao:3:5: index 1 of `v` is out of range: 4 is not from 0 to 3\n    3 | v[i] = 1";
     user.troop(&format!("run p.tao --on {on} --out v=v.npy")).assert_fails(1, said);
@@ -83,8 +81,7 @@ fn a_bad_file_or_option_is_named(#[case] line: &str, #[case] status: i32, #[case
 
 #[test]
 fn a_run_that_is_stopped_in_any_word_of_a_loop_names_the_loop() {
-    let user = User::new();
-    user.save("p.tao", "real x\nwrite\nwhile (all(x == 0))\nendwhile");
+    let user = User::with("real x\nwrite\nwhile (all(x == 0))\nendwhile");
     for cycles in (40..80).step_by(2) {
         user.troop(&format!("run p.tao --on model --max-cycles {cycles}"))
             .assert_fails(1, "p.tao:3:");

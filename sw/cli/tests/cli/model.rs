@@ -7,7 +7,7 @@ use std::{
 };
 
 use rstest::rstest;
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 
 use crate::user::{Outcome, Server, TROOP, User};
 
@@ -39,12 +39,11 @@ fn neither_vectors_nor_threads_change_a_bit() {
 fn a_store_reaches_a_neighbour_whose_word_was_fetched_before(
     #[values("2x2x2", "3x5x17", "4x8x8", "8x8x8")] mesh: &str,
 ) {
-    let user = User::new();
     let source = "real a[64], b[64]; integer i
         do i = 0, 63; a[i] = b[i + left] + 1; enddo
         b[0 + front] = 7
         write global_min(b[0]), global_max(b[0])";
-    user.save("p.tao", source);
+    let user = User::with(source);
     assert_eq!(user.troop(&format!("run p.tao --on model --mesh {mesh}")).ok(), "7.0 7.0\n");
 }
 
@@ -63,8 +62,7 @@ fn a_published_plaquette_is_the_same_on_the_verilog_and_on_any_mesh(
 
 #[test]
 fn a_mesh_that_cannot_fit_is_refused_with_the_amount() {
-    let user = User::new();
-    user.save("p.tao", "real v[16000000]");
+    let user = User::with("real v[16000000]");
     user.troop("run p.tao --on model --mesh 64x32x32")
         .assert_fails(1, "needs 3906.3 GiB on a 64x32x32 mesh");
     user.save("p.tao", "write global_sum(1.0)");
@@ -85,8 +83,7 @@ fn a_run_that_is_killed_goes_on_to_the_same_bits(
     run.0.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     let _ = fs::remove_file(user.path("saved"));
     run.wait_until(|| user.path("saved").exists());
-    kill_process(Pid::from_child(&run.0), signal).unwrap();
-    assert!(!run.0.wait().unwrap().success() && !user.path("u.npy").exists());
+    assert!(!run.stop(signal).success() && !user.path("u.npy").exists());
 
     let rest = user.troop(&format!("{line} --resume saved --checkpoint saved")).ok();
     assert!(whole.0.ends_with(&rest) && rest.len() < whole.0.len(), "{rest}");
@@ -95,7 +92,6 @@ fn a_run_that_is_killed_goes_on_to_the_same_bits(
 
 #[test]
 fn a_run_may_be_saved_at_any_word() {
-    let user = User::new();
     let source = "real x, v[3]; integer i, k[2]
         subroutine report; write \"at\", i, v; end
         trap on overflow call report
@@ -104,7 +100,7 @@ fn a_run_may_be_saved_at_any_word() {
           where (node_id > 0); v[mod(i, k[0]) + right] = x + random(); endwhere
           x = x * x * x * x * x; i = i + 1
         endwhile";
-    user.save("p.tao", source);
+    let user = User::with(source);
     let line = "run p.tao --on model --seed 1 --mesh 3x1x1";
     let (whole, mut printed) = (user.troop(line), String::new());
     whole.assert_fails(1, "p.tao:7:11: overflow on node 2");
@@ -236,8 +232,7 @@ fn a_run_moves_between_any_numbers_of_ranks() {
 #[test]
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
 fn ranks_share_a_fresh_seed() {
-    let user = User::new();
-    user.save("p.tao", "write random()");
+    let user = User::with("write random()");
     let printed = mpirun(&user, 2, "run p.tao --on model --stats stats.json").ok();
     let seed = &user.json("stats.json")["seed"];
     assert_eq!(user.troop(&format!("run p.tao --on model --seed {seed}")).ok(), printed);

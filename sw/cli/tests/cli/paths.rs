@@ -61,8 +61,7 @@ fn an_input_is_spared_under_any_name(#[case] line: &str, #[case] victim: &str) {
 #[case("sweep p.tao --on model --over n=1:2 --table one --journal other")]
 #[case("regress --junit one --journal other")]
 fn two_outputs_never_share_a_file_that_is_yet_to_be_made(#[case] line: &str) {
-    let user = User::new();
-    user.save("p.tao", "constant n = 1; real x");
+    let user = User::with("constant n = 1; real x");
     user.save("saves.tao", "real x; save x to \"one\"");
     symlink("one", user.path("other")).unwrap();
     user.troop(line).assert_fails(2, "is named for two outputs");
@@ -97,8 +96,8 @@ fn a_checkpoint_replaces_only_the_one_that_it_goes_on_from() {
 
 #[test]
 fn a_run_that_is_ended_amid_its_saves_leaves_one_whole_file() {
-    let user = User::new();
-    user.save("p.tao", "distributed real u[32, 32, 32]; while (1 == 1); save u to \"u\"; endwhile");
+    let user =
+        User::with("distributed real u[32, 32, 32]; while (1 == 1); save u to \"u\"; endwhile");
     let mut command = user.command("run p.tao --on model");
     let mut run = Server::start(&mut command, || user.path("u").exists());
     assert_eq!((run.stop(Signal::TERM).code(), user.files()), (Some(1), 2));

@@ -38,8 +38,7 @@ fn on_both(user: &User, line: &str) -> String {
 #[case("4, 6", "2x2x1")]
 #[case("9, 4, 5, 3", "1x2x1")]
 fn the_default_mesh_divides_the_lattice(#[case] extents: &str, #[case] mesh: &str) {
-    let user = User::new();
-    user.save("p.tao", format!("/include <lattice>\nlattice {extents}\nwrite nx, ny, nz"));
+    let user = User::with(format!("/include <lattice>\nlattice {extents}\nwrite nx, ny, nz"));
     assert_eq!(user.troop("run p.tao --on model").ok(), mesh.replace('x', " ") + "\n");
     user.troop("run p.tao --on model --mesh 8x1x1").assert_fails(1, "such as --mesh");
 }
@@ -95,8 +94,7 @@ fn a_source_as_people_save_it(#[case] saved: fn(&str) -> String) {
 
 #[test]
 fn latin_1_may_stand_in_a_comment_but_not_in_a_string() {
-    let user = User::new();
-    user.save("p.tao", b"write 1 !! d\xe9j\xe0\n");
+    let user = User::with(b"write 1 !! d\xe9j\xe0\n");
     assert_eq!(user.troop("run p.tao --on model").ok(), "1\n");
     user.save("p.tao", b"write 1\nwrite \"caf\xe9\"\n");
     user.troop("run p.tao --on model").assert_fails(1, "this string is not UTF-8\n --> p.tao:2:11");
@@ -155,8 +153,7 @@ fn cold_runs_at_once_outlive_one_that_is_killed_while_it_builds() {
 
 #[test]
 fn statistics_sent_to_standard_output_are_added_to_its_log() {
-    let user = User::new();
-    user.save("p.tao", "write 7");
+    let user = User::with("write 7");
     user.save("log", "before\n");
     let log = std::fs::File::options().append(true).open(user.path("log")).unwrap();
     Outcome::of(user.command("run p.tao --on model --stats /dev/stdout").stdout(log)).ok();

@@ -1,7 +1,5 @@
 //! Random numbers are fresh unless a seed is given, and can always be replayed.
 
-use std::fs::File;
-
 use crate::user::{Outcome, User};
 
 pub const DRAW: &str = "constant n = 1; write \"drawn\", global_sum(random())";
@@ -13,8 +11,7 @@ pub fn said(err: &str) -> &str {
 
 #[test]
 fn a_run_says_the_fresh_seed_that_replays_it() {
-    let user = User::new();
-    user.save("p.tao", DRAW);
+    let user = User::with(DRAW);
     let run = |rest: &str| user.troop(&format!("run p.tao --on model {rest}"));
     let (first, second) = (run("--stats stats.json"), run(""));
     assert_ne!(first.out, second.out);
@@ -29,23 +26,16 @@ fn a_run_says_the_fresh_seed_that_replays_it() {
 
 #[test]
 fn the_debugger_says_its_seed_too() {
-    let user = User::new();
-    user.save("p.tao", DRAW);
-    user.save("typed", "continue\n");
-    let debug = |rest: &str| {
-        let mut command = user.command(&format!("debug p.tao --on model {rest}"));
-        let output = command.stdin(File::open(user.path("typed")).unwrap()).output().unwrap();
-        [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap())
-    };
-    let [printed, err] = debug("");
-    assert_ne!(debug("")[0], printed);
-    assert_eq!(debug(&format!("--seed {}", said(&err)))[0], printed);
+    let user = User::with(DRAW);
+    let debug = |rest: &str| user.typing(&format!("debug p.tao --on model {rest}"), "continue\n");
+    let Outcome { out, err, .. } = debug("");
+    assert_ne!(debug("").out, out);
+    assert_eq!(debug(&format!("--seed {}", said(&err))).out, out);
 }
 
 #[test]
 fn a_checkpoint_keeps_its_seed() {
-    let user = User::new();
-    user.save("p.tao", DRAW);
+    let user = User::with(DRAW);
     let begun = user.troop("run p.tao --on model --max-cycles 10 --checkpoint saved");
     let Outcome { out, err, .. } =
         user.troop("run p.tao --on model --resume saved --stats stats.json");

@@ -17,12 +17,6 @@ fn sweep(user: &User, options: &str) -> Outcome {
     user.troop(&format!("sweep p.tao --on model {options}"))
 }
 
-fn with(source: &str) -> User {
-    let user = User::new();
-    user.save("p.tao", source);
-    user
-}
-
 fn column(table: &str, name: &str) -> Vec<String> {
     let mut reader = csv::Reader::from_reader(table.as_bytes());
     let at = reader.headers().unwrap().iter().position(|it| it == name);
@@ -32,7 +26,7 @@ fn column(table: &str, name: &str) -> Vec<String> {
 
 #[test]
 fn it_writes_a_table_and_a_plot_and_names_the_run_that_fails() {
-    let user = with(SQUARES);
+    let user = User::with(SQUARES);
     let outcome = sweep(&user, "--over n=12:13 --over k=1,0.5");
     outcome.assert_fails(1, "with n=13 k=1.0: p.tao:2:5: assertion failed: unlucky");
     assert_eq!(
@@ -52,7 +46,7 @@ fn it_writes_a_table_and_a_plot_and_names_the_run_that_fails() {
 
 #[test]
 fn a_table_that_standard_output_goes_to_has_each_row_once() {
-    let user = with(SQUARES);
+    let user = User::with(SQUARES);
     let mut command = user.command("sweep p.tao --on model --over n=2");
     Outcome::of(command.stdout(fs::File::create(user.path("sweep.csv")).unwrap())).ok();
     assert_eq!(user.open("sweep.csv"), b"n,square\n2,4.0\n");
@@ -60,7 +54,7 @@ fn a_table_that_standard_output_goes_to_has_each_row_once() {
 
 #[test]
 fn it_runs_on_a_board() {
-    let user = with(SQUARES);
+    let user = User::with(SQUARES);
     let _board = user.serve(crate::boards::ONE_NODE);
     assert_eq!(
         user.troop("sweep p.tao --on serial:board --over n=2:3").ok(),
@@ -70,7 +64,7 @@ fn it_runs_on_a_board() {
 
 #[test]
 fn every_value_has_its_column() {
-    let user = with(
+    let user = User::with(
         r#"constant n = 1
         complex z; integer i, v[150]
         z = complex(n, -2 * n)
@@ -103,8 +97,9 @@ fn every_value_has_its_column() {
 
 #[test]
 fn a_warning_stands_in_its_row() {
-    let user =
-        with("constant a = 1.0; real x; x = a + node_id / 8.0; write \"y\", global_max(x * 1e38)");
+    let user = User::with(
+        "constant a = 1.0; real x; x = a + node_id / 8.0; write \"y\", global_max(x * 1e38)",
+    );
     for _ in ["run", "recalled"] {
         let outcome = sweep(&user, "--over a=0.001,20 --journal j");
         let warning = "overflow on 8 nodes, of which the first is node 0";
@@ -115,7 +110,7 @@ fn a_warning_stands_in_its_row() {
 
 #[rstest]
 fn each_run_has_numbers_of_its_own_and_can_be_replayed(#[values("", "--seed 1")] seed: &str) {
-    let user = with(DRAW);
+    let user = User::with(DRAW);
     let first = sweep(&user, &format!("--over n=1,2,3,3 {seed}"));
     let drawn = column(&first.out, "drawn");
     assert_eq!(HashSet::<_>::from_iter(&drawn).len(), 4);
@@ -134,7 +129,7 @@ fn each_run_has_numbers_of_its_own_and_can_be_replayed(#[values("", "--seed 1")]
 
 #[test]
 fn a_journal_keeps_its_seed_until_another_is_given() {
-    let user = with(DRAW);
+    let user = User::with(DRAW);
     let short = sweep(&user, "--over n=2:3 --journal j");
     let long = sweep(&user, "--over n=1:3 --journal j");
     assert!(
@@ -147,7 +142,7 @@ fn a_journal_keeps_its_seed_until_another_is_given() {
 
 #[test]
 fn a_journal_gives_no_row_once_a_file_that_it_read_has_changed() {
-    let user = with(
+    let user = User::with(
         r#"constant n = 1; real x, y
         /if n == 1 { /include "one" } else { /include "two" }
         load x from "x", n
@@ -173,7 +168,7 @@ fn a_journal_gives_no_row_once_a_file_that_it_read_has_changed() {
 
 #[test]
 fn a_journal_gives_no_row_whose_saved_file_is_another_jobs() {
-    let user = with("constant n = 1, g = 1; real x; x = g * n; save x to \"x\", n");
+    let user = User::with("constant n = 1, g = 1; real x; x = g * n; save x to \"x\", n");
     let saved = |g: u32| {
         let Outcome { err, .. } = sweep(&user, &format!("--over n=1:2 --set g={g} --journal j"));
         (user.open("x2"), err.contains("the journal has 2 of"))
@@ -184,7 +179,7 @@ fn a_journal_gives_no_row_whose_saved_file_is_another_jobs() {
 
 #[test]
 fn what_the_compiler_says_stands_in_its_row() {
-    let user = with(
+    let user = User::with(
         r#"constant n = 1; integer i; real x
         /if n == 2 { where (x > 0); do i = 1, 3; x = x + 1; enddo; endwhere }
         write "i", i"#,
@@ -197,7 +192,7 @@ fn what_the_compiler_says_stands_in_its_row() {
 
 #[test]
 fn a_constant_has_one_type_throughout() {
-    let user = with("constant j = 1; write \"half\", j / 2");
+    let user = User::with("constant j = 1; write \"half\", j / 2");
     let halves = |range: &str| column(&sweep(&user, &format!("--over j={range}")).ok(), "half");
     assert_eq!(halves("0.5:2:0.5"), ["0.25", "0.5", "0.75", "1.0"]);
     assert_eq!(halves("1,1.5"), ["0.5", "0.75"]);
@@ -209,7 +204,7 @@ fn a_constant_has_one_type_throughout() {
 #[case::made("\"x\", mod(n, 2)", Some("both use x1,"))]
 #[case::own("\"x\", n", None)]
 fn runs_share_no_file_that_is_saved_to(#[case] name: &str, #[case] refusal: Option<&str>) {
-    let user = with(&format!(
+    let user = User::with(&format!(
         "constant n = 1; real x, y; x = n; save x to {name}; load y from {name}; write \"y\", y"
     ));
     let outcome = sweep(&user, "--over n=1:3");
@@ -224,7 +219,7 @@ fn runs_share_no_file_that_is_saved_to(#[case] name: &str, #[case] refusal: Opti
 fn one_that_is_stopped_leaves_its_finished_rows(
     #[values(Signal::INT, Signal::TERM)] signal: Signal,
 ) {
-    let user = with(
+    let user = User::with(
         r#"constant n = 1; real x; x = n; write "x", x
         if (n == 3); save x to "begun", n; endif
         while (all(x == 3)); endwhile"#,
@@ -253,12 +248,15 @@ fn one_that_is_stopped_leaves_its_finished_rows(
 )]
 #[case::one_prefix(r#"write "end: mean", n, "+-", 7"#, "n,mean,mean +-\n1,1,7\n2,2,7\n")]
 fn a_column_has_one_quantity(#[case] source: &str, #[case] table: &str) {
-    assert_eq!(sweep(&with(&format!("constant n = 1\n{source}")), "--over n=1:2").ok(), table);
+    assert_eq!(
+        sweep(&User::with(&format!("constant n = 1\n{source}")), "--over n=1:2").ok(),
+        table
+    );
 }
 
 #[rstest]
 fn a_run_that_has_replaced_what_it_loaded_is_done(#[values("x", "./x")] name: &str) {
-    let user = with(&format!(
+    let user = User::with(&format!(
         r#"constant n = 1; real x; load x from "x", n; x = x + n; save x to "{name}", n; write "x", x"#
     ));
     user.save("zero.tao", "real x");
@@ -272,5 +270,6 @@ fn a_run_that_has_replaced_what_it_loaded_is_done(#[values("x", "./x")] name: &s
 
 #[rstest]
 fn hosts_are_chosen_only_from_a_file(#[values("", "--workers 1", "--launcher srun")] place: &str) {
-    sweep(&with(SQUARES), &format!("--over n=1 --choose {place}")).assert_fails(2, "--choose");
+    sweep(&User::with(SQUARES), &format!("--over n=1 --choose {place}"))
+        .assert_fails(2, "--choose");
 }

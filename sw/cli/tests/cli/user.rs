@@ -32,7 +32,11 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.stdin(Stdio::null()).output().unwrap();
+        Self::reading(command, Stdio::null())
+    }
+
+    fn reading(command: &mut Command, input: Stdio) -> Self {
+        let output = command.stdin(input).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
     }
@@ -86,6 +90,13 @@ impl User {
         Self(TempDir::new().unwrap())
     }
 
+    /// One whose folder holds `source` as `p.tao`.
+    pub fn with(source: impl AsRef<[u8]>) -> Self {
+        let user = Self::new();
+        user.save("p.tao", source);
+        user
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -121,6 +132,15 @@ impl User {
 
     pub fn troop(&self, line: &str) -> Outcome {
         Outcome::of(&mut self.command(line))
+    }
+
+    /// The same, with `text` on standard input.
+    pub fn typing(&self, line: &str, text: &str) -> Outcome {
+        self.save("typed", text);
+        Outcome::reading(
+            &mut self.command(line),
+            fs::File::open(self.path("typed")).unwrap().into(),
+        )
     }
 
     /// Lays the folder out as `scripts/install` does, with the library that is beside the tests.

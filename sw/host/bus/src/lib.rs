@@ -1,5 +1,6 @@
 //! The [`Bus`] through which software reaches a Troop station, be it a model, a simulation or a board.
 
+pub mod framing;
 mod identify;
 pub mod launcher;
 pub mod local;

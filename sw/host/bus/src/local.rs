@@ -5,7 +5,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufReader, ErrorKind, IoSlice, IoSliceMut, Read},
+    io::{self, BufReader, ErrorKind, IoSlice, IoSliceMut},
     mem::MaybeUninit,
     os::{
         fd::AsFd,
@@ -24,6 +24,8 @@ use rustix::{
     process::geteuid,
 };
 use serde::{Serialize, de::DeserializeOwned};
+
+use crate::framing;
 
 /// The bytes of a message at most: more than all of a station's memory.
 const MOST_BYTES: usize = 1 << 28;
@@ -85,8 +87,7 @@ impl Channel {
 
     /// Keeps `message` to go before the next that is sent.
     pub fn queue(&mut self, message: &impl Serialize) -> io::Result<()> {
-        let bytes = postcard::to_allocvec(message).map_err(io::Error::other)?;
-        self.queued.extend((within_limit(bytes.len())? as u32).to_le_bytes().iter().chain(&bytes));
+        self.queued.extend(framing::encode(message, MOST_BYTES)?);
         Ok(())
     }
 
@@ -103,11 +104,7 @@ impl Channel {
 
     /// Waits for the next message.
     pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        let mut length = [0; 4];
-        self.stream.read_exact(&mut length)?;
-        let mut bytes = vec![0; within_limit(u32::from_le_bytes(length) as usize)?];
-        self.stream.read_exact(&mut bytes)?;
-        postcard::from_bytes(&bytes).map_err(io::Error::other)
+        framing::receive(&mut self.stream, MOST_BYTES)
     }
 
     /// Hands the peer an open file.
@@ -131,9 +128,4 @@ impl Channel {
             _ => None,
         }))
     }
-}
-
-fn within_limit(bytes: usize) -> io::Result<usize> {
-    let too_long = || io::Error::other(format!("a message may have at most {MOST_BYTES} bytes"));
-    Some(bytes).filter(|&bytes| bytes <= MOST_BYTES).ok_or_else(too_long)
 }

@@ -4,7 +4,6 @@ use std::{
     collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
@@ -17,6 +16,7 @@ use troop_runtime::{Checkpoint, Machine};
 
 use crate::{
     Job, Role, Source, Usage,
+    files::Files,
     label::Label,
     paths::spelt,
     source::{Built, Kind},
@@ -30,8 +30,7 @@ const THRIFT: u32 = 20;
 
 pub(crate) struct Checkpointer {
     pub path: PathBuf,
-    /// The guard of the run's files adds to it.
-    pub label: Arc<Mutex<Label>>,
+    label: Label,
     /// Whether the file is of this run.
     is_own: bool,
     every: Option<Duration>,
@@ -61,7 +60,7 @@ fn check_vacant(path: &Path) -> Result<()> {
 impl Checkpointer {
     /// The run that `label` describes starts now.
     pub fn start(self, label: Label) -> Self {
-        let (label, now) = (Arc::new(Mutex::new(label)), Instant::now());
+        let now = Instant::now();
         Self { label, begun: now, saved: now, ..self }
     }
 
@@ -71,10 +70,9 @@ impl Checkpointer {
         self.saved.elapsed() >= self.every.unwrap_or_else(usual)
     }
 
-    pub fn save(&mut self, machine: &mut Machine<impl Bus>) -> Result<()> {
-        let mut label = self.label.lock().expect("this thread alone uses it");
-        label.note_provenances(&machine.provenances);
-        let (start, bytes) = (Instant::now(), machine.checkpoint(&label.to_string())?);
+    pub fn save(&mut self, machine: &mut Machine<impl Bus>, files: &Files) -> Result<()> {
+        self.label.note(&files.read, &machine.provenances);
+        let (start, bytes) = (Instant::now(), machine.checkpoint(&self.label.to_string())?);
         // Another run may have started at the same time, with the same name.
         let written = if self.is_own { Ok(()) } else { check_vacant(&self.path) }
             .and_then(|()| Ok(troop_fields::write_atomically(&self.path, &bytes)?));
@@ -144,7 +142,8 @@ impl Job {
             self.paths.add(Role::Output, [&path])?;
             check_vacant(&path)?;
         }
-        let (label, now, took) = (Arc::default(), Instant::now(), Duration::ZERO);
+        let (label, now, took) = (Label::default(), Instant::now(), Duration::ZERO);
+        self.hashes_files = true;
         self.checkpointer =
             Some(Checkpointer { path, label, is_own, every, begun: now, saved: now, took });
         Ok(())

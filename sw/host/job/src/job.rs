@@ -1,17 +1,19 @@
 //! A program that has been built for its back end, and is yet to be loaded.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use anyhow::{Result, ensure};
+use parking_lot::Mutex;
 use troop_backend::{Backend, Request};
 use troop_bus::Bus;
-use troop_fields::Array;
+use troop_fields::{Array, Reader};
 use troop_object::Program;
-use troop_runtime::{Access, Checkpoint, Error, Machine, Pace, Variable};
+use troop_runtime::{Checkpoint, Error, Machine, Pace, Variable};
 
 use crate::{
     Paths, Role, Run, Source, Usage,
     checkpoints::{Checkpointer, Resumed},
+    files::Files,
     fresh_seed,
     label::Label,
     source::{Built, Kind},
@@ -27,6 +29,8 @@ pub struct Job {
     pub(crate) backend: Backend,
     pub(crate) resumed: Option<Resumed>,
     pub(crate) checkpointer: Option<Checkpointer>,
+    /// Whether the run is to note its [`Files`].
+    pub(crate) hashes_files: bool,
     request: Request,
     board: Option<Box<dyn Bus>>,
     inputs: Vec<(String, Array)>,
@@ -61,8 +65,20 @@ impl Job {
     pub(crate) fn of(built: Built, source: Source, on: &Backend, request: Request) -> Result<Self> {
         let mut paths = Paths::of(&built.program)?;
         paths.add(Role::Input, [&source.path])?;
-        let (backend, (resumed, checkpointer, board, inputs)) = (on.clone(), Default::default());
-        Ok(Self { built, paths, source, backend, resumed, checkpointer, request, board, inputs })
+        let (resumed, checkpointer, hashes_files, board, inputs) = Default::default();
+        let backend = on.clone();
+        Ok(Self {
+            built,
+            paths,
+            source,
+            backend,
+            resumed,
+            checkpointer,
+            hashes_files,
+            request,
+            board,
+            inputs,
+        })
     }
 
     /// Has the variable `name` start as the array that `read` gives for it.
@@ -85,6 +101,15 @@ impl Job {
     pub fn set_from(&mut self, name: &str, path: &Path) -> Result<()> {
         self.paths.add(Role::VariableIn, [path])?;
         self.set(name, |variable| Ok(variable.read_file(path)?))
+    }
+
+    /// Has it start as the array in a file with these contents.
+    pub fn set_from_bytes(&mut self, name: &str, file: &[u8]) -> Result<()> {
+        self.set(name, |variable| {
+            let reader = Reader::new(file)?;
+            variable.accepts(&reader.shape())?;
+            Ok(reader.read(variable.kind())?)
+        })
     }
 
     /// Puts it on a station, with its inputs in place and its other variables at zero. `seed` chooses its
@@ -119,15 +144,15 @@ impl Job {
             }
         };
         self.inputs.iter().try_for_each(|(name, array)| machine.write(name, array))?;
-        let checkpointer =
-            self.checkpointer.zip(label).map(|(checkpointer, label)| checkpointer.start(label));
-        let label = checkpointer.as_ref().map(|checkpointer| checkpointer.label.clone());
+        let read = label.iter().flat_map(|it| &it.rest).flat_map(|it| it.loads.clone()).collect();
+        let files = Arc::new(Mutex::new(Files { read, ..Files::default() }));
+        let noted = self.hashes_files.then(|| files.clone());
         machine.guard_files(move |access, path| {
-            if let (Some(label), Access::Load) = (&label, access) {
-                label.lock().expect("this thread alone uses it").note_load(path);
-            }
-            paths.check(access.into(), path).map_err(|why| why.to_string())
+            paths.check(access.into(), path).map_err(|why| why.to_string())?;
+            noted.iter().for_each(|files| files.lock().note(access, path));
+            Ok(())
         });
+        let checkpointer = self.checkpointer.zip(label).map(|(it, label)| it.start(label));
         let pace = Pace::default();
         Ok(Run {
             machine,
@@ -136,6 +161,7 @@ impl Job {
             source,
             backend,
             pace,
+            files,
             checkpointer,
             origin,
             warnings,

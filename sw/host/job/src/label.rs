@@ -3,19 +3,19 @@
 //! A label's first line is the CRC-32 of the program's file, and its second the compiler's options. A third
 //! has the [`Rest`] as JSON; version 0.1.0 wrote none.
 
-use std::{
-    collections::BTreeMap,
-    fmt, fs,
-    path::{Path, PathBuf},
-    str::FromStr,
-};
+use std::{collections::BTreeMap, fmt, path::PathBuf, str::FromStr};
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 use troop_fields::gauge::Provenance;
 use troop_object::{Program, Service};
 
-use crate::{Source, paths::fixed_name, source::Kind};
+use crate::{
+    Source,
+    files::{Digest, digest},
+    paths::fixed_name,
+    source::Kind,
+};
 
 /// The first lines of version 0.1.0's examples, which are no files that a user could have kept.
 const FIRST_EXAMPLES: [(&str, &str); 6] = [
@@ -38,10 +38,10 @@ pub(crate) struct Label {
 pub(crate) struct Rest {
     pub seed: u64,
     program_words: Option<u32>,
-    /// The CRC-32 of each, by its path from the program's folder.
-    includes: BTreeMap<PathBuf, u32>,
+    /// The hash of each, by its path from the program's folder.
+    includes: BTreeMap<PathBuf, Digest>,
     /// The same for the files that the run has loaded, as it names them.
-    loads: BTreeMap<PathBuf, u32>,
+    pub loads: BTreeMap<PathBuf, Digest>,
     /// The keys and values that each variable has from its gauge file.
     #[serde(default)]
     provenances: BTreeMap<String, BTreeMap<String, String>>,
@@ -66,34 +66,23 @@ fn options_line(source: &Source) -> String {
     options.join(" ")
 }
 
-fn checksum(path: &Path) -> Result<u32> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(crc32fast::hash(&bytes))
-}
-
 impl Label {
     /// For `program`, which has just been made of `source`.
     pub fn new(source: &Source, program: &Program, seed: u64) -> Result<Self> {
         let entry = |path: PathBuf| {
-            Ok((path.strip_prefix(source.folder()).unwrap_or(&path).into(), checksum(&path)?))
+            (path.strip_prefix(source.folder()).unwrap_or(&path).into(), digest(&path))
         };
-        let includes = source.includes(program).into_iter().map(entry).collect::<Result<_>>()?;
+        let includes = source.includes(program).into_iter().map(entry).collect();
         let (program_words, (loads, provenances)) = (source.program_words, Default::default());
         let rest = Some(Rest { seed, program_words, includes, loads, provenances });
         Ok(Self { file: file_line(source)?, options: options_line(source), rest })
     }
 
-    /// The run is about to load a file. A pipe cannot be read twice, and so has no checksum.
-    pub fn note_load(&mut self, path: &Path) {
-        if let Some(rest) = self.rest.as_mut().filter(|it| !it.loads.contains_key(path)) {
-            let sum = path.is_file().then(|| checksum(path).ok()).flatten();
-            rest.loads.extend(sum.map(|sum| (path.into(), sum)));
-        }
-    }
-
-    pub fn note_provenances(&mut self, all: &BTreeMap<String, Provenance>) {
+    /// Brings it up to date with the run.
+    pub fn note(&mut self, loads: &BTreeMap<PathBuf, Digest>, all: &BTreeMap<String, Provenance>) {
         let pairs = |it: &Provenance| it.given().map(|(key, to)| (key.into(), to.into())).collect();
         if let Some(rest) = &mut self.rest {
+            rest.loads.clone_from(loads);
             rest.provenances = all.iter().map(|(name, it)| (name.clone(), pairs(it))).collect();
         }
     }
@@ -113,14 +102,15 @@ impl Label {
             let may_be = |name: &Option<PathBuf>| {
                 name.as_ref().is_none_or(|name| troop_fields::is_same_file(name, path))
             };
-            let is_sound = !path.is_file() || saved.iter().any(may_be) || checksum(path)? == sum;
+            let is_sound =
+                sum.is_none() || !path.is_file() || saved.iter().any(may_be) || digest(path) == sum;
             ensure!(is_sound, "was made before {} changed", path.display());
         }
         Ok(())
     }
 
     /// The files that were included, if `source` is where the program lies.
-    pub fn includes(&self, source: &Source) -> Vec<(PathBuf, u32)> {
+    pub fn includes(&self, source: &Source) -> Vec<(PathBuf, Digest)> {
         let includes = self.rest.iter().flat_map(|rest| &rest.includes);
         includes.map(|(name, &sum)| (source.folder().join(name), sum)).collect()
     }
@@ -136,8 +126,11 @@ impl Label {
             source.path.display()
         );
         for (path, sum) in self.includes(source) {
-            let is_same = checksum(&path).is_ok_and(|found| found == sum);
-            ensure!(is_same, "was made before {} changed", path.display());
+            ensure!(
+                sum.is_some() && digest(&path) == sum,
+                "was made before {} changed",
+                path.display()
+            );
         }
         Ok(())
     }

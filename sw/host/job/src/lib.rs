@@ -13,6 +13,7 @@
 //! ```
 
 mod checkpoints;
+mod files;
 mod job;
 mod label;
 mod paths;

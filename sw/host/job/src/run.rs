@@ -1,15 +1,19 @@
 //! The loop over the machine: what it writes, how far it is, and why it ends.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Error, Result, anyhow};
+use parking_lot::Mutex;
 use serde::Serialize;
 use troop_backend::Backend;
 use troop_bus::Bus;
 use troop_runtime::{Line, Machine, Pace, Place, Stop};
 use troop_spec::isa::timing::CLOCKS_PER_WORD;
 
-use crate::{Source, checkpoints::Checkpointer};
+use crate::{Source, checkpoints::Checkpointer, files::Files};
 
 /// The characters of a source line that a message shows.
 const EXCERPT: usize = 200;
@@ -54,6 +58,8 @@ pub struct Run {
     pub(crate) source: Source,
     pub(crate) backend: Backend,
     pub(crate) pace: Pace,
+    /// The machine's guard adds to them.
+    pub(crate) files: Arc<Mutex<Files>>,
     pub(crate) checkpointer: Option<Checkpointer>,
     /// The checkpoint that it goes on from.
     pub(crate) origin: Option<PathBuf>,
@@ -109,11 +115,8 @@ impl Run {
                 break Some(self.cut_short(format!("interrupted after {cycles} cycles"))?);
             }
             // A full disk is no reason to lose the run too.
-            if let Some(Err(error)) = self
-                .checkpointer
-                .as_mut()
-                .filter(|it| it.is_due())
-                .map(|it| it.save(&mut self.machine))
+            if let Some(checkpointer) = self.checkpointer.as_mut().filter(|it| it.is_due())
+                && let Err(error) = checkpointer.save(&mut self.machine, &self.files.lock())
             {
                 watcher.warning(format!("{error:#}"))?;
             }
@@ -142,7 +145,7 @@ impl Run {
 
     fn cut_short(&mut self, mut why: String) -> Result<Error> {
         if let Some(checkpointer) = &mut self.checkpointer {
-            checkpointer.save(&mut self.machine)?;
+            checkpointer.save(&mut self.machine, &self.files.lock())?;
             why +=
                 &format!("; go on with --resume {0} --checkpoint {0}", checkpointer.path.display());
         } else if let Some(origin) = self.origin.as_deref().map(Path::display) {

@@ -11,7 +11,7 @@ use troop_spec::{
     net::{Kind, Mark, Outcome, PORTS, SYMBOL_BITS, header, status_fields},
 };
 
-use crate::wave::{Attempt, Waveform, signals::SIGNALS};
+use crate::wave::{Attempt, Summary, Waveform, signals::SIGNALS};
 
 // GTKWave's flags for the rows that follow.
 const HEXADECIMAL: u32 = 0x22;
@@ -64,13 +64,12 @@ fn view(waveform: &Waveform, focus: Option<Attempt>) -> String {
 
 /// The save file `path` for the `waveform` in the file `dump`, and its [`name_files`]; each with its text.
 ///
-/// It shows the net-outs in `scopes`, and opens at `focus`.
-pub fn save_files<'a>(
+/// It shows the net-outs that `summary` lists, and opens at their first failure.
+pub fn save_files(
     path: &Path,
     dump: &Path,
     waveform: &Waveform,
-    scopes: impl IntoIterator<Item = &'a str>,
-    focus: Option<Attempt>,
+    summary: &Summary,
 ) -> io::Result<Vec<(PathBuf, String)>> {
     let (path, dump) = (path::absolute(path)?, path::absolute(dump)?);
     if [&path, &dump].iter().any(|it| it.to_str().is_none_or(|it| it.contains(['\n', '\r', '"']))) {
@@ -85,10 +84,11 @@ pub fn save_files<'a>(
     });
     let [hexadecimal, decimal] = [HEXADECIMAL, DECIMAL].map(|flags| format!("@{flags:x}\n"));
 
+    let focus = summary.focus;
     let stages = focus.map_or(2, |attempt| attempt.stages);
     let mut text = format!("[dumpfile] \"{}\"\n{}", dump.display(), view(waveform, focus));
     let [ended, status_name, kind_name, _] = SIGNALS.map(|(name, _)| name);
-    for scope in scopes {
+    for scope in summary.scopes(waveform) {
         let vector = |name: &str, width: u32| format!("{scope}.{name}[{}:0]", width - 1);
         let heading = scope.split(".net_0.").next().unwrap_or(scope);
         let status = vector(status_name, 32);

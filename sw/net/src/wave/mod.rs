@@ -8,6 +8,7 @@ mod fst;
 mod gtkwave;
 mod signals;
 mod skim;
+mod summary;
 mod text;
 mod time;
 mod vcd;
@@ -22,6 +23,7 @@ use std::{
 pub use attempts::{Attempt, Waveform};
 pub use error::Error;
 pub use gtkwave::{name_files, save_files};
+pub use summary::Summary;
 pub use time::Timescale;
 
 /// Is shown each attempt, and may end the reading.

@@ -22,7 +22,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct Link {
     reader: Reader<TcpStream>,
     writer: Arc<Mutex<Writer<TcpStream>>>,
-    /// Dropping it stops the heart.
+    /// Dropping it stops that thread.
     heartbeat: Option<mpsc::Sender<()>>,
 }
 
@@ -50,7 +50,7 @@ impl Link {
         let ((heartbeat, stopped), writer, address) =
             (mpsc::channel(), self.writer.clone(), ticket.address.clone());
         self.heartbeat = Some(heartbeat);
-        let heart = move || {
+        let beat = move || {
             while stopped.recv_timeout((silence / 4).min(Duration::from_secs(1)))
                 == Err(mpsc::RecvTimeoutError::Timeout)
             {
@@ -63,7 +63,7 @@ impl Link {
                 }
             }
         };
-        thread::Builder::new().spawn(heart).map(drop)
+        thread::Builder::new().spawn(beat).map(drop)
     }
 
     pub fn tell(&self, request: &Request) -> io::Result<()> {

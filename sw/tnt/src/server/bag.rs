@@ -102,7 +102,7 @@ impl Bag {
     }
 
     /// Takes back the tasks of a client that is lost in the way that `fate` says.
-    pub fn mourn(&mut self, held: &BTreeSet<TaskId>, fate: &str) {
+    pub fn reclaim(&mut self, held: &BTreeSet<TaskId>, fate: &str) {
         for &id in held {
             let Some(task) = self.tasks.get_mut(&id) else { continue };
             (task.is_suspect, task.deaths) = (true, task.deaths + u32::from(held.len() == 1));

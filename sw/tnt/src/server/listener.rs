@@ -16,7 +16,7 @@ use super::{Shared, session};
 /// a millisecond, so strangers that linger cannot keep it out.
 const MAX_STRANGERS: usize = 128;
 
-pub fn keep(listener: &TcpListener, shared: &Arc<Shared>) {
+pub fn accept_all(listener: &TcpListener, shared: &Arc<Shared>) {
     let strangers = Arc::new(Mutex::new(BTreeSet::new()));
     for (link, stream) in (0..).zip(listener.incoming()) {
         let mut state = shared.state.lock();

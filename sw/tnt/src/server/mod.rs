@@ -24,7 +24,7 @@ use self::{bag::Bag, console::Commands, registry::Registry};
 pub use self::{bag::Status, journal::Journal, registry::Member};
 use crate::{
     Error, Farm, MAX_BYTES, Outcome, Result, TICKET, TaskId, Ticket,
-    supervisor::{self, Place},
+    supervisor::{self, Supervisor},
     system,
 };
 
@@ -38,7 +38,7 @@ pub struct Server {
     address: SocketAddr,
     listener: Option<JoinHandle<()>>,
     /// With when they were last looked at.
-    supervised: Mutex<(Vec<Place>, Instant)>,
+    supervised: Mutex<(Vec<Supervisor>, Instant)>,
 }
 
 struct Shared {
@@ -129,7 +129,7 @@ impl Server {
         });
         let theirs = shared.clone();
         let listener = thread::Builder::new()
-            .spawn(move || listener::keep(&listener, &theirs))
+            .spawn(move || listener::accept_all(&listener, &theirs))
             .map_err(system("cannot start a thread"))?;
         Ok(Self {
             shared,
@@ -147,10 +147,10 @@ impl Server {
     /// Starts the clients of `farm`, each as this program with its arguments, and then its console. They are
     /// started again if they die.
     pub fn start_clients(&self, farm: &Farm, command: &[OsString]) -> Result<()> {
-        for mut place in supervisor::places(farm, self.ticket(), command)? {
+        for mut supervisor in supervisor::supervisors(farm, self.ticket(), command)? {
             let registrations = self.shared.state.lock().registry.registrations;
-            place.start(registrations)?;
-            self.supervised.lock().0.push(place);
+            supervisor.start(registrations)?;
+            self.supervised.lock().0.push(supervisor);
         }
         if farm.workers == Some(0) {
             let secret =
@@ -249,9 +249,9 @@ impl Server {
         state.trouble.take().map_or(Ok(state), Err)
     }
 
-    /// It fails when the last of the places is given up.
+    /// It fails when the last supervisor gives up.
     fn supervise(&self) -> Result<()> {
-        let (places, supervised_at) = &mut *self.supervised.lock();
+        let (supervisors, supervised_at) = &mut *self.supervised.lock();
         let state = self.shared.state.lock();
         let (registrations, is_alone) =
             (state.registry.registrations, state.registry.members.is_empty());
@@ -260,8 +260,8 @@ impl Server {
         }
         drop(state);
         let mut last = None;
-        places.retain_mut(|place| {
-            place.supervise(registrations).map_err(|error| last = Some(error)).is_ok()
+        supervisors.retain_mut(|supervisor| {
+            supervisor.supervise(registrations).map_err(|error| last = Some(error)).is_ok()
         });
         *supervised_at = Instant::now();
         let hint = if self.address.ip().is_loopback() {
@@ -269,7 +269,7 @@ impl Server {
         } else {
             ""
         };
-        let error = last.filter(|_| places.is_empty() && is_alone);
+        let error = last.filter(|_| supervisors.is_empty() && is_alone);
         error.map_or(Ok(()), |error| {
             Err(Error::Clients(format!("no client gets to work: {error}{hint}")))
         })
@@ -290,7 +290,7 @@ impl Drop for Server {
                 Ipv6Addr::LOCALHOST.into()
             });
         }
-        self.supervised.get_mut().0.drain(..).for_each(|place| place.stop(since));
+        self.supervised.get_mut().0.drain(..).for_each(|supervisor| supervisor.stop(since));
         self.shared.state.lock().is_shut = true;
         // A connection wakes the listener.
         if TcpStream::connect_timeout(&own, TICK).is_ok() {

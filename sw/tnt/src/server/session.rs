@@ -57,9 +57,9 @@ pub fn serve((reader, writer): Halves<&TcpStream>, link: u64, shared: &Shared) {
         match ending.map_err(|cause| cause.kind()) {
             Ok(()) => tasks.into_iter().for_each(|id| state.bag.put_back(id)),
             Err(ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
-                state.bag.mourn(&tasks, &format!("was {name}, which went silent"))
+                state.bag.reclaim(&tasks, &format!("was {name}, which went silent"))
             }
-            Err(_) => state.bag.mourn(&tasks, &format!("was {name}, which died")),
+            Err(_) => state.bag.reclaim(&tasks, &format!("was {name}, which died")),
         }
         shared.work.notify_all();
         shared.news.notify_all();

@@ -1,20 +1,17 @@
 //! NumPy's types of numbers, and their conversion to the machine's three.
 
+use npyz::{
+    Endianness,
+    TypeChar::{self, *},
+    TypeStr,
+};
+
 use super::Error;
 use crate::Kind;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Class {
-    Boolean,
-    Signed,
-    Unsigned,
-    Real,
-    Complex,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Dtype {
-    class: Class,
+    class: TypeChar,
     bytes: usize,
     big_endian: bool,
 }
@@ -23,29 +20,15 @@ pub struct Dtype {
 pub type Loss = (String, &'static str);
 
 impl Dtype {
-    /// Reads a description such as `<f4`.
-    pub fn parse(descr: &str) -> Result<Self, Error> {
-        let name = descr.trim_start_matches(['<', '>', '|', '=']);
-        let native = !descr.starts_with(['<', '>']);
-        let big_endian = descr.starts_with('>') || native && cfg!(target_endian = "big");
-        let (letter, bytes) = name.split_at_checked(1).unwrap_or_default();
-        let bytes = bytes.parse().unwrap_or(0);
-        let class = match (letter, bytes) {
-            ("b", 1) => Class::Boolean,
-            ("i", 1 | 2 | 4 | 8) => Class::Signed,
-            ("u", 1 | 2 | 4 | 8) => Class::Unsigned,
-            ("f", 2 | 4 | 8 | 16) => Class::Real,
-            ("c", 8 | 16 | 32) => Class::Complex,
-            ("O", _) => return Err(Error::Dtype("Python objects".into())),
-            ("U" | "S", _) => return Err(Error::Dtype("text".into())),
-            _ => {
-                return Err(Error::Dtype(format!(
-                    "the dtype `{:.20}`",
-                    descr.escape_debug().to_string()
-                )));
-            }
-        };
-        Ok(Self { class, bytes, big_endian })
+    pub fn new(descr: &TypeStr) -> Result<Self, Error> {
+        let (class, bytes) = (descr.type_char(), descr.size_field() as usize);
+        let big_endian = descr.endianness() == Endianness::Big;
+        match class {
+            Bool | Int | Uint | Float | Complex => Ok(Self { class, bytes, big_endian }),
+            Object => Err(Error::Dtype("Python objects".into())),
+            ByteStr | UnicodeStr => Err(Error::Dtype("text".into())),
+            _ => Err(Error::Dtype(format!("the dtype `{descr}`"))),
+        }
     }
 
     pub fn bytes(self) -> usize {
@@ -54,11 +37,11 @@ impl Dtype {
 
     /// Whether it has reals of more than single precision.
     pub fn is_double(self) -> bool {
-        matches!((self.class, self.bytes), (Class::Real, 8..) | (Class::Complex, 16..))
+        matches!((self.class, self.bytes), (Float, 8..) | (Complex, 16..))
     }
 
     fn split(self, element: &[u8]) -> (&[u8], &[u8]) {
-        element.split_at(if self.class == Class::Complex { self.bytes / 2 } else { self.bytes })
+        element.split_at(if self.class == Complex { self.bytes / 2 } else { self.bytes })
     }
 
     /// The real and the imaginary part of one element.
@@ -77,7 +60,7 @@ impl Dtype {
         };
         let single = |part: &[u8], value: f64| match self.class {
             // As they are, for a signalling NaN would not survive the way through a double.
-            Class::Real | Class::Complex if part.len() == 4 => self.bits(part) as u32,
+            Float | Complex if part.len() == 4 => self.bits(part) as u32,
             _ => (value as f32).to_bits(),
         };
         match kind {
@@ -100,9 +83,9 @@ impl Dtype {
     fn value(self, part: &[u8]) -> f64 {
         let bits = self.bits(part);
         match (self.class, part.len()) {
-            (Class::Boolean, _) => u8::from(bits != 0).into(),
-            (Class::Unsigned, _) => to_double(false, bits, 0),
-            (Class::Signed, bytes) => {
+            (Bool, _) => u8::from(bits != 0).into(),
+            (Uint, _) => to_double(false, bits, 0),
+            (Int, bytes) => {
                 let spare = 128 - 8 * bytes;
                 let integer = (bits << spare) as i128 >> spare;
                 to_double(integer < 0, integer.unsigned_abs(), 0)

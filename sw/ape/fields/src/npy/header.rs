@@ -1,10 +1,8 @@
 //! The header: a magic number, a version, a length, and a Python dictionary with three keys.
-//!
-//! The dictionary is flat for every array of numbers, so it is searched and not parsed as Python:
-//! no nesting can then cost time or stack. `npyz` does parse it, and checks neither its length
-//! nor the product of its shape.
 
 use std::io::Read;
+
+use npyz::{DType, Endianness, NpyHeader, Order};
 
 use super::{Error, dtype::Dtype};
 use crate::Shape;
@@ -14,8 +12,11 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 const MAX_BYTES: usize = 1 << 16;
 /// NumPy's own limit.
 const MAX_AXES: usize = 64;
+/// Those of the largest element.
+const ELEMENT_BYTES: usize = 32;
 /// The data starts at a multiple of this.
 const ALIGNMENT: usize = 64;
+const NO_DICTIONARY: Error = Error::Header("it gives no dtype, memory order and shape");
 
 #[derive(Debug)]
 pub struct Header {
@@ -54,41 +55,38 @@ impl Header {
         if length > MAX_BYTES {
             return Err(Error::Header("it claims to be longer than 65536 bytes"));
         }
-        Self::parse(&String::from_utf8_lossy(&exactly(source, length)?))
-    }
-
-    fn parse(text: &str) -> Result<Self, Error> {
-        let text: String = text.replace('"', "'").split_whitespace().collect();
-        let after = |key: &str| text.split_once(key).map(|(_, rest)| rest);
-        let between = |key, end| after(key)?.split_once(end).map(|(value, _)| value);
-
-        if after("'descr':[").is_some() {
-            return Err(Error::Dtype("records".into()));
-        }
-        let descr = between("'descr':'", '\'').ok_or(Error::Header("it names no dtype"))?;
-        let dtype = Dtype::parse(descr)?;
-        let fortran_order = match after("'fortran_order':") {
-            Some(value) if value.starts_with("True") => true,
-            Some(value) if value.starts_with("False") => false,
-            _ => return Err(Error::Header("it names no memory order")),
-        };
-
-        let extents = between("'shape':(", ')').ok_or(Error::Header("it names no shape"))?;
-        // Python 2 wrote long integers as `3L`.
-        let extents = extents.split_terminator(',').map(|it| it.trim_end_matches('L').parse().ok());
-        let fits = |shape: &Vec<usize>| {
-            let mut extents = shape.iter().map(|&extent| extent.max(1));
-            shape.len() <= MAX_AXES && extents.try_fold(dtype.bytes(), usize::checked_mul).is_some()
-        };
-        let shape = extents.collect::<Option<_>>().filter(fits);
-        Ok(Self {
-            dtype,
-            fortran_order,
-            shape: shape.ok_or(Error::Header("its shape is impossible"))?,
-        })
+        let text = screen(&String::from_utf8_lossy(&exactly(source, length)?))?;
+        let file = [MAGIC, &[3, 0], &(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
+        let header = NpyHeader::from_reader(&file[..]).map_err(|_| NO_DICTIONARY)?;
+        let DType::Plain(descr) = header.dtype() else { return Err(NO_DICTIONARY) };
+        let shape = header.shape().iter().map(|&extent| extent as usize).collect();
+        let fortran_order = header.order() == Order::Fortran;
+        Ok(Self { dtype: Dtype::new(&descr)?, fortran_order, shape })
     }
 }
 
+/// Makes the dictionary fit for `npyz`, which has no limit on nesting, multiplies the extents unchecked, and
+/// knows neither Python 2's `3L` nor a dtype without a byte order.
+fn screen(text: &str) -> Result<String, Error> {
+    let text = String::from_iter(text.replace('"', "'").split_whitespace());
+    let text = text.replace("L,", ",").replace("L)", ")");
+    if text.contains('[') {
+        return Err(Error::Dtype("records or times".into()));
+    }
+    let is_flat = text.matches(['{', '(', ')']).eq(["{", "(", ")"]);
+    let extents = text.split(['(', ')']).nth(1).filter(|_| is_flat).ok_or(NO_DICTIONARY)?;
+    let times =
+        |bytes: usize, extent: &str| bytes.checked_mul(extent.parse::<usize>().ok()?.max(1));
+    let mut extents = extents.split_terminator(',');
+    if extents.clone().count() > MAX_AXES || extents.try_fold(ELEMENT_BYTES, times).is_none() {
+        return Err(Error::Header("its shape is impossible"));
+    }
+    let (before, descr) = text.split_once("'descr':'").ok_or(NO_DICTIONARY)?;
+    let order = if descr.starts_with(['<', '>']) { "" } else { Endianness::of_machine().to_str() };
+    Ok(format!("{before}'descr':'{order}{}", descr.trim_start_matches(['|', '='])))
+}
+
+/// Byte for byte as NumPy writes it; `npyz` spells the shape otherwise.
 pub fn encode(descr: &str, shape: &[usize]) -> Vec<u8> {
     let text =
         format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': {}, }}", Shape(shape));

@@ -8,7 +8,7 @@ use troop_zz::Result;
 
 use crate::asm::{
     assembler::{Assembler, Field},
-    line::{Line, spelling},
+    line::Line,
 };
 
 /// The number of the register that `word` names, as in `z3`.
@@ -18,7 +18,7 @@ fn numbered(word: &str, letter: char, count: usize) -> Option<u8> {
 
 impl Line<'_> {
     fn register(&mut self, letter: char, count: usize) -> Result<u8> {
-        let number = self.take(|token| numbered(spelling(token), letter, count));
+        let number = self.take(|token| numbered(token.value.as_word(), letter, count));
         number.ok_or_else(|| {
             self.expected(&format!("a register from {letter}0 to {letter}{}", count - 1))
         })
@@ -53,7 +53,9 @@ impl Line<'_> {
             _ => None,
         };
         let signs = |marks: &str| marks.chars().try_fold(0, |all, sign| Some(all | outcome(sign)?));
-        while let Some(outcomes) = self.take(|token| signs(spelling(token)).filter(|&it| it != 0)) {
+        while let Some(outcomes) =
+            self.take(|token| signs(token.value.as_word()).filter(|&it| it != 0))
+        {
             mad.c.0 |= outcomes;
         }
         if mad.c.0 == 0 && !self.skip("never") {

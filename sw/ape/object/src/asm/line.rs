@@ -8,18 +8,10 @@ pub struct Line<'a> {
     pub last: Span,
 }
 
-/// The spelling of a word or a mark.
-pub fn spelling(token: &Token) -> &str {
-    match &token.value {
-        Value::Name(name) | Value::Symbol(name) => name,
-        _ => "",
-    }
-}
-
 impl Line<'_> {
     /// The spelling of the token so many places ahead.
     pub fn peek(&self, ahead: usize) -> &str {
-        self.rest.get(ahead).map_or("", spelling)
+        self.rest.get(ahead).map_or("", |token| token.value.as_word())
     }
 
     /// Takes the next token, if `read` makes something of it.
@@ -29,7 +21,7 @@ impl Line<'_> {
     }
 
     pub fn skip(&mut self, word: &str) -> bool {
-        self.take(|token| (spelling(token) == word).then_some(())).is_some()
+        self.take(|token| (token.value.as_word() == word).then_some(())).is_some()
     }
 
     /// The error for a line that does not go on with `wanted`.
@@ -56,7 +48,7 @@ impl Line<'_> {
         let start = self.last;
         while let [dot, part @ Token { value: Value::Name(_) | Value::Int(_), .. }, rest @ ..] =
             self.rest
-            && spelling(dot) == "."
+            && dot.value.as_word() == "."
             && self.last.touches(dot.span)
         {
             name = format!("{name}.{}", part.value);

@@ -4,21 +4,14 @@ use troop_zz::{Token, Value};
 
 use super::names::{KEYWORDS, Meaning, Names, is_keyword, suggestion};
 
-fn spelling(value: &Value) -> &str {
-    match value {
-        Value::Name(name) | Value::Symbol(name) => name,
-        _ => "",
-    }
-}
-
 pub fn advise(names: &Names, read: &[Token], next: Option<&Value>) -> Option<String> {
-    let at = |token: Option<&Token>| token.map_or("", |token| spelling(&token.value)).to_owned();
+    let at = |token: Option<&Token>| token.map_or("", |token| token.value.as_word()).to_owned();
     let (first, last) = (at(read.first()), at(read.last()));
     let start = names.find(&first.as_str().into()).map(|entry| &entry.meaning);
     let is_test = matches!(&*first, "if" | "elseif" | "while" | "where" | "assert");
     let is_target = matches!(start, Some(Meaning::Value(_)))
-        && read.iter().all(|token| spelling(&token.value) != "=");
-    let hint = match (&*last, next.map_or("", spelling)) {
+        && read.iter().all(|token| token.value.as_word() != "=");
+    let hint = match (&*last, next.map_or("", Value::as_word)) {
         (_, "'" | "“" | "”" | "‘") => "a string stands between plain double quotes, `\"`",
         (_, "!" | "#") | ("/", "/" | "*") => "a comment starts with `!!`",
         (_, "^") | ("*", "*") => "there is no power operator; multiply, or use `exp` and `log`",

@@ -5,7 +5,7 @@ use std::mem::take;
 use troop_zz::{Call, Error, Name, Result, Span, Token};
 
 use super::declare::variables;
-use super::kernel::{Kernel, items, name};
+use super::kernel::{Kernel, name};
 use super::names::{Meaning, suggestion};
 use super::operand::{Number, Operand, Stored};
 use super::{NESTING, count};
@@ -39,7 +39,7 @@ struct Linker<'k> {
 
 impl Kernel {
     pub fn request(&mut self, call: &Call) -> Result<()> {
-        let stub = self.stub(call, &call.arguments[0], items(&call.arguments[1]))?;
+        let stub = self.stub(call, &call.arguments[0], call.arguments[1].items())?;
         self.emit(call, Action::Call(stub, Vec::new()))
     }
 

@@ -7,7 +7,7 @@ use troop_zz::{Call, Error, Name, Result, Span, Token};
 
 use super::blocks::Kind;
 use super::calls::Signature;
-use super::kernel::{Kernel, items, name, text};
+use super::kernel::{Kernel, name, text};
 use super::names::{Meaning, check_spelling};
 use super::operand::{Operand, Stored};
 use super::types::{Fields, Form, Grid, Type};
@@ -18,7 +18,7 @@ impl Kernel {
     pub fn declare(&mut self, call: &Call) -> Result<()> {
         let prefix = text(&call.arguments[0]);
         let item = self.named_type(&call.arguments[1])?;
-        for declarator in items(&call.arguments[2]) {
+        for declarator in call.arguments[2].items() {
             let (name, ty) = self.declarator(&item, declarator)?;
             self.check_prefix(prefix, &ty, declarator.span)?;
             if let Kind::Record { fields, .. } = &mut self.block_mut().kind {
@@ -107,8 +107,8 @@ impl Kernel {
         self.names.enter_subroutine();
 
         let mut signature = Signature::new();
-        for parameter in items(&call.arguments[1]) {
-            let [item, declarator] = items(parameter) else { continue };
+        for parameter in call.arguments[1].items() {
+            let [item, declarator] = parameter.items() else { continue };
             let item = self.named_type(item)?;
             let (name, ty) = self.declarator(&item, declarator)?;
             let stored = self.define_variable(call, name, ty, Scope::Parameter, declarator.span)?;
@@ -145,9 +145,9 @@ impl Kernel {
         item: &Rc<Type>,
         token: &'t Token,
     ) -> Result<(&'t Name, Rc<Type>)> {
-        let name = name(items(token).first().unwrap_or(token))?;
-        let Some(extents) = items(token).get(1) else { return Ok((name, item.clone())) };
-        let is_field = items(token).len() > 2;
+        let name = name(token.items().first().unwrap_or(token))?;
+        let Some(extents) = token.items().get(1) else { return Ok((name, item.clone())) };
+        let is_field = token.items().len() > 2;
         if is_field && item.words[1] > 0 {
             let hint = "integers live on the Z-CPU, so all nodes would share them; use reals";
             return Err(Error::new(token.span, "a field cannot hold integers", hint));
@@ -158,16 +158,16 @@ impl Kernel {
     }
 
     fn grid(&mut self, item: Rc<Type>, extents: &Token) -> Result<Grid> {
-        if items(extents).len() > INDICES {
+        if extents.items().len() > INDICES {
             let message =
-                format!("{} indices are more than the limit of {INDICES}", items(extents).len());
+                format!("{} indices are more than the limit of {INDICES}", extents.items().len());
             return Err(Error::new(
                 extents.span,
                 message,
                 "merge some, or make an array of matrices",
             ));
         }
-        let extents = items(extents).iter().map(|extent| self.extent(extent));
+        let extents = extents.items().iter().map(|extent| self.extent(extent));
         Ok(Grid { item, extents: extents.collect::<Result<_>>()?, is_field: false })
     }
 

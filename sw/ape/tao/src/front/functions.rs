@@ -3,7 +3,7 @@
 use troop_zz::{Call, Error, Name, Result, Span, Token};
 
 use super::count;
-use super::kernel::{Kernel, items, name};
+use super::kernel::{Kernel, name};
 use super::names::{Meaning, suggestion};
 use super::operand::{Condition, Number, Operand};
 use super::types::Form;
@@ -58,7 +58,7 @@ pub fn is_function(name: &str) -> bool {
 
 impl Kernel {
     pub fn function(&mut self, call: &Call) -> Result<Operand> {
-        let (word, arguments) = (&call.arguments[0], items(&call.arguments[1]));
+        let (word, arguments) = (&call.arguments[0], call.arguments[1].items());
         let name = name(word)?;
         // A library keeps the built-in function, whatever its user has named so.
         let is_hidden =

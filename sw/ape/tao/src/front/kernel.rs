@@ -234,14 +234,6 @@ pub fn text(token: &Token) -> &str {
     }
 }
 
-/// The items of a list. Anything else has none.
-pub fn items(token: &Token) -> &[Token] {
-    match &token.value {
-        Value::List(list) => list.tokens(),
-        _ => &[],
-    }
-}
-
 pub fn name(token: &Token) -> Result<&Name> {
     match &token.value {
         Value::Name(name) => Ok(name),

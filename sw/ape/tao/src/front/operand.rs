@@ -5,7 +5,7 @@ use std::rc::Rc;
 use troop_zz::{Call, Error, Name, Result, Span, Token, Value};
 
 use super::EXPRESSION_DEPTH;
-use super::kernel::{Kernel, items};
+use super::kernel::Kernel;
 use super::names::{Meaning, is_keyword, suggestion};
 use super::types::{Form, Type, phrase};
 use crate::tree::{Element, Int, IntId, LocalId, Place, Real, RealId, TestId, Unary};
@@ -99,7 +99,7 @@ pub fn term_of(value: &Value) -> Option<&Term> {
 impl Kernel {
     /// The result of a call, with what it inherits from the call's arguments.
     pub fn term(&self, operand: Operand, call: &Call) -> Result<Term> {
-        let listed = call.arguments.iter().flat_map(items);
+        let listed = call.arguments.iter().flat_map(Token::items);
         let mut term = Term { operand, depth: 1, uneven: self.uneven_division(call) };
         for part in call.arguments.iter().chain(listed).filter_map(|token| term_of(&token.value)) {
             term.depth = term.depth.max(part.depth + 1);

@@ -7,7 +7,7 @@ use troop_spec::{Direction, isa::address::LOCAL_BITS, isa::address::split};
 use troop_zz::{Call, Error, Result, Span, Token};
 
 use super::count;
-use super::kernel::{Kernel, items, name};
+use super::kernel::{Kernel, name};
 use super::names::suggestion;
 use super::operand::{Number, Operand, Stored};
 use super::types::{Form, Grid, Type, Words, side};
@@ -15,7 +15,7 @@ use crate::tree::{Element, IntId, Place, Subscript, Unary};
 
 impl Kernel {
     pub fn index(&mut self, call: &Call) -> Result<Operand> {
-        let (base, indices) = (&call.arguments[0], items(&call.arguments[1]));
+        let (base, indices) = (&call.arguments[0], call.arguments[1].items());
         if matches!(self.operand(base)?, Operand::Stored(it) if it.ty.is_field()) {
             return Err(self.bare_subscript(call, indices));
         }
@@ -24,7 +24,7 @@ impl Kernel {
     }
 
     pub fn entry(&mut self, call: &Call) -> Result<Operand> {
-        let indices = self.indices(items(&call.arguments[1]))?;
+        let indices = self.indices(call.arguments[1].items())?;
         let entry = self.subscript(call, &indices, "a matrix", |form| match form {
             Form::Matrix(grid) => Some(grid),
             _ => None,

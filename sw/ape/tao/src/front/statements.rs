@@ -3,7 +3,7 @@
 use troop_spec::isa::Flags;
 use troop_zz::{Call, Error, Result, Token, Value};
 
-use super::kernel::{Kernel, items, text};
+use super::kernel::{Kernel, text};
 use super::operand::{Condition, Number, Operand};
 use crate::tree::{Action, Element, Printed, Scope, Test};
 
@@ -23,7 +23,7 @@ impl Kernel {
 
     fn line(&mut self, call: &Call, list: &Token) -> Result<Vec<Printed>> {
         let mut printed = Vec::new();
-        for item in items(list) {
+        for item in list.items() {
             printed.extend(self.printed(call, item)?);
         }
         Ok(printed)
@@ -80,8 +80,8 @@ impl Kernel {
 
     pub fn trap(&mut self, call: &Call) -> Result<()> {
         let mut flags = Flags::NONE;
-        for word in items(&call.arguments[0]) {
-            let is_named = |name| matches!(items(word), [only] if text(only) == name);
+        for word in call.arguments[0].items() {
+            let is_named = |name| matches!(word.items(), [only] if text(only) == name);
             let (_, flag) =
                 EXCEPTIONS.iter().find(|(name, _)| is_named(*name)).ok_or_else(|| {
                     let hint =

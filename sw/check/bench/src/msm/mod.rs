@@ -1,12 +1,12 @@
 //! The paper's two experiments on shared memory and on UDP, and one channel beside each link's peer.
 
-mod plot;
 mod trips;
 
 use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
+use troop_fields::plot::{self, Panel};
 use troop_msm::{Settings, Shape};
 
 /// The bytes of one channel; and how many of 128 × 48 bytes are new.
@@ -100,6 +100,25 @@ impl Msm {
                 Link::measure(["UDP", "bare UDP"], &trips::over_udp()?, trips::bare_udp, notify)?,
             ],
         })
+    }
+
+    /// The two experiments side by side, as SVG.
+    pub fn svg(&self) -> Result<String> {
+        let panel = |across, series: fn(&Link) -> &[(usize, Latency)]| {
+            let lines = self.links.iter().flat_map(|link| {
+                let line = |name, ns: fn(&Latency) -> f64| {
+                    let points = series(link).iter().map(|(x, it)| [*x as f64, ns(it) / 1e3]);
+                    (format!("{}, {name}", link.name), points.collect())
+                };
+                [line("median", |it| it.median_ns), line("99th percentile", |it| it.p99_ns)]
+            });
+            let (axes, lines) = ([across, "latency, µs"], lines.collect());
+            Panel { title: None, axes, is_logarithmic: true, lines }
+        };
+        Ok(plot::svg(&[
+            panel("bytes of the one channel", |link| &link.by_size),
+            panel("new channels, of 128 with 48 bytes", |link| &link.by_news),
+        ])?)
     }
 }
 

@@ -3,15 +3,13 @@
 use std::fmt;
 
 use anyhow::Result;
-use plotters::prelude::*;
+use troop_fields::plot::{self, Panel};
 use troop_net::Cluster;
 
 use super::{Report, Traffic, hosts::Hosts};
 
 /// The bytes a clock that each station offers.
 const LOADS: [f64; 9] = [0.02, 0.05, 0.1, 0.14, 0.18, 0.22, 0.26, 0.32, 0.5];
-const LINES: [(&str, f64, RGBColor); 2] =
-    [("median", 0.5, RGBColor(0, 114, 178)), ("90% within", 0.9, RGBColor(213, 94, 0))];
 
 /// The same traffic at several loads. It prints as a table.
 pub struct Curve {
@@ -43,46 +41,13 @@ impl Curve {
 
     /// The picture, as SVG.
     pub fn svg(&self) -> Result<String> {
-        let place = |report: &Report, share| {
-            (report.throughput() / self.stations, f64::from(report.latency(share)))
-        };
-        let highest = self.points.iter().map(|(_, report)| place(report, 0.9));
-        let (right, top) = highest.fold((0.01, 100.0), |(x, y), (a, b)| (a.max(x), b.max(y)));
-
-        let mut svg = String::new();
-        let area = SVGBackend::with_string(&mut svg, (720, 440)).into_drawing_area();
-        area.fill(&WHITE)?;
-        let mut chart = ChartBuilder::on(&area)
-            .caption(&self.title, ("sans-serif", 20))
-            .margin(16)
-            .x_label_area_size(44)
-            .y_label_area_size(64)
-            .build_cartesian_2d(0.0..1.05 * right, 0.0..1.1 * top)?;
-        chart
-            .configure_mesh()
-            .light_line_style(TRANSPARENT)
-            .y_label_formatter(&|clocks| format!("{clocks:.0}"))
-            .label_style(("sans-serif", 15))
-            .x_desc("bytes delivered a clock, for each station")
-            .y_desc("clocks to the acknowledgement")
-            .draw()?;
-        for (name, share, colour) in LINES {
-            let points = self.points.iter().map(|(_, report)| place(report, share));
-            chart
-                .draw_series(
-                    LineSeries::new(points, colour.filled().stroke_width(2)).point_size(3),
-                )?
-                .label(name)
-                .legend(move |(x, y)| {
-                    PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2))
-                });
-        }
-        let mut legend = chart.configure_series_labels();
-        legend.position(SeriesLabelPosition::UpperLeft).label_font(("sans-serif", 15));
-        legend.background_style(WHITE).draw()?;
-        area.present()?;
-        drop((chart, area));
-        Ok(svg)
+        let lines = [("median", 0.5), ("90% within", 0.9)].map(|(name, share)| {
+            let point = |it: &Report| [it.throughput() / self.stations, it.latency(share).into()];
+            (name.into(), self.points.iter().map(|(_, report)| point(report)).collect())
+        });
+        let axes = ["bytes delivered a clock, for each station", "clocks to the acknowledgement"];
+        let title = Some(self.title.as_str());
+        Ok(plot::svg(&[Panel { title, axes, is_logarithmic: false, lines: lines.into() }])?)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A station's self-test. It stops any program, and overwrites the memories.
 
+mod boards;
 pub mod cable;
 mod memory;
 mod program;
@@ -10,6 +11,7 @@ use troop_spec::{
     map::{ape::*, identity::SCRATCH, station::MEMORY},
 };
 
+pub use self::boards::test_boards;
 use self::memory::Memory;
 
 /// Far more clocks than a core takes to halt, or to run the test's program.

@@ -11,10 +11,8 @@ use std::{
 use anyhow::Result;
 use troop_object::Program;
 
-use crate::sweep::{
-    Study,
-    record::{Digest, Record, digest},
-};
+use super::{Study, record::Record};
+use crate::files::{Digest, digest};
 
 const KIND: &str = "sweep 3";
 

@@ -7,11 +7,11 @@ mod journal;
 mod plot;
 mod record;
 mod runs;
+mod server;
 mod study;
-mod sweep;
 mod table;
 
 pub use axis::Axis;
+pub use server::{Observer, Sweep};
 pub use study::{KIND, Study};
-pub use sweep::{Observer, Sweep};
 pub use table::Table;

@@ -1,28 +1,18 @@
 //! A sweep as its clients see it. A task is a value for each axis and a seed, and its result is a [`Record`].
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    num::NonZero,
-    path::PathBuf,
-    sync::{Arc, Mutex},
-};
+use std::{collections::BTreeMap, fs, num::NonZero, path::PathBuf};
 
-use crate::{
-    Backend, Job, Request, Role, Source,
-    source::{Kind, Level},
-};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use troop_backend::Settings;
-use troop_fields::Reader;
 use troop_runtime::Written;
 use troop_tnt::Outcome;
 
-use crate::sweep::{
-    Sweep,
-    axis::Point,
-    record::{Digest, Record, digest},
+use super::{Sweep, axis::Point, record::Record};
+use crate::{
+    Backend, Job, Request, Role, Source,
+    files::{Digest, digest},
+    source::{Kind, Level},
 };
 
 /// The [kind](troop_tnt::Server::open) of these jobs.
@@ -95,12 +85,7 @@ impl Recipe {
 
     pub fn set_inputs(&self, job: &mut Job) -> Result<()> {
         self.inputs.iter().try_for_each(|(name, file)| {
-            let set = job.set(name, |variable| {
-                let reader = Reader::new(&file[..])?;
-                variable.accepts(&reader.shape())?;
-                Ok(reader.read(variable.kind())?)
-            });
-            set.with_context(|| format!("the input `{name}`"))
+            job.set_from_bytes(name, file).with_context(|| format!("the input `{name}`"))
         })
     }
 }
@@ -149,17 +134,12 @@ impl Study {
         job.paths.add(Role::Input, &self.protected)?;
         self.recipe.set_inputs(&mut job)?;
 
-        let (paths, mut run) = (job.paths.clone(), job.load(seed)?);
-        let files = Arc::new(Mutex::new(std::mem::take(&mut record.files)));
-        let noted = files.clone();
-        run.machine.guard_files(move |access, path| {
-            paths.check(access.into(), path).map_err(|why| why.to_string())?;
-            noted.lock().expect("this thread alone uses it").note(access, path);
-            Ok(())
-        });
+        job.hashes_files = true;
+        let mut run = job.load(seed)?;
+        *run.files.lock() = std::mem::take(&mut record.files);
         (record.seed, run.max_cycles) = (run.seed(), self.max_cycles);
         let ending = run.finish(record);
-        record.files = std::mem::take(&mut files.lock().expect("this thread alone uses it"));
+        record.files = std::mem::take(&mut run.files.lock());
         record.files.saved.iter_mut().for_each(|(path, left)| *left = digest(path));
         ending
     }

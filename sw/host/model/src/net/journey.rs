@@ -18,12 +18,12 @@ fn net_in_of(members: &mut [Member], number: u32) -> Option<&mut NetIn> {
 pub struct Network {
     topology: Topology,
     faults: Faults,
-    dice: ChaCha8Rng,
+    rng: ChaCha8Rng,
 }
 
 impl Network {
     pub fn new(topology: Topology, faults: Faults) -> Self {
-        Self { topology, faults, dice: ChaCha8Rng::seed_from_u64(faults.seed) }
+        Self { topology, faults, rng: ChaCha8Rng::seed_from_u64(faults.seed) }
     }
 
     /// Does what is due at the net-out in `place`: an attempt, or the end of its patience.
@@ -34,7 +34,7 @@ impl Network {
             return net_in_of(members, other).into_iter().for_each(|it| it.forsake(caller));
         };
         let stages = net_out.stages();
-        let port = net_out.port_to_retry().unwrap_or_else(|| self.dice.random_range(0..2));
+        let port = net_out.port_to_retry().unwrap_or_else(|| self.rng.random_range(0..2));
         let (status, reached) = self.travel(place as u32, port, stages, &frame);
         let response = reached.and_then(|at| members.get_mut(at as usize)).map(|other| {
             other.net_in.expire(now);
@@ -94,7 +94,7 @@ impl Network {
     fn fail(&mut self, member: &mut Member, status: Status, net_in: Outcome, now: u64) {
         let net_out = &mut member.net_out;
         let crowding = if net_in == Outcome::Blocked { net_out.attempts + 1 } else { 0 };
-        let rest = self.dice.random_range(0..1 << back_off_bits(crowding));
+        let rest = self.rng.random_range(0..1 << back_off_bits(crowding));
         net_out.fail(status.with(net_out.stages(), net_in), now, rest);
     }
 
@@ -130,11 +130,8 @@ impl Network {
                 let outcome = if silent { Outcome::Silent } else { Outcome::Corrupt };
                 return ((router.stage..stages).fold(status, |it, at| it.with(at, outcome)), None);
             }
-            let choice = if self.topology.is_last(router) {
-                input / 4
-            } else {
-                self.dice.random_range(0..2)
-            };
+            let choice =
+                if self.topology.is_last(router) { input / 4 } else { self.rng.random_range(0..2) };
             status.0 |= status_fields::CHOICES.put(choice << router.stage);
             let direction = self.topology.direction(router.stage, frame.destination);
             start = Socket::Router(router, 2 * direction + choice);
@@ -144,12 +141,12 @@ impl Network {
     /// Whether the link from `start` is cut, or noise there hits the symbol that asks for a report.
     fn loses_turn(&mut self, start: Socket) -> bool {
         matches!(start, Socket::Station(place, port) if self.faults.is_cut(place, port))
-            || self.faults.noise > 0.0 && self.dice.random_bool(self.faults.noise)
+            || self.faults.noise > 0.0 && self.rng.random_bool(self.faults.noise)
     }
 
     /// Whether noise hits a frame with a body of `words` on any of `links` links.
     fn damages(&mut self, words: usize, links: u32) -> bool {
         let symbols = (4 * (words as i32 + 2) + 1) * links as i32;
-        self.faults.noise > 0.0 && !self.dice.random_bool((1.0 - self.faults.noise).powi(symbols))
+        self.faults.noise > 0.0 && !self.rng.random_bool((1.0 - self.faults.noise).powi(symbols))
     }
 }

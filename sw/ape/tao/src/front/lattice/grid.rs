@@ -3,14 +3,14 @@
 use troop_spec::Mesh;
 use troop_zz::{Call, Error, Result};
 
-use crate::front::kernel::{Kernel, items};
+use crate::front::kernel::Kernel;
 
 /// Reals hold every coordinate below this exactly.
 const MAX_EXTENT: u32 = 1 << 24;
 
 impl Kernel {
     pub fn lattice(&mut self, call: &Call) -> Result<()> {
-        let sizes = items(&call.arguments[0]);
+        let sizes = call.arguments[0].items();
         if self.build.tree.has_lattice {
             return Err(Error::new(
                 call.span,

@@ -8,7 +8,7 @@ use troop_spec::Mesh;
 use troop_zz::{Call, Error, Name, Result, Token, Value};
 
 use super::blocks::Kind;
-use super::kernel::{Kernel, items, name};
+use super::kernel::{Kernel, name};
 use super::operand::{Number, Operand};
 use crate::tree::*;
 
@@ -81,7 +81,7 @@ impl Kernel {
     /// Notes the sweep whose blocks have just been opened: its name, parity and coordinates.
     pub fn sweep(&mut self, call: &Call) -> Result<()> {
         let mut coordinates = [self.build.float(0.0); 4];
-        for (coordinate, token) in coordinates.iter_mut().zip(items(&call.arguments[2])) {
+        for (coordinate, token) in coordinates.iter_mut().zip(call.arguments[2].items()) {
             *coordinate = self.real(token)?;
         }
         let mut loops = Vec::new();
@@ -105,7 +105,7 @@ impl Kernel {
 
     /// Refuses a step that is spelt as an axis and means something else.
     pub fn check_step(&mut self, call: &Call) -> Result<()> {
-        let Some(step) = items(&call.arguments[0]).first() else { return Ok(()) };
+        let Some(step) = call.arguments[0].items().first() else { return Ok(()) };
         let is_axis = |word: &Name| AXES.contains(&&**word);
         match step.word().filter(|word| is_axis(word)) {
             Some(word) if !matches!(&step.value, Value::Name(held) if is_axis(held)) => {
@@ -120,10 +120,10 @@ impl Kernel {
     /// The element of a field at these indices, which lies at this shift from the sweep's site.
     pub fn shifted(&mut self, call: &Call) -> Result<Operand> {
         let mut shift = [self.build.integer(0); 5];
-        for (distance, token) in shift.iter_mut().zip(items(&call.arguments[2])) {
+        for (distance, token) in shift.iter_mut().zip(call.arguments[2].items()) {
             *distance = self.integer(token)?;
         }
-        let indices = self.indices(items(&call.arguments[1]))?;
+        let indices = self.indices(call.arguments[1].items())?;
         self.reach(call, indices, Reach::Shift(shift)).map(Operand::Stored)
     }
 

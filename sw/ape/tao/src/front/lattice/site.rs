@@ -6,7 +6,7 @@ use troop_zz::{Call, Error, Result, Span, Token};
 
 use super::{AXES, Reach};
 use crate::front::count;
-use crate::front::kernel::{Kernel, items};
+use crate::front::kernel::Kernel;
 use crate::front::operand::{Condition, Operand, Stored};
 use crate::front::types::Form;
 use crate::tree::*;
@@ -71,7 +71,7 @@ impl Kernel {
 
     /// The coordinates in the brackets of `site` or `local`, with zeros for the axes that are left out.
     fn coordinates(&mut self, call: &Call) -> Result<Vec<(IntId, Span)>> {
-        let mut given = self.indices(items(&call.arguments[1]))?;
+        let mut given = self.indices(call.arguments[1].items())?;
         let (least, most) = (self.lattice.dimensions, self.lattice.extents.len());
         if !(least..=most).contains(&given.len()) {
             let has = count(least, "coordinate", "coordinates");
@@ -83,7 +83,7 @@ impl Kernel {
     }
 
     pub fn on_every_node(&mut self, call: &Call) -> Result<Operand> {
-        let indices = [self.coordinates(call)?, self.indices(items(&call.arguments[2]))?].concat();
+        let indices = [self.coordinates(call)?, self.indices(call.arguments[2].items())?].concat();
         self.reach(call, indices, Reach::Local).map(Operand::Stored)
     }
 
@@ -107,7 +107,7 @@ impl Kernel {
             }
             indices.push((index, span));
         }
-        for (index, span) in self.indices(items(&call.arguments[2]))? {
+        for (index, span) in self.indices(call.arguments[2].items())? {
             indices.push((self.held(call, index)?, span));
         }
         let (element, owner) = (self.reach(call, indices, Reach::Site)?, self.build.local(owner));

@@ -7,20 +7,20 @@ use std::{
     time::Duration,
 };
 
-use crate::{Backend, Job, Paths, Request, Role, Source, fresh_seed};
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use troop_object::Program;
 use troop_tnt::{Farm, Server};
 
-use crate::sweep::{
+use super::{
     Axis, KIND, Study, Table,
     axis::{Point, points},
     first_journals,
     journal::Journal,
-    record::{Record, digest},
+    record::Record,
     runs::{Runs, refuse_sharing},
     study::Recipe,
 };
+use crate::{Backend, Job, Paths, Request, Role, Source, Usage, files::digest, fresh_seed};
 
 /// How often the observer is asked.
 const TICK: Duration = Duration::from_millis(100);
@@ -53,14 +53,16 @@ pub trait Observer {
 }
 
 impl Sweep {
-    /// Each of the `farms` comes with its clients' command, and the first has the server's options. A sweep
-    /// that is cut short still gives a table, of the runs that it has finished.
+    /// The clients run `worker`, with `--board PATH` after it if the sweep is on boards. A sweep that is cut
+    /// short still gives a table, of the runs that it has finished.
     pub fn run(
         &self,
-        farms: &[(Farm, Vec<OsString>)],
+        farm: &Farm,
+        worker: &[OsString],
         observer: &mut impl Observer,
     ) -> Result<Table> {
-        let (farm, _) = farms.first().context("a sweep needs a farm")?;
+        let farms = self.farms(farm, worker)?;
+        let farm = farms.first().map_or(farm, |(first, _)| first);
         let points = points(&self.axes)?;
         let (study, first) = self.prepare(&points, farm)?;
         let (mut older, mut doubtful, mut journal) = (HashMap::new(), HashSet::new(), None);
@@ -116,6 +118,21 @@ impl Sweep {
             }
         }
         Ok(runs.table(cause))
+    }
+
+    /// Where clients start, each with its command.
+    fn farms(&self, farm: &Farm, worker: &[OsString]) -> Result<Vec<(Farm, Vec<OsString>)>> {
+        let Backend::Serial(boards) = &self.backend else {
+            return Ok(vec![(farm.clone(), worker.into())]);
+        };
+        let is_placed = farm.workers.is_some() || farm.hosts.is_some() || farm.launcher.is_some();
+        ensure!(!is_placed, Usage("each board has one client, on this host".into()));
+        let own = |(at, path): (usize, &PathBuf)| {
+            let mut own = farm.clone();
+            (own.workers, own.console) = (Some(1), farm.console && at == 0);
+            (own, [worker, &["--board".into(), path.into()]].concat())
+        };
+        Ok(boards.iter().enumerate().map(own).collect())
     }
 
     /// Finds what is wrong with the source, the inputs or the paths before any run does. Gives the first run's

@@ -1,0 +1,63 @@
+//! Whole boards on their serial lines: what each is, its stations, its header, and the cable between them.
+
+use std::{path::PathBuf, time::Instant};
+
+use anyhow::{Context, Result};
+use troop_bus::{
+    Bus, identify,
+    serial::{Serial, Station},
+};
+use troop_spec::map::{header::STATIONS, identity::identifier};
+
+use super::{Depth, cable, self_test};
+
+type Print = fn(String) -> Result<()>;
+
+/// Tests the boards at `paths`, and gives `print` each line of the report as it is known.
+pub fn test_boards(paths: &[PathBuf], depth: Depth, print: Print) -> Result<()> {
+    let mut headers = Vec::new();
+    for path in paths {
+        let name = path.display().to_string();
+        let mut stations = board(&name, Serial::open(path)?, depth, print)?;
+        if stations[0].get(STATIONS)? > 0 {
+            cable::quieten(&mut stations)?;
+            headers.push((name, stations.remove(0)));
+        }
+    }
+    for (name, header) in &mut headers {
+        cable::test_header(header).with_context(|| format!("the header of {name}"))?;
+    }
+    if let Some(((first, a), rest)) = headers.split_first_mut() {
+        for (second, b) in rest {
+            let found = cable::test_cable([(first, a), (second, b)])?;
+            print(format!("The cable from {first} to {second} has {found}."))?;
+        }
+    }
+    print("The self-test passed.".into())
+}
+
+fn board(name: &str, mut line: Serial, depth: Depth, print: Print) -> Result<Vec<Station>> {
+    let row = |name: &str, value: &str| print(format!("  {name:<27}{value}"));
+    let start = Instant::now();
+    let config = identify(&mut line)?;
+    let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+    print(format!("{name}: {}", identifier(&config)))?;
+    row("clock", &format!("{} MHz", f64::from(config.clock_hz) / 1e6))?;
+    row("line", &format!("{} baud, {milliseconds:.1} ms a round trip", line.baud()))?;
+    row("station words", &config.memory_words.to_string())?;
+    if let Some(ape) = config.ape {
+        row("node words", &ape.node_words.to_string())?;
+        row("program words", &ape.program_words.to_string())?;
+        row("data words", &ape.data_words.to_string())?;
+    }
+
+    let mut stations = line.stations()?;
+    let several = stations.len() > 1;
+    for (number, station) in stations.iter_mut().enumerate() {
+        let title = |part: &str| if several { format!("{part} {number}") } else { part.into() };
+        // A failure to print is met again at the last row.
+        self_test(station, depth, &mut |part| drop(row(&title(part), "ok")))?;
+    }
+    row("repairs to the line", &stations[0].repairs().to_string())?;
+    Ok(stations)
+}
