@@ -76,7 +76,7 @@ fn plain_and_framed_hosts_take_turns() {
     exchange(port, READ_SCRATCH, "0000002b");
 }
 
-/// The example in docs/guides/boards.md, whose CRCs are those of Python's `zlib.crc32`.
+/// The example in docs/reference/serial.md, whose CRCs are those of Python's `zlib.crc32`.
 #[test]
 fn a_frame_worked_by_hand() {
     let rig = Rig::new();

@@ -1,4 +1,4 @@
-//! The README and the pages of docs/, as a reader follows them.
+//! The README, CONTRIBUTING.md and the pages of docs/, as a reader follows them.
 
 use std::{
     env, fs,
@@ -15,8 +15,12 @@ use crate::user::{Outcome, TROOP, User, repository};
 const SLOW: [&str; 2] = ["scripts/", "troop synth"];
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let paths = markdown_in(&repository("docs")).into_iter().chain([repository("README.md")]);
-    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+    let paths = ["README.md", "CONTRIBUTING.md", "docs"].map(|it| markdown_in(&repository(it)));
+    paths
+        .into_iter()
+        .flatten()
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn markdown_in(path: &Path) -> Vec<PathBuf> {
@@ -83,6 +87,51 @@ fn its_links_lead_somewhere() {
                 "{}: {link}",
                 path.display()
             );
+        }
+    }
+}
+
+#[test]
+fn every_page_with_rust_is_a_doctest() {
+    let listed = fs::read_to_string(repository("tests/src/lib.rs")).unwrap();
+    for (path, page) in pages() {
+        let name = path.strip_prefix(repository("")).unwrap().display();
+        let languages = Vec::from_iter(blocks(&page).into_iter().map(|block| block.0));
+        // Rustdoc takes a block with no language for Rust.
+        assert!(!languages.contains(&""), "{name} has a block with no language");
+        assert!(!languages.iter().any(|it| it.contains("ignore")), "{name} hides a block");
+        assert_eq!(
+            page.contains("```rust"),
+            listed.contains(&format!("#[doc = include_str!(\"../../{name}\")]")),
+            "tests/src/lib.rs must list {name} if, and only if, it has Rust"
+        );
+    }
+}
+
+#[test]
+fn the_files_that_it_names_exist() {
+    let folders = ["boards/", "docs/", "examples/", "hdl/", "scripts/", "sim/", "sw/", "tests/"];
+    for (path, page) in pages() {
+        let prose = page.split("```").step_by(2);
+        let quoted = prose.flat_map(|text| text.split('`').skip(1).step_by(2));
+        let names = quoted.filter_map(|text| text.split_whitespace().next());
+        for name in names.filter(|name| folders.iter().any(|it| name.starts_with(it))) {
+            assert!(repository(name).exists(), "{}: {name}", path.display());
+        }
+    }
+}
+
+/// Not the lines that it removes, since those are gone once a reader has followed it.
+#[test]
+fn the_lines_that_a_diff_shows_are_in_their_files() {
+    let page = fs::read_to_string(repository("CONTRIBUTING.md")).unwrap();
+    let diffs = blocks(&page).into_iter().filter(|block| block.0 == "diff");
+    let changes = Vec::from_iter(diffs.flat_map(|block| block.1.split("--- ").skip(1)));
+    assert!(changes.len() >= 5);
+    for (name, lines) in changes.iter().map(|change| change.split_once('\n').unwrap()) {
+        let file = fs::read_to_string(repository(name)).unwrap();
+        for line in lines.lines().filter_map(|line| line.strip_prefix(' ')) {
+            assert!(file.lines().any(|it| it == line), "{name} has no line `{line}`");
         }
     }
 }
