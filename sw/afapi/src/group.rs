@@ -106,7 +106,7 @@ impl Group {
             self.hear(call, self.enqueued, value)?;
             return Ok(self.fold::<T, O>(self.enqueued));
         };
-        let word = O::word(if self.counts() { value } else { O::identity() });
+        let word = O::word(if self.counts() { value } else { O::IDENTITY });
         Ok(O::of_word(self.agree(call, need, T::BITS, word)?).canonical())
     }
 
@@ -250,7 +250,7 @@ impl Group {
 
     fn fold<T: Value, O: Op<T>>(&self, mask: u64) -> T {
         let values = members(mask).map(|process| self.heard(process));
-        values.reduce(O::combine).unwrap_or_else(O::identity).canonical()
+        values.reduce(O::combine).unwrap_or(O::IDENTITY).canonical()
     }
 
     /// The mask of the enqueued processes that pass `test`.

@@ -30,9 +30,7 @@ pub trait Medium: Send {
     fn meet(&mut self, offer: &Offer, words: &mut [u64]) -> Result<u32>;
 
     /// Hears that the group cannot go on, and gives the error for the caller.
-    fn fail(&mut self, error: Error) -> Error {
-        error
-    }
+    fn fail(&mut self, error: Error) -> Error;
 
     /// Follows the last meeting.
     fn leave(&mut self) -> Result<()>;

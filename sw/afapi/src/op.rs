@@ -10,7 +10,7 @@ impl<T: Value, O: Fold<T>> Op<T> for O {}
 pub trait Fold<T: Value>: Copy {
     const CODE: u16;
     /// The result for no values.
-    fn identity() -> T;
+    const IDENTITY: T;
     fn combine(a: T, b: T) -> T;
 
     /// How a wire can find the result by itself, without hearing every value.
@@ -45,10 +45,7 @@ pub struct Or;
 
 impl<T: Value> Fold<T> for Add {
     const CODE: u16 = 1;
-
-    fn identity() -> T {
-        T::ZERO
-    }
+    const IDENTITY: T = T::ZERO;
 
     fn combine(a: T, b: T) -> T {
         a.add(b)
@@ -57,10 +54,7 @@ impl<T: Value> Fold<T> for Add {
 
 impl<T: Value> Fold<T> for Mul {
     const CODE: u16 = 2;
-
-    fn identity() -> T {
-        T::ONE
-    }
+    const IDENTITY: T = T::ONE;
 
     fn combine(a: T, b: T) -> T {
         a.mul(b)
@@ -72,10 +66,7 @@ impl<T: Value> Fold<T> for Mul {
 impl<T: Value> Fold<T> for Min {
     const CODE: u16 = 3;
     const SHORTCUT: Option<Need> = Some(Need::Least);
-
-    fn identity() -> T {
-        T::GREATEST
-    }
+    const IDENTITY: T = T::GREATEST;
 
     fn combine(a: T, b: T) -> T {
         std::cmp::min_by_key(a, b, |&value| Self::word(value))
@@ -93,10 +84,7 @@ impl<T: Value> Fold<T> for Min {
 impl<T: Value> Fold<T> for Max {
     const CODE: u16 = 4;
     const SHORTCUT: Option<Need> = Some(Need::Least);
-
-    fn identity() -> T {
-        T::LEAST
-    }
+    const IDENTITY: T = T::LEAST;
 
     fn combine(a: T, b: T) -> T {
         std::cmp::min_by_key(a, b, |&value| Self::word(value))
@@ -114,10 +102,7 @@ impl<T: Value> Fold<T> for Max {
 impl<T: Integer> Fold<T> for And {
     const CODE: u16 = 5;
     const SHORTCUT: Option<Need> = Some(Need::And);
-
-    fn identity() -> T {
-        T::of_raw(!0)
-    }
+    const IDENTITY: T = T::ONES;
 
     fn combine(a: T, b: T) -> T {
         T::of_raw(a.raw() & b.raw())
@@ -127,10 +112,7 @@ impl<T: Integer> Fold<T> for And {
 impl<T: Integer> Fold<T> for Or {
     const CODE: u16 = 6;
     const SHORTCUT: Option<Need> = Some(Need::And);
-
-    fn identity() -> T {
-        T::ZERO
-    }
+    const IDENTITY: T = T::ZERO;
 
     fn combine(a: T, b: T) -> T {
         T::of_raw(a.raw() | b.raw())

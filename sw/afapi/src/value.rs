@@ -8,7 +8,10 @@ pub const TYPE_NAMES: [&str; 11] =
 pub trait Value: Bits {}
 
 /// An integer of 8 to 64 bits.
-pub trait Integer: Value {}
+pub trait Integer: Value {
+    /// The one with every bit set.
+    const ONES: Self;
+}
 
 /// The low `bits` bits.
 pub const fn ones(bits: u32) -> u64 {
@@ -53,7 +56,9 @@ pub trait Bits: Copy {
 macro_rules! integers {
     ($($code:literal: $kind:ty, $unsigned:ty;)+) => {$(
         impl Value for $kind {}
-        impl Integer for $kind {}
+        impl Integer for $kind {
+            const ONES: Self = !0;
+        }
 
         impl Bits for $kind {
             const CODE: u16 = $code;

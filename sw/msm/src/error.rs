@@ -53,9 +53,3 @@ impl From<troop_net::Error> for Error {
         Self::Link(cause.to_string())
     }
 }
-
-impl From<troop_bus::Error> for Error {
-    fn from(cause: troop_bus::Error) -> Self {
-        Self::Link(cause.to_string())
-    }
-}

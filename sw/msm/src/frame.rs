@@ -1,36 +1,23 @@
-//! Connections whose channels can be reached only through a frame.
+//! Frames, which alone lend a connection's channels.
 
 use std::thread;
 
-use crate::{Ends, Result, Settings, Shape, State, Status, raw};
-
-/// The writing end. Dropping it waits for its last frame to reach the receiving interface.
-pub struct Writer(raw::Writer);
+use crate::{Reader, State, Writer};
 
 /// A writer's frame. Dropping it publishes the channels that have changed, all at once.
 /// One that a panic cuts short, or that is forgotten, leaves no trace.
 pub struct WriteFrame<'a> {
-    writer: &'a mut raw::Writer,
+    writer: &'a mut Writer,
     /// A destructor may write a whole frame while its thread unwinds.
     began_in_panic: bool,
 }
 
 impl Writer {
-    /// Takes a port. It does not wait for a reader that is not there.
-    pub fn connect(ends: Ends, shape: Shape, settings: &Settings) -> Result<Self> {
-        raw::Writer::connect(ends, shape, settings).map(Self)
-    }
-
-    /// How the connection stands.
-    pub fn status(&mut self) -> Status {
-        self.0.status()
-    }
-
     /// Begins a frame, once the receiving interface has the last or has been given up.
     pub fn frame(&mut self) -> WriteFrame<'_> {
-        self.0.discard();
-        self.0.begin();
-        WriteFrame { writer: &mut self.0, began_in_panic: thread::panicking() }
+        self.discard();
+        self.begin();
+        WriteFrame { writer: self, began_in_panic: thread::panicking() }
     }
 }
 
@@ -41,7 +28,9 @@ impl WriteFrame<'_> {
     ///
     /// If there is no such channel.
     pub fn channel_mut(&mut self, channel: usize) -> &mut [u8] {
-        self.writer.channel_mut(channel)
+        let span = self.writer.shape().span(channel);
+        self.writer.mark(channel);
+        bytemuck::cast_slice_mut(&mut self.writer.buffer[span])
     }
 }
 
@@ -53,27 +42,14 @@ impl Drop for WriteFrame<'_> {
     }
 }
 
-/// The reading end.
-pub struct Reader(raw::Reader);
-
 /// One whole frame of the writer's. Any number of threads may share it.
-pub struct ReadFrame<'a>(&'a mut raw::Reader);
+pub struct ReadFrame<'a>(&'a mut Reader);
 
 impl Reader {
-    /// Takes a port. It waits a moment for the latest frame of a writer that is there, but for no other.
-    pub fn connect(ends: Ends, shape: Shape, settings: &Settings) -> Result<Self> {
-        raw::Reader::connect(ends, shape, settings).map(Self)
-    }
-
-    /// How the connection stands.
-    pub fn status(&mut self) -> Status {
-        self.0.status()
-    }
-
     /// The latest frame, which may be the same as last time.
     pub fn frame(&mut self) -> ReadFrame<'_> {
-        self.0.begin();
-        ReadFrame(&mut self.0)
+        self.begin();
+        ReadFrame(self)
     }
 }
 
@@ -84,7 +60,7 @@ impl ReadFrame<'_> {
     ///
     /// If there is no such channel.
     pub fn channel(&self, channel: usize) -> &[u8] {
-        self.0.channel(channel)
+        bytemuck::cast_slice(&self.0.receiver.buffer[self.0.shape().span(channel)])
     }
 
     /// What each channel holds.
@@ -99,11 +75,11 @@ impl ReadFrame<'_> {
 
     /// All the channels, in order, at an address that never changes.
     pub fn buffer(&self) -> &[u8] {
-        self.0.buffer()
+        bytemuck::cast_slice(&self.0.receiver.buffer)
     }
 
     /// The same, to give channels a value that stays until data comes.
     pub fn buffer_mut(&mut self) -> &mut [u8] {
-        self.0.buffer_mut()
+        bytemuck::cast_slice_mut(&mut self.0.receiver.buffer)
     }
 }

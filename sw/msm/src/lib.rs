@@ -39,14 +39,11 @@ mod status;
 mod writer;
 
 pub use error::{Error, Result};
-pub use frame::{ReadFrame, Reader, WriteFrame, Writer};
+pub use frame::{ReadFrame, WriteFrame};
 pub use link::Rn1Interface;
+pub use reader::Reader;
 pub use routes::Routes;
 pub use settings::{Ends, PORTS, Settings};
 pub use shape::Shape;
 pub use status::{State, Status};
-
-/// Connections whose frames are begun and ended by calls, for bindings to other languages.
-pub mod raw {
-    pub use crate::{reader::Reader, writer::Writer};
-}
+pub use writer::Writer;

@@ -8,7 +8,7 @@ use std::{
 use crate::{
     Ends, Error, Result, Settings, Shape, State, Status,
     link::{self, Inlet, Liveness},
-    os::{Guarded, Rest, Task, Worker, nonce},
+    os::{Guarded, Rest, Worker, nonce},
     protocol::{Knock, Receiver, Sign, VERSION, at, get, put},
     status::{BEAT, Heartbeat, MEETING},
     writer,
@@ -44,17 +44,11 @@ impl Line {
     }
 }
 
-impl Task for Guarded<Option<Line>> {
-    fn service(&self) -> Rest {
-        self.with(|line| line.as_mut().map_or(Rest::millis(0), Line::service))
-    }
-}
-
-/// The reading end.
+/// The reading end. Rust takes a [`frame`](Self::frame); a binding to another language calls [`begin`](Self::begin).
 pub struct Reader {
     worker: Worker<Guarded<Option<Line>>>,
     shape: Shape,
-    receiver: Receiver,
+    pub(crate) receiver: Receiver,
 }
 
 impl Reader {
@@ -86,8 +80,10 @@ impl Reader {
         let is_prompt =
             is_prompt.ok_or_else(|| Error::Link("the station has stopped answering".into()))?;
 
-        let (mut reader, since) =
-            (Self { worker: Worker::new(line)?, shape, receiver }, Instant::now());
+        let worker = Worker::new(line, |line| {
+            line.with(|line| line.as_mut().map_or(Rest::millis(0), Line::service))
+        })?;
+        let (mut reader, since) = (Self { worker, shape, receiver }, Instant::now());
         while is_prompt && reader.status().partner.is_none() && since.elapsed() < MEETING {
             thread::sleep(Duration::from_micros(500));
         }
@@ -120,28 +116,9 @@ impl Reader {
         }
     }
 
-    /// All the channels, in order, at an address that never changes.
-    pub fn buffer(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.receiver.buffer)
-    }
-
-    /// That address, for a caller that keeps pointers of its own there.
+    /// Where the channels lie, in order. It never changes.
     pub fn address(&self) -> *mut u8 {
         self.receiver.buffer.address().cast()
-    }
-
-    /// The buffer, to give channels a value until data comes.
-    pub fn buffer_mut(&mut self) -> &mut [u8] {
-        bytemuck::cast_slice_mut(&mut self.receiver.buffer)
-    }
-
-    /// One channel.
-    ///
-    /// # Panics
-    ///
-    /// If there is no such channel.
-    pub fn channel(&self, channel: usize) -> &[u8] {
-        bytemuck::cast_slice(&self.receiver.buffer[self.shape.span(channel)])
     }
 
     /// What each channel holds.

@@ -1,12 +1,6 @@
 //! The routes file.
 
-use std::{
-    collections::{BTreeMap, btree_map::Entry},
-    fs::File,
-    io::Read,
-    path::Path,
-    str::FromStr,
-};
+use std::{collections::BTreeMap, fs::File, io::Read, path::Path, str::FromStr};
 
 use crate::{Error, PORTS, Result};
 
@@ -34,20 +28,15 @@ fn number(what: &str, text: &str) -> std::result::Result<u8, String> {
 }
 
 /// The same line may come twice.
-fn enter<T: PartialEq>(
+fn enter<T: Clone + PartialEq>(
     map: &mut BTreeMap<u8, T>,
     what: &str,
     key: u8,
     value: T,
 ) -> std::result::Result<(), String> {
-    match map.entry(key) {
-        Entry::Occupied(old) if *old.get() != value => {
-            Err(format!("{what} {key} has another line already"))
-        }
-        entry => {
-            entry.or_insert(value);
-            Ok(())
-        }
+    match map.insert(key, value.clone()) {
+        Some(old) if old != value => Err(format!("{what} {key} has another line already")),
+        _ => Ok(()),
     }
 }
 

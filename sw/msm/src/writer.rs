@@ -12,7 +12,7 @@ use std::{
 use crate::{
     Ends, Result, Settings, Shape, Status,
     link::{self, Outlet},
-    os::{Guarded, Lock, Rest, Shared, Task, Worker, nonce},
+    os::{Guarded, Lock, Rest, Shared, Worker, nonce},
     protocol::{Done, Knock, Lost, Sender, Sign, put},
     status::{BEAT, Heartbeat, MEETING},
 };
@@ -123,18 +123,14 @@ pub fn idle() {
     });
 }
 
-impl Task for Core {
-    fn service(&self) -> Rest {
-        self.service_within(Duration::ZERO)
-    }
-}
-
 /// The writing end. Dropping it waits for its last frame to reach the receiving interface.
+///
+/// Rust takes a [`frame`](Self::frame); a binding to another language calls `begin`, `mark` and `end`.
 pub struct Writer {
     worker: Worker<Core>,
     patience: Duration,
     lags: bool,
-    buffer: Shared<u32>,
+    pub(crate) buffer: Shared<u32>,
     /// Whether each channel has been marked in this frame; and how many have, and then which.
     is_marked: Shared<bool>,
     marked: Shared<u32>,
@@ -164,14 +160,8 @@ impl Writer {
             partner: AtomicU64::new(0),
         };
         core.service_within(MEETING);
-        Ok(Self {
-            worker: Worker::new(core)?,
-            patience: settings.patience,
-            lags,
-            buffer,
-            is_marked,
-            marked,
-        })
+        let worker = Worker::new(core, |core| core.service_within(Duration::ZERO))?;
+        Ok(Self { worker, patience: settings.patience, lags, buffer, is_marked, marked })
     }
 
     /// Its sizes.
@@ -206,13 +196,6 @@ impl Writer {
         }
     }
 
-    /// The same, and gives the channel.
-    pub fn channel_mut(&mut self, channel: usize) -> &mut [u8] {
-        let span = self.shape().span(channel);
-        self.mark(channel);
-        bytemuck::cast_slice_mut(&mut self.buffer[span])
-    }
-
     /// Waits until the receiving interface has the last frame, or has been given up.
     pub fn begin(&mut self) {
         if self.lags {
@@ -233,7 +216,7 @@ impl Writer {
     }
 
     /// Puts the channels that have been marked back as they were at the last frame's end.
-    pub fn discard(&mut self) {
+    pub(crate) fn discard(&mut self) {
         let marked = &self.marked[1..][..self.marked[0] as usize];
         if !marked.is_empty() {
             self.worker.task.sender.with(|sender| sender.restore(&mut self.buffer, marked));

@@ -16,7 +16,7 @@ use troop_spec::{
     net::{FIFO_WORDS, Function, Operation, Status},
 };
 
-use crate::{Error, Net, Result, error::within, handle::SLICE, request::Launch};
+use crate::{Error, Net, Request, Result, error::within, handle::SLICE};
 
 /// Drops whatever net-out is doing, and waits for it to be idle.
 pub(crate) fn abort(bus: &mut impl Bus) -> troop_bus::Result<()> {
@@ -86,7 +86,8 @@ pub struct Pending {
 }
 
 impl Pending {
-    pub(crate) fn launch(net: &Net, station: u32, launch: &Launch) -> Result<Self> {
+    pub(crate) fn launch(net: &Net, station: u32, request: Request<'_>) -> Result<Self> {
+        let (op, len, fifo) = request.encode()?;
         let in_step = {
             let mut state = net.state();
             if state.owner.is_some() {
@@ -96,15 +97,22 @@ impl Pending {
             state.in_step[station as usize]
         };
         let claim = Claim { net: net.clone(), station, finished: false };
-        let function = launch.function(net.0.settings.every_status);
-        let order = claim.order(function, launch.operation, launch.len);
-        let deferred = (launch.has_effect() && !in_step).then_some(order);
+        let function = match request {
+            Request::Post(..) => Function::NetOpNoTurn,
+            _ if net.0.settings.every_status => Function::NetOpStat,
+            _ => Function::NetOp,
+        };
+        let order = claim.order(function, op, len);
+        // These would be lost if they were taken for repeats.
+        let has_effect = matches!(request, Request::Reset | Request::Write(..) | Request::Call(..));
+        let deferred = (has_effect && !in_step).then_some(order);
         let noop = claim.order(function, Operation::Noop, 0);
-        claim.give(&launch.fifo, if deferred.is_some() { noop } else { order })?;
-        let refusal = launch.turns.then_some(match launch.operation {
-            Operation::Rop => "nobody there serves the tag, or the call was declined",
-            _ => "the words lie outside its window",
-        });
+        claim.give(&fifo, if deferred.is_some() { noop } else { order })?;
+        let refusal = match request {
+            Request::Post(..) => None,
+            Request::Call(..) => Some("nobody there serves the tag, or the call was declined"),
+            _ => Some("the words lie outside its window"),
+        };
         Ok(Self { claim: Some(claim), deferred, refusal })
     }
 

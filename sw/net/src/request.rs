@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use troop_spec::net::{FIFO_WORDS, Function, Operation};
+use troop_spec::net::{FIFO_WORDS, Operation};
 
 use crate::{Error, Net, Pending, Reply, Result, error::within};
 
@@ -26,21 +26,14 @@ pub enum Request<'a> {
     Post(u32, &'a [u32]),
 }
 
-/// A request as net-out takes it.
-pub(crate) struct Launch {
-    pub operation: Operation,
-    pub len: u32,
-    pub turns: bool,
-    pub fifo: Vec<u32>,
-}
-
 impl Request<'_> {
-    pub(crate) fn launch(self) -> Result<Launch> {
+    /// As net-out takes it: the operation, the words to read, and what goes into the FIFO.
+    pub(crate) fn encode(self) -> Result<(Operation, u32, Vec<u32>)> {
         let count = |words, least| within("the words of a request", words, least, MAX_WORDS as u32);
         let loaded = |first: u32, words: &[u32], least| {
             count(words.len(), least).map(|_| [&[first], words].concat())
         };
-        let (operation, len, fifo) = match self {
+        Ok(match self {
             Self::Noop => (Operation::Noop, 0, vec![]),
             Self::Reset => (Operation::Reset, 0, vec![]),
             Self::Read(address, words) => (Operation::Read, count(words, 1)?, vec![address]),
@@ -48,23 +41,7 @@ impl Request<'_> {
             Self::Call(tag, words) | Self::Post(tag, words) => {
                 (Operation::Rop, 0, loaded(tag, words, 0)?)
             }
-        };
-        Ok(Launch { operation, len, turns: !matches!(self, Self::Post(..)), fifo })
-    }
-}
-
-impl Launch {
-    pub fn function(&self, every_status: bool) -> Function {
-        match (self.turns, every_status) {
-            (false, _) => Function::NetOpNoTurn,
-            (true, false) => Function::NetOp,
-            (true, true) => Function::NetOpStat,
-        }
-    }
-
-    /// Whether it would be lost if it were taken for a repeat.
-    pub fn has_effect(&self) -> bool {
-        self.turns && !matches!(self.operation, Operation::Noop | Operation::Read)
+        })
     }
 }
 
@@ -72,7 +49,7 @@ impl Net {
     /// Launches `request` and returns at once; or gives [`Error::Busy`] if net-out is in use.
     pub fn start(&self, station: u32, request: Request<'_>) -> Result<Pending> {
         within("the other station", station as usize, 0, self.0.settings.last_station())?;
-        Pending::launch(self, station, &request.launch()?)
+        Pending::launch(self, station, request)
     }
 
     /// Waits for other threads to finish with net-out, and then for `request`. It serves the mail

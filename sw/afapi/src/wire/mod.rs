@@ -165,7 +165,7 @@ impl Medium for Wire {
         let Offer { call, need, bits, word, signal } = *offer;
         self.port.begin(call)?;
         (self.untold, self.quiet) = (Some(signal == 0), true);
-        if !self.port.has_launcher() {
+        if self.port.watch.launcher.is_none() {
             self.compare(call, signal, words)?;
         }
         match need {
@@ -177,11 +177,13 @@ impl Medium for Wire {
         if self.quiet { Ok(0) } else { self.greatest(WORD, signal) }
     }
 
+    /// The lines stay as they are, so that no barrier passes without this station.
     fn fail(&mut self, error: Error) -> Error {
-        self.port.fail(error)
+        self.port.watch.report(error)
     }
 
     fn leave(&mut self) -> Result<()> {
-        self.port.leave()
+        self.port.pull(0, false)?;
+        self.port.watch.leave()
     }
 }

@@ -40,7 +40,7 @@ pub struct Order {
 
 pub struct PortDriver {
     reach: Reach,
-    watch: Watch,
+    pub watch: Watch,
     call: Call,
     has_engine: bool,
     /// The clocks by which data may lag.
@@ -91,10 +91,6 @@ impl PortDriver {
     pub fn begin(&mut self, call: Call) -> Result<()> {
         self.call = call;
         self.watch.announce(call)
-    }
-
-    pub fn has_launcher(&self) -> bool {
-        self.watch.launcher.is_some()
     }
 
     /// Pulls these lines low and lets the others go; the bus too, unless it `speaks`.
@@ -166,15 +162,5 @@ impl PortDriver {
         }
         self.guarded |= state::GUARDED.is_set(now);
         Ok((state::FLAG.is_set(now), result))
-    }
-
-    /// The lines stay as they are, so that no barrier passes without this station.
-    pub fn fail(&mut self, error: Error) -> Error {
-        self.watch.report(error)
-    }
-
-    pub fn leave(&mut self) -> Result<()> {
-        self.pull(0, false)?;
-        self.watch.leave()
     }
 }

@@ -8,10 +8,7 @@ use std::{
     sync::{PoisonError, RwLock},
 };
 
-use troop_msm::{
-    Ends, Error, PORTS, Result, Settings, Shape, State, Status,
-    raw::{Reader, Writer},
-};
+use troop_msm::{Ends, Error, PORTS, Reader, Result, Settings, Shape, State, Status, Writer};
 
 const CONNECTED: c_int = 1;
 const VALID: c_int = 1;
@@ -190,17 +187,13 @@ extern "C" fn msm_check_read(cid: c_int, channel: c_int) -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn msm_status(cid: c_int) -> c_int {
+    let flag = |flag, is_set| if is_set { flag } else { 0 };
     let flags = |connection: &mut Connection| {
-        let (status, has_news) = (
-            connection.status(),
-            matches!(connection, Connection::Reader(it) if it.news().len() > 0),
-        );
-        let flags = [
-            (CONNECTED, status.is_connected()),
-            (NEW, has_news),
-            (MISMATCH, status.mismatch().is_some()),
-        ];
-        Some(flags.iter().filter(|(_, set)| *set).map(|(flag, _)| flag).sum())
+        let status = connection.status();
+        let has_news = matches!(connection, Connection::Reader(it) if it.news().len() > 0);
+        let partner =
+            flag(CONNECTED, status.is_connected()) | flag(MISMATCH, status.mismatch().is_some());
+        Some(partner | flag(NEW, has_news))
     };
     change(cid, flags).unwrap_or(-1)
 }

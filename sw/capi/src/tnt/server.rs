@@ -76,13 +76,13 @@ extern "C" fn tnt_task_remove(server: Option<&mut Handle>, id: i64) -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn tnt_task_find(server: Option<&mut Handle>, id: i64) -> c_int {
-    let code = |status| {
-        [None, Some(Status::Waiting), Some(Status::Running)]
-            .iter()
-            .position(|it| *it == status)
-            .unwrap_or(3)
+    let code = |status| match status {
+        None => 0,
+        Some(Status::Waiting) => 1,
+        Some(Status::Running) => 2,
+        Some(_) => 3,
     };
-    answer(-1, || Ok(code(given(server)?.server.find(id as u64)) as c_int))
+    answer(-1, || Ok(code(given(server)?.server.find(id as u64))))
 }
 
 #[unsafe(no_mangle)]

@@ -12,7 +12,7 @@ use std::hash::{BuildHasher, RandomState};
 pub use self::{
     lock::{Guarded, Lock},
     shared::Shared,
-    worker::{Rest, Task, Worker},
+    worker::{Rest, Worker},
 };
 
 /// A number that is not zero, and that no other call is likely to give, in any process.

@@ -66,38 +66,35 @@ impl Rest {
     }
 }
 
-pub trait Task: Send + Sync + 'static {
-    fn service(&self) -> Rest;
-}
-
-pub struct Worker<C: Task> {
+pub struct Worker<C> {
     pub task: Arc<C>,
+    service: fn(&C) -> Rest,
     thread: Option<(JoinHandle<()>, Arc<AtomicBool>)>,
     generation: u32,
     forks: u32,
 }
 
-impl<C: Task> Worker<C> {
-    pub fn new(task: C) -> io::Result<Self> {
+impl<C: Send + Sync + 'static> Worker<C> {
+    pub fn new(task: C, service: fn(&C) -> Rest) -> io::Result<Self> {
         static HOOKS: Once = Once::new();
         HOOKS.call_once(|| {
             // SAFETY: the three functions touch only atomics.
             _ = unsafe { libc::pthread_atfork(Some(before_fork), Some(in_parent), Some(in_child)) }
         });
-        let mut worker =
-            Self { task: Arc::new(task), thread: None, generation: 0, forks: FORKS.load(SeqCst) };
+        let (task, forks) = (Arc::new(task), FORKS.load(SeqCst));
+        let mut worker = Self { task, service, thread: None, generation: 0, forks };
         worker.start().map(|()| worker)
     }
 
     fn start(&mut self) -> io::Result<()> {
         let (task, stop) = (self.task.clone(), Arc::new(AtomicBool::new(false)));
-        let stopped = stop.clone();
+        let (service, stopped) = (self.service, stop.clone());
         let work = move || {
             while !stopped.load(SeqCst) {
                 AT_WORK.fetch_add(1, SeqCst);
                 let rest = match FORKING.load(SeqCst) {
                     // It runs the user's code too: the station's bus, and the handlers of its mail.
-                    0 => catch_unwind(AssertUnwindSafe(|| task.service())).unwrap_or(AFTER_PANIC),
+                    0 => catch_unwind(AssertUnwindSafe(|| service(&task))).unwrap_or(AFTER_PANIC),
                     _ => Rest::millis(1),
                 };
                 AT_WORK.fetch_sub(1, SeqCst);
@@ -139,20 +136,16 @@ mod tests {
 
     use super::*;
 
-    struct PanicsOnce(AtomicU32, Sender<()>);
-
-    impl Task for PanicsOnce {
-        fn service(&self) -> Rest {
-            assert!(self.0.fetch_add(1, SeqCst) > 0, "the first round panics");
-            self.1.send(()).unwrap();
-            Rest::millis(1000)
-        }
+    fn panic_once((rounds, serviced): &(AtomicU32, Sender<()>)) -> Rest {
+        assert!(rounds.fetch_add(1, SeqCst) > 0, "the first round panics");
+        serviced.send(()).unwrap();
+        Rest::millis(1000)
     }
 
     #[test]
     fn a_panic_ends_only_its_round_and_holds_up_no_fork() {
         let (serviced, rounds) = channel();
-        let mut worker = Worker::new(PanicsOnce(AtomicU32::new(0), serviced)).unwrap();
+        let mut worker = Worker::new((AtomicU32::new(0), serviced), panic_once).unwrap();
         rounds.recv_timeout(Duration::from_secs(60)).unwrap();
         worker.stop();
         // What a fork waits for.

@@ -45,7 +45,7 @@ pub struct Waveform {
     pub is_cut_off: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct NetOut {
     /// As they were when last known.
     values: [u32; SIGNALS.len()],
@@ -73,7 +73,7 @@ pub(super) struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(found: NetOuts, timescale: Timescale, visit: Visitor<'a>) -> Self {
-        let (count, nothing) = (found.scopes.len(), [0; SIGNALS.len()]);
+        let count = found.scopes.len();
         let waveform = Waveform {
             timescale,
             net_outs: found.scopes,
@@ -83,15 +83,7 @@ impl<'a> Decoder<'a> {
             unreadable: 0,
             is_cut_off: false,
         };
-        let net_out = NetOut {
-            values: nothing,
-            unknown: nothing,
-            seen: nothing,
-            shown: None,
-            previous: None,
-            written: None,
-        };
-        let (net_outs, changed) = (vec![net_out; count], bitvec![0; count]);
+        let (net_outs, changed) = (vec![NetOut::default(); count], bitvec![0; count]);
         Self { waveform, slices: found.slices, net_outs, time: 0, changed, visit }
     }
 

@@ -57,22 +57,20 @@ impl Client {
     pub fn connect(ticket: Ticket) -> Result<Self> {
         let link = Link::open(&ticket)
             .map_err(system(format!("cannot join the server at {}", ticket.address)))?;
-        let (name, kind, common, silence, most, bag, current, results, result_bytes) =
-            Default::default();
         Ok(Self {
             ticket,
             link,
-            name,
-            kind,
-            common,
-            silence,
+            name: String::new(),
+            kind: String::new(),
+            common: Vec::new(),
+            silence: Duration::ZERO,
             orphaned: || {},
-            most,
-            bag,
+            most: None,
+            bag: VecDeque::new(),
             taken: Instant::now(),
-            current,
-            results,
-            result_bytes,
+            current: None,
+            results: Results::new(),
+            result_bytes: 0,
         })
     }
 

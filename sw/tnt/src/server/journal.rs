@@ -13,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{Error, Result, TaskId, system};
+use crate::{Result, TaskId, system};
 
 const MAGIC: &[u8; 4] = b"\x7fTNJ";
 const VERSION: u32 = 1;
@@ -69,9 +69,7 @@ impl Journal {
         if self.synced.elapsed() > SYNC {
             (written, self.synced) = (written.and_then(|()| self.file.sync_data()), Instant::now());
         }
-        written.map_err(|cause| {
-            Error::System(format!("cannot write the journal {}", self.path.display()), cause)
-        })
+        written.map_err(system(format_args!("cannot write the journal {}", self.path.display())))
     }
 }
 

@@ -12,7 +12,7 @@ use std::{
     env,
     ffi::OsString,
     io::{self, Write},
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream},
+    net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
     sync::Arc,
     thread::{self, JoinHandle},
     time::{Duration, Instant},
@@ -114,18 +114,15 @@ impl Server {
             address: if address.ip().is_unspecified() { named } else { address.to_string() },
             secret: given_secret().unwrap_or_else(|| format!("{:032x}", rand::random::<u128>())),
         };
-        let (commands, work, news) = Default::default();
-        let (state, silence) =
-            (Mutex::new(State { journal, ..State::default() }), farm.silence.unwrap_or(SILENCE));
         let shared = Arc::new(Shared {
             ticket,
             kind: kind.into(),
             common,
-            silence,
-            commands,
-            state,
-            work,
-            news,
+            silence: farm.silence.unwrap_or(SILENCE),
+            commands: Mutex::default(),
+            state: Mutex::new(State { journal, ..State::default() }),
+            work: Condvar::new(),
+            news: Condvar::new(),
         });
         let theirs = shared.clone();
         let listener = thread::Builder::new()
@@ -282,18 +279,10 @@ impl Drop for Server {
         self.shared.state.lock().is_closed = true;
         self.shared.work.notify_all();
 
-        let mut own = self.address;
-        if own.ip().is_unspecified() {
-            own.set_ip(if own.is_ipv4() {
-                Ipv4Addr::LOCALHOST.into()
-            } else {
-                Ipv6Addr::LOCALHOST.into()
-            });
-        }
         self.supervised.get_mut().0.drain(..).for_each(|supervisor| supervisor.stop(since));
         self.shared.state.lock().is_shut = true;
-        // A connection wakes the listener.
-        if TcpStream::connect_timeout(&own, TICK).is_ok() {
+        // A connection wakes the listener. Linux makes one to an unspecified address over loopback.
+        if TcpStream::connect_timeout(&self.address, TICK).is_ok() {
             self.listener.take().map(JoinHandle::join);
         }
         // An idle client has to hear that the job is over.

@@ -71,7 +71,7 @@ fn has_hung_up(stream: &TcpStream) -> bool {
     poll(&mut [PollFd::new(stream, PollFlags::RDHUP)], Some(&at_once)).is_ok_and(|ready| ready > 0)
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
     fn converse(&mut self, mut reader: Reader<&TcpStream>) -> io::Result<()> {
         loop {
             let answer = match wire::receive(&mut reader)? {
@@ -80,19 +80,7 @@ impl Session<'_> {
                 Request::Verify => Answer::Verified(
                     self.shared.state.lock().registry.verify(&self.name, self.link).is_some(),
                 ),
-                Request::Register { name, host } => {
-                    match self.register(plain(&name), plain(&host))? {
-                        Some(why) => Answer::Refused(why),
-                        None => {
-                            let Shared { kind, common, silence, .. } = self.shared;
-                            Answer::Welcome {
-                                kind: kind.clone(),
-                                common: Bytes::new(common),
-                                silence_ms: silence.as_millis() as u64,
-                            }
-                        }
-                    }
-                }
+                Request::Register { name, host } => self.register(plain(&name), plain(&host))?,
                 Request::Trade { results, returned, most, waits } => {
                     self.hand_in(results, returned);
                     self.hand_out(most, waits)?
@@ -102,18 +90,19 @@ impl Session<'_> {
         }
     }
 
-    /// Gives why it cannot.
-    fn register(&mut self, name: String, host: String) -> io::Result<Option<String>> {
+    fn register(&mut self, name: String, host: String) -> io::Result<Answer<&'a Bytes>> {
         let (address, link) = (self.stream.peer_addr()?, self.link);
         let member =
             Member { name: name.clone(), host, address, tasks: BTreeSet::new(), finished: 0, link };
         Ok(if name.is_empty() {
-            Some("it has no name".into())
+            Answer::Refused("it has no name".into())
         } else if !self.name.is_empty() || !self.shared.state.lock().registry.add(member) {
-            Some(format!("{name} is registered already"))
+            Answer::Refused(format!("{name} is registered already"))
         } else {
             self.name = name;
-            None
+            let Shared { kind, common, silence, .. } = self.shared;
+            let silence_ms = silence.as_millis() as u64;
+            Answer::Welcome { kind: kind.clone(), common: Bytes::new(common), silence_ms }
         })
     }
 

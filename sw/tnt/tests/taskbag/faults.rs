@@ -21,9 +21,7 @@ fn of_a_bag_only_the_task_that_kills_is_given_up() {
             client.answer(Ok(task.repeat(2)));
         }
         drop(client);
-        while !server.clients().is_empty() {
-            thread::yield_now();
-        }
+        until(|| server.clients().is_empty());
         deaths += 1;
     }
     doubler(&server);

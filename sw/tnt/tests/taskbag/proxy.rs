@@ -16,13 +16,13 @@ use troop_tnt::{Server, Ticket};
 pub struct Proxy {
     pub ticket: Ticket,
     state: Arc<State>,
-    /// Towards the server, one for each connection so far.
-    ends: Arc<Mutex<Vec<TcpStream>>>,
 }
 
 #[derive(Default)]
 struct State {
     is_mute: AtomicBool,
+    /// Towards the server, one for each connection so far.
+    ends: Mutex<Vec<TcpStream>>,
     /// Towards the server and from it: all that it has carried, and the place of a byte to damage.
     ways: [Mutex<(Vec<u8>, Option<usize>)>; 2],
 }
@@ -58,13 +58,12 @@ impl Proxy {
             (TcpListener::bind("127.0.0.1:0").unwrap(), server.ticket().address().to_owned());
         let ticket =
             server.ticket().to_string().replace(&goal, &listener.local_addr().unwrap().to_string());
-        let proxy =
-            Self { ticket: ticket.parse().unwrap(), state: Arc::default(), ends: Arc::default() };
-        let (state, ends) = (proxy.state.clone(), proxy.ends.clone());
+        let proxy = Self { ticket: ticket.parse().unwrap(), state: Arc::default() };
+        let state = proxy.state.clone();
         thread::spawn(move || {
             for near in listener.incoming().flatten() {
                 let Ok(far) = TcpStream::connect(&goal) else { continue };
-                ends.lock().unwrap().push(far.try_clone().unwrap());
+                state.ends.lock().unwrap().push(far.try_clone().unwrap());
                 carry(&near, &far, lag, state.clone(), 0);
                 carry(&far, &near, lag, state.clone(), 1);
             }
@@ -89,14 +88,14 @@ impl Proxy {
     }
 
     pub fn cut(&self) {
-        self.ends.lock().unwrap().iter().for_each(|end| _ = end.shutdown(Shutdown::Both));
+        self.state.ends.lock().unwrap().iter().for_each(|end| _ = end.shutdown(Shutdown::Both));
     }
 
     pub fn tell_server(&self, bytes: &[u8]) {
-        self.ends.lock().unwrap().last().unwrap().write_all(bytes).unwrap();
+        self.state.ends.lock().unwrap().last().unwrap().write_all(bytes).unwrap();
     }
 
     pub fn connections(&self) -> usize {
-        self.ends.lock().unwrap().len()
+        self.state.ends.lock().unwrap().len()
     }
 }

@@ -43,6 +43,7 @@ pub struct Ack {
 }
 
 /// Room for a datagram, and for a word more, which shows one that is too long.
+#[derive(Zeroable)]
 pub struct Datagram([u32; BODY_WORDS + 3]);
 
 fn checksum(words: &[u32]) -> u32 {
@@ -50,10 +51,6 @@ fn checksum(words: &[u32]) -> u32 {
 }
 
 impl Datagram {
-    pub fn new() -> Self {
-        Self([0; BODY_WORDS + 3])
-    }
-
     pub fn send(&mut self, socket: &UdpSocket, kind: Kind, body: &[u32]) -> io::Result<()> {
         let end = 1 + body.len();
         self.0

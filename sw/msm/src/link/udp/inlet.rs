@@ -39,8 +39,7 @@ pub struct ReaderEnd {
     socket: UdpSocket,
     card: Memory<Shared<AtomicU32>>,
     stream: Shared<Stream>,
-    heard: Datagram,
-    said: Datagram,
+    datagram: Datagram,
     /// The partner's host has said that nobody has its port.
     refused: bool,
     /// When the reader began to poll, and when it last did.
@@ -54,15 +53,14 @@ impl ReaderEnd {
             socket,
             card,
             stream: Shared::new(1)?,
-            heard: Datagram::new(),
-            said: Datagram::new(),
+            datagram: Datagram::zeroed(),
             refused: false,
             polled: [Instant::now(); 2],
         })
     }
 
     fn say(&mut self, kind: Kind, body: &[u32]) {
-        let outcome = self.said.send(&self.socket, kind, body);
+        let outcome = self.datagram.send(&self.socket, kind, body);
         self.refused |= outcome.is_err_and(|cause| cause.kind() == ErrorKind::ConnectionRefused);
     }
 
@@ -71,7 +69,7 @@ impl ReaderEnd {
         let (mut owes_ack, mut void) = (false, None);
         for _ in 0..2 * WINDOW {
             let Stream { ack, window } = &mut self.stream[0];
-            match self.heard.receive(&self.socket) {
+            match self.datagram.receive(&self.socket) {
                 Ok(Some((Kind::Hello, &[hello]))) => {
                     if hello != ack.nonce || ack.ticket == 0 {
                         *ack = Ack { nonce: hello, ticket: nonce(), ..Ack::zeroed() };

@@ -86,7 +86,7 @@ impl WriterEnd {
         let mut stream = Shared::<Stream>::new(1)?;
         stream[0].end();
         let (socket, patience) = (open(ends)?, patience.as_micros() as u64);
-        Ok(Self { socket, stream, datagram: Datagram::new(), born: Instant::now(), patience })
+        Ok(Self { socket, stream, datagram: Datagram::zeroed(), born: Instant::now(), patience })
     }
 
     fn now(&self) -> u64 {
