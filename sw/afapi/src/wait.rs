@@ -15,6 +15,7 @@ use crate::{
 };
 
 /// A wait gives its core away but stays awake for this long, and then sleeps for up to [`LONGEST_NAP`].
+/// Where a look is slow it sleeps for up to eight looks' time, which leaves a shared serial line to those at work.
 const WAKEFUL: Duration = Duration::from_millis(1);
 const LONGEST_NAP: Duration = Duration::from_millis(2);
 /// How often it asks after the others.
@@ -35,6 +36,8 @@ pub struct Watch {
 pub struct Waiter {
     call: Call,
     since: Instant,
+    /// When the latest look began.
+    woke: Duration,
     /// When to ask after the others next.
     round: Duration,
     /// The processes that had exited before the last look. They will never come.
@@ -48,7 +51,8 @@ fn named(numbers: &[u32]) -> String {
 
 impl Waiter {
     pub fn new(call: Call) -> Self {
-        Self { call, since: Instant::now(), round: ROUND, exited: Vec::new(), has_reminded: false }
+        let (since, woke) = (Instant::now(), Duration::ZERO);
+        Self { call, since, woke, round: ROUND, exited: Vec::new(), has_reminded: false }
     }
 
     /// `missing` says whom it waits for, as far as the caller knows. True if it is time for the caller to
@@ -85,8 +89,9 @@ impl Waiter {
         if waited < WAKEFUL {
             thread::yield_now()
         } else {
-            thread::sleep((waited / 16).min(LONGEST_NAP))
+            thread::sleep((waited / 16).min(LONGEST_NAP.max(8 * (waited - self.woke))))
         }
+        self.woke = self.since.elapsed();
         Ok(is_due && watch.launcher.is_none())
     }
 }
