@@ -27,7 +27,7 @@ bundle! {
     }
 }
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Queue {
     pub clock: Signal<In, Clock>,
     pub filling: Filling<In>,
@@ -40,34 +40,13 @@ pub struct Queue {
     pub valid: Signal<Out, Bit>,
     pub take: Signal<In, Bit>,
     /// The ECP5's synthesis script knows this name, and keeps the memory out of block RAM.
-    backlog: Ram<Bits<8>>,
+    backlog: Ram<Bits<8>, QUEUE_BYTES>,
     head: DFF<Bits<PLACE_BITS>>,
     mark: DFF<Bits<PLACE_BITS>>,
     tail: DFF<Bits<PLACE_BITS>>,
     ahead: DFF<Bits<PLACE_BITS>>,
     no_room: DFF<Bit>,
     stocked: DFF<Bit>,
-}
-
-impl Default for Queue {
-    fn default() -> Self {
-        Self {
-            clock: Signal::default(),
-            filling: Filling::default(),
-            full: Signal::default(),
-            clear: Signal::default(),
-            data: Signal::default(),
-            valid: Signal::default(),
-            take: Signal::default(),
-            backlog: Ram::new(QUEUE_BYTES),
-            head: DFF::default(),
-            mark: DFF::default(),
-            tail: DFF::default(),
-            ahead: DFF::default(),
-            no_room: DFF::default(),
-            stocked: DFF::default(),
-        }
-    }
 }
 
 impl Logic for Queue {

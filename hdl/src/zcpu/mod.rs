@@ -100,7 +100,7 @@ bundle! {
 }
 
 /// The controller of a mesh.
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Zcpu {
     /// The clock.
     pub clock: Signal<In, Clock>,
@@ -132,35 +132,11 @@ pub struct Zcpu {
 impl Zcpu {
     /// A Z-CPU with these words of program and of data memory; the second is a power of two.
     pub fn new(program_words: u32, data_words: u32) -> Self {
-        let (clock, orders, view, mad_word, address, votes, late_fault, stop) = Default::default();
-        let (sequence, decode, registers, alu, addresses, counters, stopped) = Default::default();
-        let (program, slow) = (Program::new(program_words), Slow::new(data_words));
         Self {
-            clock,
-            orders,
-            view,
-            mad_word,
-            address,
-            votes,
-            late_fault,
-            stop,
-            sequence,
-            program,
-            decode,
-            registers,
-            alu,
-            slow,
-            addresses,
-            counters,
-            stopped,
+            program: Program::new(program_words),
+            slow: Slow::new(data_words),
+            ..Self::default()
         }
-    }
-}
-
-/// With 1,024 words of each memory.
-impl Default for Zcpu {
-    fn default() -> Self {
-        Self::new(1024, 1024)
     }
 }
 
