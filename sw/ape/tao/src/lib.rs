@@ -132,11 +132,7 @@ fn build(
     troop_zz::with_deep_stack(|| {
         let (tree, Analysis { warnings, printed }, places) =
             front::read(source, path, options, module)?;
-        let &Options { strict, unchecked, level, program_words, .. } = options;
-        match back::generate(
-            &tree,
-            back::Settings { strict, unchecked, level, program_words, module },
-        ) {
+        match back::generate(&tree) {
             Ok((program, report)) => {
                 Ok(Compiled { program, report, warnings, printed, sources: tree.sources })
             }

@@ -9,27 +9,25 @@ use std::ops::Index;
 
 use troop_object::{Array, Form, Symbol};
 pub use troop_object::{Element, Location, Type};
-use troop_spec::{
-    Mesh,
-    isa::{Flags, Relation},
-};
+use troop_spec::isa::{Flags, Relation};
+
+use crate::Options;
 
 /// A source file, kept for listings.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// Its name as messages show it.
     pub name: String,
-    /// Its text.
     pub text: String,
 }
 
 macro_rules! tables {
     ($($(#[$doc:meta])* $table:ident: $item:ident by $id:ident, $add:ident;)+) => {
-        /// A whole program.
         #[derive(Clone, Debug)]
         pub struct Tree {
-            /// The mesh that it is compiled for.
-            pub mesh: Mesh,
+            pub options: Options,
+            /// It is to be linked with others.
+            pub is_module: bool,
             /// Whether it declares a lattice. A disabled node then draws no random number.
             pub has_lattice: bool,
             /// The files that [`Location::file`] counts.
@@ -40,10 +38,9 @@ macro_rules! tables {
         }
 
         impl Tree {
-            /// An empty program.
-            pub fn new(mesh: Mesh) -> Self {
+            pub fn new(options: Options, is_module: bool) -> Self {
                 let (has_lattice, sources, body) = Default::default();
-                Self { mesh, has_lattice, sources, body, $($table: Vec::new()),+ }
+                Self { options, is_module, has_lattice, sources, body, $($table: Vec::new()),+ }
             }
 
             $(#[doc = concat!("Enters one more [`", stringify!($item), "`].")]
@@ -76,9 +73,7 @@ tables! {
     types: Type by TypeId, ty;
     /// The names that the user has declared.
     declarations: Declaration by DeclarationId, declaration;
-    /// The integer expressions.
     ints: Int by IntId, int;
-    /// The real expressions.
     reals: Real by RealId, real;
     /// The conditions of the Z-CPU.
     tests: Test by TestId, test;
@@ -95,7 +90,6 @@ pub struct Variable {
     pub element: Element,
     /// Its extents as files show them: the array's, then the matrix's. Empty for a scalar.
     pub shape: Vec<u32>,
-    /// Who can see it.
     pub scope: Scope,
     /// Whether its first three indices are tiled over the mesh.
     pub distributed: bool,
@@ -148,26 +142,20 @@ pub enum Scope {
 pub struct Declaration {
     /// What it has in each memory that it takes, the nodes' first.
     pub variables: Vec<VariableId>,
-    /// Its type.
     pub ty: TypeId,
     /// The subroutine that it belongs to.
     pub routine: Option<SubroutineId>,
 }
 
-/// A subroutine.
 #[derive(Clone, Debug)]
 pub struct Subroutine {
-    /// Its name.
     pub name: String,
-    /// Its parameters, in order.
     pub parameters: Vec<VariableId>,
     /// The variables that no one else uses. Each call sets them to zero.
     pub locals: Vec<VariableId>,
-    /// Where it is declared.
     pub at: Location,
     /// It is another module's, and has no body here.
     pub external: bool,
-    /// What it does.
     pub body: Vec<Statement>,
 }
 
@@ -181,7 +169,6 @@ impl From<VariableId> for Place {
 /// A word of a variable: `offset` plus the sum of each subscript times its stride.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
-    /// The variable.
     pub variable: VariableId,
     /// The indices of the array and then of the matrix. The back end checks them.
     pub subscripts: Vec<Subscript>,
@@ -198,7 +185,6 @@ pub struct Subscript {
     pub extent: u32,
     /// The words from one value to the next.
     pub stride: u32,
-    /// Where it is written.
     pub at: Location,
 }
 
@@ -215,29 +201,22 @@ pub enum Int {
     Binary(IntOp, IntId, IntId),
 }
 
-/// An operation on two integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IntOp {
-    /// The sum.
     Add,
-    /// The difference.
     Sub,
-    /// The product.
     Mul,
     /// The quotient, truncated.
     Div,
     /// The remainder, with the sign of the dividend.
     Mod,
-    /// The lesser.
     Min,
-    /// The greater.
     Max,
 }
 
 /// A real expression, with a value on each node.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Real {
-    /// A number.
     Constant(f32),
     /// A word of a variable of the nodes.
     Read(Place),
@@ -249,9 +228,7 @@ pub enum Real {
     NodeId,
     /// The next number of the node's stream.
     Random,
-    /// A function of one real.
     Unary(Unary, RealId),
-    /// A function of two.
     Binary(Binary, RealId, RealId),
     /// a × b + c, rounded once.
     Fma(RealId, RealId, RealId),
@@ -261,7 +238,6 @@ pub enum Real {
     IfEqual([RealId; 3]),
 }
 
-/// A function of one real.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     /// Its operand, which is neither fused with what uses it nor regrouped.
@@ -282,7 +258,6 @@ pub enum Unary {
     GlobalMax,
 }
 
-/// A function of two reals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
@@ -310,7 +285,6 @@ pub enum Test {
     Any(LocalId),
     /// It holds on every enabled node.
     All(LocalId),
-    /// The opposite.
     Not(TestId),
     /// Both; the second is evaluated only if the first holds.
     And(TestId, TestId),
@@ -325,24 +299,18 @@ pub enum Local {
     Compare(Relation, RealId, RealId),
     /// The same on every node.
     Uniform(TestId),
-    /// The opposite.
     Not(LocalId),
-    /// Both.
     And(LocalId, LocalId),
-    /// Either.
     Or(LocalId, LocalId),
 }
 
 /// A statement, and the place in the user's source that faults and listings give for it.
 #[derive(Clone, Debug)]
 pub struct Statement {
-    /// What it does.
     pub action: Action,
-    /// Where it starts.
     pub at: Location,
 }
 
-/// What a [`Statement`] does.
 #[derive(Clone, Debug)]
 pub enum Action {
     /// Sets a word of an integer variable.
@@ -354,10 +322,10 @@ pub enum Action {
     Copy { to: Place, from: Place, words: u32, everywhere: bool },
     /// Copies a run of words from the one node on which `owner` holds to all, enabled or not.
     Broadcast { to: Place, from: Place, words: u32, owner: LocalId },
-    /// Evaluates `first`, `last` and `step` once, and sets the scalar `counter` before each pass;
+    /// Evaluates `bounds` (first, last, step) once, and sets the scalar `counter` before each pass;
     /// the body cannot change the number of passes. Afterwards `counter` holds the first value that
     /// was not run. A step of zero is an error.
-    Do { counter: VariableId, first: IntId, last: IntId, step: IntId, body: Vec<Statement> },
+    Do { counter: VariableId, bounds: [IntId; 3], body: Vec<Statement> },
     /// Repeats `body` while `test` holds.
     While { test: TestId, body: Vec<Statement> },
     /// Runs the first arm whose test holds, or else `otherwise`.
@@ -402,15 +370,12 @@ pub enum Generator {
 /// The `if` or an `elseif` of an [`Action::If`].
 #[derive(Clone, Debug)]
 pub struct Arm {
-    /// Its condition.
     pub test: TestId,
-    /// What it does.
     pub body: Vec<Statement>,
     /// Where the condition is written.
     pub at: Location,
 }
 
-/// An argument of a call.
 #[derive(Clone, Debug)]
 pub enum Argument {
     /// For a scalar integer.
@@ -422,9 +387,7 @@ pub enum Argument {
 /// One item of a `write`.
 #[derive(Clone, Debug)]
 pub enum Printed {
-    /// A string.
     Text(String),
-    /// An integer.
     Int(IntId),
     /// A real or a complex number: which of the two, and each of its words.
     Reals(Element, Vec<RealId>),

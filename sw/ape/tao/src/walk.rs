@@ -141,7 +141,7 @@ impl Action {
                 vec![Writes(to), Reads(from), Evaluates(Node::Local(*owner))]
             }
             Self::Generator(Generator::Site(coordinates)) => coordinates.iter().map(real).collect(),
-            Self::Do { first, last, step, .. } => [first, last, step].map(int).into(),
+            Self::Do { bounds, .. } => bounds.iter().map(int).collect(),
             Self::While { test, .. } | Self::Assert(test, _) => vec![Evaluates(Node::Test(*test))],
             Self::If { arms, .. } => {
                 arms.iter().map(|arm| Evaluates(Node::Test(arm.test))).collect()
@@ -174,8 +174,8 @@ impl Place {
 
 /// The first value, the step and the passes of a `do` whose bounds are written as constants.
 pub fn course(tree: &Tree, action: &Action) -> Option<(i32, i32, u64)> {
-    let Action::Do { first, last, step, .. } = action else { return None };
-    match [first, last, step].map(|bound| &tree[*bound]) {
+    let Action::Do { bounds, .. } = action else { return None };
+    match bounds.map(|bound| &tree[bound]) {
         [&Int::Constant(a), &Int::Constant(b), &Int::Constant(c)] => Some((a, c, passes(a, b, c)?)),
         _ => None,
     }

@@ -82,8 +82,11 @@ impl Diagnostic {
     pub fn into_warning(self) -> Self {
         Self { is_warning: true, ..self }
     }
+}
 
-    pub(crate) fn explain(sources: &Sources, Error(error): Error) -> Self {
+impl Sources {
+    /// Finds the error's lines.
+    pub fn explain(&self, Error(error): Error) -> Diagnostic {
         let uses = error.expansions.iter().rev().map(|(span, _)| *span);
         let path: Vec<Span> = uses.chain([error.span]).collect();
         let origin = Span::origin(path.iter().copied());
@@ -93,14 +96,14 @@ impl Diagnostic {
         let mut expansions = Vec::new();
         for (depth, ((_, rule), inside)) in chain.iter().enumerate() {
             if depth < CHAIN_ENDS || depth + CHAIN_ENDS >= chain.len() {
-                let location = Location::new(sources, **inside);
+                let location = Location::new(self, **inside);
                 expansions.push((format!("in the expansion of `{rule}`"), Some(location)));
             } else if depth == CHAIN_ENDS {
                 expansions.push((format!("and {} more", chain.len() - 2 * CHAIN_ENDS), None));
             }
         }
-        let location = Some(Box::new(Location::new(sources, origin)));
-        Self { location, expansions, ..Self::new(error.message, error.hint) }
+        let location = Some(Box::new(Location::new(self, origin)));
+        Diagnostic { location, expansions, ..Diagnostic::new(error.message, error.hint) }
     }
 }
 

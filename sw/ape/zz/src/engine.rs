@@ -101,7 +101,8 @@ impl<'h> Engine<'h> {
 
     pub(crate) fn load(&mut self, text: &str, path: &Path, is_library: bool) -> Result<Vec<Token>> {
         let source = self.sources.add(text, path, is_library);
-        let tokens = lexer::tokens(&source.text, source.base, self.host.folds_case())?;
+        let tokens = lexer::split(&source.text, source.base, self.host.folds_case())?;
+        let tokens = lexer::pair_braces(tokens)?;
         self.budget.grant(tokens.len());
         Ok(tokens)
     }
@@ -118,14 +119,6 @@ impl<'h> Engine<'h> {
             tokens = &tokens[length..];
         }
         Ok(())
-    }
-
-    /// Runs a block among the variables of the place where it was written.
-    pub(crate) fn execute(&mut self, block: &List) -> Result<()> {
-        let outer = self.variables.enter(Some(block.home));
-        let outcome = self.run(block.tokens());
-        self.variables.leave(outer);
-        outcome
     }
 
     pub(crate) fn parse(&mut self, tokens: &[Token], goal: Syntagma) -> Result<Reading> {

@@ -81,20 +81,6 @@ pub(crate) enum Bead {
     Named { syntagma: Syntagma, name: Name, treatment: Treatment },
 }
 
-impl Bead {
-    /// Whether both are literals, or both read the same text in the same way.
-    pub fn is_like(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Literal(_), Self::Literal(_)) => true,
-            (
-                Self::Named { syntagma: a, treatment: x, .. },
-                Self::Named { syntagma: b, treatment: y, .. },
-            ) => a == b && x == y,
-            _ => false,
-        }
-    }
-}
-
 pub(crate) enum Argument {
     Bead(usize),
     Constant(Token),
@@ -134,6 +120,7 @@ pub(crate) struct Node {
     rules: Vec<(Option<Name>, usize, Rc<Rule>)>,
 }
 
+#[derive(Default)]
 pub(crate) struct Grammar {
     nodes: Vec<Node>,
     syntagmas: Vec<(Name, NodeId)>,
@@ -153,18 +140,7 @@ pub(crate) struct Grammar {
 
 impl Grammar {
     pub fn new() -> Self {
-        let mut grammar = Self {
-            nodes: vec![Node::default()],
-            syntagmas: Vec::new(),
-            by_name: FxHashMap::default(),
-            heights: FxHashMap::default(),
-            pushed: Vec::new(),
-            scopes: FxHashMap::default(),
-            stated: 0,
-            outlines: FxHashMap::default(),
-            outlined: Vec::new(),
-            hides_stand_ins: false,
-        };
+        let mut grammar = Self { nodes: vec![Node::default()], ..Self::default() };
         for name in class::NAMES {
             grammar.syntagma(&name.into());
         }

@@ -42,12 +42,7 @@ fn continues_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// The tokens of a source whose first byte has the offset `base`, with its braces paired.
-pub(crate) fn tokens(text: &str, base: u32, fold_case: bool) -> Result<Vec<Token>> {
-    pair_braces(split(text, base, fold_case)?)
-}
-
-/// The tokens of any text, balanced or not.
+/// The tokens of a text, balanced or not, whose first byte has the offset `base`.
 pub(crate) fn split(text: &str, base: u32, fold_case: bool) -> Result<Vec<Token>> {
     let names = FxHashMap::default();
     let mut lexer = Lexer { text, at: 0, base, fold_case, names, tokens: Vec::new() };
@@ -237,7 +232,7 @@ fn exponent_lead(text: &str) -> Option<usize> {
     }
 }
 
-fn pair_braces(mut tokens: Vec<Token>) -> Result<Vec<Token>> {
+pub(crate) fn pair_braces(mut tokens: Vec<Token>) -> Result<Vec<Token>> {
     let mut braces = Vec::new();
     let mut brackets = 0_usize;
     for at in 0..tokens.len() {

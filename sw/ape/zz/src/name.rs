@@ -8,10 +8,10 @@ use std::rc::Rc;
 use rustc_hash::FxBuildHasher;
 
 /// A word or a punctuation mark.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name(Rc<Spelling>);
 
-#[derive(PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 struct Spelling {
     hash: u64,
     text: Box<str>,
@@ -40,11 +40,5 @@ impl Hash for Name {
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self)
-    }
-}
-
-impl fmt::Debug for Name {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "`{self}`")
     }
 }

@@ -61,13 +61,17 @@ impl Engine<'_> {
                 (
                     Bead::Named { syntagma, treatment, .. },
                     Bead::Named { syntagma: read, treatment: treated, .. },
-                ) if *treatment == Treatment::Evaluate && treatment == treated => {
+                ) if treatment == treated => {
+                    if *treatment != Treatment::Evaluate {
+                        return (syntagma == read).then_some(named);
+                    }
                     let name = self.grammar.name(*syntagma);
                     let takes_any = syntagma == read || self.host.operands(name).is_some();
                     let is_named = tag.as_ref() == Some(name);
                     (is_named || takes_any).then_some(named + usize::from(is_named))
                 }
-                (ours, theirs) => ours.is_like(theirs).then_some(named),
+                (Bead::Literal(_), Bead::Literal(_)) => Some(named),
+                _ => None,
             })
         };
         let (best, named) = rivals().map(|rule| (rule, fit(rule))).max_by_key(|it| it.1)?;

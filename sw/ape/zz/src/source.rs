@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::limits::SOURCE_BYTES;
-use crate::{Diagnostic, Error};
 
 /// A stretch of text. All files share one range of offsets, so a span also tells its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,11 +97,6 @@ impl Sources {
     /// The name and text of each file, in the order read. Every line ends in a line feed alone.
     pub fn files(&self) -> impl ExactSizeIterator<Item = (&Path, &str)> {
         self.files.iter().map(|file| (file.path.as_path(), file.text.as_str()))
-    }
-
-    /// Finds the error's lines.
-    pub fn explain(&self, error: Error) -> Diagnostic {
-        Diagnostic::explain(self, error)
     }
 
     pub(crate) fn position(&self, span: Span) -> Position {

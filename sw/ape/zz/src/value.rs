@@ -49,14 +49,6 @@ impl Value {
             Self::Host(_) => "a value of the program",
         }
     }
-
-    /// The value as it is written in a source: a string has its quotes.
-    pub(crate) fn spelling(&self) -> String {
-        match self {
-            Self::Text(text) => crate::quoted(text),
-            other => other.to_string(),
-        }
-    }
 }
 
 impl fmt::Display for Value {
@@ -107,6 +99,15 @@ impl Token {
         match (&self.variable, &self.value) {
             (Some(name), _) | (None, Value::Name(name)) => Some(name),
             _ => None,
+        }
+    }
+
+    /// The word or string that a rule passes to say which form it matched.
+    pub fn text(&self) -> &str {
+        match &self.value {
+            Value::Text(text) => text,
+            Value::Name(name) => name,
+            _ => "",
         }
     }
 

@@ -71,7 +71,7 @@ fn is_read(store: &Access, areas: &[Area], read: &FxHashSet<Word>) -> bool {
 fn remove_stores(block: &mut Block, areas: &[Area], is_read: impl Fn(&Access) -> bool) {
     // For each word that is stored further on: the stretch between two changes of mask in which
     // that happens, if the store is masked.
-    let mut overwritten = Words::new();
+    let mut overwritten = Words::default();
     let mut stretch = 0;
     block.body.reverse();
     block.body.retain(|instr| {

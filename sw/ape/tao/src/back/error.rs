@@ -4,14 +4,10 @@ use troop_object::Location;
 use troop_spec::ApeConfig;
 
 /// A program that is too big, or sure to go wrong.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
 pub struct Error {
     /// The place to blame, if there is one.
     pub at: Option<Location>,
-    /// What is wrong.
     pub message: String,
-    /// What to do about it.
     pub hint: String,
 }
 

@@ -46,13 +46,10 @@ impl Access {
 }
 
 /// Something known of each of some words.
+#[derive(Default)]
 pub struct Words<T>(FxHashMap<Family, FxHashMap<Group, FxHashMap<i32, T>>>);
 
 impl<T> Words<T> {
-    pub fn new() -> Self {
-        Self(FxHashMap::default())
-    }
-
     pub fn get(&self, access: &Access) -> Option<&T> {
         self.0.get(&access.family)?.get(&access.group)?.get(&access.word)
     }

@@ -34,20 +34,6 @@ pub use self::{
 };
 use crate::tree::{Action, Tree};
 
-/// What the user may choose.
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    /// Each operation on reals rounds once, in source order.
-    pub strict: bool,
-    /// No index is checked at run time.
-    pub unchecked: bool,
-    /// Without a level, the fastest code that fits `program_words`; or if none does, the fastest.
-    pub level: Option<Level>,
-    pub program_words: u32,
-    /// It is to be linked with others.
-    pub module: bool,
-}
-
 /// How far the exception flags have to be those of the source.
 #[derive(Clone, Copy, Debug)]
 struct Care {
@@ -57,13 +43,13 @@ struct Care {
     in_order: bool,
 }
 
-/// Compiles a program.
-pub fn generate(tree: &Tree, settings: Settings) -> Result<(Module, Report), Error> {
-    let attempt = |effort| generate_with(tree, settings, effort);
-    let fits = |it: &(Module, _)| it.0.program.words.len() <= settings.program_words as usize;
+/// Without a level, the fastest code that fits `program_words`; or if none does, the fastest.
+pub fn generate(tree: &Tree) -> Result<(Module, Report), Error> {
+    let attempt = |effort| generate_with(tree, effort);
+    let fits = |it: &(Module, _)| it.0.program.words.len() <= tree.options.program_words as usize;
     let [most, between @ .., least] = LADDER;
-    let fastest = attempt(settings.level.map_or(most, Effort::from));
-    if settings.level.is_some() || fastest.as_ref().is_ok_and(fits) {
+    let fastest = attempt(tree.options.level.map_or(most, Effort::from));
+    if tree.options.level.is_some() || fastest.as_ref().is_ok_and(fits) {
         return fastest;
     }
     match attempt(least) {
@@ -74,20 +60,16 @@ pub fn generate(tree: &Tree, settings: Settings) -> Result<(Module, Report), Err
     }
 }
 
-fn generate_with(
-    tree: &Tree,
-    settings: Settings,
-    mut effort: Effort,
-) -> Result<(Module, Report), Error> {
+fn generate_with(tree: &Tree, mut effort: Effort) -> Result<(Module, Report), Error> {
     let traps =
         tree.actions().any(|it| matches!(*it, Action::TrapOn(flags, _) if flags != Flags::NONE));
     let has_handler = tree.actions().any(|it| matches!(it, Action::TrapOn(_, Some(_))));
-    let care = Care { every_flag: settings.strict || traps, in_order: traps };
+    let care = Care { every_flag: tree.options.strict || traps, in_order: traps };
     (effort.exposes, effort.precise) = (effort.exposes || has_handler, has_handler);
-    let unit = lower::lower(tree, settings, effort)?;
+    let unit = lower::lower(tree, effort)?;
     let unit = unit.map(|function, areas| number::number(function, areas, care));
     let mut unit = dead::remove(unit, care);
-    if !settings.strict {
+    if !tree.options.strict {
         unit = unit.map(normals::form);
     }
     if !effort.exposes {
@@ -100,7 +82,7 @@ fn generate_with(
     let unit = unit.map(|function, _| coalesce::coalesce(function));
     let unit = unit.map(|function, _| allocate::allocate(function));
     let unit = select::select(spill::spill(unit));
-    let layout = layout::lay_out(&unit, tree, settings.module)?;
+    let layout = layout::lay_out(&unit, tree, tree.is_module)?;
     let unit =
         unit.map(|function, areas| schedule::schedule(function, areas, &layout, care, effort));
     let numbers: Vec<_> = unit.functions.iter().map(assign::assign).collect();

@@ -112,6 +112,7 @@ impl Values {
 type Held = (Reg, usize);
 
 /// What holds within one block.
+#[derive(Default)]
 struct Known {
     computed: FxHashMap<(Op, [Reg; 3]), Held>,
     words: Words<Held>,
@@ -122,7 +123,7 @@ struct Known {
 
 impl Known {
     fn new() -> Self {
-        Self { computed: FxHashMap::default(), words: Words::new(), masks: vec![1], latest_mask: 1 }
+        Self { masks: vec![1], latest_mask: 1, ..Self::default() }
     }
 
     fn usable(&self, held: Option<&Held>) -> Option<Reg> {

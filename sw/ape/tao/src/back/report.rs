@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use troop_object::Location;
 use troop_spec::isa::{MadWord, Word, timing::CLOCKS_PER_WORD};
 
-use super::ir::{Block, Function, Loop, Op, Row, Unit};
+use super::ir::{Block, Function, Loop, Op, Row, Unit, timed};
 
 /// The share of its clocks above which a unit is what limits a loop.
 const BUSY: f64 = 0.85;
@@ -99,13 +99,10 @@ impl Tally {
 pub fn report(unit: &Unit, mut words: &[Word]) -> Report {
     let mut report = Report::default();
     let rows = unit.functions.iter().flat_map(|it| &it.blocks).flat_map(|block| &block.words.rows);
-    for (start, row) in (0..).step_by(CLOCKS_PER_WORD as usize).zip(rows) {
-        for (slot, instr) in row.instrs() {
-            let cycle = start + slot;
-            let (first, last) =
-                report.lines.entry((instr.at.file, instr.at.line)).or_insert((cycle, cycle));
-            (*first, *last) = (cycle.min(*first), cycle.max(*last));
-        }
+    for (cycle, instr) in timed(rows) {
+        let (first, last) =
+            report.lines.entry((instr.at.file, instr.at.line)).or_insert((cycle, cycle));
+        (*first, *last) = (cycle.min(*first), cycle.max(*last));
     }
     for function in &unit.functions {
         let own = |block: &Block| words.split_off(..block.words.rows.len()).unwrap_or_default();

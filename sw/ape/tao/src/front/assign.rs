@@ -87,9 +87,8 @@ impl Kernel {
         });
         let (to, number) = (to?, self.load(&Operand::Stored(from?))?);
         let action = self.store(to.ty.scalar()?, &to.places[0], number)?;
-        let [first, last, step] = [0, extent as i32 - 1, 1].map(|bound| self.build.integer(bound));
-        let body = vec![Statement { action, at }];
-        Some(Action::Do { counter, first, last, step, body })
+        let bounds = [0, extent as i32 - 1, 1].map(|bound| self.build.integer(bound));
+        Some(Action::Do { counter, bounds, body: vec![Statement { action, at }] })
     }
 
     fn cannot_assign(&self, to: &Stored, from: &Operand, span: Span) -> Error {

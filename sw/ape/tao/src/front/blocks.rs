@@ -6,7 +6,7 @@ use troop_zz::{Call, Error, Name, Result};
 
 use super::NESTING;
 use super::branches::Branches;
-use super::kernel::{Kernel, text};
+use super::kernel::Kernel;
 use super::operand::Operand;
 use super::types::{Fields, Form};
 use crate::tree::*;
@@ -145,10 +145,6 @@ impl Kernel {
         }
     }
 
-    pub fn open_brace(&mut self, call: &Call) -> Result<()> {
-        self.open(call, Kind::Braces, Some(true))
-    }
-
     pub fn count(&mut self, call: &Call) -> Result<()> {
         let word = &call.arguments[0];
         let counter = match self.operand(word)? {
@@ -174,10 +170,6 @@ impl Kernel {
             _ => None,
         };
         self.open(call, Kind::Do { counter, bounds }, entered)
-    }
-
-    pub fn open_while(&mut self, call: &Call) -> Result<()> {
-        self.open(call, Kind::While(None), Some(true))
     }
 
     pub fn repeat(&mut self, call: &Call) -> Result<()> {
@@ -208,7 +200,7 @@ impl Kernel {
     }
 
     pub fn close(&mut self, call: &Call) -> Result<()> {
-        let word = text(&call.arguments[0]);
+        let word = call.arguments[0].text();
         let Some(block) = self.blocks.pop_if(|block| block.words().1 == word) else {
             return Err(match self.blocks.last().filter(|_| word == "}") {
                 Some(block) => self.unclosed(block, " before the `}`"),
@@ -227,9 +219,7 @@ impl Kernel {
                 self.names.leave_subroutine();
                 return Ok(());
             }
-            Kind::Do { counter, bounds: [first, last, step] } => {
-                vec![statement(Action::Do { counter, first, last, step, body })]
-            }
+            Kind::Do { counter, bounds } => vec![statement(Action::Do { counter, bounds, body })],
             Kind::While(Some((test, mut before))) => {
                 body.extend(before.iter().cloned());
                 before.push(statement(Action::While { test, body }));

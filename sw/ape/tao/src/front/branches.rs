@@ -9,6 +9,7 @@ use super::kernel::Kernel;
 use crate::tree::{Action, Arm, Location, Statement, TestId};
 
 /// An `if` that is being read.
+#[derive(Default)]
 pub struct Branches {
     /// Each arm so far, after the statements that its condition expanded into.
     arms: Vec<(Vec<Statement>, Option<Arm>)>,
@@ -21,8 +22,9 @@ pub struct Branches {
     has_else: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 enum Reading {
+    #[default]
     Condition,
     Arm(TestId, Location),
     Otherwise,
@@ -63,13 +65,8 @@ impl Branches {
 
 impl Kernel {
     pub fn first_arm(&mut self, call: &Call) -> Result<()> {
-        let (arms, otherwise, has_else) = Default::default();
-        let (reached, reading) = (self.block().runs, Reading::Condition);
-        self.open(
-            call,
-            Kind::If(Branches { arms, otherwise, reached, reading, has_else }),
-            Some(true),
-        )
+        let branches = Branches { reached: self.block().runs, ..Branches::default() };
+        self.open(call, Kind::If(branches), Some(true))
     }
 
     pub fn next_arm(&mut self, call: &Call) -> Result<()> {

@@ -3,7 +3,7 @@
 //! Integers and conditions are folded. Reals are left for the back end, since their operations raise
 //! flags; their values serve only for `constant` and for Zz.
 
-use troop_spec::{Mesh, isa::Relation};
+use troop_spec::isa::Relation;
 
 use super::operand::{Condition, Number};
 use super::quotients::Truncations;
@@ -20,9 +20,9 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(mesh: Mesh) -> Self {
+    pub fn new(tree: Tree) -> Self {
         let (truncations, biases, values) = Default::default();
-        Self { tree: Tree::new(mesh), truncations, biases, values }
+        Self { tree, truncations, biases, values }
     }
 
     pub fn int_value(&self, id: IntId) -> Option<i32> {
@@ -179,6 +179,14 @@ impl Builder {
             }
             Number::Real(id) => (id, None),
             Number::Complex(re, im) => (re, Some(im)),
+        }
+    }
+
+    /// A function of each part by itself.
+    pub fn on_parts(&mut self, op: Unary, number: Number) -> Number {
+        match self.parts(number) {
+            (re, None) => Number::Real(self.unary(op, re)),
+            (re, Some(im)) => Number::Complex(self.unary(op, re), self.unary(op, im)),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use troop_zz::{Call, Diagnostic, Error, Result, Token, Value};
 
-use super::kernel::{Kernel, name, text};
+use super::kernel::{Kernel, name};
 use super::names::{Meaning, suggestion};
 use super::operand::{Number, Operand, term_of};
 
@@ -128,10 +128,10 @@ impl Kernel {
         let Some(&Operand::Number(Number::Int(id))) = self.peek(&divisor.value) else {
             return None;
         };
-        let extent = self.names.extent_name(id).filter(|_| text(operator) == "/")?;
+        let extent = self.names.extent_name(id).filter(|_| operator.text() == "/")?;
         let known = self.known_number(&dividend.value);
         let &Value::Int(size) = known.as_ref().unwrap_or(&dividend.value) else { return None };
-        let (nodes, mesh) = (self.build.int_value(id)?, self.build.tree.mesh);
+        let (nodes, mesh) = (self.build.int_value(id)?, self.build.tree.options.mesh);
         (size % i64::from(nodes) != 0).then(|| {
             let message = format!(
                 "the mesh {mesh} does not divide the grid: {size} is not a multiple of {extent} = {nodes}"

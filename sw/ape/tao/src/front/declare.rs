@@ -7,7 +7,7 @@ use troop_zz::{Call, Error, Name, Result, Span, Token};
 
 use super::blocks::Kind;
 use super::calls::Signature;
-use super::kernel::{Kernel, name, text};
+use super::kernel::{Kernel, name};
 use super::names::{Meaning, check_spelling};
 use super::operand::{Operand, Stored};
 use super::types::{Fields, Form, Grid, Type};
@@ -16,7 +16,7 @@ use crate::tree::{Element, Location, Place, Scope, Subroutine, Variable, Variabl
 
 impl Kernel {
     pub fn declare(&mut self, call: &Call) -> Result<()> {
-        let prefix = text(&call.arguments[0]);
+        let prefix = call.arguments[0].text();
         let item = self.named_type(&call.arguments[1])?;
         for declarator in call.arguments[2].items() {
             let (name, ty) = self.declarator(&item, declarator)?;

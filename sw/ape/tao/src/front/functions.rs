@@ -126,9 +126,7 @@ impl Kernel {
             (Unary::Abs, Number::Complex(re, im)) => {
                 Number::Real(self.build.binary(Binary::Hypot, re, im))
             }
-            (Unary::GlobalSum, Number::Complex(re, im)) => {
-                Number::Complex(self.build.unary(op, re), self.build.unary(op, im))
-            }
+            (Unary::GlobalSum, number @ Number::Complex(..)) => self.build.on_parts(op, number),
             _ => {
                 let real = self.real(argument)?;
                 Number::Real(self.build.unary(op, real))

@@ -15,7 +15,7 @@ use super::operand::Operand;
 use super::types::Type;
 use super::{PRELUDES, advice};
 use crate::Options;
-use crate::tree::{Location, TypeId, VariableId};
+use crate::tree::{Action, Location, Tree, TypeId, VariableId};
 
 pub struct Kernel {
     pub build: Builder,
@@ -58,15 +58,15 @@ const PROCEDURES: &[(&str, usize, Procedure)] = {
         ("call", 2, Statement(Kernel::request)),
         ("write", 1, Statement(Kernel::write)),
         ("assert", 2, Statement(Kernel::assert)),
-        ("pause", 0, Statement(Kernel::pause)),
-        ("stop", 0, Statement(Kernel::stop)),
+        ("pause", 0, Statement(|it, call| it.emit(call, Action::Pause))),
+        ("stop", 0, Statement(|it, call| it.emit(call, Action::Stop))),
         ("trap", 2, Statement(Kernel::trap)),
         ("timer", 1, Statement(Kernel::timer)),
         ("seed", 1, Statement(Kernel::seed)),
         ("file", 3, Statement(Kernel::file)),
         ("external", 2, Statement(Kernel::external)),
         ("count", 4, Statement(Kernel::count)),
-        ("open_while", 0, Statement(Kernel::open_while)),
+        ("open_while", 0, Statement(|it, call| it.open(call, Kind::While(None), Some(true)))),
         ("repeat", 1, Statement(Kernel::repeat)),
         ("where", 1, Statement(Kernel::open_where)),
         ("elsewhere", 0, Statement(Kernel::elsewhere)),
@@ -74,7 +74,7 @@ const PROCEDURES: &[(&str, usize, Procedure)] = {
         ("next_arm", 0, Statement(Kernel::next_arm)),
         ("last_arm", 0, Statement(Kernel::last_arm)),
         ("arm", 1, Statement(Kernel::arm)),
-        ("open_brace", 0, Statement(Kernel::open_brace)),
+        ("open_brace", 0, Statement(|it, call| it.open(call, Kind::Braces, Some(true)))),
         ("close", 1, Statement(Kernel::close)),
         ("lattice", 1, Statement(Kernel::lattice)),
         ("sweep", 3, Statement(Kernel::sweep)),
@@ -99,8 +99,8 @@ const PROCEDURES: &[(&str, usize, Procedure)] = {
 };
 
 impl Kernel {
-    pub fn new(options: &Options) -> Result<Self, Diagnostic> {
-        let mut build = Builder::new(options.mesh);
+    pub fn new(options: &Options, is_module: bool) -> Result<Self, Diagnostic> {
+        let mut build = Builder::new(Tree::new(options.clone(), is_module));
         Ok(Self {
             names: Names::new(&mut build),
             build,
@@ -222,15 +222,6 @@ impl Host for Kernel {
 
     fn describe(&self, syntagma: &str) -> Option<&'static str> {
         advice::describe(syntagma)
-    }
-}
-
-/// The word or string that a rule passes to say which form it matched.
-pub fn text(token: &Token) -> &str {
-    match &token.value {
-        Value::Text(text) => text,
-        Value::Name(name) => name,
-        _ => "",
     }
 }
 

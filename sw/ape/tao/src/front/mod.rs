@@ -68,7 +68,7 @@ pub fn read(
     is_module: bool,
 ) -> Result<(Tree, Analysis, Places), Failure> {
     let early = |diagnostic| Failure { diagnostic, printed: String::new(), fitting_mesh: None };
-    let mut kernel = Kernel::new(options).map_err(early)?;
+    let mut kernel = Kernel::new(options, is_module).map_err(early)?;
     let mut engine = Engine::new(&mut kernel);
     engine.read_library(include_str!("../../lib/tao.zz"), "tao").expect("TAO's rules are sound");
     let outcome = engine.read(source, path);
@@ -78,7 +78,7 @@ pub fn read(
         let order = kernel.link()?;
         let warnings = masked::check(&kernel, &order)?;
         kernel.drop_unread_sites();
-        sweeps::complete(&mut kernel, &order, is_module, options.strict)?;
+        sweeps::complete(&mut kernel, &order)?;
         Ok(warnings)
     });
     let checked = checked.map_err(|error| sources.explain(error));

@@ -47,7 +47,7 @@ pub struct Names {
 
 impl Names {
     pub fn new(build: &mut Builder) -> Self {
-        let mesh = build.tree.mesh;
+        let mesh = build.tree.options.mesh;
         let [nx, ny, nz] = mesh.extents();
         let extents = [("nx", nx), ("ny", ny), ("nz", nz), ("nodes", mesh.nodes())]
             .map(|(name, extent)| (name, build.integer(extent as i32)));

@@ -3,14 +3,14 @@
 use troop_spec::isa::Relation;
 use troop_zz::{Call, Error, Result, Token, Value};
 
-use super::kernel::{Kernel, text};
+use super::kernel::Kernel;
 use super::operand::{Condition, Number, Operand};
 use crate::tree::{Binary, Int, IntId, IntOp, Real, RealId, Test, Unary};
 
 impl Kernel {
     pub fn operate(&mut self, call: &Call) -> Result<Operand> {
         let (a, b) = (self.numeric(&call.arguments[0])?, self.numeric(&call.arguments[2])?);
-        let (on_integers, op) = match text(&call.arguments[1]) {
+        let (on_integers, op) = match call.arguments[1].text() {
             "+" => (IntOp::Add, Binary::Add),
             "-" => (IntOp::Sub, Binary::Sub),
             "*" => (IntOp::Mul, Binary::Mul),
@@ -86,28 +86,21 @@ impl Kernel {
     }
 
     pub fn sign(&mut self, call: &Call) -> Result<Operand> {
-        let (is_minus, token) = (text(&call.arguments[0]) == "-", &call.arguments[1]);
+        let (is_minus, token) = (call.arguments[0].text() == "-", &call.arguments[1]);
         if let (true, Value::Int(number)) = (is_minus, &token.value) {
             return self.sized(number.wrapping_neg(), call.span);
         }
-        let number = self.numeric(token)?;
-        Ok(if is_minus { self.negate(number) } else { number }.into())
-    }
-
-    fn negate(&mut self, number: Number) -> Number {
-        let build = &mut self.build;
-        match number {
-            Number::Int(id) => Number::Int(build.negated(id)),
-            Number::Real(id) => Number::Real(build.unary(Unary::Negate, id)),
-            Number::Complex(re, im) => {
-                Number::Complex(build.unary(Unary::Negate, re), build.unary(Unary::Negate, im))
-            }
-        }
+        let number = match self.numeric(token)? {
+            number if !is_minus => number,
+            Number::Int(id) => Number::Int(self.build.negated(id)),
+            number => self.build.on_parts(Unary::Negate, number),
+        };
+        Ok(number.into())
     }
 
     pub fn relate(&mut self, call: &Call) -> Result<Operand> {
         let (a, b) = (self.numeric(&call.arguments[0])?, self.numeric(&call.arguments[2])?);
-        let operator = text(&call.arguments[1]);
+        let operator = call.arguments[1].text();
         let relation = match operator {
             "==" => Relation::EQUAL,
             "!=" => !Relation::EQUAL,
@@ -139,7 +132,7 @@ impl Kernel {
 
     pub fn connect(&mut self, call: &Call) -> Result<Operand> {
         let (a, b) = (self.condition(&call.arguments[0])?, self.condition(&call.arguments[2])?);
-        Ok(Operand::Condition(self.build.connect(text(&call.arguments[1]) == "&&", a, b)))
+        Ok(Operand::Condition(self.build.connect(call.arguments[1].text() == "&&", a, b)))
     }
 
     pub fn invert(&mut self, call: &Call) -> Result<Operand> {

@@ -32,17 +32,14 @@ impl Truncations {
         let error = || self.known.get(&id).map(|it| it.error.clone());
         self.promoted = self.promoted.take().or_else(error);
     }
-
-    fn spreads(&self, id: IntId) -> bool {
-        self.known.get(&id).is_some_and(|it| it.spreads)
-    }
 }
 
 impl Kernel {
     /// Notes whether the `result` of the call's operation has lost anything.
     pub fn note_truncation(&mut self, call: &Call, result: IntId, op: IntOp, operands: [IntId; 2]) {
         let truncations = &mut self.build.truncations;
-        if let Some(&from) = operands.iter().find(|&&it| truncations.spreads(it)) {
+        let spreads = |id: &IntId| truncations.known.get(id).is_some_and(|it| it.spreads);
+        if let Some(from) = operands.into_iter().find(spreads) {
             return truncations.pass_on(from, result);
         }
         let [Some(a), Some(b), Some(value)] =

@@ -10,7 +10,7 @@ use super::count;
 use super::kernel::{Kernel, name};
 use super::names::suggestion;
 use super::operand::{Number, Operand, Stored};
-use super::types::{Form, Grid, Type, Words, side};
+use super::types::{Form, Type, Words};
 use crate::tree::{Element, IntId, Place, Subscript, Unary};
 
 impl Kernel {
@@ -20,45 +20,35 @@ impl Kernel {
             return Err(self.bare_subscript(call, indices));
         }
         let indices = self.indices(indices)?;
-        self.element(call, &indices).map(Operand::Stored)
+        self.element(call, &indices, false).map(Operand::Stored)
     }
 
     pub fn entry(&mut self, call: &Call) -> Result<Operand> {
         let indices = self.indices(call.arguments[1].items())?;
-        let entry = self.subscript(call, &indices, "a matrix", |form| match form {
-            Form::Matrix(grid) => Some(grid),
-            _ => None,
-        });
-        entry.map(Operand::Stored)
+        self.element(call, &indices, true).map(Operand::Stored)
     }
 
     pub fn indices(&mut self, tokens: &[Token]) -> Result<Vec<(IntId, Span)>> {
         tokens.iter().map(|token| Ok((self.integer(token)?, token.span))).collect()
     }
 
-    /// An element of the array that is the call's first argument.
-    pub fn element(&mut self, call: &Call, indices: &[(IntId, Span)]) -> Result<Stored> {
-        self.subscript(call, indices, "an array", |form| match form {
-            Form::Array(grid) => Some(grid),
-            _ => None,
-        })
-    }
-
-    fn subscript(
+    /// An element of the array or matrix that is the call's first argument.
+    pub fn element(
         &mut self,
         call: &Call,
         indices: &[(IntId, Span)],
-        wanted: &str,
-        grid: fn(&Form) -> Option<&Grid>,
+        of_matrix: bool,
     ) -> Result<Stored> {
         let base = &call.arguments[0];
         let operand = self.operand(base)?;
-        let found = match &operand {
-            Operand::Stored(stored) => grid(&stored.ty.form).map(|grid| (stored, grid)),
-            _ => None,
+        let wanted = if of_matrix { "a matrix" } else { "an array" };
+        let mismatch = || operand.mismatch(base.span, wanted, "a single number takes no index");
+        let Operand::Stored(stored) = &operand else { return Err(mismatch()) };
+        let ((Form::Array(grid), false) | (Form::Matrix(grid), true)) =
+            (&stored.ty.form, of_matrix)
+        else {
+            return Err(mismatch());
         };
-        let (stored, grid) = found
-            .ok_or_else(|| operand.mismatch(base.span, wanted, "a single number takes no index"))?;
         if indices.len() != grid.extents.len() {
             let takes = count(grid.extents.len(), "index", "indices");
             let message = format!("{} takes {takes}, not {}", stored.ty.phrase(), indices.len());
@@ -79,8 +69,9 @@ impl Kernel {
         Ok(Stored { ty: grid.item.clone(), places, conjugate: stored.conjugate })
     }
 
+    /// The side of [`Words`] on which a place lies.
     pub fn side(&self, place: &Place) -> usize {
-        side(self.build.tree[place.variable].element)
+        usize::from(!self.build.tree[place.variable].element.on_nodes())
     }
 
     /// Refuses the last index of `place` if it is sure to be wrong.

@@ -3,7 +3,7 @@
 use troop_spec::isa::Flags;
 use troop_zz::{Call, Error, Result, Token, Value};
 
-use super::kernel::{Kernel, text};
+use super::kernel::Kernel;
 use super::operand::{Condition, Number, Operand};
 use crate::tree::{Action, Element, Printed, Scope, Test};
 
@@ -59,29 +59,26 @@ impl Kernel {
             Condition::Test(test) => test,
             Condition::Local(local) => self.build.test(Test::All(local)),
         };
-        let message = match text(&call.arguments[1]) {
+        let message = match call.arguments[1].text() {
             "" => call.text(call.arguments[0].span),
             message => message,
         };
+        let mesh = self.build.tree.options.mesh;
         match self.build.test_value(test) {
             Some(true) => Ok(()),
             Some(false) if self.block().runs == Some(true) => Err(Error::new(
                 call.arguments[0].span,
                 format!("assertion failed: {message}"),
-                format!("it is false for these constants, on the mesh {}", self.build.tree.mesh),
+                format!("it is false for these constants, on the mesh {mesh}"),
             )),
             _ => self.emit(call, Action::Assert(test, message.into())),
         }
     }
 
-    pub fn pause(&mut self, call: &Call) -> Result<()> {
-        self.emit(call, Action::Pause)
-    }
-
     pub fn trap(&mut self, call: &Call) -> Result<()> {
         let mut flags = Flags::NONE;
         for word in call.arguments[0].items() {
-            let is_named = |name| matches!(word.items(), [only] if text(only) == name);
+            let is_named = |name| matches!(word.items(), [only] if only.text() == name);
             let (_, flag) =
                 EXCEPTIONS.iter().find(|(name, _)| is_named(*name)).ok_or_else(|| {
                     let hint =
@@ -93,10 +90,6 @@ impl Kernel {
         let word = Some(&call.arguments[1]).filter(|word| matches!(word.value, Value::Name(_)));
         let handler = word.map(|word| self.stub(call, word, &[])).transpose()?;
         self.emit(call, Action::TrapOn(flags, handler))
-    }
-
-    pub fn stop(&mut self, call: &Call) -> Result<()> {
-        self.emit(call, Action::Stop)
     }
 
     pub fn timer(&mut self, call: &Call) -> Result<()> {
@@ -125,7 +118,7 @@ impl Kernel {
 
     /// `load` and `save`.
     pub fn file(&mut self, call: &Call) -> Result<()> {
-        let (save, word) = (text(&call.arguments[0]) == "save", &call.arguments[1]);
+        let (save, word) = (call.arguments[0].text() == "save", &call.arguments[1]);
         let is_own = |scope| matches!(scope, Scope::Global | Scope::Hidden);
         let variable = match self.operand(word)? {
             Operand::Stored(it) if is_own(self.build.tree[it.places[0].variable].scope) => {

@@ -47,7 +47,7 @@ impl Kernel {
         let body = [pass, copy(&held, &passed)].map(|action| Statement { action, at }).into();
         let (counter, one) = (self.hidden("hop", Element::Integer, at), self.build.integer(1));
         self.emit(call, start)?;
-        self.emit(call, Action::Do { counter, first: one, last, step: one, body })?;
+        self.emit(call, Action::Do { counter, bounds: [one, last, one], body })?;
         Ok(Operand::Stored(held))
     }
 

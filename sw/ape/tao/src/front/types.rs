@@ -14,11 +14,6 @@ use crate::tree::Element;
 /// Words in node memory, then in the Z-CPU's.
 pub type Words = [u32; 2];
 
-/// The side of [`Words`] on which an element lies.
-pub fn side(element: Element) -> usize {
-    usize::from(!element.on_nodes())
-}
-
 pub struct Type {
     /// The tag that Zz sees on values of this type.
     pub name: Name,

@@ -11,7 +11,7 @@ use super::{
 /// √(x² + y²).
 pub fn hypot<B: Builder>(b: &mut B, x: B::Value, y: B::Value, strict: bool) -> B::Value {
     let parts = [x, y].map(Word);
-    let size = squares(b, &parts);
+    let size = b.squares(&parts);
     let large = b.mask(size, Relation::GREATER, power(100));
     let small = b.mask(size, Relation::LESS, power(-100));
     let [factor, back] = [1, -1].map(|way| {
@@ -33,9 +33,7 @@ pub fn complex_quotient<B: Builder>(
 ) -> B::Value {
     // Unless one is large, all four are lifted, so that no product that matters is subnormal.
     let parts = parts.map(Word);
-    let size = squares(b, &parts);
-    let small = b.mask(size, Relation::LESS, power(104));
-    let lift = b.select(power(75), small, 1.0);
+    let lift = b.lift(&parts);
     let [p, q, r, s] = parts.map(|part| b.loud_mul_sub(part, lift, 0.0));
 
     // Both sides are multiplied by a conjugate of the divisor whose larger part is from ¼ to ½.
@@ -54,12 +52,6 @@ pub fn complex_quotient<B: Builder>(
     };
     let divisor = products(b, [r, c], 1.0, [s, d]);
     divide(b, dividend.0, divisor.0, strict)
-}
-
-/// The sum of the squares, or ∞ or 0 beyond the range.
-fn squares<B: Builder>(b: &mut B, parts: &[WordOf<B>]) -> WordOf<B> {
-    let first = b.mul(parts[0], parts[0]);
-    parts[1..].iter().fold(first, |sum, &part| b.mul_add(part, part, sum))
 }
 
 /// One product plus `sign` times another. Each is rounded, so that equal ones cancel.

@@ -10,7 +10,9 @@ use super::{
 /// `x / y`. If `strict`, IEEE 754's result and flags. Otherwise one of the two reals beside the
 /// quotient, which is the quotient itself if that is a real.
 pub fn divide<B: Builder>(b: &mut B, x: B::Value, y: B::Value, strict: bool) -> B::Value {
-    let (x, y) = lift(b, Word(x), Word(y));
+    // Once lifted, a remainder cannot underflow, and y is subnormal only if the quotient overflows.
+    let lift = b.lift(&[Word(y), Word(x)]);
+    let [x, y] = [x, y].map(|it| b.loud_mul_sub(Word(it), lift, 0.0));
     // y = mantissa / scale, with the mantissa in [2, 4). The scale of 0 is ∞ and that of ∞ is 0,
     // so multiplying by it gives IEEE's results and `invalid` for both.
     let mantissa = b.select(2.0, SIGN | EXPONENT, y);
@@ -34,16 +36,6 @@ pub fn divide<B: Builder>(b: &mut B, x: B::Value, y: B::Value, strict: bool) -> 
     let rounded = b.loud_mul_add(correction, scale, quotient);
     let inexact = b.mask(correction, Relation::LESS | Relation::GREATER, 0.0);
     b.select(rounded, inexact, quotient).0
-}
-
-/// Scales both operands up, exactly, unless one is large. A remainder then cannot underflow, and
-/// y is subnormal only if the quotient overflows.
-fn lift<B: Builder>(b: &mut B, x: WordOf<B>, y: WordOf<B>) -> (WordOf<B>, WordOf<B>) {
-    let size = b.mul(y, y);
-    let size = b.mul_add(x, x, size);
-    let small = b.mask(size, Relation::LESS, power(104));
-    let factor = b.select(power(75), small, 1.0);
-    (b.loud_mul_sub(x, factor, 0.0), b.loud_mul_sub(y, factor, 0.0))
 }
 
 /// Two positive reals whose sum is within 2⁻²⁵ of 1/`mantissa`, relatively.

@@ -105,6 +105,19 @@ pub trait Steps: Builder + Sized {
         self.raise(flags, a.0, relation, b);
     }
 
+    /// The sum of the squares, or ∞ or 0 beyond the range.
+    fn squares(&mut self, parts: &[WordOf<Self>]) -> WordOf<Self> {
+        let first = self.mul(parts[0], parts[0]);
+        parts[1..].iter().fold(first, |sum, &part| self.mul_add(part, part, sum))
+    }
+
+    /// The factor that scales all parts up exactly, or 1 if one is large.
+    fn lift(&mut self, parts: &[WordOf<Self>]) -> WordOf<Self> {
+        let size = self.squares(parts);
+        let small = self.mask(size, Relation::LESS, power(104));
+        self.select(power(75), small, 1.0)
+    }
+
     /// The polynomial in `x` with these two or more coefficients, lowest first. Horner's rule in
     /// x² over pairs takes as many operations as the plain rule, and half as long.
     fn polynomial(&mut self, x: WordOf<Self>, square: WordOf<Self>, terms: &[f32]) -> WordOf<Self> {

@@ -116,7 +116,11 @@ pub(super) fn do_while(engine: &mut Engine, arguments: &mut [Token], span: Span)
     done()
 }
 
+/// Runs a block among the variables of the place where it was written.
 pub(super) fn execute(engine: &mut Engine, arguments: &mut [Token], _: Span) -> Result<Token> {
-    engine.execute(list_of(&arguments[0])?)?;
-    done()
+    let block = list_of(&arguments[0])?;
+    let outer = engine.variables.enter(Some(block.home));
+    let outcome = engine.run(block.tokens());
+    engine.variables.leave(outer);
+    outcome.and_then(|()| done())
 }

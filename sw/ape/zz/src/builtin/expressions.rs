@@ -109,20 +109,13 @@ pub(super) fn element(engine: &mut Engine, arguments: &mut [Token], span: Span) 
     Ok(Token { variable: None, ..engine.variables.resolve_element(element) })
 }
 
-fn operator(token: &Token) -> &str {
-    match &token.value {
-        Value::Text(text) => text,
-        _ => "",
-    }
-}
-
 pub(super) fn arithmetic(
     engine: &mut Engine,
     arguments: &mut [Token],
     span: Span,
 ) -> Result<Token> {
     let (a, b) = (engine.number(&arguments[0])?, engine.number(&arguments[2])?);
-    let operator = operator(&arguments[1]);
+    let operator = arguments[1].text();
     if operator == "/" && b.float() == 0.0 {
         return Err(Error::new(span, "division by zero", "test the divisor with `/if` first"));
     }
@@ -147,7 +140,7 @@ pub(super) fn arithmetic(
 
 pub(super) fn compare(engine: &mut Engine, arguments: &mut [Token], _: Span) -> Result<Token> {
     let (left, right) = (&arguments[0], &arguments[2]);
-    let operator = operator(&arguments[1]);
+    let operator = arguments[1].text();
     let is = |wanted: fn(&Value) -> bool| [left, right].map(|token| wanted(&token.value));
     let by_spelling = is(|value| matches!(value, Value::Host(_))) == [false; 2]
         && (matches!(operator, "==" | "!=")

@@ -1,7 +1,7 @@
 //! Assignment, `/return`, printing and `/include`.
 
 use super::{done, list_of, name_of};
-use crate::{Engine, Error, Result, Span, Token, Value, closest, read_source};
+use crate::{Engine, Error, Result, Span, Token, Value, closest, quoted, read_source};
 
 /// Depth of included files. It is far below that of expansions, to name the likely cause.
 const INCLUDES: usize = 64;
@@ -59,10 +59,6 @@ impl Engine<'_> {
         Ok(items.collect::<Result<Vec<_>>>()?.join(" "))
     }
 
-    pub(super) fn print_line(&mut self, line: &str) {
-        self.printed.extend([line, "\n"]);
-    }
-
     /// Reads another file as part of this one.
     fn nested(&mut self, span: Span, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<Token> {
         if self.includes.len() == INCLUDES {
@@ -100,7 +96,7 @@ pub(super) fn give_back(engine: &mut Engine, arguments: &mut [Token], span: Span
 
 pub(super) fn print(engine: &mut Engine, arguments: &mut [Token], _: Span) -> Result<Token> {
     let line = engine.show_all(arguments)?;
-    engine.print_line(&line);
+    engine.printed.extend([&line, "\n"]);
     done()
 }
 
@@ -115,9 +111,9 @@ pub(super) fn param(engine: &mut Engine, _: &mut [Token], _: Span) -> Result<Tok
         visible.map(|(name, sign, to)| (format!("/{name} {sign}"), to.clone())).collect();
     for (head, token) in visible {
         let shown = engine.show(&token)?;
-        let value = if let Value::Text(_) = token.value { token.value.spelling() } else { shown };
+        let value = if let Value::Text(text) = &token.value { quoted(text) } else { shown };
         let tag = token.tag.map(|tag| format!(" as {tag}")).unwrap_or_default();
-        engine.print_line(&format!("{head} {value}{tag}"));
+        engine.printed += &format!("{head} {value}{tag}\n");
     }
     done()
 }

@@ -21,7 +21,8 @@ impl Parser<'_> {
     /// No reading goes past the last column. `could_end` if the goal is complete there.
     pub(super) fn unexpected(&self, goal: Syntagma, could_end: bool) -> Error {
         let at = self.chart.position();
-        let (span, message) = match self.tokens.get(at).filter(|token| !token.is(";")) {
+        let next = self.tokens.get(at).filter(|token| !token.is(";"));
+        let (span, message) = match next {
             Some(token) => {
                 let text: String = self.sources.text(token.span).chars().take(40).collect();
                 let mut message = format!("unexpected `{}`", text.escape_debug());
@@ -36,8 +37,7 @@ impl Parser<'_> {
                 (Span { start: end, end }, "the statement ends too soon".to_owned())
             }
         };
-        let next = self.tokens.get(at).filter(|token| !token.is(";")).map(|token| &token.value);
-        let advice = || self.host.advise(&self.tokens[..at], next);
+        let advice = || self.host.advise(&self.tokens[..at], next.map(|token| &token.value));
         let hint = self.misspelling(goal).or_else(advice);
         let hint = hint.unwrap_or_else(|| self.expected(goal, could_end));
         Error::new(span, format!("syntax error: {message}"), hint)

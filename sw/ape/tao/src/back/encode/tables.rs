@@ -43,7 +43,7 @@ pub fn tables(unit: &Unit, starts: &[Vec<u32>], layout: &Layout, tree: &Tree) ->
             variables: variables.collect(),
             ..<_>::default()
         },
-        ..Program::new(tree.mesh)
+        ..Program::new(tree.options.mesh)
     }
 }
 

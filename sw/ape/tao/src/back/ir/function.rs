@@ -24,10 +24,10 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn new(end: Instr) -> Self {
+    pub fn new(at: Location) -> Self {
         Self {
             body: Vec::new(),
-            end,
+            end: Instr::new(Op::Fall, Reg::ZERO, [], at),
             depth: 0,
             free: Class::ALL.map(Class::registers),
             stop: None,
@@ -57,15 +57,16 @@ pub struct Loop {
 }
 
 /// What a function is there for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Role {
+    #[default]
     Main,
     Subroutine(SubroutineId),
     /// The host starts it after an exception, and it calls the subroutine.
     Handler(SubroutineId),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub role: Role,
     /// In the order of the program; a value's block comes before those that use it.
@@ -83,9 +84,7 @@ pub struct Function {
 
 impl Function {
     pub fn new(role: Role) -> Self {
-        let classes = vec![Class::Z, Class::Mad, Class::Z];
-        let (blocks, loops, rounded, homes) = Default::default();
-        Self { role, blocks, loops, classes, rounded, homes }
+        Self { role, classes: vec![Class::Z, Class::Mad, Class::Z], ..Self::default() }
     }
 
     pub fn register(&mut self, class: Class) -> Reg {

@@ -11,7 +11,7 @@ use troop_object::{Location, Target};
 use troop_spec::isa::{Flags, MadOp, MadReg, Relation, Transfer, ZOp, ZReg};
 
 pub use self::function::{Block, Function, Loop, Nesting, Role, Unit, add_area};
-pub use self::words::{Kernel, Row, SLOTS, Schedule};
+pub use self::words::{Kernel, Row, SLOTS, Schedule, timed};
 
 /// A virtual register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -16,13 +16,17 @@ pub struct Row {
     pub transfers: [Option<Instr>; SLOTS],
 }
 
-impl Row {
-    /// Its instructions, each with the clock of the word in which it starts.
-    pub fn instrs(&self) -> impl Iterator<Item = (u32, &Instr)> {
-        let mad =
-            [&self.operations, &self.transfers].into_iter().flat_map(|slots| (0..).zip(slots));
-        mad.chain([(0, &self.control)]).filter_map(|(clock, instr)| Some((clock, instr.as_ref()?)))
-    }
+/// The instructions of some rows, each with the clock at which it starts.
+pub fn timed<'r>(
+    rows: impl IntoIterator<Item = &'r Row>,
+) -> impl Iterator<Item = (u32, &'r Instr)> {
+    (0..).step_by(SLOTS).zip(rows).flat_map(|(start, row)| {
+        let mad = [&row.operations, &row.transfers]
+            .into_iter()
+            .flat_map(move |slots| (start..).zip(slots));
+        mad.chain([(start, &row.control)])
+            .filter_map(|(clock, instr)| Some((clock, instr.as_ref()?)))
+    })
 }
 
 /// The words of one block.

@@ -5,7 +5,7 @@ use troop_object::{Import, Preset, Target, Wanted};
 
 use crate::{
     back::{
-        Effort, Error, Settings,
+        Effort, Error,
         ir::{Area, Unit, add_area},
     },
     tree::*,
@@ -26,11 +26,7 @@ pub fn check_whole(tree: &Tree) -> Result<(), Error> {
 }
 
 /// A unit with no code yet, and the number of each external subroutine among its imports.
-pub fn declare(
-    tree: &Tree,
-    settings: Settings,
-    effort: Effort,
-) -> (Unit, FxHashMap<SubroutineId, u32>) {
+pub fn declare(tree: &Tree, effort: Effort) -> (Unit, FxHashMap<SubroutineId, u32>) {
     let mut unit = Unit::default();
     let mut import = |name: &String, wanted| {
         unit.imports.push(Import { name: name.clone(), wanted });
@@ -42,15 +38,15 @@ pub fn declare(
         let foreign = (variable.scope == Scope::External)
             .then(|| Target::Import(import(&variable.name, Wanted::Variable(variable.form()))));
         unit.areas.push(match variable.scope {
-            Scope::Parameter => Area { words: 1, visible: settings.module, ..Area::default() },
+            Scope::Parameter => Area { words: 1, visible: tree.is_module, ..Area::default() },
             _ => Area {
                 words,
                 on_nodes,
                 visible: is_shared,
-                escapes: is_shared && settings.module,
+                escapes: is_shared && tree.is_module,
                 favoured: variable.register,
                 loose: variable.loose,
-                apart: settings.module && on_nodes && (words > MAX_NEAR_WORDS || foreign.is_some()),
+                apart: tree.is_module && on_nodes && (words > MAX_NEAR_WORDS || foreign.is_some()),
                 foreign,
                 ..Area::default()
             },
@@ -71,9 +67,9 @@ pub fn declare(
     let presets = Area {
         words: Preset::ALL.len() as u64,
         on_nodes: true,
-        visible: settings.module,
-        apart: settings.module,
-        foreign: settings.module.then_some(Target::Presets),
+        visible: tree.is_module,
+        apart: tree.is_module,
+        foreign: tree.is_module.then_some(Target::Presets),
         ..Area::default()
     };
     unit.presets.0 = add_area(&mut unit.areas, presets);

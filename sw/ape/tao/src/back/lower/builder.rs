@@ -27,7 +27,6 @@ pub struct Fact {
 }
 
 /// A loop whose body is being laid down.
-#[derive(Debug)]
 pub struct OpenLoop {
     pub header: usize,
     /// The scope of the block before it, and that of its body.
@@ -42,7 +41,6 @@ pub struct OpenLoop {
 }
 
 /// The counter of a `do`, and the multiples of it that step along with it.
-#[derive(Debug)]
 pub struct Counter {
     pub value: Reg,
     pub first: Linear,
@@ -59,7 +57,7 @@ pub struct Computed {
     pub block: usize,
 }
 
-#[derive(Debug)]
+#[derive(Default)]
 pub struct Builder {
     pub function: Function,
     /// The source of what is emitted next.
@@ -84,16 +82,11 @@ impl Builder {
         let mut builder = Self {
             facts: vec![Fact { span: Span::ANY, level: 0 }; function.classes.len()],
             function,
-            at: Location::default(),
-            size: 0,
-            loops: Vec::new(),
-            computed: FxHashMap::default(),
-            definitions: FxHashMap::default(),
-            labels: Vec::new(),
             scopes: vec![Self::OUTERMOST],
             open: vec![true],
+            ..Self::default()
         };
-        builder.start_block();
+        builder.function.blocks.push(Block::new(builder.at));
         builder
     }
 
@@ -129,12 +122,7 @@ impl Builder {
         let block = self.block();
         self.size += 1;
         self.function.blocks[block].end = Instr::new(op, Reg::ZERO, args, self.at);
-        self.start_block();
-    }
-
-    fn start_block(&mut self) {
-        let end = Instr::new(Op::Fall, Reg::ZERO, [], self.at);
-        self.function.blocks.push(Block::new(end));
+        self.function.blocks.push(Block::new(self.at));
     }
 
     pub fn label(&mut self) -> Label {

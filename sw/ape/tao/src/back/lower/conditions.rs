@@ -16,8 +16,6 @@ use crate::{
     tree::*,
 };
 
-const ORDERED: u8 = Relation::LESS.0 | Relation::EQUAL.0 | Relation::GREATER.0;
-
 /// A condition of the nodes, in the form that `where` and `test` take.
 type Comparison = (Relation, [Reg; 2]);
 
@@ -195,7 +193,7 @@ impl<'t> Lower<'t> {
             Some(false) => return,
             None => {}
         }
-        let holds = |outcome: Relation| relation.0 & ORDERED & outcome.0 != 0;
+        let holds = |outcome: Relation| relation.0 & outcome.0 != 0;
         let (less, equal, greater) =
             (holds(Relation::LESS), holds(Relation::EQUAL), holds(Relation::GREATER));
         let (op, a, x) = match (less, equal, greater) {

@@ -25,7 +25,7 @@ use troop_spec::isa::MadOp;
 
 use self::{builder::Builder, linear::Linear, places::Pointer, survey::Survey};
 use super::{
-    Effort, Error, Settings, deep,
+    Effort, Error, deep,
     ir::{Area, AreaId, Op, Reg, Role, Unit, add_area},
 };
 use crate::tree::*;
@@ -35,11 +35,11 @@ const MAX_INSTRUCTIONS: usize = 4_000_000;
 
 type Lowered<T = ()> = Result<T, Error>;
 
-pub fn lower(tree: &Tree, settings: Settings, effort: Effort) -> Lowered<Unit> {
-    if !settings.module {
+pub fn lower(tree: &Tree, effort: Effort) -> Lowered<Unit> {
+    if !tree.is_module {
         areas::check_whole(tree)?;
     }
-    let mut lower = Lower::new(tree, settings, effort);
+    let mut lower = Lower::new(tree, effort);
     for statement in &tree.body {
         if lower.survey.statement(statement).masks > MadOp::MAX_WHERE_DEPTH {
             let message = format!("`where` nests more than {} deep", MadOp::MAX_WHERE_DEPTH);
@@ -50,11 +50,11 @@ pub fn lower(tree: &Tree, settings: Settings, effort: Effort) -> Lowered<Unit> {
     let exit = lower.service(Service::Exit);
     lower.finish(Op::Stop(exit), Reg::ZERO);
     // Any of a module's subroutines may be where another module spends its time, and under its `where`.
-    for (id, _) in (0..).zip(&tree.subroutines).filter(|it| settings.module && !it.1.external) {
+    for (id, _) in (0..).zip(&tree.subroutines).filter(|it| tree.is_module && !it.1.external) {
         lower.runs = f64::INFINITY;
         lower.function(Role::Subroutine(SubroutineId(id)));
     }
-    lower.masked = settings.module || tree.actions().any(|it| matches!(it, Action::Where { .. }));
+    lower.masked = tree.is_module || tree.actions().any(|it| matches!(it, Action::Where { .. }));
     while let Some(&(role, runs)) = lower.wanted.get(lower.unit.functions.len()) {
         (lower.code, lower.runs) = (Builder::new(role), runs);
         match role {
@@ -77,7 +77,6 @@ struct Evaluated {
 
 struct Lower<'t> {
     tree: &'t Tree,
-    settings: Settings,
     effort: Effort,
     survey: Survey<'t>,
     unit: Unit,
@@ -117,9 +116,9 @@ struct Lower<'t> {
 }
 
 impl<'t> Lower<'t> {
-    fn new(tree: &'t Tree, settings: Settings, effort: Effort) -> Self {
-        let (mut unit, imported) = areas::declare(tree, settings, effort);
-        let mut survey = Survey::new(tree, effort.inline, effort.exposes);
+    fn new(tree: &'t Tree, effort: Effort) -> Self {
+        let (mut unit, imported) = areas::declare(tree, effort);
+        let mut survey = Survey::new(tree, effort);
         let printed = [false, true].map(|on_nodes| {
             add_area(&mut unit.areas, Area { on_nodes, visible: true, ..Area::default() })
         });
@@ -130,7 +129,6 @@ impl<'t> Lower<'t> {
             add_area(&mut unit.areas, Area { words: 4, on_nodes: true, ..Area::default() });
         Self {
             tree,
-            settings,
             effort,
             work: survey.body(&tree.body).work,
             survey,
@@ -224,7 +222,7 @@ impl<'t> Lower<'t> {
                 self.broadcast(to, from, *words, *owner)
             }
             Action::Generator(step) => self.generator(*step),
-            Action::Do { counter, first, last, step, body } => {
+            Action::Do { counter, bounds: [first, last, step], body } => {
                 let bounds = [self.int(*first)?, self.int(*last)?, self.int(*step)?];
                 let summary = self.survey.statement(statement);
                 self.deferred(&summary, |lower| match lower.nest(statement, &summary) {
@@ -242,16 +240,17 @@ impl<'t> Lower<'t> {
             Action::Write(items) => self.write(items),
             Action::Assert(test, text) => self.assert(*test, text),
             Action::Pause => {
-                self.trap(Service::Pause);
+                self.trap(Service::Pause, Vec::new());
                 self.forget_integers();
                 Ok(())
             }
             Action::Stop => {
-                self.trap(Service::Exit);
+                self.trap(Service::Exit, Vec::new());
                 Ok(())
             }
             Action::TrapOn(flags, handler) => {
-                self.trap_on(*flags, *handler);
+                let handler = handler.map(|it| self.function(Role::Handler(it)) as u32);
+                self.trap(Service::TrapOn(flags.0, handler), Vec::new());
                 Ok(())
             }
             Action::Timer(to) => self.timer(to),

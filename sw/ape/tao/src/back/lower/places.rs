@@ -99,7 +99,7 @@ impl Lower<'_> {
         }
         let plain = !on_nodes || self.code.span(index).most < towards(Direction::Right).into();
         let inside = Span::new(0, i64::from(extent) - 1);
-        if self.settings.unchecked {
+        if self.tree.options.unchecked {
             if plain {
                 return index.clone();
             }

@@ -32,6 +32,7 @@ impl Lower<'_> {
     }
 
     fn evaluate(&mut self, id: RealId) -> Lowered<Reg> {
+        let strict = self.tree.options.strict;
         Ok(match self.tree[id] {
             Real::Constant(value) => self.code.constant(value.to_bits()),
             Real::Read(ref place) => {
@@ -60,7 +61,7 @@ impl Lower<'_> {
                         self.binary(Binary::Mul, x, y)?
                     }
                     (Binary::Div, &Real::Constant(divisor))
-                        if !self.settings.strict && MODERATE.contains(&divisor.abs()) =>
+                        if !strict && MODERATE.contains(&divisor.abs()) =>
                     {
                         let [high, low] =
                             reciprocal(divisor).map(|it| self.code.constant(it.to_bits()));
@@ -76,7 +77,7 @@ impl Lower<'_> {
             }
             Real::Quotient(part, parts) => {
                 let [a, b, c, d] = parts.map(|it| self.real(it));
-                math::complex_quotient(&mut self.code, [a?, b?, c?, d?], part, self.settings.strict)
+                math::complex_quotient(&mut self.code, [a?, b?, c?, d?], part, strict)
             }
             Real::IfEqual(operands) => {
                 let [a, b, c] = operands.map(|it| self.real(it));
@@ -97,7 +98,7 @@ impl Lower<'_> {
             Unary::Negate => code.value(Class::Mad, Op::Loose(MadOp::QuietNegSub), [x, Reg::ONE]),
             Unary::Abs => math::abs(code, x),
             Unary::Floor => math::floor(code, x),
-            Unary::Sqrt => math::sqrt(code, x, self.settings.strict),
+            Unary::Sqrt => math::sqrt(code, x, self.tree.options.strict),
             Unary::Isqrt => math::isqrt(code, x),
             Unary::Exp => math::exp(code, x),
             Unary::Log => math::log(code, x),
@@ -115,10 +116,10 @@ impl Lower<'_> {
             Binary::Add => (MadOp::MulAdd, [x, Reg::ONE, y]),
             Binary::Sub => (MadOp::MulSub, [x, Reg::ONE, y]),
             Binary::Mul => (MadOp::MulSub, [x, y, Reg::ZERO]),
-            Binary::Div => return Ok(math::divide(code, x, y, self.settings.strict)),
+            Binary::Div => return Ok(math::divide(code, x, y, self.tree.options.strict)),
             Binary::Min => return Ok(math::min(code, x, y)),
             Binary::Max => return Ok(math::max(code, x, y)),
-            Binary::Hypot => return Ok(math::hypot(code, x, y, self.settings.strict)),
+            Binary::Hypot => return Ok(math::hypot(code, x, y, self.tree.options.strict)),
             Binary::Residue => return Ok(math::residue(code, x, y)),
             Binary::GlobalSum => return self.global_sum(x, Some(y)),
         };

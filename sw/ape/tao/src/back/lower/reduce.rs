@@ -34,7 +34,7 @@ impl Lower<'_> {
     /// With a `residue` of `x`, the sum is rounded only at the end.
     pub(super) fn global_sum(&mut self, x: Reg, residue: Option<Reg>) -> Lowered<Reg> {
         let x = self.where_enabled(x, -0.0);
-        if self.tree.mesh.nodes() == 1 {
+        if self.tree.options.mesh.nodes() == 1 {
             return Ok(x);
         }
         // Most partial sums are thrown away and must raise nothing. A sum of the scaled sizes goes
@@ -117,7 +117,7 @@ impl Lower<'_> {
         self.mailboxes.rotate_left(1);
         let mailbox = Pointer::to(self.mailboxes[0], true);
         for &forward in Direction::ALL.iter().filter(|way| way.is_forward()) {
-            let extent = self.tree.mesh.extents()[forward.axis()];
+            let extent = self.tree.options.mesh.extents()[forward.axis()];
             values = self.circulate(&mailbox, forward.opposite(), values, &combine)?;
             // Two nodes agree already, as the order of two operands does not matter.
             if extent > 2 {
@@ -144,7 +144,7 @@ impl Lower<'_> {
         own: [Reg; N],
         combine: impl Fn(&mut Builder, [Reg; N], [Reg; N]) -> [Reg; N],
     ) -> Lowered<[Reg; N]> {
-        let extent = self.tree.mesh.extents()[from.axis()];
+        let extent = self.tree.options.mesh.extents()[from.axis()];
         let words: [_; N] = std::array::from_fn(|word| mailbox.plus(word as i32));
         let post = |lower: &mut Self, values: [Reg; N]| {
             words.iter().zip(values).for_each(|(word, value)| lower.store(word, value, false));

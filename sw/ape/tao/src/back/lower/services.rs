@@ -1,11 +1,10 @@
 //! The statements that call on the host.
 
 use troop_object::{Array, Item, Service};
-use troop_spec::isa::Flags;
 
 use super::{Lower, Lowered, places::Pointer};
 use crate::{
-    back::ir::{AreaId, Op, Reg, Role},
+    back::ir::{AreaId, Op, Reg},
     tree::*,
 };
 
@@ -32,11 +31,7 @@ impl Lower<'_> {
         self.unit.services.len() as u32 - 1
     }
 
-    pub(super) fn trap(&mut self, service: Service) {
-        self.ask(service, Vec::new());
-    }
-
-    fn ask(&mut self, service: Service, areas: Vec<AreaId>) {
+    pub(super) fn trap(&mut self, service: Service, areas: Vec<AreaId>) {
         self.unit.services.push((service, areas));
         self.code.end(Op::Trap(self.unit.services.len() as u32 - 1), []);
     }
@@ -60,20 +55,15 @@ impl Lower<'_> {
     pub(super) fn write(&mut self, items: &[Printed]) -> Lowered {
         self.see_every_node();
         let line = self.line(items)?;
-        self.ask(Service::Write(line.items), line.areas);
+        self.trap(Service::Write(line.items), line.areas);
         Ok(())
-    }
-
-    pub(super) fn trap_on(&mut self, flags: Flags, handler: Option<SubroutineId>) {
-        let handler = handler.map(|it| self.function(Role::Handler(it)) as u32);
-        self.trap(Service::TrapOn(flags.0, handler));
     }
 
     pub(super) fn timer(&mut self, to: &Place) -> Lowered {
         let (mut line, element) = (Line::default(), self.tree[to.variable].element);
         let element = if element.on_nodes() { Element::Real } else { element };
         let (from, _) = self.reserve(&mut line, element, &[]);
-        self.ask(Service::Timer(Array { element, shape: Vec::new(), address: 0 }), line.areas);
+        self.trap(Service::Timer(Array { element, shape: Vec::new(), address: 0 }), line.areas);
         let time = self.load(&from);
         if !element.on_nodes() {
             return self.set_int(to, time.into());
@@ -86,7 +76,7 @@ impl Lower<'_> {
     pub(super) fn seed(&mut self, seed: IntId) -> Lowered {
         let line = self.line(&[Printed::Int(seed)])?;
         let array = Array { element: Element::Integer, shape: Vec::new(), address: 0 };
-        self.ask(Service::Seed(array), line.areas);
+        self.trap(Service::Seed(array), line.areas);
         Ok(())
     }
 
@@ -95,7 +85,7 @@ impl Lower<'_> {
             (self.line(name)?, self.tree[variable].symbol(0));
         self.unit.areas[variable.0 as usize].visible = true;
         areas.insert(0, AreaId(variable.0));
-        self.ask(
+        self.trap(
             if save { Service::Save(symbol, items) } else { Service::Load(symbol, items) },
             areas,
         );

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, rc::Rc};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    back::deep,
+    back::{Effort, deep},
     tree::*,
     walk::{Node, Use, course},
 };
@@ -69,10 +69,7 @@ impl Summary {
 
 pub struct Survey<'t> {
     tree: &'t Tree,
-    /// A subroutine is inlined if that adds fewer operations than this.
-    inline: u64,
-    /// Every statement needs the integers in memory.
-    exposed: bool,
+    effort: Effort,
     calls: Vec<u64>,
     /// How many statements set each variable.
     setters: Vec<u32>,
@@ -80,7 +77,7 @@ pub struct Survey<'t> {
 }
 
 impl<'t> Survey<'t> {
-    pub fn new(tree: &'t Tree, inline: u64, exposed: bool) -> Self {
+    pub fn new(tree: &'t Tree, effort: Effort) -> Self {
         let (mut calls, mut setters) =
             (vec![0; tree.subroutines.len()], vec![0; tree.variables.len()]);
         for variable in tree.declarations.iter().flat_map(|it| &it.variables) {
@@ -99,13 +96,14 @@ impl<'t> Survey<'t> {
             }
             _ => {}
         });
-        Self { tree, inline, exposed, calls, setters, bodies: FxHashMap::default() }
+        Self { tree, effort, calls, setters, bodies: FxHashMap::default() }
     }
 
     pub fn is_inlined(&mut self, subroutine: SubroutineId) -> bool {
         let copies = self.calls[subroutine.0 as usize].saturating_sub(1);
         let body = self.body(&self.tree[subroutine].body);
-        !self.tree[subroutine].external && body.size.max(1).saturating_mul(copies) < self.inline
+        !self.tree[subroutine].external
+            && body.size.max(1).saturating_mul(copies) < self.effort.inline
     }
 
     /// Whether nothing but one statement can set the variable, not even a debugger.
@@ -130,7 +128,7 @@ impl<'t> Survey<'t> {
     pub fn statement(&mut self, statement: &'t Statement) -> Summary {
         let tree = self.tree;
         let mut walk = Walk { tree, summary: Summary::default(), pending: Vec::new() };
-        walk.summary.opaque = self.exposed;
+        walk.summary.opaque = self.effort.exposes;
         for used in statement.action.uses() {
             match used {
                 Use::Evaluates(node) => walk.pending.push(node),
@@ -153,7 +151,7 @@ impl<'t> Survey<'t> {
             }
             Action::Generator(Generator::Site(_)) => walk.summary.count(5 * FUNCTION),
             Action::Generator(_) => walk.summary.count(8),
-            Action::Do { counter, step, body, .. } => {
+            Action::Do { counter, bounds: [.., step], body } => {
                 let known = course(tree, &statement.action).map(|(.., passes)| passes);
                 walk.summary.include(&self.body(body), known.unwrap_or(SOME_PASSES));
                 walk.summary.assigns(*counter);

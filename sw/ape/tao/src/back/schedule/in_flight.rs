@@ -8,7 +8,7 @@ use troop_spec::isa::timing::*;
 
 use super::row::{Unit, latency};
 use crate::back::{
-    ir::{Area, Function, Instr, Op, Reg, Row, Schedule},
+    ir::{Area, Function, Instr, Op, Reg, Row, Schedule, timed},
     memory::{Access, Family},
 };
 
@@ -32,11 +32,6 @@ pub struct InFlight<'a> {
 
 fn clocks(words: usize) -> u32 {
     words as u32 * CLOCKS_PER_WORD
-}
-
-fn timed(rows: &[Row]) -> impl Iterator<Item = (u32, &Instr)> {
-    let starts = (0..).step_by(CLOCKS_PER_WORD as usize);
-    starts.zip(rows).flat_map(|(start, row)| row.instrs().map(move |(slot, it)| (start + slot, it)))
 }
 
 fn writes_z(instr: &Instr) -> bool {

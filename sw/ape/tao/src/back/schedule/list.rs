@@ -34,49 +34,7 @@ pub struct ReservationTable {
     pub spare: u8,
 }
 
-/// The block's body in words, and the clock from which its end may go.
-pub fn pack(
-    context: Context,
-    block: &Block,
-    graph: &Graph,
-    due: &[u32],
-    earliest: Vec<u32>,
-) -> (Vec<Row>, u32) {
-    let (mut list, mut rows) = (List::new(context, block, graph, due, earliest), Vec::new());
-    while list.head < block.body.len() {
-        rows.push(list.fill(rows.len(), Row::default()));
-    }
-    (rows, list.earliest[block.body.len()])
-}
-
-/// Modulo-schedules the block's body into `table`, and gives the clock of each instruction, if they all fit.
-pub fn pack_modulo(
-    context: Context,
-    block: &Block,
-    graph: &Graph,
-    due: &[u32],
-    earliest: Vec<u32>,
-    table: &mut ReservationTable,
-) -> Option<Vec<u32>> {
-    let (end, period) = (block.body.len(), table.rows.len());
-    let mut list = List {
-        table: Some((&table.steps, period)),
-        spare: table.spare,
-        ..List::new(context, block, graph, due, earliest)
-    };
-    for word in 0..table.stages * period {
-        let row = &mut table.rows[word % period];
-        *row = list.fill(word, std::mem::take(row));
-        if list.head == end {
-            let branch = table.branch as u32 * CLOCKS_PER_WORD;
-            let is_ready = std::mem::replace(&mut list.earliest[end], branch) <= branch;
-            return is_ready.then_some(list.earliest);
-        }
-    }
-    None
-}
-
-struct List<'a> {
+pub struct List<'a> {
     body: &'a [Instr],
     graph: &'a Graph,
     layout: &'a Layout,
@@ -96,7 +54,7 @@ struct List<'a> {
 }
 
 impl<'a> List<'a> {
-    fn new(
+    pub fn new(
         context: Context<'a>,
         block: &'a Block,
         graph: &'a Graph,
@@ -120,6 +78,32 @@ impl<'a> List<'a> {
         };
         (0..WINDOW.min(block.body.len())).for_each(|index| list.release(index));
         list
+    }
+
+    /// The block's body in words, and the clock from which its end may go.
+    pub fn pack(mut self) -> (Vec<Row>, u32) {
+        let mut rows = Vec::new();
+        while self.head < self.body.len() {
+            rows.push(self.fill(rows.len(), Row::default()));
+        }
+        (rows, self.earliest[self.body.len()])
+    }
+
+    /// Modulo-schedules the block's body into `table`, and gives the clock of each instruction, if they all fit.
+    pub fn pack_modulo(mut self, table: &'a mut ReservationTable) -> Option<Vec<u32>> {
+        let (end, period) = (self.body.len(), table.rows.len());
+        self.table = Some((&table.steps, period));
+        self.spare = table.spare;
+        for word in 0..table.stages * period {
+            let row = &mut table.rows[word % period];
+            *row = self.fill(word, std::mem::take(row));
+            if self.head == end {
+                let branch = table.branch as u32 * CLOCKS_PER_WORD;
+                let is_ready = std::mem::replace(&mut self.earliest[end], branch) <= branch;
+                return is_ready.then_some(self.earliest);
+            }
+        }
+        None
     }
 
     /// Fills the free places of `row`, which is word number `word`.

@@ -13,7 +13,7 @@ mod urgency;
 use rustc_hash::FxHashMap;
 use troop_spec::isa::timing::{CLOCKS_PER_WORD, DELAY_SLOTS, FAULT_DELAY};
 
-use self::{graph::Graph, in_flight::InFlight};
+use self::{graph::Graph, in_flight::InFlight, list::List};
 use super::{
     Care, Effort,
     ir::{Area, Function, Instr, Op, Row, Schedule},
@@ -50,11 +50,11 @@ pub fn schedule(
         let mut words =
             Schedule { rows: plain(context, number, &in_flight, &blocks), kernel: None };
         let passes = hot.get(&number);
-        if let Some(better) = passes
+        if let Some((pipelined, own)) = passes
             .and_then(|&it| modulo::pipeline(context, block, it, words.rows.len(), effort.stages))
         {
-            words = in_flight.delayed(number, better.words);
-            registers.extend(better.registers);
+            words = in_flight.delayed(number, pipelined);
+            registers.extend(own);
         }
         let signals = |row: &Row| row.operations.iter().flatten().any(Instr::signals);
         if let Some(last) = words
@@ -85,7 +85,7 @@ fn plain(context: Context, number: usize, in_flight: &InFlight, earlier: &[Sched
     let graph = Graph::new(block, context.areas, context.care);
     let earliest: Vec<_> = block.instrs().map(|instr| in_flight.earliest(number, instr)).collect();
     let attempts = urgency::orders(block, &graph).into_iter().map(|due| {
-        let (rows, ready) = list::pack(context, block, &graph, &due, earliest.clone());
+        let (rows, ready) = List::new(context, block, &graph, &due, earliest.clone()).pack();
         let least = in_flight.least_words(number, &rows, earlier);
         finish(rows, block.end, ready.div_ceil(CLOCKS_PER_WORD) as usize, least, context.layout)
     });

@@ -30,7 +30,7 @@ impl Kernel {
                 return Err(Error::new(size.span, message, "fold it into two dimensions"));
             }
         }
-        let mesh = self.build.tree.mesh;
+        let mesh = self.build.tree.options.mesh;
         let mut axes = ["nx", "ny", "nz"].into_iter().zip(&extents).zip(mesh.extents());
         if let Some(((axis, size), nodes)) = axes.find(|&((_, size), nodes)| size % nodes != 0) {
             let message = format!(

@@ -135,11 +135,7 @@ impl Kernel {
                 self.lattice.locals.insert(id);
                 Number::Int(id)
             }
-            Number::Real(id) => Number::Real(self.build.unary(Unary::Local, id)),
-            Number::Complex(re, im) => {
-                let [re, im] = [re, im].map(|part| self.build.unary(Unary::Local, part));
-                Number::Complex(re, im)
-            }
+            number => self.build.on_parts(Unary::Local, number),
         })
     }
 }

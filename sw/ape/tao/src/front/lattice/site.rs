@@ -62,7 +62,7 @@ impl Kernel {
         }
         indices[0].0 = self.build.renumbered(indices[0].0);
         self.lattice.reaches.insert(indices[0].0, reach);
-        let element = self.element(call, &indices)?;
+        let element = self.element(call, &indices, false)?;
         if !matches!(reach, Reach::Local) {
             self.lattice.fields.insert(element.places[0].variable);
         }
@@ -95,7 +95,7 @@ impl Kernel {
         for (axis, (coordinate, span)) in self.coordinates(call)?.into_iter().enumerate() {
             let coordinate = self.held(call, coordinate)?;
             self.check_coordinate(call, axis, coordinate, span)?;
-            let nodes = self.build.tree.mesh.extents().get(axis).copied().unwrap_or(1);
+            let nodes = self.build.tree.options.mesh.extents().get(axis).copied().unwrap_or(1);
             let size = self.build.integer((self.lattice.extents[axis] / nodes) as i32);
             let [node, index] = [IntOp::Div, IntOp::Mod]
                 .map(|op| self.build.int(Int::Binary(op, coordinate, size)));

@@ -70,7 +70,7 @@ impl EachWord {
 
     /// Does `actions` for each.
     pub fn run(&self, actions: Vec<Action>) -> Vec<Action> {
-        let Some((counter, [first, last, step])) = self.course else { return actions };
-        vec![Action::Do { counter, first, last, step, body: located(actions, self.at).collect() }]
+        let Some((counter, bounds)) = self.course else { return actions };
+        vec![Action::Do { counter, bounds, body: located(actions, self.at).collect() }]
     }
 }

@@ -60,12 +60,7 @@ impl Budget {
 
 /// Checks the sweeps of a linked program, and completes them. `order` has each subroutine after
 /// those that it calls.
-pub fn complete(
-    kernel: &mut Kernel,
-    order: &[SubroutineId],
-    is_module: bool,
-    strict: bool,
-) -> Result<()> {
+pub fn complete(kernel: &mut Kernel, order: &[SubroutineId]) -> Result<()> {
     if !kernel.build.tree.has_lattice {
         return Ok(());
     }
@@ -82,7 +77,7 @@ pub fn complete(
             plans.insert(counter, survey::plan(kernel, &routines, statement, &sweep, &mut budget)?);
         }
     }
-    let needs = shares::follow(kernel, &plans, is_module, &mut budget)?;
-    rewrite::program(kernel, &plans, &needs, order, is_module, strict);
+    let needs = shares::follow(kernel, &plans, &mut budget)?;
+    rewrite::program(kernel, &plans, &needs, order);
     Ok(())
 }

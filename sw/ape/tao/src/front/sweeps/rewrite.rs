@@ -24,17 +24,10 @@ struct Rewriter<'k> {
     draws: bool,
 }
 
-pub fn program(
-    kernel: &mut Kernel,
-    plans: &Plans,
-    needs: &Needs,
-    order: &[SubroutineId],
-    is_module: bool,
-    strict: bool,
-) {
-    let draws = is_module || kernel.build.tree.reals.contains(&Real::Random);
+pub fn program(kernel: &mut Kernel, plans: &Plans, needs: &Needs, order: &[SubroutineId]) {
+    let draws = kernel.build.tree.is_module || kernel.build.tree.reals.contains(&Real::Random);
     let mut bodies: Vec<_> = kernel.build.tree.bodies_mut().into_iter().map(take).collect();
-    let mut sums = Sums::new(strict, is_module);
+    let mut sums = Sums::default();
     let inner: BTreeMap<_, _> = plans.values().flat_map(|plan| &plan.inner_terms).collect();
     for body in &mut bodies {
         rewrite_stores(body, false, &mut |to, value, _| {
@@ -103,8 +96,8 @@ impl Rewriter<'_> {
             }
         }
         for (number, target) in plan.targets.iter().enumerate() {
-            let (origin, is_shared) =
-                ((counter, number), !target.is_local && self.kernel.build.tree.mesh.nodes() > 1);
+            let origin = (counter, number);
+            let is_shared = !target.is_local && self.kernel.build.tree.options.mesh.nodes() > 1;
             match (&target.role, self.needs.picks.get(&origin)) {
                 (&Role::Extreme(op), _) if is_shared => {
                     gather::extreme(self.kernel, target, op, &mut additions)
@@ -155,11 +148,8 @@ impl Rewriter<'_> {
             action: Action::Assert(build.test(Test::Not(fails)), clash.message.clone()),
             at,
         };
-        for &(counter, [first, last, step]) in clash.loops.iter().rev() {
-            check = Statement {
-                action: Action::Do { counter, first, last, step, body: vec![check] },
-                at,
-            };
+        for &(counter, bounds) in clash.loops.iter().rev() {
+            check = Statement { action: Action::Do { counter, bounds, body: vec![check] }, at };
         }
         if clash.loops.is_empty() {
             return check;

@@ -27,9 +27,8 @@ type Stores = Vec<(Place, RealId)>;
 /// The residue of a sum, and what that was seen to be.
 type Shadows = [VariableId; 2];
 
+#[derive(Default)]
 pub struct Sums {
-    strict: bool,
-    is_module: bool,
     /// They have their variable's words, and a parameter's are parameters.
     shadows: BTreeMap<VariableId, Shadows>,
     /// These are single words, for the parts that passes add. They go by a variable and an offset.
@@ -118,17 +117,13 @@ pub fn rewrite_stores(
 }
 
 impl Sums {
-    pub fn new(strict: bool, is_module: bool) -> Self {
-        Self { strict, is_module, shadows: BTreeMap::new(), inner: BTreeMap::new() }
-    }
-
     fn shadows(&mut self, kernel: &mut Kernel, sum: &Place) -> [Place; 2] {
         let shadows = self.shadows.entry(sum.variable).or_insert_with(|| {
             let shadows = ["residue", "seen"].map(|name| shadow_of(kernel, name, sum.variable));
             // Other modules know a subroutine by its parameters.
-            let Tree { subroutines, variables, .. } = &mut kernel.build.tree;
+            let Tree { subroutines, variables, is_module, .. } = &mut kernel.build.tree;
             let owner = subroutines.iter_mut().find(|it| it.parameters.contains(&sum.variable));
-            if let Some(owner) = owner.filter(|_| !self.is_module) {
+            if let Some(owner) = owner.filter(|_| !*is_module) {
                 owner.parameters.extend(shadows);
                 shadows.iter().for_each(|it| variables[it.0 as usize].scope = Scope::Parameter);
             }
@@ -180,8 +175,8 @@ impl Sums {
         let values = if let Role::Added(values) = &target.role { &values[..] } else { &[] };
         let (at, each) = (additions.at, EachWord::of(kernel, target, additions.at));
         let (sum, shadows) = (&each.place, self.shadows(kernel, &each.place));
-        let level =
-            settling_level(sweep, values.len()).filter(|_| target.is_steady && !self.strict);
+        let strict = kernel.build.tree.options.strict;
+        let level = settling_level(sweep, values.len()).filter(|_| target.is_steady && !strict);
 
         // Only a word with a fixed address can stay in a register. Any other would hold up every load.
         let is_fixed =
@@ -238,8 +233,8 @@ impl Sums {
 
     /// Gives each `global_sum` the residues, where its own roundings would count.
     pub fn combine(&self, kernel: &mut Kernel) {
-        let chain: u32 = kernel.build.tree.mesh.extents().iter().map(|it| it - 1).sum();
-        if chain == 0 || chain <= SHORT_CHAIN && !self.strict {
+        let chain: u32 = kernel.build.tree.options.mesh.extents().iter().map(|it| it - 1).sum();
+        if chain == 0 || chain <= SHORT_CHAIN && !kernel.build.tree.options.strict {
             return;
         }
         for number in 0..kernel.build.tree.reals.len() {

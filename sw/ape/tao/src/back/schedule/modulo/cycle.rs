@@ -44,7 +44,7 @@ impl Cycle {
         let mut block = whole.clone();
         block.body.retain(|instr| steps.iter().all(|step| step.instr != *instr));
 
-        let mut row = Block::new(Instr::new(Op::Fall, Reg::ZERO, [], block.end.at));
+        let mut row = Block::new(block.end.at);
         for pass in 0..stages as i32 {
             row.body.extend(block.instrs().map(|&instr| ahead(context, instr, &steps, pass)));
         }

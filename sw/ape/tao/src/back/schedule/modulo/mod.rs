@@ -24,7 +24,7 @@ use self::cycle::Cycle;
 pub use self::cycle::Step;
 use super::{
     Context,
-    list::{self, ReservationTable},
+    list::{List, ReservationTable},
     row::Unit,
     urgency,
 };
@@ -41,12 +41,6 @@ const BUDGET: usize = 60_000;
 /// Pipelining has to save one word in this many.
 const LEAST_GAIN: u64 = 25;
 
-/// A loop's words, and the machine's register for each of its own values.
-pub struct Pipelined {
-    pub words: Schedule,
-    pub registers: Vec<(Reg, u8)>,
-}
-
 /// A pass in its table.
 struct Pass {
     table: ReservationTable,
@@ -62,13 +56,14 @@ impl Pass {
 }
 
 /// Pipelines the `passes` of a block that branches to itself, if that beats taking `plain` words for each.
+/// Gives its words, and the machine's register for each of its own values.
 pub fn pipeline(
     context: Context,
     block: &Block,
     passes: Option<u64>,
     plain: usize,
     most_stages: usize,
-) -> Option<Pipelined> {
+) -> Option<(Schedule, Vec<(Reg, u8)>)> {
     // With two stages the prologue can lead straight to the epilogue, so any number of passes will do.
     let stages = passes.map_or(2, |passes| passes.min(most_stages as u64) as usize);
     let worth = |period: usize, words: usize| {
@@ -87,8 +82,7 @@ pub fn pipeline(
     while search.budget > 0 && worth(period, plain) {
         let found = orders.iter().filter_map(|due| search.attempt(period, due));
         if let Some(pass) = found.min_by_key(Pass::words).filter(|it| worth(period, it.words())) {
-            let words = unfold::unfold(&cycle, &pass, passes.is_some());
-            return Some(Pipelined { words, registers: pass.registers });
+            return Some((unfold::unfold(&cycle, &pass, passes.is_some()), pass.registers));
         }
         period += 1 + (period - least) / 4 + period / 128;
     }
@@ -119,8 +113,8 @@ impl Search<'_> {
         for _ in 0..REPAIRS {
             self.budget = self.budget.saturating_sub(due.len());
             let mut table = self.table(period, spare)?;
-            let clocks =
-                list::pack_modulo(self.context, block, within, due, earliest.clone(), &mut table)?;
+            let list = List::new(self.context, block, within, due, earliest.clone());
+            let clocks = list.pack_modulo(&mut table)?;
             let end = clocks.iter().max()? + STORE_TO_LOAD;
             if end > self.stages as u32 * length || !self.cycle.steps_in_time(&clocks, &table) {
                 return None;

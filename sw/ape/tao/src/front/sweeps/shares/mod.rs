@@ -64,12 +64,7 @@ struct Flow<'k> {
     links: BTreeSet<[Origin; 2]>,
 }
 
-pub fn follow(
-    kernel: &Kernel,
-    plans: &Plans,
-    is_module: bool,
-    budget: &mut Budget,
-) -> Result<Needs> {
+pub fn follow(kernel: &Kernel, plans: &Plans, budget: &mut Budget) -> Result<Needs> {
     let (needs, state, bound, calls, at, evaluated, tested, links) = Default::default();
     let (in_sweep, chooses_nodes, tree) = (false, false, &kernel.build.tree);
     let mut flow = Flow {
@@ -89,7 +84,7 @@ pub fn follow(
         masks_sites: false,
     };
     flow.body(&tree.body)?;
-    if is_module {
+    if tree.is_module {
         for subroutine in &tree.subroutines {
             (flow.state, flow.bound) = (State::unknown(), FxHashMap::default());
             flow.body(&subroutine.body)?;
@@ -129,7 +124,7 @@ impl Flow<'_> {
 
     fn complain(&self, message: String, hint: String) -> Result<()> {
         // A single node's share is the whole.
-        let is_right = self.kernel.build.tree.mesh.nodes() == 1;
+        let is_right = self.kernel.build.tree.options.mesh.nodes() == 1;
         if is_right { Ok(()) } else { Err(self.kernel.error_at(self.at, message, hint)) }
     }
 

@@ -104,10 +104,7 @@ impl<'k> Survey<'k> {
         let mut causes: Vec<_> =
             self.frames.iter().flat_map(|it| &it.conditions).copied().chain([value]).collect();
         if let Some(vote) = self.swaying().first().and_then(|&at| self.frames[at].vote.as_ref()) {
-            causes.push(
-                self.values
-                    .unknown(Traits { taint: Some(Taint::Vote(vote.at)), ..Traits::varying() }),
-            );
+            causes.push(self.values.unknown(Traits::tainted(Taint::Vote(vote.at))));
         }
         self.deliver(&causes);
     }
@@ -151,8 +148,7 @@ impl<'k> Survey<'k> {
         let Frame { changes, vote, .. } = self.frames.pop().unwrap_or_default();
         self.budget.spend(changes.len(), self.values.kernel, self.at)?;
         let swayed = vote.map(|Vote { at, swayed, .. }| {
-            let spoilt =
-                self.values.unknown(Traits { taint: Some(Taint::Vote(at)), ..Traits::varying() });
+            let spoilt = self.values.unknown(Traits::tainted(Taint::Vote(at)));
             swayed.into_iter().map(|cell| (cell, spoilt)).collect()
         });
         Ok((changes, swayed.unwrap_or_default()))

@@ -114,7 +114,7 @@ impl Survey<'_> {
         }
         let traits = match cell.variable().is_some_and(|it| self.findings.local.contains(&it)) {
             true => Traits { is_local: true, ..Traits::varying() },
-            false => Traits { taint: Some(Taint::Carried(cell)), ..Traits::varying() },
+            false => Traits::tainted(Taint::Carried(cell)),
         };
         self.values.enter(Term::Initial(cell), traits)
     }
@@ -139,9 +139,7 @@ impl Survey<'_> {
             if self.findings.mixed.get(&variable) == Some(&true)
                 && !self.findings.local.contains(&variable)
             {
-                held = self
-                    .values
-                    .unknown(Traits { taint: Some(Taint::Carried(cell)), ..Traits::varying() });
+                held = self.values.unknown(Traits::tainted(Taint::Carried(cell)));
             }
             let held = self.as_guarded(held);
             if self.values.traits(held).taint == Some(Taint::Carried(cell)) {

@@ -284,8 +284,8 @@ impl<'k> Survey<'k> {
                     "call it before or after that",
                 );
             }
-            Action::Do { counter, first, last, step, body } => {
-                let bounds = [first, last, step].map(|it| self.evaluate(Node::Int(*it)));
+            Action::Do { counter, bounds, body } => {
+                let bounds = bounds.map(|it| self.evaluate(Node::Int(it)));
                 self.counted(*counter, bounds, body)?;
             }
             Action::While { test, body } => self.conditional(*test, body)?,

@@ -53,6 +53,10 @@ impl Traits {
         Self { varies: true, ..Self::default() }
     }
 
+    pub fn tainted(taint: Taint) -> Self {
+        Self { taint: Some(taint), ..Self::varying() }
+    }
+
     pub fn with(self, other: Self) -> Self {
         Self {
             varies: self.varies || other.varies,

@@ -78,7 +78,7 @@ impl Values<'_> {
     }
 
     fn extreme_of(&mut self, cell: Cell, op: Binary) -> Value {
-        let traits = Traits { taint: Some(Taint::Carried(cell)), ..Traits::varying() };
+        let traits = Traits::tainted(Taint::Carried(cell));
         self.enter(Term::Extreme(cell, op, self.entries.len() as u32), traits)
     }
 
