@@ -24,11 +24,11 @@ fn a_loop_takes_the_clocks_that_it_is_said_to(
     for level in [Level::Small, Level::Fast] {
         let options = on("1x1x1").at(level);
         let [(short, few), (long, many)] = [512, 1024].map(|passes| {
-            let (source, mut run) =
-                (source(body, passes), Run::new(&source(body, passes), &options));
+            let compiled =
+                troop_tao::compile(&source(body, passes), "".as_ref(), &options).unwrap();
+            let mut run = Run::of(compiled.program, 0);
             run.resume();
-            let report = troop_tao::compile(&source, "".as_ref(), &options).unwrap().report;
-            (report.loops[0].clone(), run.0.counters())
+            (compiled.report.loops[0].clone(), run.0.counters())
         });
         assert_eq!(long.clocks - short.clocks, (many.cycles - few.cycles) as f64);
         assert_eq!((long.flops, long.is_exact, long.at.line), (many.flops as f64, true, 3));

@@ -53,9 +53,8 @@ fn each_station_of_a_full_board_has_every_device_to_itself() {
         let config = identify(station).unwrap();
         assert_eq!((config.nodes(), config.net.unwrap().stations(), config.wapers), (2, 5, true));
         for (nth, at) in places().chain([(0, NODE_MEMORY.base)]) {
-            let mut word = [0];
-            station.read(at, &mut word).unwrap();
-            assert_eq!(word[0], if nth == 0 { number } else { 16 * number + nth }, "{at:#x}");
+            let due = if nth == 0 { number } else { 16 * number + nth };
+            assert_eq!(run(station, &[read(at, 1)]), [Access::Read(at, vec![due])]);
         }
     }
 }

@@ -19,7 +19,7 @@ fn is_not_taken_for_dead() {
     });
     let (mut line, words, mut stored) = (rig.open(), Vec::from_iter(1000..1255), [0; 255]);
     line.write(MEMORY.base, &words).unwrap();
-    rig.damage(|_, byte| vec![byte]);
+    rig.mend();
     line.read(MEMORY.base, &mut stored).unwrap();
     assert_eq!(words, stored);
 }

@@ -1,7 +1,5 @@
 //! A line that works.
 
-use std::sync::{Arc, Mutex};
-
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rstest::rstest;
@@ -36,10 +34,8 @@ fn writing_and_then_reading_every_node_needs_no_answer_on_the_way() {
         accesses.extend([write(NODE.address, &[node]), read(NODE_MEMORY.base, 300)]);
     }
     // The cable keeps every answer back until it has seen them all.
-    let answers = Arc::new(Mutex::new(Vec::new()));
-    let kept = answers.clone();
+    let mut kept = Vec::new();
     rig.damage(move |way, byte| {
-        let mut kept = kept.lock().unwrap();
         if way == Way::ToBoard {
             return vec![byte];
         }

@@ -8,7 +8,7 @@ use std::{
 
 use rstest::rstest;
 use troop_backend::{Backend, NETWORKED, Request};
-use troop_bus::{Burst, Bus};
+use troop_bus::{Burst, Bus, Result};
 use troop_msm::{Ends, Reader, Rn1Interface, Settings, Shape, Writer};
 use troop_net::{Cluster, Net};
 use troop_spec::net::Topology;
@@ -28,7 +28,7 @@ struct Grip {
 struct Braked(Box<dyn Bus>, Arc<Brake>);
 
 impl Bus for Braked {
-    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> troop_bus::Result<()> {
+    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
         let mut grip = self.1.0.lock().unwrap();
         // Not the connection's own thread.
         if thread::current().name().is_none() {
@@ -40,13 +40,7 @@ impl Bus for Braked {
         self.0.transfer(bursts)
     }
 
-    fn wait(
-        &mut self,
-        address: u32,
-        mask: u32,
-        value: u32,
-        clocks: u64,
-    ) -> troop_bus::Result<Option<u32>> {
+    fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {
         self.0.wait(address, mask, value, clocks)
     }
 }

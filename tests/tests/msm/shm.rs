@@ -57,7 +57,7 @@ impl Drop for Victim {
 }
 
 /// The victims are this same test, in other processes.
-fn massacre(test: &str, first_id: u64, frames: u64) {
+fn kill_at_random(test: &str, first_id: u64, frames: u64) {
     if let Ok(part) = env::var(PART) {
         be_a_victim(&part);
     }
@@ -85,13 +85,13 @@ fn massacre(test: &str, first_id: u64, frames: u64) {
 
 #[test]
 fn no_kill_tears_a_frame() {
-    massacre("shm::no_kill_tears_a_frame", 30, 20_000);
+    kill_at_random("shm::no_kill_tears_a_frame", 30, 20_000);
 }
 
 #[test]
 #[ignore = "sees ten million frames"]
 fn the_channels_outlast_kills() {
-    massacre("shm::the_channels_outlast_kills", 32, 10_000_000);
+    kill_at_random("shm::the_channels_outlast_kills", 32, 10_000_000);
 }
 
 #[test]

@@ -15,12 +15,8 @@ fn on_a_faulty_network(on: &Backend, frames: u64) {
     cluster.inject(Faults::new(topology, &faults, 1).unwrap());
     let [writing, reading] = [3, 9].map(|number| {
         let mut settings = Settings::default();
-        settings.station = Some(
-            Rn1Interface::new(
-                Net::open(cluster.station(number), cluster.settings(number)).unwrap(),
-            )
-            .unwrap(),
-        );
+        let net = Net::open(cluster.station(number), cluster.settings(number)).unwrap();
+        settings.station = Some(Rn1Interface::new(net).unwrap());
         settings
     });
     let writer = Writer::connect(Ends::new(0, 0, 9, 1), shape, &writing).unwrap();

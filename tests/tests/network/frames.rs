@@ -20,6 +20,19 @@ fn header(to: u8, from: u8, kind: Kind, sequence: u8) -> [u8; 4] {
     [to, from, (kind.code() as u8) << 4 | sequence, 0]
 }
 
+fn ack(to: u8, from: u8, sequence: u8) -> Vec<u32> {
+    reply(header(to, from, Kind::Accepted, sequence), &[])
+}
+
+/// A frame to station 5.
+fn request(from: u8, kind: Kind, sequence: u8, body: &[u32]) -> Vec<u32> {
+    frame(header(5, from, kind, sequence), body, Mark::Turn)
+}
+
+fn reply(header: [u8; 4], body: &[u32]) -> Vec<u32> {
+    [vec![Mark::Start.code()], frame(header, body, Mark::End)].concat()
+}
+
 fn poke(simulator: &mut Simulator, name: &str, value: u32) {
     simulator.poke(simulator.pin(name).unwrap(), value.into());
 }
@@ -66,8 +79,7 @@ fn offer(net_in: &mut Wishbone, port: usize, symbols: &[u32]) -> (Vec<u32>, Vec<
 
 #[test]
 fn a_write_with_any_bit_flipped_changes_nothing_and_its_repeat_neither() {
-    let (mut net_in, write) =
-        (net_in(), frame(header(5, 9, Kind::Write, 3), &[7, 0xff, 0], Mark::Turn));
+    let (mut net_in, write) = (net_in(), request(9, Kind::Write, 3, &[7, 0xff, 0]));
     for damaged in flips(&write) {
         let (back, writes) = offer(&mut net_in, 0, &damaged);
         assert!(
@@ -78,10 +90,8 @@ fn a_write_with_any_bit_flipped_changes_nothing_and_its_repeat_neither() {
     let astray = frame(header(4, 9, Kind::Write, 3), &[7, 0xff, 0], Mark::Turn);
     assert!(offer(&mut net_in, 0, &astray).1.is_empty());
 
-    let ack =
-        [vec![Mark::Start.code()], frame(header(9, 5, Kind::Accepted, 3), &[], Mark::End)].concat();
-    assert_eq!(offer(&mut net_in, 0, &write), (ack.clone(), vec![[7, 0xff], [8, 0]]));
-    assert_eq!(offer(&mut net_in, 1, &write), (ack, vec![]));
+    assert_eq!(offer(&mut net_in, 0, &write), (ack(9, 5, 3), vec![[7, 0xff], [8, 0]]));
+    assert_eq!(offer(&mut net_in, 1, &write), (ack(9, 5, 3), vec![]));
 }
 
 #[test]
@@ -92,7 +102,7 @@ fn a_frame_that_stalls_or_never_ends_frees_net_in() {
         net_in.simulator().tick(1);
         poke(net_in.simulator(), "ports_0_forward", filler);
         net_in.simulator().tick(1100);
-        let noop = frame(header(5, 9, Kind::Noop, 0), &[], Mark::Turn);
+        let noop = request(9, Kind::Noop, 0, &[]);
         assert_eq!(offer(&mut net_in, 1, &noop).0[0], Mark::Start.code());
         offer(&mut net_in, 0, &[]);
     }
@@ -157,13 +167,6 @@ fn attempt(net_out: &mut Wishbone, sequence: u8, reply: &[u32]) -> Status {
 #[test]
 fn net_out_takes_only_an_intact_acknowledgement_of_that_very_leg() {
     let mut net_out = net_out(1);
-    let ack = |to, from, sequence| {
-        [
-            vec![Mark::Start.code()],
-            frame(header(to, from, Kind::Accepted, sequence), &[], Mark::End),
-        ]
-        .concat()
-    };
     let mut sequences = (0..16).cycle();
     let mut play = |reply: &dyn Fn(u8) -> Vec<u32>| {
         let sequence = sequences.next().unwrap();
@@ -200,18 +203,14 @@ fn mailbox(net_in: &mut Wishbone) -> Move {
     Move::from_code(net_in::state::MAILBOX.get(net_in.get(NI_STATE).unwrap())).unwrap()
 }
 
-fn reply(kind: Kind, sequence: u8, body: &[u32], ending: Mark) -> Vec<u32> {
-    [vec![Mark::Start.code()], frame(header(9, 5, kind, sequence), body, ending)].concat()
-}
-
 #[rstest]
 fn an_answer_goes_only_to_a_circuit_that_has_asked(#[values(0, 1)] port: usize) {
-    let (mut net_in, rop) = (net_in(), frame(header(5, 9, Kind::Rop, 2), &[4], Mark::Turn));
+    let (mut net_in, rop) = (net_in(), request(9, Kind::Rop, 2, &[4]));
     let (holds, idles) = ([Mark::Hold.code(); 40], [Mark::Idle.code(); 6]);
     assert_eq!(offer(&mut net_in, port, &rop).0, [0_u32; 0]);
 
     // The caller has gone, and a stranger's word ends nothing.
-    let stranger = frame(header(5, 8, Kind::Noop, 0), &[], Mark::Turn);
+    let stranger = request(8, Kind::Noop, 0, &[]);
     assert_eq!(say(&mut net_in, port, &[&stranger, &holds[..]].concat()).len(), stranger.len() + 1);
     net_in.set(NI_ANSWER, 77).unwrap();
     net_in.set(NI_COMMAND, Function::RespondFinal.code()).unwrap();
@@ -222,7 +221,7 @@ fn an_answer_goes_only_to_a_circuit_that_has_asked(#[values(0, 1)] port: usize) 
     assert_eq!(mailbox(&mut net_in), Move::Closing);
 
     for port in [port, 1 - port] {
-        let answer = reply(Kind::LastAnswer, 2, &[77], Mark::End);
+        let answer = reply(header(9, 5, Kind::LastAnswer, 2), &[77]);
         assert_eq!(offer(&mut net_in, port, &rop).0, answer);
         assert_eq!(mailbox(&mut net_in), Move::Closing);
     }
@@ -234,10 +233,10 @@ fn an_answer_goes_only_to_a_circuit_that_has_asked(#[values(0, 1)] port: usize) 
 fn a_frame_has_at_most_256_words(#[values(0, 1)] port: usize) {
     let mut net_in = net_in();
     for words in 255..262 {
-        let noop = frame(header(5, 9, Kind::Noop, 0), &vec![0; words], Mark::Turn);
+        let noop = request(9, Kind::Noop, 0, &vec![0; words]);
         let back = offer(&mut net_in, port, &noop).0;
         match words {
-            ..=256 => assert_eq!(back, reply(Kind::Accepted, 0, &[], Mark::End)),
+            ..=256 => assert_eq!(back, ack(9, 5, 0)),
             _ => assert_eq!(back.last(), Some(&Mark::Corrupt.code()), "{words}"),
         }
     }
@@ -250,8 +249,7 @@ fn a_leg_out_of_turn_is_refused(
 ) {
     let mut net_in = net_in();
     let mut leg = |from, kind, sequence| {
-        let back =
-            offer(&mut net_in, port, &frame(header(5, from, kind, sequence), &[4], Mark::Turn)).0;
+        let back = offer(&mut net_in, port, &request(from, kind, sequence, &[4])).0;
         let before = mailbox(&mut net_in);
         if before == Move::Asked {
             net_in.set(NI_COMMAND, Function::Respond.code()).unwrap();
@@ -267,7 +265,7 @@ fn a_leg_out_of_turn_is_refused(
 
 #[rstest]
 fn a_reply_goes_only_to_the_port_that_has_asked(#[values(0, 1)] port: usize) {
-    let (mut net_in, noop) = (net_in(), frame(header(5, 9, Kind::Noop, 0), &[], Mark::Turn));
+    let (mut net_in, noop) = (net_in(), request(9, Kind::Noop, 0, &[]));
     // The other caller comes a little later, and is told to try again.
     let holds = [Mark::Hold.code(); 40];
     let said = [[&noop, &holds[..]].concat(), [&[0; 3], &noop[..], &holds].concat()];
@@ -283,7 +281,7 @@ fn a_reply_goes_only_to_the_port_that_has_asked(#[values(0, 1)] port: usize) {
         it.retain(|symbol| ![Mark::Idle.code(), Mark::Hold.code()].contains(symbol))
     });
     heard[1].dedup();
-    assert_eq!(heard, [reply(Kind::Accepted, 0, &[], Mark::End), vec![Mark::Busy.code()]]);
+    assert_eq!(heard, [ack(9, 5, 0), vec![Mark::Busy.code()]]);
 }
 
 /// The test plays each router, and one of them is blocked, misroutes, has a wrong sum or says nothing.
@@ -325,22 +323,16 @@ fn an_intact_reply_shows_that_bad_reports_were_damaged_themselves(
 ) {
     let mut net_out = net_out(stages);
     let sum = launch(&mut net_out, 0).1;
-    let ack =
-        [vec![Mark::Start.code()], frame(header(1, 0, Kind::Accepted, 0), &[], Mark::End)].concat();
-    let status = respond(&mut net_out, &[0, sum ^ 1].repeat(stages as usize), &ack);
+    let status = respond(&mut net_out, &[0, sum ^ 1].repeat(stages as usize), &ack(1, 0, 0));
     assert_eq!((status.failed(), status_fields::OUTCOMES.get(status.0)), (false, 0));
 }
 
 #[rstest]
 fn a_caller_that_waits_hears_nothing_of_other_replies(#[values(0, 1)] port: usize) {
     let (mut net_in, hold) = (net_in(), Mark::Hold.code());
-    say(
-        &mut net_in,
-        port,
-        &[frame(header(5, 9, Kind::Rop, 2), &[4], Mark::Turn), vec![hold; 20]].concat(),
-    );
+    say(&mut net_in, port, &[request(9, Kind::Rop, 2, &[4]), vec![hold; 20]].concat());
     let mut answered = vec![];
-    for symbol in [frame(header(5, 8, Kind::Noop, 0), &[], Mark::Turn), vec![hold; 30]].concat() {
+    for symbol in [request(8, Kind::Noop, 0, &[]), vec![hold; 30]].concat() {
         answered.extend(say(&mut net_in, 1 - port, &[symbol]));
         assert_eq!(peek(net_in.simulator(), &format!("ports_{port}_backward")), hold);
     }
@@ -372,8 +364,7 @@ fn a_rest_grows_with_the_square_of_the_times_that_it_met_traffic(
 
 #[rstest]
 fn a_second_caller_finds_the_mailbox_busy(#[values(0, 1)] port: usize) {
-    let (mut net_in, rop) =
-        (net_in(), |from| frame(header(5, from, Kind::Rop, 2), &[4], Mark::Turn));
+    let (mut net_in, rop) = (net_in(), |from| request(from, Kind::Rop, 2, &[4]));
     offer(&mut net_in, port, &rop(9));
     assert_eq!(offer(&mut net_in, port, &rop(8)).0.first(), Some(&Mark::Busy.code()));
 }

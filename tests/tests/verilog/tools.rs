@@ -69,23 +69,11 @@ fn an_emitted_block_works_inside_a_plain_design() {
     fs::write(folder.path().join("fma.v"), emit(Top::named("fma").unwrap(), "1x1x1").verilog)
         .unwrap();
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/verilog/horner.v");
-    assert!(
-        Tool::ICARUS
-            .command()
-            .unwrap()
-            .current_dir(&folder)
-            .args([example, "fma.v"])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let printed = std::process::Command::new("vvp")
-        .current_dir(&folder)
-        .arg("a.out")
-        .output()
-        .unwrap()
-        .stdout;
+    let run = |tool: Tool, arguments: &[&str]| {
+        tool.run(tool.command().unwrap().current_dir(&folder).args(arguments)).unwrap()
+    };
+    run(Tool::ICARUS, &[example, "fma.v"]);
     let due = [2.0_f32, 2.5, 3.0, 3.5]
         .map(|x| format!("{:08x}\n", (2.0 * x * x + 3.0 * x + 1.0).to_bits()));
-    assert_eq!(String::from_utf8(printed).unwrap(), due.concat());
+    assert_eq!(run(Tool::VVP, &["a.out"]), due.concat());
 }

@@ -7,6 +7,15 @@ mod port;
 
 use std::thread;
 
+use troop_afapi::{Group, Result};
+
+type Call = fn(&mut Group) -> Result<()>;
+
+/// Why a process could not join.
+fn refusal(joined: Result<Group>) -> String {
+    joined.err().expect("an error").to_string()
+}
+
 /// Runs `work` for each of `nproc` processes, a thread each.
 fn together<T: Send>(nproc: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     thread::scope(|threads| {

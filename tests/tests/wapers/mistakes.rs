@@ -1,12 +1,10 @@
 //! Processes that differ, with no launcher to tell them.
 
 use rstest::rstest;
-use troop_afapi::{Add, Group, Result, Settings};
+use troop_afapi::{Add, Group, Settings};
 use troop_model::Cable;
 
-use crate::together;
-
-type Call = fn(&mut Group) -> Result<()>;
+use crate::{Call, refusal, together};
 
 const SUM: Call = |it| it.reduce(Add, 1_i32).map(drop);
 
@@ -35,10 +33,7 @@ fn a_wire_finds_a_wrong_call(#[case] odd: Call, #[case] name: &str) {
 fn a_wire_finds_a_wrong_size() {
     let cable = Cable::new(2, false);
     let said = together(2, |iproc| {
-        Group::on_station(cable.port(iproc), &Settings::new(iproc, 2 + iproc))
-            .err()
-            .unwrap()
-            .to_string()
+        refusal(Group::on_station(cable.port(iproc), &Settings::new(iproc, 2 + iproc)))
     });
     assert_eq!(
         said,
@@ -57,10 +52,7 @@ fn shared_memory_finds_a_wrong_size_or_number(
 ) {
     let name = format!("{}/{places:?}", std::process::id());
     let said = together(3, |at| {
-        Group::in_memory(&name, &Settings::new(places[at].0, places[at].1))
-            .err()
-            .unwrap()
-            .to_string()
+        refusal(Group::in_memory(&name, &Settings::new(places[at].0, places[at].1)))
     });
     assert_eq!(said, [expected; 3]);
 }

@@ -3,12 +3,12 @@
 use std::sync::mpsc::{Sender, channel};
 
 use rstest::rstest;
-use troop_afapi::{Group, Min, Result, Settings};
-use troop_bus::{Burst, Bus};
+use troop_afapi::{Group, Min, Settings};
+use troop_bus::{Burst, Bus, Result};
 use troop_model::Cable;
 use troop_spec::map::wapers::{CONTROL, Kind, MAP_HASH, ORDERS, order};
 
-use crate::together;
+use crate::{Call, refusal, together};
 
 struct Tapped<B> {
     port: B,
@@ -18,7 +18,7 @@ struct Tapped<B> {
 }
 
 impl<B: Bus> Bus for Tapped<B> {
-    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> troop_bus::Result<()> {
+    fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
         self.port.transfer(bursts)?;
         for burst in bursts {
             match burst {
@@ -34,18 +34,10 @@ impl<B: Bus> Bus for Tapped<B> {
         Ok(())
     }
 
-    fn wait(
-        &mut self,
-        address: u32,
-        mask: u32,
-        value: u32,
-        clocks: u64,
-    ) -> troop_bus::Result<Option<u32>> {
+    fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {
         self.port.wait(address, mask, value, clocks)
     }
 }
-
-type Call = fn(&mut Group) -> Result<()>;
 
 /// The bits and the bytes that a call of two processes takes, after they have made it so many times.
 fn cost(call: Call, before: u32, five_wires: bool) -> [u32; 2] {
@@ -109,6 +101,6 @@ fn a_group_that_has_left_holds_no_line() {
 #[case(1, "the WAPERS port has another register map")]
 fn a_strange_port_is_refused(#[case] hash: u32, #[case] why: &str) {
     let port = Tapped { port: Cable::new(1, false).port(0), orders: channel().0, hash: Some(hash) };
-    let refusal = Group::on_station(port, &Settings::new(0, 1)).err().unwrap().to_string();
-    assert!(refusal.starts_with(why), "{refusal}");
+    let said = refusal(Group::on_station(port, &Settings::new(0, 1)));
+    assert!(said.starts_with(why), "{said}");
 }

@@ -12,7 +12,7 @@ use troop_model::Cable;
 use troop_spec::map::wapers::{BLOCK, DATA};
 use troop_verify::aggregates::{ROUNDS, conform};
 
-use crate::together;
+use crate::{refusal, together};
 
 struct Card {
     port: Box<dyn Bus>,
@@ -69,8 +69,8 @@ fn each_kind_is_told_apart(#[values(Kind::Spp, Kind::Ps2, Kind::Epp, Kind::Ecp)]
 #[test]
 fn an_empty_or_unlikely_address_is_refused() {
     let empty = Card { kind: None, ..Card::new(&Cable::new(1, false), 0, Kind::Ps2) };
-    let refusal = Group::on_pc_port(empty, &Settings::new(0, 1)).err().unwrap();
-    assert_eq!(refusal.to_string(), "there is no parallel port at 0x378");
+    let said = refusal(Group::on_pc_port(empty, &Settings::new(0, 1)));
+    assert_eq!(said, "there is no parallel port at 0x378");
     assert_eq!(address(" 0X3BC").unwrap(), 0x3bc);
     assert!(
         ["378", "0x70", "0x379", "0xfffc", "0x10378", ""].iter().all(|it| address(it).is_err())

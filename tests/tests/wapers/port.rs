@@ -12,7 +12,7 @@ use troop_sim::{Cable, Options, Wiring};
 use troop_spec::map::wapers::*;
 
 use self::On::*;
-use crate::together;
+use crate::{refusal, together};
 
 /// Bare ports under Verilator, each on its own clock; the model's; or those of a cluster's stations.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -244,9 +244,8 @@ fn a_time_out_names_the_process_that_has_not_come() {
         Group::on_station(cable.port(0), &settings(0)),
         Group::in_memory("a time-out", &settings(0)),
     ];
-    let said = alone.map(|outcome| outcome.err().unwrap().to_string());
     assert_eq!(
-        said,
+        alone.map(refusal),
         ["p_init has waited 0.2 s for process 1", "p_init has waited 0.2 s for processes 1 and 2"]
     );
 }

@@ -3,7 +3,6 @@
 use anyhow::{Result, ensure};
 use rand::Rng;
 use troop_backend::Backend;
-use troop_fields::{Array, Kind};
 use troop_runtime::Stop;
 use troop_spec::{Mesh, isa::Flags};
 
@@ -18,6 +17,11 @@ const OPERANDS: usize = 256;
 const NODES: [u32; 3] = [2, 2, 2];
 
 type Exact = fn(f64) -> f64;
+type Oracle = fn([u32; 2]) -> Outcome;
+
+/// The formulas that `--strict` rounds correctly.
+const ROUNDED: [(&str, Oracle); 2] =
+    [("x / y", oracle::divide), ("sqrt(x)", |[x, _]| oracle::sqrt(x))];
 
 /// The functions that are within 2 ulp, and the size of a usual operand.
 const BOUNDED: [(&str, Exact, f32); 6] = [
@@ -47,11 +51,11 @@ fn evaluate(
         "real xs[{each}], ys[{each}], results[{each}], x, y; integer i
         do i = 0, {each} - 1; x = xs[i]; y = ys[i]; results[i] = {formula}; enddo"
     );
-    let mut machine = stations::load(backend, &stations::compile(&source, &options)?, 0)?;
-    let shape = [&NODES.map(|extent| extent as usize)[..], &[each]].concat();
+    let program = stations::compile(&source, &options)?;
+    let mut machine = stations::load(backend, stations::settings(0), &program, 0)?;
     for (side, name) in ["xs", "ys"].into_iter().enumerate() {
-        let words = pairs.iter().map(|pair| pair[side]).collect();
-        machine.write(name, &Array::new(Kind::Real, shape.clone(), words))?;
+        machine
+            .write_reals(name, &Vec::from_iter(pairs.iter().map(|it| f32::from_bits(it[side]))))?;
     }
     let stop = machine.resume(u64::MAX)?;
     ensure!(stop == Stop::Exit, "{formula} stops with {stop:?}");
@@ -111,11 +115,7 @@ fn check_bounded(name: &str, exact: Exact, operands: &[u32]) -> Result<()> {
 pub fn suite(seed: u64) -> Result<()> {
     let rng = &mut seeded(seed);
     let pairs: Vec<_> = (0..OPERANDS).map(|_| [corner(rng), corner(rng)]).collect();
-    for formula in ["x / y", "sqrt(x)"] {
-        let outcome = |pair: [u32; 2]| match formula {
-            "x / y" => oracle::divide(pair),
-            _ => oracle::sqrt(pair[0]),
-        };
+    for (formula, outcome) in ROUNDED {
         let mut cases: Vec<_> = pairs.iter().map(|&pair| (pair, outcome(pair))).collect();
         // Flags are sticky, so a node shows most when its cases raise the same.
         cases.sort_by_key(|(_, outcome)| outcome.flags.0);
@@ -146,12 +146,10 @@ mod tests {
     #[ignore = "reads IBM's FPgen vectors from TROOP_DATA"]
     fn fpgen_quotients_and_roots_match_on_verilator() {
         let nodes = NODES.iter().product::<u32>() as usize;
-        for (operation, formula) in [("/", "x / y"), ("V", "sqrt(x)")] {
+        for (operation, (formula, outcome)) in ["/", "V"].into_iter().zip(ROUNDED) {
             let case = |(operands, published): (Vec<u32>, Outcome)| {
-                let (pair, oracle) = match operands[..] {
-                    [x, y] => ([x, y], oracle::divide([x, y])),
-                    _ => ([operands[0], 0], oracle::sqrt(operands[0])),
-                };
+                let pair = [operands[0], operands.get(1).copied().unwrap_or(0)];
+                let oracle = outcome(pair);
                 let expected = fpgen::as_on_x86(&operands, published, oracle);
                 assert_eq!(oracle, expected, "the oracle on {operands:#010x?}");
                 (pair, expected)

@@ -4,7 +4,9 @@
 
 pub mod aggregates;
 pub mod arithmetic;
+mod blocks;
 pub mod distributed;
+mod draws;
 mod fifo;
 mod functions;
 mod junit;
@@ -17,7 +19,6 @@ pub mod regression;
 mod router;
 mod stations;
 mod suite;
-mod text;
 #[cfg(test)]
 mod tube;
 mod wapers;

@@ -15,7 +15,7 @@ use troop_tnt::Farm;
 use crate::{Suite, Verdict, distributed, junit::junit};
 
 /// Between two writings of the report it works this many times as long as the last one took.
-const THRIFT: u32 = 20;
+const WORK_PER_REPORT: u32 = 20;
 
 /// Whoever is told of a regression while it goes on.
 pub trait Observer {
@@ -127,7 +127,7 @@ impl Tally<'_> {
             troop_fields::write_atomically(path, junit(self.cases, &self.verdicts)?.as_bytes())
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        self.reported = (self.verdicts.len(), Instant::now() + THRIFT * start.elapsed());
+        self.reported = (self.verdicts.len(), Instant::now() + WORK_PER_REPORT * start.elapsed());
         Ok(())
     }
 }

@@ -24,16 +24,12 @@ pub fn compile_and_link(source: &str, options: &troop_tao::Options) -> Result<Pr
     Ok(troop_object::link(&[("case.iar".into(), module)])?)
 }
 
-/// The seed also chooses the model's vectors and tiles.
-pub fn load(backend: &Backend, program: &Program, seed: u64) -> Result<Machine<Box<dyn Bus>>> {
-    load_with(backend, settings(seed), program, seed)
-}
-
+/// The model's vectors and tiles, as a seed chooses them.
 pub fn settings(seed: u64) -> Settings {
     crate::pick(&mut crate::seeded(seed), &Settings::every())
 }
 
-pub fn load_with(
+pub fn load(
     backend: &Backend,
     settings: Settings,
     program: &Program,

@@ -8,7 +8,11 @@ use std::{
 
 use anyhow::{Result, bail};
 
-use crate::{arithmetic, functions, programs, stations};
+use crate::{
+    arithmetic, functions,
+    programs::{self, Beside},
+    stations,
+};
 
 /// A kind of random case.
 #[derive(Debug)]
@@ -50,7 +54,7 @@ pub const SUITES: &[Suite] = &[
     Suite {
         name: "machine",
         about: "900 random words and host traffic on a whole station, against the model",
-        check: crate::machine::check,
+        check: |seed| crate::machine::run(seed).map(drop),
     },
     Suite {
         name: "functions",
@@ -60,9 +64,13 @@ pub const SUITES: &[Suite] = &[
     Suite {
         name: "compiler",
         about: "a random TAO program on three meshes: reference interpreter and model",
-        check: programs::compiler_suite,
+        check: |seed| programs::suite(seed, Beside::Nothing),
     },
-    Suite { name: "tao", about: "the same, and on Verilator", check: programs::tao_suite },
+    Suite {
+        name: "tao",
+        about: "the same, and on Verilator",
+        check: |seed| programs::suite(seed, Beside::Verilator),
+    },
     Suite {
         name: "large",
         about: "a random TAO program with long loops, on up to 567 nodes: reference interpreter and model",
@@ -145,16 +153,16 @@ pub(crate) fn assert_passes(name: &str, seeds: std::ops::RangeInclusive<u64>) {
 mod tests {
     use super::*;
 
-    fn run(check: fn(u64) -> Result<()>) -> Result<Option<String>> {
-        Ok(Suite { name: "toy", about: "", check }.run(7)?.failure)
+    fn toy(check: fn(u64) -> Result<()>) -> Suite {
+        Suite { name: "toy", about: "", check }
     }
 
     #[test]
     fn a_failure_or_a_panic_ends_with_its_replay_command() {
         let replay = "replay: troop regress --suite toy --seed 7 --seeds 1";
-        let failed = run(|seed| bail!("{seed} differs")).unwrap();
+        let failed = toy(|seed| bail!("{seed} differs")).run(7).unwrap().failure;
         assert_eq!(failed, Some(format!("7 differs\n{replay}")));
-        let panicked = run(|seed| panic!("{seed} is odd")).unwrap();
+        let panicked = toy(|seed| panic!("{seed} is odd")).run(7).unwrap().failure;
         assert_eq!(panicked, Some(format!("panic: 7 is odd\n{replay}")));
     }
 
@@ -167,20 +175,15 @@ mod tests {
     fn a_case_is_recorded_if_it_starts_a_simulator() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("case.vcd");
-        assert!(
-            !Suite { name: "toy", about: "", check: |_| bail!("no") }.record(1, &path).unwrap()
-        );
-        assert!(
-            Suite { name: "toy", about: "", check: crate::fifo::suite }.record(1, &path).unwrap()
-        );
+        assert!(!toy(|_| bail!("no")).record(1, &path).unwrap());
+        assert!(toy(crate::fifo::suite).record(1, &path).unwrap());
         let waveform = std::fs::read_to_string(path).unwrap();
         assert!(waveform.contains("half_full") && waveform.matches("\n#").count() >= 200_000);
     }
 
     #[test]
     fn a_missing_tool_is_no_verdict() {
-        assert!(
-            run(|_| Err(troop_sim::Error::Missing(troop_sim::Tool::VERILATOR).into())).is_err()
-        );
+        let missing = toy(|_| Err(troop_sim::Error::Missing(troop_sim::Tool::VERILATOR).into()));
+        assert!(missing.run(7).is_err());
     }
 }

@@ -2,7 +2,6 @@
 
 use rand::Rng;
 use troop_backend::Backend;
-use troop_fields::{Array, Kind};
 use troop_runtime::Stop;
 use troop_spec::Mesh;
 
@@ -33,11 +32,10 @@ fn the_tube_runs_heat_flow_as_the_model_and_the_host_do() {
         stations::compile(troop_tao::example("heat".as_ref()).unwrap(), &options).unwrap();
     let mut rng = seeded(1);
     let start: Vec<f32> = (0..N * N * N).map(|_| rng.random()).collect();
-    let input = Array::new(Kind::Real, vec![N; 3], start.iter().map(|x| x.to_bits()).collect());
 
     let [rtl, model] = [Backend::Verilator, Backend::Model].map(|backend| {
-        let mut machine = stations::load(&backend, &program, 0).unwrap();
-        machine.write("u", &input).unwrap();
+        let mut machine = stations::load(&backend, stations::settings(0), &program, 0).unwrap();
+        machine.write_reals("u", &start).unwrap();
         let mut lines = Vec::new();
         while let Stop::Output(line) = machine.resume(u64::MAX).unwrap() {
             lines.push(line);

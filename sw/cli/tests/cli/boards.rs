@@ -1,9 +1,8 @@
 //! `troop run`, `probe` and `flash`, with `troop serve` in place of a board.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{Read, Write},
-    os::unix::fs::PermissionsExt,
     process::Stdio,
     time::Duration,
 };
@@ -107,9 +106,8 @@ fn flash_hands_the_bitstream_to_the_loader() {
     let flash = || Outcome::of(user.command("flash . --device tty").env("PATH", user.path("")));
     flash().assert_fails(1, "cannot run openFPGALoader");
 
-    user.save("openFPGALoader", "#!/bin/sh\nprintf '%s|' \"$@\" > arguments");
-    fs::set_permissions(user.path("openFPGALoader"), PermissionsExt::from_mode(0o755)).unwrap();
+    user.script("openFPGALoader", "printf '%s|' \"$@\" > arguments");
     flash().ok();
-    let given = String::from_utf8(user.open("arguments")).unwrap();
+    let given = user.text("arguments");
     assert!(given.starts_with("--board|ulx3s|--device|tty|/") && given.ends_with("/a b.bit|"));
 }

@@ -1,7 +1,7 @@
 //! Boards cabled together under `troop serve`, each on its own clock.
 
 use rstest::rstest;
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::{
@@ -48,8 +48,7 @@ fn a_c_program_and_network_traffic_pass(
     assert_eq!(["sent", "delivered"].map(|key| &report[key]), [40, 40]);
 
     // It fails if two drivers have ever disagreed.
-    kill_process(Pid::from_child(&server.0), Signal::TERM).unwrap();
-    assert!(server.0.wait().unwrap().success());
+    assert!(server.stop(Signal::TERM).success());
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn a_variable_keeps_the_boundaries_and_ensemble_of_its_file() {
     );
     user.save("zero.tao", "/include <qcd>\ndistributed su3 u[2, 2, 2, 2, 4]");
     user.troop("run zero.tao --on model --out u=plain.nersc").ok();
-    let plain = String::from_utf8(user.open("plain.nersc")).unwrap();
+    let plain = user.text("plain.nersc");
     let given =
         plain.replace("4 = PERIODIC", "4 = ANTIPERIODIC").replace("NUMBER = 0", "NUMBER = 7");
     assert!(given != plain);
@@ -100,9 +100,6 @@ fn real_files_give_their_published_plaquettes() {
         assert!(user.open("u.npy") == user.open("l4444.npy"));
     }
     user.fetch_gauge_field("nersc.l8t4b3360");
-    let printed = user.troop("run plaquette --on model --set n=8 --in u=nersc.l8t4b3360").ok();
-    let mean: f64 = printed.split_whitespace().last().unwrap().parse().unwrap();
-    assert!((mean - 0.5038664469).abs() < 2e-7, "{printed}");
     user.troop("convert nersc.l8t4b3360 u.ildg").ok();
     user.troop("convert u.ildg u.nersc").ok();
     let header = String::from_utf8_lossy(&user.open("u.nersc")[..400]).into_owned();

@@ -1,7 +1,5 @@
 //! The report of `troop regress`.
 
-use std::fs;
-
 use quick_junit::Report;
 use rstest::rstest;
 use rustix::process::Signal;
@@ -9,7 +7,7 @@ use rustix::process::Signal;
 use crate::user::{Server, User};
 
 fn report(user: &User) -> Report {
-    Report::deserialize_from_str(&fs::read_to_string(user.path("j.xml")).unwrap()).unwrap()
+    Report::deserialize_from_str(&user.text("j.xml")).unwrap()
 }
 
 #[rstest]

@@ -86,10 +86,8 @@ fn one_runs_output_is_the_next_ones_input_on_any_mesh() {
 #[case::accented_comments(|text: &str| text.replace('\n', " !! déjà vu\n"))]
 #[case::no_last_newline(|text: &str| text.trim_end().into())]
 fn a_source_as_people_save_it(#[case] saved: fn(&str) -> String) {
-    let user = User::new();
     let source = "real x\ninteger i\ndo i = 1, 3\n  x = x + ...\n  i * 1e1\nenddo\nwrite x\n";
-    user.save("sum.tao", saved(source));
-    assert_eq!(user.troop("run sum.tao --on model").ok(), "60.0\n");
+    assert_eq!(User::with(saved(source)).troop("run p.tao --on model").ok(), "60.0\n");
 }
 
 #[test]
@@ -102,10 +100,9 @@ fn latin_1_may_stand_in_a_comment_but_not_in_a_string() {
 
 #[test]
 fn a_waveform_shows_the_result_on_the_bus() {
-    let user = User::new();
-    user.save("product.tao", "real x\nx = node_id + 3\nwrite x * x");
-    assert_eq!(user.troop("run product.tao --mesh 1x1x1 --vcd waves.vcd").ok(), "9.0\n");
-    let waves = String::from_utf8(user.open("waves.vcd")).unwrap();
+    let user = User::with("real x\nx = node_id + 3\nwrite x * x");
+    assert_eq!(user.troop("run p.tao --mesh 1x1x1 --vcd waves.vcd").ok(), "9.0\n");
+    let waves = user.text("waves.vcd");
     let declared = waves.lines().find(|line| line.contains(" wb_dat_r ")).unwrap();
     let code = declared.split_whitespace().nth(3).unwrap();
     assert!(waves.contains(&format!("\nb{:032b} {code}\n", 9f32.to_bits())));
@@ -113,25 +110,21 @@ fn a_waveform_shows_the_result_on_the_bus() {
 
 #[test]
 fn ctrl_c_halts_the_machine_and_says_where() {
-    let user = User::new();
-    user.save("forever.tao", "real x\nwrite \"begun\"\nwhile (all(x == 0))\nendwhile");
-    let mut command = user.command("run forever.tao --on model --out x=x.npy");
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
-    let process = rustix::process::Pid::from_child(&child);
-    rustix::process::kill_process(process, rustix::process::Signal::INT).unwrap();
-    let output = child.wait_with_output().unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(said.starts_with("error: forever.tao:") && said.contains("interrupted"), "{said}");
-    assert_eq!((output.status.code(), user.files()), (Some(1), 1));
+    let user = User::with("real x\nwrite \"begun\"\nwhile (all(x == 0))\nendwhile");
+    let mut command = user.command("run p.tao --on model --out x=x.npy");
+    let mut run = Server(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+    BufReader::new(run.0.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    let status = run.stop(rustix::process::Signal::INT);
+    let said = std::io::read_to_string(run.0.stderr.as_mut().unwrap()).unwrap();
+    assert!(said.starts_with("error: p.tao:") && said.contains("interrupted"), "{said}");
+    assert_eq!((status.code(), user.files()), (Some(1), 1));
 }
 
 #[test]
 fn cold_runs_at_once_outlive_one_that_is_killed_while_it_builds() {
-    let user = User::new();
-    user.save("one.tao", "write 1.0");
+    let user = User::with("write 1.0");
     let command = || {
-        let mut command = user.command("run one.tao --mesh 1x1x1");
+        let mut command = user.command("run p.tao --mesh 1x1x1");
         command.env("TROOP_CACHE", user.path("cache"));
         command
     };

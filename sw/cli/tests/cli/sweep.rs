@@ -35,7 +35,7 @@ fn it_writes_a_table_and_a_plot_and_names_the_run_that_fails() {
          13,1.0,169.0,p.tao:2:5: assertion failed: unlucky\n13,0.5,42.25,\n"
     );
     assert!(user.open("sweep.csv") == outcome.out.as_bytes());
-    assert!(String::from_utf8(user.open("sweep.svg")).unwrap().contains("k = 0.5"));
+    assert!(user.text("sweep.svg").contains("k = 0.5"));
 
     sweep(&user, "--over n=13").assert_fails(1, "no run has ended well");
     sweep(&user, "--over m=1:2").assert_fails(1, "the program has no constant `m`");
@@ -204,7 +204,7 @@ fn a_constant_has_one_type_throughout() {
 #[case::made("\"x\", mod(n, 2)", Some("both use x1,"))]
 #[case::own("\"x\", n", None)]
 fn runs_share_no_file_that_is_saved_to(#[case] name: &str, #[case] refusal: Option<&str>) {
-    let user = User::with(&format!(
+    let user = User::with(format!(
         "constant n = 1; real x, y; x = n; save x to {name}; load y from {name}; write \"y\", y"
     ));
     let outcome = sweep(&user, "--over n=1:3");
@@ -248,15 +248,12 @@ fn one_that_is_stopped_leaves_its_finished_rows(
 )]
 #[case::one_prefix(r#"write "end: mean", n, "+-", 7"#, "n,mean,mean +-\n1,1,7\n2,2,7\n")]
 fn a_column_has_one_quantity(#[case] source: &str, #[case] table: &str) {
-    assert_eq!(
-        sweep(&User::with(&format!("constant n = 1\n{source}")), "--over n=1:2").ok(),
-        table
-    );
+    assert_eq!(sweep(&User::with(format!("constant n = 1\n{source}")), "--over n=1:2").ok(), table);
 }
 
 #[rstest]
 fn a_run_that_has_replaced_what_it_loaded_is_done(#[values("x", "./x")] name: &str) {
-    let user = User::with(&format!(
+    let user = User::with(format!(
         r#"constant n = 1; real x; load x from "x", n; x = x + n; save x to "{name}", n; write "x", x"#
     ));
     user.save("zero.tao", "real x");

@@ -1,6 +1,6 @@
 //! The taskbag from C, over ssh and across hosts.
 
-use std::{env, fs, os::unix::fs::PermissionsExt, process::Command};
+use std::{env, fs, process::Command};
 
 use rstest::rstest;
 
@@ -40,23 +40,15 @@ fn clients_start_elsewhere_with_no_secret_on_a_command_line(
     #[case] typed: &str,
     #[case] places: &str,
 ) {
-    let user = User::new();
+    let user = User::with(SQUARES);
     let odd = user.path("it's $(touch hacked) here");
     fs::create_dir(&odd).unwrap();
     std::os::unix::fs::symlink(TROOP, odd.join("troop")).unwrap();
-    for (name, script) in [
-        (
-            "ssh",
-            r#"shift 6; [ "$2" = uptime ] && exec echo load 0; echo "$@" >>"$LOG"; cd /; exec sh -c "$2""#,
-        ),
-        ("srun", r#"shift 2; echo "$@" >>"$LOG"; shift; exec "$@""#),
-    ] {
-        user.save(name, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(user.path(name), fs::Permissions::from_mode(0o755)).unwrap();
-    }
+    let ssh = r#"shift 6; [ "$2" = uptime ] && exec echo load 0; echo "$@" >>"$LOG"; cd /; exec sh -c "$2""#;
+    user.script("ssh", ssh);
+    user.script("srun", r#"shift 2; echo "$@" >>"$LOG"; shift; exec "$@""#);
     user.save("hosts", "ann@a\r\nb slots=2\r\n");
     user.save("typed", typed);
-    user.save("p.tao", SQUARES);
     let mut command =
         user.command(&format!("sweep p.tao --on model --over n=1:12 {options} --client"));
     command.arg(odd.join("troop")).env("TNT_SECRET", "hush").env("LOG", user.path("log"));
@@ -64,7 +56,7 @@ fn clients_start_elsewhere_with_no_secret_on_a_command_line(
     let output = command.stdin(fs::File::open(user.path("typed")).unwrap()).output().unwrap();
     assert!(output.stdout.ends_with(b"\n12,144.0\n"), "{output:?}");
 
-    let log = String::from_utf8(user.open("log")).unwrap();
+    let log = user.text("log");
     let mut started: Vec<_> = log.lines().filter_map(|line| line.split(' ').next()).collect();
     started.sort_unstable();
     assert!(
@@ -80,16 +72,8 @@ fn three_hosts_with_a_sub_server_and_a_cut_link_return_each_result_once() {
     user.save("count.tao", "constant n = 0; real x; integer i; do i = 1, 1000000; x = x + 1; enddo; write \"total\", x + n");
     user.save("hosts.sh", include_str!("hosts.sh"));
     let mut command = Command::new("timeout");
-    command.args([
-        "120",
-        "unshare",
-        "--map-root-user",
-        "--net",
-        "--mount",
-        "bash",
-        "hosts.sh",
-        TROOP,
-    ]);
+    command.args(["120", "unshare", "--map-root-user", "--net", "--mount"]);
+    command.args(["bash", "hosts.sh", TROOP]);
     let rows = (1..=40).map(|n| format!("{n},{}.0\n", 1_000_000 + n));
     assert_eq!(
         Outcome::of(command.current_dir(user.path(""))).ok(),

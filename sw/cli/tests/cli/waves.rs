@@ -51,8 +51,7 @@ fn the_waveform_has_exactly_the_attempts_that_the_drivers_saw() {
     );
 
     // Every signal that the save file names is in the waveform.
-    let [vcd, save] =
-        ["net.vcd", "net.gtkw"].map(|name| String::from_utf8(user.open(name)).unwrap());
+    let [vcd, save] = ["net.vcd", "net.gtkw"].map(|name| user.text(name));
     let signals = save
         .split_whitespace()
         .filter_map(|word| word.split_once("stations_2.net_0.net_out.attempts."));

@@ -58,7 +58,8 @@ fn speeds(mesh: Mesh, icarus: bool, notify: fn(&str)) -> Result<Speeds> {
 
     notify(&format!("timing a {mesh} mesh"));
     let design = emit(troop_hdl::Station::new(&config), "station");
-    let (rust, cpp) = (Player::Troop(config), Player::bare(&design)?);
+    let rust = Player::Troop(config);
+    let cpp = Player::Bare(troop_sim::build_program(&design, include_str!("bare.cpp"))?);
     let turn = |player: &Player, passes: u32| rate(player, mesh, passes.div_ceil(mesh.nodes()));
     let rounds = (0..ROUNDS).map(|_| Ok([turn(&rust, PASSES)?, turn(&cpp, PASSES)?]));
     let rounds = rounds.collect::<Result<Vec<_>>>()?;

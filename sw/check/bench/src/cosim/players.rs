@@ -24,10 +24,6 @@ pub enum Player {
 }
 
 impl Player {
-    pub fn bare(design: &Design) -> Result<Self> {
-        Ok(Self::Bare(troop_sim::build_program(design, include_str!("bare.cpp"))?))
-    }
-
     pub fn icarus(design: &Design) -> Result<Self> {
         let folder = TempDir::new()?;
         let verilog = [&design.verilog, include_str!("player.v")].concat();

@@ -20,7 +20,7 @@ pub struct Case {
     /// Its name in C, its two inputs and its output.
     names: [&'static str; 4],
     sizes: &'static [(&'static str, u32)],
-    mesh: [u32; 3],
+    pub mesh: [u32; 3],
     repeats: u32,
 }
 
@@ -49,10 +49,6 @@ pub const CASES: [Case; 2] = [
 ];
 
 impl Case {
-    pub fn on(self, mesh: [u32; 3]) -> Self {
-        Self { mesh, ..self }
-    }
-
     pub fn gigaflops(self, seconds: f64) -> f64 {
         let sites = self.mesh.iter().product::<u32>() * SITES;
         1e-9 * f64::from(self.kernel.flops) * f64::from(sites) * f64::from(self.repeats) / seconds

@@ -87,7 +87,9 @@ impl Model {
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let mut least = [f64::INFINITY; 2];
         for at in (0..ROUNDS).flat_map(|_| [0, 1]) {
-            least[at] = least[at].min(CASES[0].on(SCALED[at]).on_model(1)?.seconds);
+            let mut case = CASES[0];
+            case.mesh = SCALED[at];
+            least[at] = least[at].min(case.on_model(1)?.seconds);
         }
         Ok(Self {
             vectors: troop_backend::Settings::from_env()?.vectors.to_string(),

@@ -67,20 +67,17 @@ impl Link {
             theirs = theirs
                 .and_then(|so_far| Some([so_far, peer().inspect_err(left_out).ok()?].concat()));
         }
+        let series = |points: &[usize], trips: &dyn Fn(usize) -> Result<Vec<f64>>| {
+            points.iter().map(|&it| Ok((it, Latency::of(trips(it)?)))).collect::<Result<_>>()
+        };
         Ok(Self {
             name,
             one: Latency::of(own),
             peer_name,
             peer: theirs.map(Latency::of),
             one_of_many: Latency::of(trips(100_000, 48, 1)?),
-            by_size: SIZES
-                .iter()
-                .map(|&it| Ok((it, Latency::of(trips(1, it, 1)?))))
-                .collect::<Result<_>>()?,
-            by_news: NEWS
-                .iter()
-                .map(|&it| Ok((it, Latency::of(trips(128, 48, it)?))))
-                .collect::<Result<_>>()?,
+            by_size: series(&SIZES, &|bytes| trips(1, bytes, 1))?,
+            by_news: series(&NEWS, &|news| trips(128, 48, news))?,
         })
     }
 }
@@ -94,12 +91,8 @@ impl Msm {
             || trips::iceoryx2(notify),
             notify,
         )?;
-        Ok(Self {
-            links: [
-                shm,
-                Link::measure(["UDP", "bare UDP"], &trips::over_udp()?, trips::bare_udp, notify)?,
-            ],
-        })
+        let udp = Link::measure(["UDP", "bare UDP"], &trips::over_udp()?, trips::bare_udp, notify)?;
+        Ok(Self { links: [shm, udp] })
     }
 
     /// The two experiments side by side, as SVG.

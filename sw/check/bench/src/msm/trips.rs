@@ -17,16 +17,21 @@ const IDS: [i64; 2] = [254, 255];
 /// The trips that fit in this time, after those that fit in a quarter of it.
 const TIME: Duration = Duration::from_millis(60);
 
-/// Times `trip`, which is told its number; the last has the number 0.
-fn time(mut trip: impl FnMut(u32)) -> Vec<f64> {
-    let (since, mut times) = (Instant::now(), Vec::with_capacity(1 << 20));
-    for number in (1..).take_while(|_| since.elapsed() < TIME + TIME / 4) {
-        let start = Instant::now();
-        trip(number);
-        times.extend((start - since > TIME / 4).then(|| start.elapsed().as_nanos() as f64));
-    }
-    trip(0);
-    times
+/// Times `trip`, which is told its number, while another thread does `echo`, which gives it. The last is 0.
+fn time(mut trip: impl FnMut(u32), mut echo: impl FnMut() -> u32 + Send) -> Vec<f64> {
+    thread::scope(|threads| {
+        threads.spawn(|| while echo() != 0 {});
+        // MSM's first frame writes the whole card.
+        trip(u32::MAX);
+        let (since, mut times) = (Instant::now(), Vec::with_capacity(1 << 20));
+        for number in (1..).take_while(|_| since.elapsed() < TIME + TIME / 4) {
+            let start = Instant::now();
+            trip(number);
+            times.extend((start - since > TIME / 4).then(|| start.elapsed().as_nanos() as f64));
+        }
+        trip(0);
+        times
+    })
 }
 
 /// Each thread's own loopback address, which no other run has.
@@ -78,26 +83,15 @@ pub fn msm(settings: &Settings, shape: Shape, changed: usize) -> Result<Vec<f64>
     };
     let readers = (reader(a, b)?, reader(b, a)?);
     let (mut first, mut echo) = (side(readers.0, a, b)?, side(readers.1, b, a)?);
-    let mut trip = |number| {
+    let trip = |number| {
         first.send(number);
         assert_eq!(first.receive(), number);
     };
-    Ok(thread::scope(|threads| {
-        threads.spawn(|| {
-            echo_all(|| {
-                let number = echo.receive();
-                echo.send(number);
-                number
-            });
-        });
-        // The first frame writes the whole card.
-        trip(u32::MAX);
-        time(trip)
+    Ok(time(trip, || {
+        let number = echo.receive();
+        echo.send(number);
+        number
     }))
-}
-
-fn echo_all(mut answer: impl FnMut() -> u32) {
-    while answer() != 0 {}
 }
 
 /// 48 bytes each way on sockets that are polled, with each datagram acknowledged.
@@ -115,18 +109,14 @@ pub fn bare_udp() -> Result<Vec<f64>> {
         while sockets[side].send(&words[0]).is_err() {}
         u32::from_ne_bytes(words[0])
     };
-    Ok(thread::scope(|threads| {
-        threads.spawn(|| {
-            echo_all(|| {
-                let number = receive(1);
-                send(1, number);
-                number
-            });
-        });
-        time(|number| {
-            send(0, number);
-            assert_eq!(receive(0), number);
-        })
+    let trip = |number| {
+        send(0, number);
+        assert_eq!(receive(0), number);
+    };
+    Ok(time(trip, || {
+        let number = receive(1);
+        send(1, number);
+        number
     }))
 }
 

@@ -104,18 +104,10 @@ impl fmt::Display for Tao {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "tao: whole runs on the Verilog of a {MESH} mesh")?;
         writeln!(f, "kernel           words    cycles  clocks a site  of peak  ceiling  at -O1")?;
-        for Row {
-            name,
-            program_words,
-            cycles,
-            clocks_per_site,
-            efficiency,
-            ceiling,
-            efficiency_at_o1,
-        } in &self.kernels
-        {
+        for row in &self.kernels {
+            let Row { name, program_words, cycles, clocks_per_site, .. } = row;
             let [ours, ceiling, plain] =
-                [efficiency, ceiling, efficiency_at_o1].map(|share| 100.0 * share);
+                [row.efficiency, row.ceiling, row.efficiency_at_o1].map(|share| 100.0 * share);
             writeln!(
                 f,
                 "{name:16}{program_words:6}{cycles:10}{clocks_per_site:15.2}{ours:8.1}%{ceiling:8.1}%{plain:7.1}%"

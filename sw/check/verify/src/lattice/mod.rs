@@ -1,6 +1,5 @@
 //! Random `<lattice>` programs, on meshes from 1 to 2,048 nodes, against an oracle that has no mesh.
 
-mod draws;
 mod generate;
 mod oracle;
 mod print;
@@ -21,7 +20,7 @@ use self::{
     oracle::{Outcome, interpret},
     syntax::{FIELDS, Program, Statement},
 };
-use crate::{SeededRng, pick, seeded, stations, suite::catching};
+use crate::{SeededRng, blocks::remove, pick, seeded, stations, suite::catching};
 
 /// A program runs on a mesh of each of these sizes, and on the largest that divides its lattice.
 const NODES: [RangeInclusive<u32>; 5] = [1..=1, 2..=8, 9..=64, 65..=255, 256..=1024];
@@ -37,7 +36,6 @@ const REFUSAL: &str = "depend on the order of sites";
 const CARELESS: u64 = 4;
 
 /// One way to compile and run a program.
-#[derive(Clone)]
 struct Trial {
     mesh: Mesh,
     strict: bool,
@@ -62,7 +60,7 @@ impl Trial {
         options.strict = self.strict;
         let compiled = stations::compile(&program.to_string(), &options)?;
         let mut machine =
-            stations::load_with(&self.backend, Settings::default(), &compiled, program.seed)?;
+            stations::load(&self.backend, Settings::default(), &compiled, program.seed)?;
         for ((name, _), reals) in FIELDS.iter().zip(oracle::inputs(program)) {
             machine.write_reals(name, &reals)?;
         }
@@ -111,7 +109,7 @@ impl Trial {
         let (mut least, mut at) = (program.clone(), 0);
         loop {
             let mut smaller = least.clone();
-            if !remove(&mut smaller.body, &mut { at }) {
+            if !remove(&mut smaller.body, &mut { at }, 1, Statement::blocks) {
                 break;
             }
             match catching(|| self.run(&smaller, &interpret(&smaller))) {
@@ -123,21 +121,6 @@ impl Trial {
         let level = self.level.map(|it| format!(" -O{}", it as u8)).unwrap_or_default();
         bail!("{error:#}\nwith --mesh {}{mode}{level}, in this program:\n{least}", self.mesh)
     }
-}
-
-/// Removes the statement that comes `at` in the text, if there are that many.
-fn remove(body: &mut Vec<Statement>, at: &mut usize) -> bool {
-    for index in 0..body.len() {
-        if *at == 0 {
-            body.remove(index);
-            return true;
-        }
-        *at -= 1;
-        if body[index].blocks().into_iter().any(|inner| remove(inner, at)) {
-            return true;
-        }
-    }
-    false
 }
 
 /// All that divide the lattice.

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 
 use rand::Rng;
 
-use super::{
+use super::syntax::*;
+use crate::{
     draws::{Key, Stream},
-    syntax::*,
+    seeded,
 };
-use crate::seeded;
 
 /// Each field's reals, in the order of a file.
 pub type Fields = [Vec<f32>; FIELDS.len()];

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::syntax::*;
-use crate::text::{indented, list};
+use crate::blocks::{indented, list, masked};
 
 const AXES: [char; 4] = ['x', 'y', 'z', 't'];
 
@@ -98,11 +98,7 @@ impl Display for Statement {
             }
             Self::Sweep(sweep) => write!(f, "{sweep}"),
             Self::Where { less: [a, b], then, otherwise } => {
-                write!(f, "where ({a} < {b})\n{}", indented(then))?;
-                if !otherwise.is_empty() {
-                    write!(f, "elsewhere\n{}", indented(otherwise))?;
-                }
-                f.write_str("endwhere")
+                f.write_str(&masked(format!("{a} < {b}"), then, otherwise))
             }
             Self::Store(element, value) => write!(f, "{element} = {value}"),
             Self::Set(scalar, value) => write!(f, "{scalar} = {value}"),

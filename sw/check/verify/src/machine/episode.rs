@@ -12,7 +12,7 @@ use troop_spec::{
 use super::{
     Coverage,
     lockstep::{Lockstep, await_halt},
-    path::{Carried, Path},
+    path::Path,
     traffic::{self, Moment},
 };
 use crate::{SeededRng, pick};
@@ -31,7 +31,7 @@ const LONG_RUN: u32 = 40;
 pub struct Case {
     lockstep: Lockstep,
     rng: SeededRng,
-    carried: Carried,
+    where_depth: u32,
     /// The case is cut short after this many words, and is the same up to there.
     limit: usize,
     pub words_run: usize,
@@ -42,9 +42,9 @@ pub struct Case {
 
 impl Case {
     pub fn new(config: &StationConfig, rng: SeededRng, limit: usize) -> Result<Self> {
-        let (carried, history, coverage) = Default::default();
+        let (where_depth, history, coverage) = Default::default();
         let lockstep = Lockstep::new(config, rng.clone().random())?;
-        Ok(Self { lockstep, rng, carried, limit, words_run: 0, history, coverage })
+        Ok(Self { lockstep, rng, where_depth, limit, words_run: 0, history, coverage })
     }
 
     pub fn episode(&mut self) -> Result<()> {
@@ -52,8 +52,8 @@ impl Case {
             return Ok(());
         }
         self.prepare()?;
-        let Self { lockstep, rng, carried, coverage, .. } = self;
-        let path = Path::lay(lockstep, SeededRng::from_rng(rng), carried, coverage)?;
+        let Self { lockstep, rng, where_depth, coverage, .. } = self;
+        let path = Path::lay(lockstep, SeededRng::from_rng(rng), where_depth, coverage)?;
         for &(pc, word) in &path {
             for (lane, bits) in (pc * LANES as u32..).zip(word.encode()?) {
                 lockstep.write(PROGRAM.at(lane), bits)?;
@@ -82,7 +82,7 @@ impl Case {
             traffic::damage(lockstep, rng, bits)?;
         }
         if rng.random_bool(0.4) {
-            self.carried.depth = 0;
+            self.where_depth = 0;
             lockstep.set(CONTROL, control::RESET.mask())
         } else {
             lockstep.set(PC, rng.random_range(0..lockstep.core.program_words / 2))

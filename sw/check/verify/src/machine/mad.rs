@@ -41,8 +41,8 @@ impl Path<'_> {
         }
         match word.op {
             MadOp::Test => self.ready.votes = Some(self.ready.in_words(timing::VOTE, VOTES)),
-            MadOp::Where => self.carried.depth += 1,
-            MadOp::Endwhere => self.carried.depth -= 1,
+            MadOp::Where => *self.depth += 1,
+            MadOp::Endwhere => *self.depth -= 1,
             _ => {}
         }
     }
@@ -60,7 +60,7 @@ impl Path<'_> {
         let mut word = MadWord { d: self.result(), a, b, c, ..MadWord::NOP };
         let is_ready = |register: MadReg| self.ready.mad.0[usize::from(register.0)].clock <= now;
         let digest = MadReg(FIRST_DIGEST + (now % timing::OPERATION) as u8);
-        let (depth, goal) = (self.carried.depth, self.bias.depth);
+        let (depth, goal) = (*self.depth, self.bias.depth);
         let nesting = if depth < goal { MadOp::Where } else { MadOp::Endwhere };
 
         word.op = match self.rng.random_range(0..20) {

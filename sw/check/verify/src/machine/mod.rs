@@ -32,11 +32,7 @@ const SHOWN: usize = 12;
 type Coverage = BTreeSet<&'static str>;
 
 /// Runs the case of this seed, which also chooses the mesh.
-pub(crate) fn check(seed: u64) -> Result<()> {
-    run(seed).map(drop)
-}
-
-fn run(seed: u64) -> Result<Coverage> {
+pub(crate) fn run(seed: u64) -> Result<Coverage> {
     let choice = (seed % MESHES.len() as u64) as usize;
     let (mesh, (node_words, data_words)) = (Mesh::new(MESHES[choice])?, MEMORIES[choice]);
     let ape = ApeConfig { mesh, node_words, program_words: PROGRAM_WORDS, data_words };

@@ -23,13 +23,6 @@ const WORDS: usize = 300;
 /// The free words that a path needs ahead of it to be sure of jumping out.
 pub const ROOM: u32 = 2 + DELAY_SLOTS;
 
-/// What one path leaves to the next.
-#[derive(Default)]
-pub struct Carried {
-    /// How deep `where` is nested.
-    pub depth: u32,
-}
-
 /// What sets one path apart from another.
 pub struct Bias {
     /// How likely a word is to hold a trap or a fault, where it could.
@@ -47,7 +40,8 @@ pub struct Path<'a> {
     pub rng: SeededRng,
     pub bias: Bias,
     pub ready: Readiness,
-    pub carried: &'a mut Carried,
+    /// How deep `where` is nested, which one path leaves to the next.
+    pub depth: &'a mut u32,
     pub coverage: &'a mut Coverage,
     pub z: [u32; ZReg::COUNT],
     pub pc: u32,
@@ -61,7 +55,7 @@ impl<'a> Path<'a> {
     pub fn lay(
         lockstep: &mut Lockstep,
         mut rng: SeededRng,
-        carried: &'a mut Carried,
+        depth: &'a mut u32,
         coverage: &'a mut Coverage,
     ) -> Result<Vec<(u32, Word)>> {
         let bias = Bias {
@@ -74,8 +68,7 @@ impl<'a> Path<'a> {
         let (ready, taken) =
             (Readiness::new(core.node_words), vec![false; core.program_words as usize]);
         let (z, pc, delay_slots) = Default::default();
-        let mut path =
-            Self { core, rng, bias, ready, carried, coverage, z, pc, delay_slots, taken };
+        let mut path = Self { core, rng, bias, ready, depth, coverage, z, pc, delay_slots, taken };
 
         let mut words = Vec::new();
         while words.len() < WORDS {

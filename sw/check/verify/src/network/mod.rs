@@ -54,6 +54,16 @@ impl Traffic {
         self.run_on(&mut Hosts::open(cluster)?, watch)
     }
 
+    /// The same, with what those status words say of the network's parts.
+    pub fn examine(&self, on: &dyn Cluster, watch: impl Fn(u64)) -> Result<(Report, Diagnosis)> {
+        let mut diagnosis = Diagnosis::new(on.topology());
+        let report = self.run(on, |done, statuses| {
+            watch(done);
+            diagnosis.extend(statuses.iter().copied());
+        })?;
+        Ok((report, diagnosis))
+    }
+
     fn run_on(
         &self,
         hosts: &mut Hosts<'_>,
@@ -71,14 +81,18 @@ impl Traffic {
         Ok(report)
     }
 
-    /// Runs it, and fails unless the faulty parts are named, and no others, and all has arrived once but what
-    /// was for a dead station.
-    fn check(&self, backend: &Backend, topology: Topology) -> Result<Report> {
+    /// Runs it on a new network, and gives what its status words say too.
+    fn diagnose(&self, backend: &Backend, stations: u32) -> Result<(Report, Diagnosis)> {
+        let topology = Topology::new(stations)?;
         let cluster = troop_backend::cluster(backend, topology, &Request::new(NETWORKED))?;
-        let mut diagnosis = Diagnosis::new(topology);
-        let report =
-            self.run(&*cluster, |_, statuses| diagnosis.extend(statuses.iter().copied()))?;
-        let messages = message::messages(self, topology.stations());
+        self.examine(&*cluster, drop)
+    }
+
+    /// Fails unless the faulty parts are named, and no others, and all has arrived once but what was for a dead
+    /// station.
+    fn check(&self, backend: &Backend, stations: u32) -> Result<Report> {
+        let (report, diagnosis) = self.diagnose(backend, stations)?;
+        let messages = message::messages(self, stations);
         let doomed =
             messages.filter(|it| self.faults.contains(&Fault::Station(it.to))).count() as u64;
         let planted = Vec::from_iter(self.faults.iter().filter_map(|fault| fault.part()));
@@ -88,8 +102,7 @@ impl Traffic {
                 && report.corrupted + report.duplicated == 0
                 && culprits.len() == planted.len()
                 && planted.iter().all(|part| culprits.contains(part)),
-            "{self:?} on {} stations:\n{report}\n{diagnosis}",
-            topology.stations()
+            "{self:?} on {stations} stations:\n{report}\n{diagnosis}"
         );
         Ok(report)
     }
@@ -101,5 +114,5 @@ pub(crate) fn suite(seed: u64) -> Result<()> {
     let cut = Some(Fault::Link(rng.random_range(0..16), rng.random_range(0..2)));
     let (broken, noise) = (if rng.random() { dead } else { cut }, Some(Fault::Noise(0.001)));
     let faults = [broken, noise].into_iter().flatten().filter(|_| rng.random()).collect();
-    Traffic { faults, ..Traffic::new(300, seed) }.check(&Backend::Verilator, topology).map(drop)
+    Traffic { faults, ..Traffic::new(300, seed) }.check(&Backend::Verilator, 16).map(drop)
 }

@@ -11,7 +11,7 @@ fn check_each(
 ) {
     for (seed, fault) in (1..).zip(faults) {
         let traffic = Traffic { faults: vec![fault], ..Traffic::new(messages, seed) };
-        let report = traffic.check(backend, Topology::new(stations).unwrap()).unwrap();
+        let report = traffic.check(backend, stations).unwrap();
         println!("{stations} stations, {fault:?}: {report}");
         assert!(report.attempts > messages);
     }
@@ -42,7 +42,7 @@ fn check_amid(noise: f64, backend: &Backend, stations: u32, faults: impl Iterato
     for (seed, fault) in (1..).zip(faults) {
         let (faults, messages) = (vec![fault, Fault::Noise(noise)], 10 * u64::from(stations));
         let traffic = Traffic { faults, ..Traffic::new(messages, seed) };
-        traffic.check(backend, Topology::new(stations).unwrap()).unwrap();
+        traffic.check(backend, stations).unwrap();
     }
 }
 
@@ -66,16 +66,12 @@ fn each_kind_of_fault_is_named_on_the_verilog(
 fn faults_do_not_hide_each_other(#[case] faults: &[&str]) {
     let faults = faults.iter().map(|it| it.parse().unwrap()).collect();
     let traffic = Traffic { faults, ..Traffic::new(400, 1) };
-    traffic.check(&Backend::Model, Topology::new(16).unwrap()).unwrap();
+    traffic.check(&Backend::Model, 16).unwrap();
 }
 
 /// The parts that are blamed, whatever has become of the messages.
 fn culprits(traffic: &Traffic, backend: &Backend, stations: u32) -> Vec<troop_net::Part> {
-    let topology = Topology::new(stations).unwrap();
-    let cluster = troop_backend::cluster(backend, topology, &Request::new(NETWORKED)).unwrap();
-    let mut diagnosis = Diagnosis::new(topology);
-    traffic.run(&*cluster, |_, statuses| diagnosis.extend(statuses.iter().copied())).unwrap();
-    diagnosis.verdict().culprits()
+    traffic.diagnose(backend, stations).unwrap().1.verdict().culprits()
 }
 
 /// The heavier rates make long frames fail hundreds of times on the same links.
@@ -114,19 +110,14 @@ fn a_crowd_with_noise_and_a_dead_router_gets_through(
 ) {
     let faults = ["router:1.0", "noise:0.001"].map(|it| it.parse().unwrap()).into();
     let traffic = Traffic { pattern, mix, faults, ..Traffic::new(200, 1) };
-    traffic.check(&Backend::Verilator, Topology::new(16).unwrap()).unwrap();
+    traffic.check(&Backend::Verilator, 16).unwrap();
 }
 
 /// Nearly nothing gets through this, but what does must be right.
 #[test]
 fn heavy_noise_corrupts_and_duplicates_nothing() {
-    let cluster = troop_backend::cluster(
-        &Backend::Verilator,
-        Topology::new(4).unwrap(),
-        &Request::new(NETWORKED),
-    );
     let traffic = Traffic { faults: vec![Fault::Noise(0.015)], ..Traffic::new(100, 1) };
-    let report = traffic.run(&*cluster.unwrap(), |_, _| {}).unwrap();
+    let (report, _) = traffic.diagnose(&Backend::Verilator, 4).unwrap();
     assert!(report.delivered > 30 && report.lost > 5, "{report}");
     assert_eq!(report.corrupted + report.duplicated, 0, "{report}");
 }
@@ -134,7 +125,7 @@ fn heavy_noise_corrupts_and_duplicates_nothing() {
 #[test]
 fn a_seed_repeats_to_the_clock() {
     let traffic = Traffic { faults: vec![Fault::Noise(0.001)], ..Traffic::new(60, 5) };
-    let run = || traffic.check(&Backend::Verilator, Topology::new(4).unwrap()).unwrap();
+    let run = || traffic.check(&Backend::Verilator, 4).unwrap();
     assert_eq!(run(), run());
 }
 

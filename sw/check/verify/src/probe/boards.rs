@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Instant};
 use anyhow::{Context, Result};
 use troop_bus::{
     Bus, identify,
-    serial::{Serial, Station},
+    serial::{BoardStation, Serial},
 };
 use troop_spec::map::{header::STATIONS, identity::identifier};
 
@@ -36,8 +36,8 @@ pub fn test_boards(paths: &[PathBuf], depth: Depth, print: Print) -> Result<()> 
     print("The self-test passed.".into())
 }
 
-fn board(name: &str, mut line: Serial, depth: Depth, print: Print) -> Result<Vec<Station>> {
-    let row = |name: &str, value: &str| print(format!("  {name:<27}{value}"));
+fn board(name: &str, mut line: Serial, depth: Depth, print: Print) -> Result<Vec<BoardStation>> {
+    let row = |name: &str, value: &str| print(format!("  {name:<29}{value}"));
     let start = Instant::now();
     let config = identify(&mut line)?;
     let milliseconds = start.elapsed().as_secs_f64() * 1e3;

@@ -1,43 +1,16 @@
 //! Tests a cable, by taking each pin low in turn and seeing which others follow.
 
-use std::fmt;
-
+use anyhow::{Result, bail, ensure};
 use troop_bus::{Burst, Bus, Step};
 use troop_spec::{
     map::{header::PINS, wapers::*},
     wapers::{FIRST_BUS_PIN, FIRST_RX_PIN, FIRST_TX_PIN, HEADER, mate},
 };
 
-use super::Error;
+use super::FAILED;
 
 /// Time for the slowest wire to rise: 80 µs at least.
 const RISE_CLOCKS: u64 = 8192;
-
-/// What a sound cable has. It prints in words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct CableReport {
-    /// The four WAPERS lines.
-    pub lines: bool,
-    /// The WAPERS bus.
-    pub bus: bool,
-    /// The network's four wires.
-    pub network: bool,
-}
-
-impl fmt::Display for CableReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [
-            (self.lines, "the WAPERS lines"),
-            (self.bus, "the bus"),
-            (self.network, "the network"),
-        ];
-        match Vec::from_iter(parts.iter().filter(|it| it.0).map(|it| it.1)) {
-            found if found.is_empty() => f.write_str("none: no wire joins them"),
-            found => f.write_str(&found.join(", ")),
-        }
-    }
-}
 
 /// Takes one output low, or none. Only for the bus does that drive other pins high.
 fn lower(board: &mut dyn Bus, pin: Option<usize>) -> troop_bus::Result<()> {
@@ -69,7 +42,7 @@ pub fn quieten(stations: &mut [impl Bus]) -> troop_bus::Result<()> {
 }
 
 /// Tests a header by itself, for pins that are stuck or joined.
-pub fn test_header(board: &mut dyn Bus) -> Result<(), Error> {
+pub fn test_header(board: &mut dyn Bus) -> Result<()> {
     let mut faults = Vec::new();
     for pin in [None].into_iter().chain((0..FIRST_TX_PIN).map(Some)) {
         lower(board, pin)?;
@@ -77,10 +50,7 @@ pub fn test_header(board: &mut dyn Bus) -> Result<(), Error> {
         let follows = low.extract_if(.., |it| Some(*it) == pin).count() > 0;
         match own {
             None if !low.is_empty() => {
-                return Err(Error::Faulty(format!(
-                    "{} stays low: it is shorted, or has no pull-up",
-                    names(&low)
-                )));
+                bail!("{FAILED}: {} stays low: it is shorted, or has no pull-up", names(&low))
             }
             Some(own) if !follows => faults.push(format!("{own} cannot be taken low")),
             Some(own) if !low.is_empty() => {
@@ -90,13 +60,12 @@ pub fn test_header(board: &mut dyn Bus) -> Result<(), Error> {
         }
     }
     lower(board, None)?;
-    if faults.is_empty() { Ok(()) } else { Err(Error::Faulty(faults.join("; "))) }
+    ensure!(faults.is_empty(), "{FAILED}: {}", faults.join("; "));
+    Ok(())
 }
 
-/// Tests the cable between two boards, and names each wire that is missing or misplaced.
-pub fn test_cable(
-    [(first, a), (second, b)]: [(&str, &mut dyn Bus); 2],
-) -> Result<CableReport, Error> {
+/// Says what the cable between two boards has, or names each wire that is missing or misplaced.
+pub fn test_cable([(first, a), (second, b)]: [(&str, &mut dyn Bus); 2]) -> Result<String> {
     // Each output, with its board's name, the other's, and the pins that follow it there.
     let mut traces = Vec::new();
     let mut trace = |pins, from: &mut dyn Bus, to: &mut dyn Bus, names: [_; 2]| {
@@ -113,23 +82,18 @@ pub fn test_cable(
     let [lines, bus, network] = parts
         .clone()
         .map(|part| traces.iter().any(|(pin, _, low)| part.contains(pin) && !low.is_empty()));
-    let wanted = |pin| {
-        parts
-            .iter()
-            .zip([lines || bus, bus, network])
-            .any(|(part, there)| there && part.contains(pin))
-    };
-    let faults = traces.iter().filter(|(pin, _, low)| wanted(pin) && *low != [mate(*pin)]).map(
-        |(pin, [from, to], low)| {
+    let (mut faults, wanted) = (Vec::new(), parts.iter().zip([lines || bus, bus, network]));
+    for (pin, [from, to], low) in &traces {
+        if wanted.clone().any(|(part, there)| there && part.contains(pin)) && *low != [mate(*pin)] {
             let (own, due) = (HEADER[*pin], HEADER[mate(*pin)]);
-            match &low[..] {
+            faults.push(match &low[..] {
                 [] => format!("the wire from {own} of {from} to {due} of {to} is missing"),
                 _ => format!("{own} of {from} leads to {} of {to}, not to {due}", names(low)),
-            }
-        },
-    );
-    match Vec::from_iter(faults) {
-        faults if faults.is_empty() => Ok(CableReport { lines, bus, network }),
-        faults => Err(Error::Faulty(faults.join("; "))),
+            });
+        }
     }
+    ensure!(faults.is_empty(), "{FAILED}: {}", faults.join("; "));
+    let found = [(lines, "the WAPERS lines"), (bus, "the bus"), (network, "the network")];
+    let found = Vec::from_iter(found.iter().filter(|it| it.0).map(|it| it.1));
+    Ok(if found.is_empty() { "none: no wire joins them".into() } else { found.join(", ") })
 }

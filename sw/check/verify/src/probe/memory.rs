@@ -2,10 +2,11 @@
 
 use std::{iter, ops::Range};
 
+use anyhow::{Result, bail};
 use troop_bus::{Burst, Bus, Step};
 use troop_spec::map::ape::NODE;
 
-use super::{Depth, Error, scramble};
+use super::{Depth, FAILED, scramble};
 
 pub(super) struct Memory {
     pub name: &'static str,
@@ -24,7 +25,7 @@ pub(super) struct Run {
 }
 
 /// Writes all the runs, or reads them, in one transfer.
-pub(super) fn transfer(bus: &mut impl Bus, runs: &mut [Run], write: bool) -> Result<(), Error> {
+pub(super) fn transfer(bus: &mut impl Bus, runs: &mut [Run], write: bool) -> Result<()> {
     let (mut bursts, mut chosen) = (Vec::new(), None);
     for Run { node, address, words } in runs {
         if std::mem::replace(&mut chosen, *node) != *node {
@@ -55,7 +56,7 @@ impl Memory {
         bus: &mut impl Bus,
         depth: Depth,
         passed: &mut dyn FnMut(&str),
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let nodes = self.nodes.map_or(vec![None], |nodes| (0..nodes).map(Some).collect());
         let spans = self.spans(depth);
         for invert in [0, u32::MAX] {
@@ -77,9 +78,9 @@ impl Memory {
                 if let Some((word, read)) = wrong.next() {
                     let (name, written) = (self.name, pattern(node, word));
                     let place = node.map(|node| format!(" on node {node}")).unwrap_or_default();
-                    return Err(Error::Faulty(format!(
-                        "word {word} of {name}{place} reads {read:#010x}, not {written:#010x}"
-                    )));
+                    bail!(
+                        "{FAILED}: word {word} of {name}{place} reads {read:#010x}, not {written:#010x}"
+                    );
                 }
             }
         }

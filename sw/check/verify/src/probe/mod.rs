@@ -1,10 +1,11 @@
 //! A station's self-test. It stops any program, and overwrites the memories.
 
 mod boards;
-pub mod cable;
+mod cable;
 mod memory;
 mod program;
 
+use anyhow::{Context, Result};
 use troop_bus::{Bus, identify};
 use troop_spec::{
     isa::{LANE_BITS, LANES},
@@ -16,18 +17,8 @@ use self::memory::Memory;
 
 /// Far more clocks than a core takes to halt, or to run the test's program.
 const TIMEOUT_CLOCKS: u64 = 1 << 20;
-
-/// Why a station has not passed.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// It could not be reached.
-    #[error(transparent)]
-    Bus(#[from] troop_bus::Error),
-    /// It works wrongly.
-    #[error("the self-test failed: {0}")]
-    Faulty(String),
-}
+/// Starts the error of a station that answers, but works wrongly.
+const FAILED: &str = "the self-test failed";
 
 /// How much of each memory to try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,11 +30,7 @@ pub enum Depth {
 }
 
 /// Tests all that the station has, and tells `passed` of each part that passes.
-pub fn self_test(
-    bus: &mut impl Bus,
-    depth: Depth,
-    passed: &mut dyn FnMut(&str),
-) -> Result<(), Error> {
+pub fn self_test(bus: &mut impl Bus, depth: Depth, passed: &mut dyn FnMut(&str)) -> Result<()> {
     let config = identify(bus)?;
     let memory = |name, base, words| Memory { name, base, words, bits: 32, nodes: None };
     let scratch = bus.get(SCRATCH)?;
@@ -72,11 +59,11 @@ pub fn self_test(
 }
 
 /// Gives the status. A served board has fewer clocks a second than it claims, hence the retries.
-fn await_halt(bus: &mut impl Bus) -> Result<u32, Error> {
+fn await_halt(bus: &mut impl Bus) -> Result<u32> {
     let halted = status::HALTED.mask();
     let mut waits = (0..8).map(|_| bus.wait(STATUS.address, halted, halted, TIMEOUT_CLOCKS));
     let status = waits.find_map(Result::transpose).transpose()?;
-    status.ok_or_else(|| Error::Faulty("the APE core does not halt".into()))
+    status.with_context(|| format!("{FAILED}: the APE core does not halt"))
 }
 
 /// A word that looks random, and differs for each `seed`.

@@ -1,5 +1,6 @@
 //! Runs a program in which every node multiplies and adds, and reads its six neighbours.
 
+use anyhow::{Result, ensure};
 use troop_bus::{Burst, Bus, Step};
 use troop_spec::{
     ApeConfig, Direction,
@@ -11,7 +12,7 @@ use troop_spec::{
 };
 
 use super::{
-    Error, await_halt,
+    FAILED, await_halt,
     memory::{Run, transfer},
     scramble,
 };
@@ -44,7 +45,7 @@ fn program() -> Vec<Word> {
     words
 }
 
-fn run_to_trap(bus: &mut impl Bus, words: &[Word]) -> Result<(), Error> {
+fn run_to_trap(bus: &mut impl Bus, words: &[Word]) -> Result<()> {
     let z = ZInstruction::new(ZOp::Trap, ZReg::ZERO, ZReg::ZERO, Operand::Immediate(0));
     let words = [words, &[Word { z, ..Word::NOP }]].concat();
     let lanes = words.iter().flat_map(|word| word.encode().expect("every field is small"));
@@ -55,9 +56,8 @@ fn run_to_trap(bus: &mut impl Bus, words: &[Word]) -> Result<(), Error> {
         Burst::Write(CONTROL.address, Step::Next, &[control::START.mask()]),
     ])?;
     let status = await_halt(bus)?;
-    if !status::TRAPPED.is_set(status) || status::FAULT.is_set(status) {
-        return Err(Error::Faulty(format!("a program stopped early, with status {status:#x}")));
-    }
+    let has_trapped = status::TRAPPED.is_set(status) && !status::FAULT.is_set(status);
+    ensure!(has_trapped, "{FAILED}: a program stopped early, with status {status:#x}");
     Ok(())
 }
 
@@ -70,7 +70,7 @@ pub(super) fn test(
     bus: &mut impl Bus,
     ape: &ApeConfig,
     passed: &mut dyn FnMut(&str),
-) -> Result<(), Error> {
+) -> Result<()> {
     let run = |node| {
         let mut words = operands(node).map(f32::to_bits).to_vec();
         words.resize(WORDS.into(), 0);
@@ -89,18 +89,17 @@ pub(super) fn test(
     for (node, Run { words, .. }) in (0..).zip(&runs) {
         let [a, b, c] = operands(node);
         let (found, right) = (f32::from_bits(words[RESULT as usize]), a.mul_add(b, c));
-        if found.to_bits() != right.to_bits() {
-            let sum = format!("{a} × {b} + {c}");
-            return Err(Error::Faulty(format!("node {node} makes {sum} {found}, not {right}")));
-        }
+        ensure!(
+            found.to_bits() == right.to_bits(),
+            "{FAILED}: node {node} makes {a} × {b} + {c} {found}, not {right}"
+        );
         for (&direction, &found) in Direction::ALL.iter().zip(&words[RESULT as usize + 1..]) {
             let right = operands(ape.mesh.neighbour(node, direction))[0].to_bits();
-            if found != right {
-                return Err(Error::Faulty(format!(
-                    "node {node} reads {found:#010x} from its {} neighbour, not {right:#010x}",
-                    direction.name()
-                )));
-            }
+            ensure!(
+                found == right,
+                "{FAILED}: node {node} reads {found:#010x} from its {} neighbour, not {right:#010x}",
+                direction.name()
+            );
         }
     }
     passed("arithmetic and neighbours");

@@ -106,7 +106,7 @@ pub fn run(
     backend: &Backend,
     settings: Settings,
 ) -> Result<Trace> {
-    let mut machine = stations::load_with(backend, settings, compiled, program.seed)?;
+    let mut machine = stations::load(backend, settings, compiled, program.seed)?;
     let (mut lines, nodes) = (Vec::new(), compiled.mesh.nodes() as usize);
     give_inputs(&mut machine, program, nodes)?;
     loop {

@@ -9,10 +9,10 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use troop_backend::{Backend, Settings};
 use troop_spec::Mesh;
-use troop_tao::Level;
+use troop_tao::{Level, Options};
 
 use self::{
     generate::{Size, generate, generate_with},
@@ -45,12 +45,8 @@ const LARGE_MESHES: [[u32; 3]; 13] = [
 ];
 
 /// One way to compile and run a program.
-#[derive(Clone, Copy)]
 struct Trial {
-    mesh: Mesh,
-    strict: bool,
-    level: Option<Level>,
-    program_words: u32,
+    options: Options,
     /// As a module, which is then linked.
     is_linked: bool,
     beside: Beside,
@@ -58,7 +54,7 @@ struct Trial {
 
 /// What the model, on the path that the seed chooses, is compared with apart from the reference.
 #[derive(Clone, Copy, PartialEq)]
-enum Beside {
+pub enum Beside {
     Nothing,
     /// The model as users run it.
     Defaults,
@@ -67,18 +63,16 @@ enum Beside {
 
 impl Trial {
     fn new(extents: [u32; 3], strict: bool, level: Option<Level>, beside: Beside) -> Result<Self> {
-        let mesh = Mesh::new(extents)?;
-        let program_words = troop_tao::Options::new(mesh).program_words;
-        Ok(Self { mesh, strict, level, program_words, is_linked: false, beside })
+        let mut options = Options::new(Mesh::new(extents)?).at(level);
+        options.strict = strict;
+        Ok(Self { options, is_linked: false, beside })
     }
 
-    fn run(self, program: &Program) -> Result<()> {
-        let (mut expected, largest) = interpret(program, self.mesh);
+    fn run(&self, program: &Program) -> Result<()> {
+        let mut options = self.options.clone();
+        let (mut expected, largest) = interpret(program, options.mesh);
         let ends_well = expected.lines.last().is_none_or(|line| line != host::FAILURE);
-        let is_decided = self.strict || program.whole && largest <= EXACT;
-        let mut options = troop_tao::Options::new(self.mesh);
-        (options.strict, options.level) = (self.strict, self.level);
-        options.program_words = self.program_words;
+        let is_decided = options.strict || program.whole && largest <= EXACT;
         options.unchecked = is_decided && ends_well && program.seed.is_multiple_of(5);
         let compile = if self.is_linked { stations::compile_and_link } else { stations::compile };
         let compiled = compile(&program.to_string(), &options)?;
@@ -101,7 +95,7 @@ impl Trial {
                 ensure!(rtl == model, "the cycles and flags are {rtl:?}, but {model:?} on {name}");
             }
         }
-        if !self.strict {
+        if !options.strict {
             for line in model.lines.iter_mut().chain(&mut expected.lines) {
                 *line = line.replace("-0.0", "0.0");
             }
@@ -120,7 +114,7 @@ impl Trial {
     }
 
     /// Fails with the least program that it can find to fail in the same way.
-    fn check(self, program: &Program) -> Result<()> {
+    fn check(&self, program: &Program) -> Result<()> {
         let attempt = |program: &Program| catching(|| self.run(program));
         let Err(error) = attempt(program) else { return Ok(()) };
         if stations::is_unbuilt(&error) {
@@ -136,18 +130,16 @@ impl Trial {
         let fails = |smaller: &Program| attempt(smaller).is_err_and(|it| kind(&it) == kind(&error));
         let least = shrink(program.clone(), fails);
         let error = attempt(&least).err().unwrap_or(error);
-        let mode = if self.strict { " --strict" } else { "" };
-        let words = format!("--program-words {}", self.program_words);
-        let level = self.level.map_or(words, |it| format!("-O{}", it as u8));
+        let Options { mesh, strict, level, program_words, .. } = self.options;
+        let mode = if strict { " --strict" } else { "" };
+        let level = level
+            .map_or(format!("--program-words {program_words}"), |it| format!("-O{}", it as u8));
         let linked = if self.is_linked { ", as a module" } else { "" };
-        anyhow::bail!(
-            "{error:#}\nwith --mesh {}{mode} {level}{linked}, in this program:\n{least}",
-            self.mesh
-        )
+        bail!("{error:#}\nwith --mesh {mesh}{mode} {level}{linked}, in this program:\n{least}")
     }
 }
 
-fn check(seed: u64, beside: Beside) -> Result<()> {
+pub fn suite(seed: u64, beside: Beside) -> Result<()> {
     let program = generate(seed);
     // The last level is the compiler's own choice.
     for (turn, level) in Level::ALL.map(Some).into_iter().chain([None]).enumerate() {
@@ -162,31 +154,17 @@ fn check(seed: u64, beside: Beside) -> Result<()> {
     Ok(())
 }
 
-pub fn compiler_suite(seed: u64) -> Result<()> {
-    check(seed, Beside::Nothing)
-}
-
-pub fn tao_suite(seed: u64) -> Result<()> {
-    check(seed, Beside::Verilator)
-}
-
 /// A large program, with a strict trial and another.
-fn large_case(seed: u64) -> Result<(Program, [Trial; 2])> {
+pub fn large_suite(seed: u64) -> Result<()> {
     let (extents, mut rng) =
         (LARGE_MESHES[(seed % LARGE_MESHES.len() as u64) as usize], seeded(!seed));
-    let mut trial = |strict| {
+    let program = generate_with(seed, Size::large(seed, extents.iter().product()));
+    for strict in [true, false] {
         let level = pick(&mut rng, &[Level::ALL.map(Some), [None; 4]].concat());
-        anyhow::Ok(Trial {
-            program_words: pick(&mut rng, &[512, 1024, 2048, 4096]),
-            is_linked: pick(&mut rng, &[false, false, false, true]),
-            ..Trial::new(extents, strict, level, Beside::Defaults)?
-        })
-    };
-    let size = Size::large(seed, extents.iter().product());
-    Ok((generate_with(seed, size), [trial(true)?, trial(false)?]))
-}
-
-pub fn large_suite(seed: u64) -> Result<()> {
-    let (program, trials) = large_case(seed)?;
-    trials.iter().try_for_each(|trial| trial.check(&program))
+        let mut trial = Trial::new(extents, strict, level, Beside::Defaults)?;
+        trial.options.program_words = pick(&mut rng, &[512, 1024, 2048, 4096]);
+        trial.is_linked = pick(&mut rng, &[false, false, false, true]);
+        trial.check(&program)?;
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::syntax::*;
-use crate::text::{indented, list};
+use crate::blocks::{indented, list, masked};
 
 impl Type {
     fn declare(&self, name: &str) -> String {
@@ -105,11 +105,7 @@ impl Display for Statement {
                 f.write_str(end)
             }
             Self::Where { condition, then, otherwise } => {
-                write!(f, "where ({condition})\n{}", indented(then))?;
-                if !otherwise.is_empty() {
-                    write!(f, "elsewhere\n{}", indented(otherwise))?;
-                }
-                f.write_str("endwhere")
+                f.write_str(&masked(condition, then, otherwise))
             }
             Self::Call(name, arguments) => write!(f, "call {name}({})", list(arguments)),
             Self::Write(items) => write!(f, "write \"seen\", {}", list(items)),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::syntax::{Program, Statement, Type};
+use crate::blocks::remove;
 
 /// A smaller program that still `fails`.
 pub fn shrink(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program {
@@ -26,35 +27,23 @@ pub fn shrink(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program
     if fails(&tidy) { tidy } else { program }
 }
 
-/// Without the statement that comes `at` in the text, and those that follow it up to a `run`.
 fn without(program: &Program, mut at: usize, run: usize) -> Option<Program> {
     let mut smaller = program.clone();
     let subroutines = smaller.subroutines.iter_mut().map(|subroutine| &mut subroutine.body);
     let bodies: Vec<_> = [&mut smaller.body].into_iter().chain(subroutines).collect();
-    let found = bodies.into_iter().any(|body| remove(body, &mut at, run));
+    let found = bodies.into_iter().any(|body| remove(body, &mut at, run, blocks));
     found.then_some(smaller)
 }
 
-fn remove(body: &mut Vec<Statement>, at: &mut usize, run: usize) -> bool {
-    for index in 0..body.len() {
-        if *at == 0 {
-            body.drain(index..body.len().min(index + run));
-            return true;
+fn blocks(statement: &mut Statement) -> Vec<&mut Vec<Statement>> {
+    match statement {
+        Statement::Do { body, .. } | Statement::While { body, .. } => vec![body],
+        Statement::Where { then, otherwise, .. } => vec![then, otherwise],
+        Statement::If { arms, otherwise, .. } => {
+            arms.iter_mut().map(|(_, body)| body).chain([otherwise]).collect()
         }
-        *at -= 1;
-        let inner = match &mut body[index] {
-            Statement::Do { body, .. } | Statement::While { body, .. } => vec![body],
-            Statement::Where { then, otherwise, .. } => vec![then, otherwise],
-            Statement::If { arms, otherwise, .. } => {
-                arms.iter_mut().map(|(_, body)| body).chain([otherwise]).collect()
-            }
-            _ => Vec::new(),
-        };
-        if inner.into_iter().any(|body| remove(body, at, run)) {
-            return true;
-        }
+        _ => Vec::new(),
     }
-    false
 }
 
 /// Drops each declaration whose name stands only once in the text.

@@ -107,6 +107,12 @@ impl From<i32> for Expr {
     }
 }
 
+impl Place {
+    pub fn element(array: &str, index: Expr) -> Self {
+        Self { variable: array.into(), path: vec![Step::Index(vec![index])] }
+    }
+}
+
 impl From<&str> for Place {
     fn from(variable: &str) -> Self {
         Self { variable: variable.into(), path: Vec::new() }

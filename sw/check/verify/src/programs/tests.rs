@@ -49,7 +49,7 @@ fn the_programs_results_can_tell_right_from_wrong() {
 #[test]
 fn the_reference_gives_the_result_that_the_rules_do() {
     let real = |name: &str, ty| Variable { name: name.into(), ty, role: Role::Register };
-    let at = |index: Expr| Place { variable: "v".into(), path: vec![Step::Index(vec![index])] };
+    let at = |index| Place::element("v", index);
     let remote = |way| Expr::from(1).with("+", Expr::Name(way));
     let then = vec![
         Statement::assign(at(remote("right")), Expr::call("global_sum", [Expr::Name("node_id")])),
@@ -94,8 +94,7 @@ fn the_programs_keep_to_their_budgets() {
     let mut costs = [[0; 2]; 8];
     for program in (1..=40).map(generate) {
         for (way, [words, cycles]) in costs.iter_mut().enumerate() {
-            let mut options =
-                troop_tao::Options::new(Mesh::new([3, 2, 1]).unwrap()).at(Level::ALL[way % 4]);
+            let mut options = Options::new(Mesh::new([3, 2, 1]).unwrap()).at(Level::ALL[way % 4]);
             options.strict = way >= 4;
             let compiled = stations::compile(&program.to_string(), &options).unwrap();
             *words += compiled.words.len() as u64;

@@ -69,22 +69,20 @@ impl Generator {
     /// must part the two, and does so in another place if only one of the axes leaves a tile.
     fn fetch_then_store(&mut self, fetched: usize, axis: usize) -> [Statement; 2] {
         let [from, to] = [fetched, 1 - fetched].map(|array| self.scope[array].name.clone());
-        let at = |variable: &str, index| Place {
-            variable: variable.into(),
-            path: vec![Step::Index(vec![index])],
-        };
-        let ways =
+        let [fetch, store] =
             [axis, (axis + 1) % 3].map(|axis| Expr::Name(self.pick(&DIRECTIONS[2 * axis..][..2])));
-        let ([fetch, store], passes) = (ways, self.size.elements.min(130));
+        let passes = self.size.elements.min(130);
         let (counter, body) = self.counting(0..=passes - 1, passes as u32, |_, counter| {
-            let [own, theirs] =
-                [at(&to, counter.into()), at(&from, Expr::from(counter).with("+", fetch))];
+            let [own, theirs] = [
+                Place::element(&to, counter.into()),
+                Place::element(&from, Expr::from(counter).with("+", fetch)),
+            ];
             vec![Statement::assign(own.clone(), Expr::Read(own).with("+", Expr::Read(theirs)))]
         });
         let edge = Expr::from(self.roll(0..=passes - 1)).with("+", store);
         [
             Statement::Do { counter, bounds: [0, passes - 1, 1].map(Expr::from), body },
-            Statement::assign(at(&from, edge), self.number(&Type::Real, 0)),
+            Statement::assign(Place::element(&from, edge), self.number(&Type::Real, 0)),
         ]
     }
 
@@ -93,7 +91,7 @@ impl Generator {
         let [to, from] = [(); 2].map(|()| {
             let (array, way) = (self.roll(0..=1) as usize, Expr::Name(self.pick(&DIRECTIONS)));
             let index = if self.chance(2) { index.clone().with("+", way) } else { index.clone() };
-            Place { variable: self.scope[array].name.clone(), path: vec![Step::Index(vec![index])] }
+            Place::element(&self.scope[array].name, index)
         });
         Statement::assign(to, Expr::Read(from).with("+", self.number(&Type::Real, 1)))
     }

@@ -198,8 +198,7 @@ impl Generator {
         if self.chance(3) {
             return Statement::Assert(unknown.with(">", 0));
         }
-        let variable = self.scope[0].name.clone();
-        Statement::assign(Place { variable, path: vec![Step::Index(vec![unknown])] }, 1)
+        Statement::assign(Place::element(&self.scope[0].name, unknown), 1)
     }
 
     /// More live values than there are registers.

@@ -1,10 +1,9 @@
 //! The values of expressions, and the words that places name.
 
-use rand_xoshiro::rand_core::RngCore;
 use troop_spec::{Direction, isa::address::towards};
 
 use super::{Failed, Interpreter, Reference, numbers::Value};
-use crate::programs::syntax::*;
+use crate::{draws::Stream, programs::syntax::*};
 
 /// Only the integer that stands for a direction is taken from the machine's description.
 const DIRECTIONS: [(&str, Direction, [i32; 3]); 6] = [
@@ -112,8 +111,7 @@ impl Interpreter<'_> {
                 self.nodes.apply(operator, vec![a, b])
             }
             Expr::Call("random", _) => {
-                let draws = self.streams.iter_mut().map(|stream| stream.next_u32() >> 9);
-                Value::Real(draws.map(|draw| draw as f32 * f32::EPSILON).collect())
+                Value::Real(self.streams.iter_mut().map(Stream::draw).collect())
             }
             Expr::Call(function, arguments) => {
                 let arguments = arguments.iter().map(|argument| self.evaluate(argument));

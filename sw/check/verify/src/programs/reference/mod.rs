@@ -6,7 +6,6 @@ mod numbers;
 
 use std::{collections::HashMap, mem, ops::Range};
 
-use rand_xoshiro::{Xoshiro128Plus, rand_core::SeedableRng};
 use troop_object::Preset;
 use troop_spec::Mesh;
 
@@ -15,6 +14,7 @@ use super::{
     host::{self, Trace},
     syntax::*,
 };
+use crate::draws::Stream;
 
 /// An index was out of range, or an assertion false.
 struct Failed;
@@ -37,7 +37,7 @@ struct Word {
 struct Interpreter<'a> {
     program: &'a Program,
     nodes: Nodes,
-    streams: Vec<Xoshiro128Plus>,
+    streams: Vec<Stream>,
     memory: Vec<Word>,
     names: HashMap<&'a str, Reference>,
     lines: Vec<String>,
@@ -46,9 +46,7 @@ struct Interpreter<'a> {
 /// What the host should see of `program`, and the largest real that it computes.
 pub fn interpret(program: &Program, mesh: Mesh) -> (Trace, f32) {
     let stream = |node| {
-        let words = [0, 1, 2, 3].map(|word| Preset::Random(word).bits(mesh, node, program.seed));
-        let bytes = words.map(u32::to_le_bytes);
-        Xoshiro128Plus::from_seed(bytes.as_flattened().try_into().expect("four words are 16 bytes"))
+        Stream::new([0, 1, 2, 3].map(|word| Preset::Random(word).bits(mesh, node, program.seed)))
     };
     let (nodes, streams) = (Nodes::new(mesh.extents()), (0..mesh.nodes()).map(stream).collect());
     let (memory, names, lines) = Default::default();

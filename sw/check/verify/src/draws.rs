@@ -1,4 +1,4 @@
-//! A lattice's random numbers, as the manual gives them, in the host's integers.
+//! The random numbers of nodes and of sites, as the manual gives them, in the host's integers.
 
 use rand_xoshiro::{
     SplitMix64, Xoshiro128Plus,
@@ -11,7 +11,7 @@ type Words = [u32; 4];
 pub struct Stream(Xoshiro128Plus);
 
 impl Stream {
-    fn new(state: Words) -> Self {
+    pub fn new(state: Words) -> Self {
         let bytes = state.map(u32::to_le_bytes);
         Self(Xoshiro128Plus::from_seed(bytes.as_flattened().try_into().expect("16 bytes")))
     }
