@@ -56,7 +56,7 @@ fn it_has_the_same_bits(
 ) {
     let plate = printed(stations, on, |job| {
         job.mesh = Some("2x1x1".parse().unwrap());
-        job.faults.extend(fault.map(|it| it.parse::<troop_net::Fault>().unwrap()));
+        job.request.faults.extend(fault.map(|it| it.parse::<troop_net::Fault>().unwrap()));
     });
     assert_eq!(plate, Ok(plain()));
 }

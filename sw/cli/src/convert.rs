@@ -3,13 +3,13 @@
 use std::{fs::File, path::PathBuf};
 
 use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use troop_fields::{Format, Kind, Reader, gauge};
 use troop_job::{Paths, Role};
 
 use crate::{
     console::{self, Usage},
     targets,
+    values::one_of,
 };
 
 /// Turns a gauge field of MILC, NERSC, ILDG, SciDAC or .npy into another format
@@ -22,13 +22,8 @@ pub struct Args {
     #[arg(value_name = "OUT")]
     output: PathBuf,
     /// The format to write [default: OUT's extension]
-    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = formats())]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of(&Format::NAMES))]
     to: Option<Format>,
-}
-
-fn formats() -> impl TypedValueParser<Value = Format> {
-    let names = PossibleValuesParser::new(Format::NAMES.map(|(name, _)| name));
-    names.try_map(|name| Format::named(&name).ok_or("no such format"))
 }
 
 pub fn execute(Args { input, output, to }: Args) -> Result<()> {

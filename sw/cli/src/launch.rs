@@ -64,9 +64,9 @@ pub fn execute(
     };
     misuse.map_or(Ok(()), |why| Err(Usage(why)))?;
     let mut job = Job::new(command.remove(0), processes.into(), on);
-    (job.arguments, job.toggling) = (command, toggling);
-    (job.five_wires, job.rise_ns) = (wiring.five_wires, wiring.rise);
-    (job.mesh, job.faults) = (mesh, faults);
-    job.notify = Some(|line| console::note(line));
+    (job.arguments, job.toggling, job.mesh) = (command, toggling, mesh);
+    (job.request.five_wires, job.request.rise_ns) = (wiring.five_wires, wiring.rise);
+    job.request.faults = faults;
+    job.request.notify = Some(|line| console::note(line));
     Ok(job.run(&*signals::stop()?)?)
 }

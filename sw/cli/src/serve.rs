@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{ArgMatches, Command, FromArgMatches};
-use troop_backend::serve::{Board, Terminal, serve};
+use troop_backend::serve::serve;
 use troop_boards::{BOARDS, Plan};
-use troop_sim::{Options, WireFault};
+use troop_sim::{WireFault, Wiring};
 
 use crate::{
     console::{self, Usage},
@@ -65,9 +65,10 @@ impl FromArgMatches for Args {
 
 fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
     let (boards, links) = (args.board.len(), args.pty.len());
-    if boards != 1 && boards != links {
-        return Err(Usage(format!("{boards} --board need as many --pty, not {links}")).into());
-    }
+    ensure!(
+        boards == 1 || boards == links,
+        Usage(format!("{boards} --board need as many --pty, not {links}"))
+    );
     ensure!(
         args.profile.len() == links || owners.windows(2).all(|pair| pair[0] != pair[1]),
         Usage("give one --profile for each --board, or one for each --pty".into())
@@ -98,30 +99,8 @@ fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
 
 pub fn execute(args: Args) -> Result<()> {
     let (plans, Args(args, _)) = (plans(&args)?, args);
-    let cannot = |link: &PathBuf| format!("cannot make the link {}", link.display());
-    let terminals = args.pty.iter().map(|link| Terminal::new(link).with_context(|| cannot(link)));
-    let terminals = terminals.collect::<Result<Vec<_>>>()?;
-    let options = Options::notifying(|line| console::note(line));
-    let mut boards =
-        plans.iter().map(|plan| Board::new(plan, &options)).collect::<Result<Vec<_>, _>>()?;
-
-    let stop = signals::stop()?;
-    for ((plan, link), terminal) in plans.iter().zip(&args.pty).zip(&terminals) {
-        let device = terminal.publish().with_context(|| cannot(link))?.display();
-        console::note(format_args!(
-            "serving a simulated {} at {} ({device})",
-            plan.board.name,
-            link.display()
-        ));
-    }
-    let (mut wiring, mut clashes) = (args.wiring.wiring(), 0);
-    wiring.faults = args.faults;
-    let clashed = |clash| {
-        clashes += 1;
-        console::note(clash);
-    };
-    serve(&mut Vec::from_iter(boards.iter_mut().zip(&terminals)), &wiring, &stop, clashed)
-        .context("a terminal has failed")?;
-    ensure!(clashes == 0, "two drivers have disagreed, {clashes} times");
-    Ok(())
+    let mut wiring = Wiring::default();
+    wiring.rise_ns = args.wiring.rise.unwrap_or(wiring.rise_ns);
+    (wiring.five_wires, wiring.faults) = (args.wiring.five_wires, args.faults);
+    Ok(serve(&plans, &args.pty, &wiring, |line| console::note(line), signals::stop)?)
 }

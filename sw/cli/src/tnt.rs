@@ -3,8 +3,7 @@
 use std::{env, ffi::OsString, path::PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use troop_job::sweep::Study;
-use troop_job::{Backend, Usage};
+use troop_job::{Backend, Usage, sweep::Study};
 use troop_tnt::{Client, Farm, nearest};
 
 /// Joins a taskbag, whose ticket is in TNT_TICKET

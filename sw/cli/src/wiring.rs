@@ -1,7 +1,5 @@
 //! The options by which `troop launch` and `troop serve` describe a simulated cable.
 
-use troop_sim::Wiring;
-
 #[derive(clap::Args)]
 #[group(id = "wiring")]
 pub struct Args {
@@ -11,13 +9,4 @@ pub struct Args {
     /// Leaves the 8-bit bus out of the simulated cable
     #[arg(long)]
     pub five_wires: bool,
-}
-
-impl Args {
-    pub fn wiring(&self) -> Wiring {
-        let mut wiring = Wiring::default();
-        (wiring.rise_ns, wiring.five_wires) =
-            (self.rise.unwrap_or(wiring.rise_ns), self.five_wires);
-        wiring
-    }
 }

@@ -163,17 +163,15 @@ mod tests {
         let z = ZInstruction::new(ZOp::Trap, ZReg::ZERO, ZReg::ZERO, Operand::Immediate(0));
         let array = Array { element: Element::Complex, shape: vec![2, 3], address: 0 };
         Program {
-            mesh: Mesh::new([3, 2, 1]).unwrap(),
             words: vec![Word { z, ..Word::NOP }],
             sizes: Sizes { node_words: 14, data_words: 0 },
             node_data: vec![Segment { address: 12, words: vec![0x4000_0000] }],
             presets: vec![(13, Preset::Id)],
             symbols: vec![Symbol { name: "m".into(), array, distributed: false }],
             services: vec![Service::Exit],
-            checks: Default::default(),
-            debugging: Default::default(),
             files: vec!["m.tao".into()],
             origins: vec![Origin::default()],
+            ..Program::new(Mesh::new([3, 2, 1]).unwrap())
         }
     }
 

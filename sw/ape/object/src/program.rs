@@ -122,20 +122,18 @@ impl Check {
 impl Program {
     /// A program with nothing in it yet.
     pub fn new(mesh: Mesh) -> Self {
-        let (words, sizes, node_data, presets, symbols) = Default::default();
-        let (services, checks, files, origins, debugging) = Default::default();
         Self {
             mesh,
-            words,
-            sizes,
-            node_data,
-            presets,
-            symbols,
-            services,
-            checks,
-            files,
-            origins,
-            debugging,
+            words: Vec::new(),
+            sizes: Sizes::default(),
+            node_data: Vec::new(),
+            presets: Vec::new(),
+            symbols: Vec::new(),
+            services: Vec::new(),
+            checks: BTreeMap::new(),
+            files: Vec::new(),
+            origins: Vec::new(),
+            debugging: Debugging::default(),
         }
     }
 

@@ -10,7 +10,7 @@ use troop_bus::Bus;
 use troop_object::Program;
 use troop_spec::{isa::Flags, map::ape::*};
 
-use crate::{Counters, Error, Failure, Machine, NodeReport, Place, Result, services::Handler};
+use crate::{Counters, Error, Failure, Machine, NodeReport, Result, services::Handler};
 
 const MAGIC: &[u8; 4] = b"\x7fTCK";
 const VERSION: u32 = 1;
@@ -112,13 +112,8 @@ impl<B: Bus> Machine<B> {
             header.counters.map(|[cycles, flops]| Counters { cycles, flops });
         machine.idle_cycles = header.idle_cycles;
         machine.loaded = Instant::now().checked_sub(header.seconds).unwrap_or(machine.loaded);
-        let fault = Some(Fault::Exception);
-        let cause = header.cause.map(|(word, message)| Failure {
-            fault,
-            message,
-            word,
-            place: Place::of(&machine.program, word, fault),
-        });
+        let (program, fault) = (&machine.program, Some(Fault::Exception));
+        let cause = header.cause.map(|(word, why)| Failure::new(program, word, fault, why));
         machine.handler = Handler { entry: header.handler, cause };
         machine.earlier = header
             .earlier

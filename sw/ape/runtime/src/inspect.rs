@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use troop_bus::Bus;
+use troop_bus::{Batch, Bus};
 use troop_spec::{
     isa::{LANES, Operand, Word, ZInstruction, ZOp, ZReg, timing::CLOCKS_PER_WORD},
     map::ape::*,
@@ -10,7 +10,6 @@ use troop_spec::{
 
 use crate::{
     Error, Machine, Result,
-    batch::Batch,
     variables::{Span, fetch},
 };
 

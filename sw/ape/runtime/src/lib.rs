@@ -4,7 +4,6 @@
 //! and written, and [`Machine::resume`] lets it run on and says why it stopped again. Where and how
 //! often it is stopped changes neither its results nor its count of cycles.
 
-mod batch;
 mod checkpoint;
 mod error;
 mod files;

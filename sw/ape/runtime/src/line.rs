@@ -4,7 +4,7 @@ use troop_object::{Array, Element, Item};
 use troop_spec::Mesh;
 
 use crate::{
-    text::{self, show},
+    text::{by_node, show},
     variables::Span,
 };
 
@@ -28,22 +28,34 @@ pub enum Written {
 }
 
 impl Line {
+    /// Each item with its words, of which a text has none.
+    fn parts(&self) -> impl Iterator<Item = (&Item, &[u32])> {
+        let mut rest = &self.words[..];
+        self.items.iter().map(move |item| match item {
+            Item::Text(_) => (item, &[][..]),
+            Item::Value(array) => {
+                (item, rest.split_off(..Span::whole(array, self.mesh).total()).unwrap_or_default())
+            }
+        })
+    }
+
     /// The text of each item.
     pub(crate) fn spell(&self) -> Vec<String> {
-        text::spell(&self.items, self.mesh, &self.words)
+        Vec::from_iter(self.parts().map(|(item, words)| match item {
+            Item::Text(text) => text.clone(),
+            Item::Value(array) => {
+                let nodes = Vec::from_iter(words.chunks(array.words() as usize));
+                by_node(&nodes, |words| show(array.element, &array.shape, words))
+            }
+        }))
     }
 
     /// Its items, in order.
     pub fn items(&self) -> Vec<Written> {
-        let mut words = &self.words[..];
-        let items = self.items.iter().map(|item| match item {
+        Vec::from_iter(self.parts().map(|(item, words)| match item {
             Item::Text(text) => Written::Text(text.clone()),
-            Item::Value(array) => {
-                let total = Span::whole(array, self.mesh).total();
-                Written::Value(numbers(array, words.split_off(..total).unwrap_or_default()))
-            }
-        });
-        items.collect()
+            Item::Value(array) => Written::Value(numbers(array, words)),
+        }))
     }
 }
 
@@ -71,24 +83,31 @@ fn numbers(array: &Array, words: &[u32]) -> Vec<(String, String)> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn each_number_has_its_place() {
+    /// A text, so many reals, a complex array and an integer one, on two nodes.
+    fn line(scalars: usize, reals: &[f32]) -> Line {
         let value = |element, shape: &[u32]| {
             Item::Value(Array { element, shape: shape.into(), address: 0 })
         };
-        let items = vec![
-            Item::Text("at 5".into()),
-            value(Element::Real, &[]),
-            value(Element::Complex, &[1]),
-            value(Element::Integer, &[2, 1]),
-        ];
-        let reals = [1.0, 2.0, 0.5, -0.5, 0.5, -0.5].map(f32::to_bits);
-        let words = [&reals[..], &[7, u32::MAX]].concat();
+        let mut items = vec![Item::Text("at 5".into())];
+        items.extend(vec![value(Element::Real, &[]); scalars]);
+        items.extend([value(Element::Complex, &[1]), value(Element::Integer, &[2, 1])]);
+        let words = reals.iter().map(|it| it.to_bits()).chain([7, u32::MAX]).collect();
+        Line { items, mesh: Mesh::new([2, 1, 1]).unwrap(), words }
+    }
+
+    #[test]
+    fn nodes_are_listed_only_where_they_differ() {
+        let line = line(2, &[f32::NAN, -f32::NAN, 0.0, -0.0, 0.1, 1e-30, 0.1, 1e-30]);
+        assert_eq!(line.spell().join(" "), "at 5 NaN {0.0, -0.0} [(0.1, 1e-30)] [[7], [-1]]");
+    }
+
+    #[test]
+    fn each_number_has_its_place() {
         let pairs = |all: [(&str, &str); 2]| {
             Written::Value(all.map(|(place, number)| (place.into(), number.into())).into())
         };
         assert_eq!(
-            Line { items, mesh: Mesh::new([2, 1, 1]).unwrap(), words }.items(),
+            line(1, &[1.0, 2.0, 0.5, -0.5, 0.5, -0.5]).items(),
             [
                 Written::Text("at 5".into()),
                 pairs([(" on node 0", "1.0"), (" on node 1", "2.0")]),

@@ -1,15 +1,14 @@
 //! Puts a program on a station, whatever the station was doing before.
 
-use troop_bus::{Bus, identify};
+use troop_bus::{Batch, Bus, identify};
 use troop_object::{Preset, Program};
 use troop_spec::{ApeConfig, StationConfig, map::ape::*};
 
-use crate::{Error, Result, batch::Batch, machine::await_halt};
+use crate::{Error, Result, machine::await_halt};
 
 /// Whether the seed makes any difference to `program`.
 pub fn draws_random(program: &Program) -> bool {
-    let bits = |preset: Preset, seed| preset.bits(program.mesh, 0, seed);
-    program.presets.iter().any(|&(_, preset)| bits(preset, 0) != bits(preset, 1))
+    program.presets.iter().any(|(_, preset)| preset.is_seeded())
 }
 
 /// Checks that `program` can run on a core of these sizes.

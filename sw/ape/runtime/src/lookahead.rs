@@ -6,11 +6,11 @@
 
 use std::collections::HashMap;
 
-use troop_bus::Bus;
+use troop_bus::{Batch, Bus};
 use troop_object::{Program, Service};
 use troop_spec::map::ape::*;
 
-use crate::{Result, batch::Batch, machine::await_halt, report::Snapshot, variables::Span};
+use crate::{Result, machine::await_halt, report::Snapshot, variables::Span};
 
 /// The words on the line, either way, that the likeliest `write` may cost, and that all may if there are more.
 const LIKELIEST_WORDS: usize = 2048;

@@ -5,14 +5,13 @@ use std::{
     time::Instant,
 };
 
-use troop_bus::Bus;
+use troop_bus::{Batch, Bus};
 use troop_fields::gauge::Provenance;
 use troop_object::Program;
 use troop_spec::{isa::timing::CLOCKS_PER_WORD, map::ape::*};
 
 use crate::{
     Counters, Error, Failure, Line, NodeReport, Place, Result, Stop,
-    batch::Batch,
     inspect::BREAKPOINT,
     load::load,
     lookahead::Lookahead,

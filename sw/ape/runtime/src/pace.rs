@@ -6,7 +6,7 @@ use troop_bus::Bus;
 
 use crate::{Machine, Result, Stop};
 
-/// Long against the round trips of a serial line, and short against a person's patience.
+/// Long against the round trips of a serial line, and too short for a person to mind.
 const SLICE: Duration = Duration::from_millis(250);
 /// The shortest slice, in cycles times nodes: about as long under Verilator.
 const LEAST_WORK: u64 = 1 << 17;

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use troop_bus::Bus;
+use troop_bus::{Batch, Bus};
 use troop_object::{Item, Preset, Service};
 use troop_spec::map::ape::*;
 
 use crate::{
     Error, Failure, Line, Machine, Result, Stop, Variable,
-    batch::Batch,
     load::add_presets,
     variables::{Span, fetch},
     write_file,
@@ -59,7 +58,7 @@ impl<B: Bus> Machine<B> {
     }
 
     fn failure(&self, message: String) -> Stop {
-        Stop::Failure(Failure::declared(&self.program, self.pc.saturating_sub(1), message))
+        Stop::Failure(Failure::new(&self.program, self.pc.saturating_sub(1), None, message))
     }
 
     fn provide(&mut self, service: Service) -> Result<Option<Stop>> {

@@ -68,8 +68,8 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub(crate) fn declared(program: &Program, word: u32, message: String) -> Self {
-        Self { fault: None, message, word, place: Place::of(program, word, None) }
+    pub(crate) fn new(program: &Program, word: u32, fault: Option<Fault>, message: String) -> Self {
+        Self { fault, message, word, place: Place::of(program, word, fault) }
     }
 
     /// Explains `fault`; `flags` are those of the node at fault.
@@ -99,6 +99,6 @@ impl Failure {
                 format!("{} on node {node}", names.join(" or "))
             }
         };
-        Self { fault: Some(fault), message, word, place: Place::of(program, word, Some(fault)) }
+        Self::new(program, word, Some(fault), message)
     }
 }

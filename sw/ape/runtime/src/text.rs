@@ -1,22 +1,6 @@
-//! The line that `write` prints.
+//! Values as `write` prints them.
 
-use troop_object::{Element, Item};
-use troop_spec::Mesh;
-
-use crate::variables::Span;
-
-/// The text of each item. `words` holds the values among them in order, each node by node.
-pub fn spell(items: &[Item], mesh: Mesh, mut words: &[u32]) -> Vec<String> {
-    let shown = items.iter().map(|item| match item {
-        Item::Text(text) => text.clone(),
-        Item::Value(array) => {
-            let all = words.split_off(..Span::whole(array, mesh).total()).unwrap_or_default();
-            let nodes: Vec<_> = all.chunks(array.words() as usize).collect();
-            by_node(&nodes, |words| show(array.element, &array.shape, words))
-        }
-    });
-    shown.collect()
-}
+use troop_object::Element;
 
 /// One text if all `nodes` show alike, as NaNs do whatever their bits; or else each node's, in braces.
 pub fn by_node<T: PartialEq>(nodes: &[T], show: impl Fn(&T) -> String) -> String {
@@ -44,32 +28,5 @@ pub fn show(element: Element, shape: &[u32], words: &[u32]) -> String {
                 words.chunks(each).map(|words| show(element, inner, words)).collect();
             format!("[{}]", parts.join(", "))
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use troop_object::Array;
-
-    use super::*;
-
-    #[test]
-    fn nodes_are_listed_only_where_they_differ() {
-        let value = |element, shape: &[u32]| {
-            Item::Value(Array { element, shape: shape.into(), address: 0 })
-        };
-        let items = [
-            Item::Text("at".into()),
-            value(Element::Real, &[]),
-            value(Element::Real, &[]),
-            value(Element::Complex, &[1]),
-            value(Element::Integer, &[2, 1]),
-        ];
-        let reals = [f32::NAN, -f32::NAN, 0.0, -0.0, 0.1, 1e-30, 0.1, 1e-30].map(f32::to_bits);
-        let words = [&reals[..], &[7, u32::MAX]].concat();
-        assert_eq!(
-            spell(&items, Mesh::new([2, 1, 1]).unwrap(), &words).join(" "),
-            "at NaN {0.0, -0.0} [(0.1, 1e-30)] [[7], [-1]]"
-        );
     }
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use troop_bus::Bus;
+use troop_bus::{Batch, Bus};
 use troop_fields::{Array, Kind};
 use troop_object::Item;
 use troop_spec::{Mesh, map::ape::*};
 
-use crate::{Error, Machine, Result, Variable, batch::Batch};
+use crate::{Error, Machine, Result, Variable};
 
 /// The same words of some nodes' memories, or some words of data memory.
 #[derive(Clone)]

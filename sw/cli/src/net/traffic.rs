@@ -3,20 +3,18 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::{
-    builder::{PossibleValuesParser, TypedValueParser},
-    value_parser,
-};
+use clap::value_parser;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use troop_backend::{Backend, NETWORKED};
-use troop_net::{Cluster, Diagnosis, Fault, Faults, Part};
+use troop_net::{Cluster, Fault, Faults, Part};
 use troop_spec::net::Topology;
 use troop_verify::network::{Curve, Mix, Pattern, Report, Traffic};
 
 use crate::{
     console::{self, Usage},
     request, signals, targets,
+    values::one_of,
 };
 
 /// Sends random messages of 1 to 64 words, and checks them against the stations' memories
@@ -63,15 +61,6 @@ const PATTERNS: &[(&str, Pattern)] =
 const MIXES: &[(&str, Mix)] =
     &[("mixed", Mix::Mixed), ("write", Mix::Writes), ("read", Mix::Reads), ("rop", Mix::Rops)];
 
-fn one_of<T: Copy + Send + Sync>(
-    choices: &'static [(&str, T)],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(move |given| {
-        let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given));
-        choice.map(|&(_, value)| value).ok_or("no such choice")
-    })
-}
-
 fn load(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|load| (0.001..=1.0).contains(load)).ok_or("give 0.001 to 1")
 }
@@ -109,12 +98,8 @@ pub fn execute(args: Args) -> Result<()> {
 }
 
 fn once(cluster: &dyn Cluster, traffic: &Traffic, json: bool) -> Result<bool> {
-    let (bar, mut diagnosis) =
-        (ProgressBar::new(traffic.messages), Diagnosis::new(cluster.topology()));
-    let report = traffic.run(cluster, |done, statuses| {
-        bar.set_position(done);
-        diagnosis.extend(statuses.iter().copied());
-    })?;
+    let bar = ProgressBar::new(traffic.messages);
+    let (report, diagnosis) = traffic.examine(cluster, |done| bar.set_position(done))?;
     bar.finish_and_clear();
     if json {
         let mut figures = figures(&report);

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Instant};
 
 use troop_bus::{
     Bus, identify,
-    serial::{Serial, Station},
+    serial::{BoardStation, Serial},
 };
 use troop_net::{Cluster, Faults, Settings};
 use troop_spec::{StationConfig, map::header::DUMMY_CYCLES, net::Topology};
@@ -15,7 +15,7 @@ use crate::Error;
 const PATIENCE: u32 = 28;
 
 /// The stations of each board, in order.
-pub fn boards(paths: &[PathBuf]) -> Result<Vec<Vec<Station>>, Error> {
+pub fn boards(paths: &[PathBuf]) -> Result<Vec<Vec<BoardStation>>, Error> {
     let boards = paths.iter().map(|path| Ok(Serial::open(path)?.stations()?));
     if paths.is_empty() { Err(Error::NoPath) } else { boards.collect() }
 }
@@ -24,14 +24,14 @@ pub fn boards(paths: &[PathBuf]) -> Result<Vec<Vec<Station>>, Error> {
 pub struct Network {
     topology: Topology,
     /// By their places, which the wiring fixes.
-    stations: Vec<(Station, Settings)>,
+    stations: Vec<(BoardStation, Settings)>,
     clock_hz: u32,
     since: Instant,
 }
 
 impl Network {
     /// The first `wanted` of `found`, or all. They must be in the order of their places.
-    pub fn of(mut found: Vec<Station>, wanted: Option<u32>) -> Result<Self, Error> {
+    pub fn of(mut found: Vec<BoardStation>, wanted: Option<u32>) -> Result<Self, Error> {
         let StationConfig { net, clock_hz, .. } = identify(&mut found[0])?;
         let topology = net.ok_or(Error::NoNetwork)?;
         let fits = match &mut found[topology.stations() as usize - 1..] {

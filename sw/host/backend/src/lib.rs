@@ -11,7 +11,7 @@ mod sizes;
 mod verilator;
 mod wired;
 
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
 use troop_bus::Bus;
 use troop_net::{Cluster, Fault};
@@ -56,6 +56,14 @@ pub enum Error {
     #[cfg(feature = "verilator")]
     #[error(transparent)]
     Simulator(#[from] troop_sim::Error),
+    #[error("cannot make the link {}: {}", .0.display(), .1)]
+    Link(PathBuf, io::Error),
+    #[error("a terminal has failed: {0}")]
+    Terminal(io::Error),
+    #[error("two drivers have disagreed, {0} times")]
+    Clashes(u64),
+    #[error(transparent)]
+    Io(#[from] io::Error),
     #[error(transparent)]
     Bus(#[from] troop_bus::Error),
     #[error(transparent)]

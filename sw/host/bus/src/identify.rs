@@ -12,6 +12,11 @@ use crate::{Bus, Error, Result};
 pub fn identify(bus: &mut (impl Bus + ?Sized)) -> Result<StationConfig> {
     let mut words = [0; BLOCK.registers.len()];
     bus.read(BLOCK.base, &mut words)?;
+    config_of(words)
+}
+
+/// The same, from the words of its identity block.
+pub fn config_of(words: [u32; BLOCK.registers.len()]) -> Result<StationConfig> {
     let get = |register: Register| words[BLOCK.number(register) as usize];
 
     if get(MAGIC) != MAGIC_VALUE {

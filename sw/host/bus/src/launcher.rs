@@ -4,7 +4,7 @@ use std::{env, io};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Burst, Bus, Error, Result, Step, local::Channel};
+use crate::{Batch, Burst, Bus, Error, Result, local::Channel};
 
 /// The variable that holds the name of the launcher's socket.
 pub const VARIABLE: &str = "TROOP_LAUNCHER";
@@ -13,23 +13,14 @@ pub const PROCESS: &str = "TROOP_IPROC";
 /// The version of the messages. [`Request::Hello`] and [`Reply::Failed`] are the same in all.
 pub const VERSION: u32 = 2;
 
-/// A [`Burst`] that owns its words.
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Part {
-    /// Reads this many.
-    Read(u32, Step, u32),
-    /// Writes these.
-    Write(u32, Step, Vec<u32>),
-}
-
 /// What a process says. All but [`Request::Call`] are answered.
 #[derive(Debug, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the fields are the arguments of the calls that they stand for")]
-pub enum Request {
+pub enum Request<'a> {
     /// The first message.
     Hello { version: u32, process: u32 },
     /// [`Bus::transfer`].
-    Transfer(Vec<Part>),
+    Transfer(Batch<'a>),
     /// [`Bus::wait`].
     Wait { address: u32, mask: u32, value: u32, clocks: u64 },
     /// It begins the collective call with this code, as must every other process.
@@ -92,16 +83,9 @@ impl Launcher {
 
 impl Bus for Launcher {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
-        let parts = bursts.iter().map(|burst| match burst {
-            Burst::Read(address, step, words) => Part::Read(*address, *step, words.len() as u32),
-            Burst::Write(address, step, words) => Part::Write(*address, *step, words.to_vec()),
-        });
-        let mut found = self.ask(&Request::Transfer(parts.collect()))?.into_iter();
-        for burst in bursts {
-            if let Burst::Read(_, _, words) = burst {
-                words.iter_mut().zip(&mut found).for_each(|(word, found)| *word = found);
-            }
-        }
+        let found = self.ask(&Request::Transfer(Batch::of(bursts)))?;
+        let words = bursts.iter_mut().flat_map(Burst::words_read);
+        words.zip(found).for_each(|(word, found)| *word = found);
         Ok(())
     }
 

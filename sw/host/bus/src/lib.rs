@@ -1,12 +1,14 @@
 //! The [`Bus`] through which software reaches a Troop station, be it a model, a simulation or a board.
 
+mod batch;
 pub mod framing;
 mod identify;
 pub mod launcher;
 pub mod local;
 pub mod serial;
 
-pub use identify::identify;
+pub use batch::Batch;
+pub use identify::{config_of, identify};
 use troop_spec::map::Register;
 
 /// Why a station could not be reached or used.
@@ -56,6 +58,13 @@ pub enum Burst<'a> {
     Read(u32, Step, &'a mut [u32]),
     /// Writes the slice.
     Write(u32, Step, &'a [u32]),
+}
+
+impl Burst<'_> {
+    /// The words that it fills: none, if it writes.
+    pub fn words_read(&mut self) -> &mut [u32] {
+        if let Self::Read(.., words) = self { words } else { &mut [] }
+    }
 }
 
 /// Carries out bursts through `access`, which is given an address, with the word if it is to be

@@ -26,7 +26,7 @@ pub mod sweep;
 pub use job::Job;
 pub use paths::{Paths, Role};
 pub use run::{Run, Stats, Watcher};
-pub use seed::{SEED_BITS, fresh_seed};
+use seed::fresh_seed;
 pub use source::Source;
 pub use troop_backend::{Backend, Request};
 

@@ -165,9 +165,5 @@ pub(crate) fn spelt(items: &[Item], stand_in: &str) -> String {
 
 /// The name that a `load` or a `save` gives, unless it is put together at run time.
 pub(crate) fn fixed_name(items: &[Item]) -> Option<PathBuf> {
-    let texts = items.iter().map(|item| match item {
-        Item::Text(text) => Some(text.as_str()),
-        Item::Value(_) => None,
-    });
-    texts.collect::<Option<String>>().map(PathBuf::from)
+    items.iter().all(|item| matches!(item, Item::Text(_))).then(|| spelt(items, "").into())
 }

@@ -131,15 +131,11 @@ impl Source {
         let built = match self.kind() {
             Kind::Tao => self.compile(troop_tao::compile)?,
             Kind::Built(Format::Zex) => {
-                Built::plain(Program::from_bytes(&self.bytes()?).context(shown.clone())?)
+                Built::plain(Program::from_bytes(&self.bytes()?).context(shown)?)
             }
             _ => {
                 let Built { program, text, printed, .. } = self.module()?;
-                Built {
-                    text,
-                    printed,
-                    ..Built::plain(troop_object::link(&[(shown.clone(), program)])?)
-                }
+                Built { text, printed, ..Built::plain(troop_object::link(&[(shown, program)])?) }
             }
         };
         self.check_mesh(&built.program).map(|()| built)

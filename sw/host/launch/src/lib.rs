@@ -4,9 +4,9 @@
 //! call is seen because each process names its call before it touches its port.
 
 mod children;
-mod ledger;
 mod mpi;
 mod on;
+mod processes;
 mod server;
 
 use std::{
@@ -24,7 +24,7 @@ use std::{
 use troop_afapi::{MAX_PROCESSES, variable};
 use troop_backend::{NETWORKED, Request, Wired};
 use troop_bus::{launcher, local::Listener};
-use troop_net::{Fault, RESERVED_WORDS};
+use troop_net::RESERVED_WORDS;
 use troop_spec::{Mesh, StationConfig, map::station::MEMORY};
 
 use self::{children::Children, server::Server};
@@ -66,18 +66,12 @@ pub struct Job {
     pub processes: usize,
     /// What joins them.
     pub on: On,
-    /// A simulated wire has no bus.
-    pub five_wires: bool,
-    /// The nanoseconds that its lines take to rise under Verilator, if not the usual few.
-    pub rise_ns: Option<u32>,
+    /// What is wanted of its stations, but for their sizes.
+    pub request: Request,
     /// The nodes of each simulated station, if it is to have any.
     pub mesh: Option<Mesh>,
-    /// What is wrong with a simulated network.
-    pub faults: Vec<Fault>,
     /// The processes that toggle their ports' lines instead of using the engine.
     pub toggling: Vec<usize>,
-    /// Is given a line for the user before anything that will take a while.
-    pub notify: Option<fn(&str)>,
 }
 
 impl Job {
@@ -88,12 +82,9 @@ impl Job {
             arguments: Vec::new(),
             processes,
             on,
-            five_wires: false,
-            rise_ns: None,
+            request: Request::default(),
             mesh: None,
-            faults: Vec::new(),
             toggling: Vec::new(),
-            notify: None,
         }
     }
 
@@ -117,10 +108,8 @@ impl Job {
             ),
             On::Stations(backend) => {
                 let like = self.mesh.map_or(NETWORKED, troop_backend::config);
-                let mut request =
-                    Request::new(StationConfig { memory_words: STATION_WORDS, ..like });
-                (request.notify, request.faults) = (self.notify, self.faults.clone());
-                (request.five_wires, request.rise_ns) = (self.five_wires, self.rise_ns);
+                let mut request = self.request.clone();
+                request.config = StationConfig { memory_words: STATION_WORDS, ..like };
                 let mut wired = Wired::new(backend, self.processes as u32, &request)?;
                 if !backend.is_simulated() && wired.cluster.is_some() {
                     // An earlier job may have died while MSM kept memory for one of its writers.
@@ -162,16 +151,16 @@ impl Job {
             while let Some(channel) = listener.accept()? {
                 server.attend(channel)?;
             }
-            let mut ledger = server.ledger();
+            let mut table = server.table();
             // First, since the same Ctrl-C may have ended the children.
             if stop.load(Ordering::Relaxed) {
-                ledger.end("interrupted".into());
+                table.end("interrupted".into());
             }
-            children.reap(|process, status| ledger.exited(process, status))?;
-            if ledger.verdict().is_some() {
+            children.reap(|process, status| table.exited(process, status))?;
+            if table.verdict().is_some() {
                 children.urge();
             }
         }
-        server.ledger().outcome().map_or(Ok(()), |why| Err(Error::Job(why)))
+        server.table().outcome().map_or(Ok(()), |why| Err(Error::Job(why)))
     }
 }

@@ -9,7 +9,7 @@ use std::{
 use troop_afapi::variable;
 use troop_bus::launcher;
 
-use crate::{Error, Job, TICK, children::Children, ledger::fate};
+use crate::{Error, Job, TICK, children::Children, processes::describe_exit};
 
 /// Open MPI's `mpirun`, still without its program. Like the other back ends, it takes more processes
 /// than there are cores, and runs as root, which is who most containers have.
@@ -32,5 +32,5 @@ pub fn run(job: &Job, stop: &AtomicBool) -> Result<(), Error> {
             children.urge();
         }
     }
-    failure.map_or(Ok(()), |status| Err(Error::Job(format!("mpirun {}", fate(status)))))
+    failure.map_or(Ok(()), |status| Err(Error::Job(format!("mpirun {}", describe_exit(status)))))
 }

@@ -4,20 +4,20 @@ use std::{io, sync::Arc, thread};
 
 use parking_lot::{Mutex, MutexGuard};
 use troop_bus::{
-    Burst, Bus,
-    launcher::{Part, Reply, Request, VERSION},
+    Bus,
+    launcher::{Reply, Request, VERSION},
     local::Channel,
 };
 use troop_net::Settings;
 use troop_spec::map::wapers::{CONTROL, pulling};
 
-use crate::{Error, TICK, ledger::Ledger};
+use crate::{Error, TICK, processes::ProcessTable};
 
 /// The words that one transfer may read: more than all of a station's memory.
 const MOST_WORDS: u64 = 1 << 25;
 
 pub struct Server {
-    ledger: Mutex<Ledger>,
+    table: Mutex<ProcessTable>,
     stations: Vec<Mutex<Box<dyn Bus>>>,
     network: Vec<Settings>,
 }
@@ -33,11 +33,11 @@ impl Server {
             stations.iter_mut().try_for_each(|station| station.set(CONTROL, pulling(0, false)));
         quietened.map_err(troop_backend::Error::from)?;
         let stations = stations.into_iter().map(Mutex::new).collect();
-        Ok(Arc::new(Self { ledger: Mutex::new(Ledger::new(processes)), stations, network }))
+        Ok(Arc::new(Self { table: Mutex::new(ProcessTable::new(processes)), stations, network }))
     }
 
-    pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock()
+    pub fn table(&self) -> MutexGuard<'_, ProcessTable> {
+        self.table.lock()
     }
 
     /// Serves a line until it closes.
@@ -49,7 +49,7 @@ impl Server {
     fn converse(&self, channel: &mut Channel) -> io::Result<()> {
         let process = match channel.receive()? {
             Request::Hello { version: VERSION, process }
-                if (process as usize) < self.ledger().processes() =>
+                if (process as usize) < self.table().processes() =>
             {
                 process as usize
             }
@@ -65,30 +65,30 @@ impl Server {
         channel.send(&Reply::Words(Vec::new()))?;
         loop {
             match channel.receive()? {
-                Request::Call(call) => self.ledger().called(process, call),
+                Request::Call(call) => self.table().called(process, call),
                 request => channel.send(&self.answer(process, request))?,
             }
         }
     }
 
     fn answer(&self, process: usize, request: Request) -> Reply {
-        let mut ledger = self.ledger();
+        let mut table = self.table();
         match &request {
-            Request::Fault(why) => ledger.end(why.clone()),
-            Request::Left => ledger.left(process),
+            Request::Fault(why) => table.end(why.clone()),
+            Request::Left => table.left(process),
             _ => {}
         }
-        while ledger.verdict().is_none() && ledger.is_held(process) {
-            MutexGuard::unlocked(&mut ledger, || thread::sleep(TICK));
+        while table.verdict().is_none() && table.is_held(process) {
+            MutexGuard::unlocked(&mut table, || thread::sleep(TICK));
         }
-        if let Some(why) = ledger.verdict() {
+        if let Some(why) = table.verdict() {
             return Reply::Ended(why.into());
         }
         match request {
-            Request::Exited => return Reply::Words(ledger.gone()),
-            Request::Late => return Reply::Words(ledger.behind(process)),
-            Request::Size => return Reply::Words(vec![ledger.processes() as u32]),
-            _ => drop(ledger),
+            Request::Exited => return Reply::Words(table.gone()),
+            Request::Late => return Reply::Words(table.behind(process)),
+            Request::Size => return Reply::Words(vec![table.processes() as u32]),
+            _ => drop(table),
         }
         let station = || {
             self.stations
@@ -97,7 +97,10 @@ impl Server {
                 .ok_or_else(|| link("the job has no stations"))
         };
         let words = match request {
-            Request::Transfer(parts) => station().and_then(|mut it| transfer(&mut *it, &parts)),
+            Request::Transfer(batch) => station().and_then(|mut it| match batch.words_read() {
+                ..=MOST_WORDS => batch.run(&mut *it),
+                _ => Err(link("the transfer is too long")),
+            }),
             Request::Wait { address, mask, value, clocks } => station()
                 .and_then(|mut it| it.wait(address, mask, value, clocks))
                 .map(Vec::from_iter),
@@ -115,22 +118,4 @@ impl Server {
 
 fn link(why: &str) -> troop_bus::Error {
     troop_bus::Error::Link(why.into())
-}
-
-fn transfer(bus: &mut impl Bus, parts: &[Part]) -> troop_bus::Result<Vec<u32>> {
-    let reads = parts
-        .iter()
-        .map(|part| if let Part::Read(_, _, count) = part { u64::from(*count) } else { 0 });
-    let total = Some(reads.sum::<u64>())
-        .filter(|&total| total <= MOST_WORDS)
-        .ok_or_else(|| link("the transfer is too long"))?;
-    let mut words = vec![0; total as usize];
-    let mut rest = &mut words[..];
-    let bursts = parts.iter().map(|part| match part {
-        Part::Read(address, step, count) => {
-            Burst::Read(*address, *step, rest.split_off_mut(..*count as usize).unwrap_or_default())
-        }
-        Part::Write(address, step, written) => Burst::Write(*address, *step, written),
-    });
-    bus.transfer(&mut Vec::from_iter(bursts)).map(|()| words)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use troop_bus::{Burst, Bus, Result, word_by_word};
+use troop_bus::{Batch, Burst, Bus, Result, word_by_word};
 use troop_spec::{
     StationConfig,
     isa::timing::CLOCKS_PER_WORD,
@@ -54,7 +54,7 @@ impl Station {
             config.ape.map_or(Ranks::ALONE, |_| Ranks::current()),
             COUNT.fetch_add(1, Ordering::Relaxed),
         );
-        let _turn = config.ape.map(|ape| announce(ranks, number, || Order::build(ape, config)));
+        let _turn = announce(ranks, number, || Order::Build(identity::values(config)));
         let mut station = Self::build(config, Ok(settings), ranks, number)?;
         port.access(wapers::SETTLE.address, Some(wapers::settle_value(config.clock_hz)));
         station.wapers = config.wapers.then_some(port);
@@ -105,17 +105,10 @@ impl Station {
 
     /// Only the rank that has a node knows its words, and the others have read zeros.
     fn merge(&self, bursts: &mut [Burst]) {
-        let reads = bursts.iter_mut().filter_map(|burst| {
-            if let Burst::Read(.., words) = burst { Some(words) } else { None }
-        });
-        let mut reads: Vec<_> = reads.collect();
-        let mut all: Vec<_> = reads.iter().flat_map(|words| words.iter().copied()).collect();
+        let mut all = Vec::from_iter(bursts.iter_mut().flat_map(Burst::words_read).map(|it| *it));
         self.ranks.merge(&mut all);
-        reads
-            .iter_mut()
-            .flat_map(|words| words.iter_mut())
-            .zip(all)
-            .for_each(|(word, merged)| *word = merged);
+        let words = bursts.iter_mut().flat_map(Burst::words_read);
+        words.zip(all).for_each(|(word, merged)| *word = merged);
     }
 
     /// Lets up to `words` words' worth of clocks pass; fewer if the core halts.
@@ -163,7 +156,7 @@ impl Drop for Station {
 
 impl Bus for Station {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
-        let _turn = announce(self.ranks, self.number, || Order::transfer(bursts));
+        let _turn = announce(self.ranks, self.number, || Order::Transfer(Batch::of(bursts)));
         bursts.iter_mut().try_for_each(|burst| self.burst(burst))?;
         if self.ranks.count > 1 {
             self.merge(bursts);

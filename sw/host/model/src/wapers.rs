@@ -13,7 +13,7 @@ use troop_spec::{
 pub struct Cable(Arc<Mutex<World>>);
 
 struct World {
-    ports: Vec<Port>,
+    ports: Vec<PortState>,
     five_wires: bool,
     clashes: u64,
 }
@@ -27,7 +27,7 @@ enum Load {
 
 /// A piece of an order.
 #[derive(Clone, Copy)]
-enum Deed {
+enum Action {
     Put(Load),
     Arrive,
     /// Until the barrier has passed.
@@ -37,67 +37,67 @@ enum Deed {
 }
 
 #[derive(Clone, Default)]
-struct Port {
+struct PortState {
     pulls: u32,
     latch: u32,
     speaks: bool,
     guarded: bool,
     overrun: bool,
     settle: u32,
-    deeds: VecDeque<Deed>,
+    actions: VecDeque<Action>,
     flag: bool,
     word: u32,
     outbid: bool,
 }
 
-impl Port {
+impl PortState {
     fn start(&mut self, number: u32, operand: u32) {
         let (kind, steps) = (Kind::ALL[order::KIND.get(number) as usize], order::STEPS.get(number));
         let flag = order::FLAGGED.is_set(number).then_some(Load::Flag);
         (self.word, self.flag, self.outbid) = (operand, order::FLAG.is_set(number), false);
         if matches!(kind, Kind::Hear | Kind::Say) || (steps == 0 && flag.is_none()) {
-            self.deeds.extend([Deed::Arrive, Deed::Await]);
+            self.actions.extend([Action::Arrive, Action::Await]);
         }
         for load in flag.into_iter().chain((0..steps).map(|_| Load::Step(kind))) {
-            use Deed::*;
-            self.deeds.extend([Put(load), Arrive, Await, Sample(load), Arrive, Await]);
+            use Action::*;
+            self.actions.extend([Put(load), Arrive, Await, Sample(load), Arrive, Await]);
         }
-        self.deeds.push_back(Deed::End);
+        self.actions.push_back(Action::End);
     }
 
     fn put(&mut self, high: bool) {
         self.pulls = self.pulls & !DATA_LINE | if high { 0 } else { DATA_LINE };
     }
 
-    /// Does the next deed, if there is one that it can.
-    fn step(&mut self, lines: u32, bus: u32) -> Option<Deed> {
+    /// Does the next action, if there is one that it can.
+    fn step(&mut self, lines: u32, bus: u32) -> Option<Action> {
         let (held, high) = (self.pulls & !DATA_LINE, lines & DATA_LINE != 0);
-        match *self.deeds.front()? {
-            Deed::Put(Load::Flag) => self.put(self.flag),
-            Deed::Put(Load::Step(Kind::And | Kind::Least)) => {
+        match *self.actions.front()? {
+            Action::Put(Load::Flag) => self.put(self.flag),
+            Action::Put(Load::Step(Kind::And | Kind::Least)) => {
                 self.put(self.outbid || self.word >> 31 == 1)
             }
-            Deed::Put(Load::Step(kind)) => {
+            Action::Put(Load::Step(kind)) => {
                 self.put(true);
                 if kind == Kind::Say {
                     (self.latch, self.speaks) = (self.word >> 24, !self.guarded);
                 }
             }
-            Deed::Arrive => self.pulls = self.pulls & DATA_LINE | after(held),
-            Deed::Await if after(after(held)) & !lines != 0 => return None,
-            Deed::Await => {}
-            Deed::Sample(Load::Flag) => self.flag = high,
-            Deed::Sample(Load::Step(Kind::Hear | Kind::Say)) => self.word = self.word << 8 | bus,
-            Deed::Sample(Load::Step(kind)) => {
+            Action::Arrive => self.pulls = self.pulls & DATA_LINE | after(held),
+            Action::Await if after(after(held)) & !lines != 0 => return None,
+            Action::Await => {}
+            Action::Sample(Load::Flag) => self.flag = high,
+            Action::Sample(Load::Step(Kind::Hear | Kind::Say)) => self.word = self.word << 8 | bus,
+            Action::Sample(Load::Step(kind)) => {
                 self.outbid |= kind == Kind::Least && !high && self.pulls & DATA_LINE == 0;
                 self.word = self.word << 1 | u32::from(high);
             }
-            Deed::End => {
+            Action::End => {
                 self.put(true);
                 self.speaks = false;
             }
         }
-        self.deeds.pop_front()
+        self.actions.pop_front()
     }
 }
 
@@ -134,7 +134,7 @@ impl World {
     fn read(&self, at: usize, address: u32) -> u32 {
         let port = &self.ports[at];
         let state = [
-            (state::BUSY, !port.deeds.is_empty()),
+            (state::BUSY, !port.actions.is_empty()),
             (state::FLAG, port.flag),
             (state::GUARDED, port.guarded),
             (state::OVERRUN, port.overrun),
@@ -158,13 +158,13 @@ impl World {
     fn write(&mut self, at: usize, address: u32, word: u32) {
         let port = &mut self.ports[at];
         match ORDERS.index_of(address) {
-            Some(number) if port.deeds.is_empty() => port.start(number, word),
+            Some(number) if port.actions.is_empty() => port.start(number, word),
             Some(_) => port.overrun = true,
             None if address == DATA.address => port.latch = word & 0xff,
             None if address == SETTLE.address => port.settle = word & 0xff,
             None if address == CONTROL.address => {
                 let release = control::RELEASE.is_set(word);
-                port.deeds.clear();
+                port.actions.clear();
                 port.guarded &= !release;
                 (port.pulls, port.overrun) = ((word ^ !INVERTED) & LINES, false);
                 port.speaks = !release && !port.guarded;
@@ -178,7 +178,7 @@ impl World {
 impl Cable {
     /// Ports that have just been powered up. With `five_wires` their buses are not joined.
     pub fn new(ports: usize, five_wires: bool) -> Self {
-        let ports = vec![Port { settle: settle_value(0), ..Port::default() }; ports];
+        let ports = vec![PortState { settle: settle_value(0), ..PortState::default() }; ports];
         Self(Arc::new(Mutex::new(World { ports, five_wires, clashes: 0 })))
     }
 

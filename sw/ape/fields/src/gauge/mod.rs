@@ -193,9 +193,8 @@ pub(crate) fn extents(kind: Kind, shape: &[usize]) -> Result<[usize; 4], Error> 
 }
 
 /// For each site, last axis fastest: its number when the first is fastest.
-fn places([a, b, c, d]: [usize; 4]) -> impl Iterator<Item = usize> {
-    (0..a * b * c * d)
-        .map(move |n| n / (b * c * d) + a * (n / (c * d) % b + b * (n / d % c + c * (n % d))))
+fn places(extents: [usize; 4]) -> impl Iterator<Item = usize> {
+    (0..extents.iter().product()).map(move |site| npy::transposed(&extents, site))
 }
 
 /// The two sums of MILC and of SciDAC: the XOR of the words, each rotated by its number modulo 29 or 31.

@@ -12,7 +12,7 @@ use crate::Kind;
 #[derive(Clone, Copy, Debug)]
 pub struct Dtype {
     class: TypeChar,
-    bytes: usize,
+    pub bytes: usize,
     big_endian: bool,
 }
 
@@ -29,10 +29,6 @@ impl Dtype {
             ByteStr | UnicodeStr => Err(Error::Dtype("text".into())),
             _ => Err(Error::Dtype(format!("the dtype `{descr}`"))),
         }
-    }
-
-    pub fn bytes(self) -> usize {
-        self.bytes
     }
 
     /// Whether it has reals of more than single precision.

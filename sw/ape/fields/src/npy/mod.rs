@@ -12,48 +12,28 @@ use header::Header;
 /// Why a file gives no array.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each field is explained by the message that holds it")]
 pub enum Error {
-    /// It could not be read.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// It is some other kind of file.
     #[error(
         "this is not a .npy file, nor a MILC, NERSC, ILDG or SciDAC gauge file; write one with numpy.save"
     )]
     Foreign,
-    /// It is an archive of arrays.
     #[error("this is a .npz or zip archive; write the one array with numpy.save")]
     Archive,
-    /// It is of a later version.
     #[error("this .npy file has version {0}, and only 1 to 3 are known")]
     Version(u8),
-    /// It ends within its header.
     #[error("the file is cut off in its header")]
     NoHeader,
-    /// It ends within its data.
     #[error("the file is cut off: it has {found} bytes of data, and its shape needs {needed}")]
-    CutOff {
-        /// The bytes that are there.
-        found: usize,
-        /// The bytes that should be.
-        needed: usize,
-    },
-    /// Its header makes no sense.
+    CutOff { found: usize, needed: usize },
     #[error("its header is damaged: {0}")]
     Header(&'static str),
-    /// Its elements are no numbers.
     #[error("it holds {0}, not real, integer, boolean or complex numbers")]
     Dtype(String),
-    /// An element would not survive the conversion.
     #[error("element {} is {value}, which {cause}", Shape(.index))]
-    Lossy {
-        /// Where it is.
-        index: Vec<usize>,
-        /// What it is.
-        value: String,
-        /// What is wrong with it.
-        cause: &'static str,
-    },
+    Lossy { index: Vec<usize>, value: String, cause: &'static str },
 }
 
 /// A file whose header has been read, so that a wrong shape can be refused before the data.
@@ -101,7 +81,7 @@ impl<R: Read> Reader<R> {
     fn for_each(self, mut take: impl FnMut(&[u8]) -> Result<(), Loss>) -> Result<(), Error> {
         let Header { dtype, fortran_order, shape } = self.header;
         let count: usize = shape.iter().product();
-        let needed = count * dtype.bytes();
+        let needed = count * dtype.bytes;
         let mut bytes = Vec::new();
         let found = self.source.take(needed as u64).read_to_end(&mut bytes)?;
         if found < needed {
@@ -109,7 +89,7 @@ impl<R: Read> Reader<R> {
         }
         (0..count).try_for_each(|position| {
             let stored = if fortran_order { transposed(&shape, position) } else { position };
-            take(&bytes[stored * dtype.bytes()..][..dtype.bytes()]).map_err(|(value, cause)| {
+            take(&bytes[stored * dtype.bytes..][..dtype.bytes]).map_err(|(value, cause)| {
                 Error::Lossy { index: indices(&shape, position), value, cause }
             })
         })
@@ -117,7 +97,7 @@ impl<R: Read> Reader<R> {
 }
 
 /// Where element `position` lies when the first index runs fastest.
-fn transposed(shape: &[usize], position: usize) -> usize {
+pub(crate) fn transposed(shape: &[usize], position: usize) -> usize {
     let digit = |(rest, stored), &extent: &usize| (rest / extent, stored * extent + rest % extent);
     shape.iter().rev().fold((position, 0), digit).1
 }

@@ -92,9 +92,9 @@ impl Board {
         }
     }
 
-    /// [`serve`](super::serve) for this board alone.
+    /// Carries its line to and from `terminal` until `stop` is set.
     pub fn serve(&mut self, terminal: &Terminal, stop: &AtomicBool) -> io::Result<()> {
-        super::serve(&mut [(self, terminal)], &Wiring::default(), stop, drop)
+        super::run(&mut [(self, terminal)], &Wiring::default(), stop, drop)
     }
 
     /// How long until the host will have been silent, unless it has been.

@@ -11,14 +11,20 @@ mod uart;
 
 use std::{
     io,
-    sync::atomic::{AtomicBool, Ordering},
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
+use troop_boards::Plan;
 use troop_hdl::Pace;
-use troop_sim::{Clash, Clocks, Wire, Wiring};
+use troop_sim::{Clash, Clocks, Options, Wire, Wiring};
 
 pub use self::{board::Board, terminal::Terminal};
+use crate::Error;
 
 /// The line of a served board: as fast as a bridge can go, and soon silent.
 pub const PACE: Pace = Pace { bit: 4.0, silence: 8192 };
@@ -30,9 +36,38 @@ const NAP: Duration = Duration::from_millis(200);
 /// How far the boards' oscillators are from true: a hundred times worse than crystals.
 const SPREAD: f64 = 0.005;
 
+/// Serves each of `plans` at its link, until the flag that `stop` gives is set. That is asked for only once
+/// the boards are built, so that a signal can still end a long build.
+pub fn serve(
+    plans: &[Plan],
+    links: &[PathBuf],
+    wiring: &Wiring,
+    notify: fn(&str),
+    stop: impl FnOnce() -> io::Result<Arc<AtomicBool>>,
+) -> Result<(), Error> {
+    let open = |link: &PathBuf| Terminal::new(link).map_err(|it| Error::Link(link.clone(), it));
+    let terminals: Vec<_> = links.iter().map(open).collect::<Result<_, _>>()?;
+    let power_up = |plan| Board::new(plan, &Options::notifying(notify));
+    let mut boards: Vec<_> = plans.iter().map(power_up).collect::<Result<_, _>>()?;
+
+    let (stop, mut clashes) = (stop()?, 0);
+    for ((plan, link), terminal) in plans.iter().zip(links).zip(&terminals) {
+        let device = terminal.publish().map_err(|it| Error::Link(link.clone(), it))?.display();
+        let (board, link) = (plan.board.name, link.display());
+        notify(&format!("serving a simulated {board} at {link} ({device})"));
+    }
+    let clashed = |clash: Clash| {
+        clashes += 1;
+        notify(&clash.to_string());
+    };
+    let mut served = Vec::from_iter(boards.iter_mut().zip(&terminals));
+    run(&mut served, wiring, &stop, clashed).map_err(Error::Terminal)?;
+    if clashes == 0 { Ok(()) } else { Err(Error::Clashes(clashes)) }
+}
+
 /// Carries each board's line to and from its terminal until `stop` is set, with their headers cabled
 /// together, and tells `clashed` of each moment at which two drivers disagree.
-pub fn serve(
+fn run(
     boards: &mut [(&mut Board, &Terminal)],
     wiring: &Wiring,
     stop: &AtomicBool,

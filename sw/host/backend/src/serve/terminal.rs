@@ -58,23 +58,23 @@ impl Terminal {
         symlink(&self.device, &self.link).map(|()| self.device.as_path())
     }
 
-    /// What its user has written, or first writes within `patience`.
-    pub fn receive<'a>(&self, buffer: &'a mut [u8], patience: Duration) -> io::Result<&'a [u8]> {
-        if !patience.is_zero() {
-            Self::await_any([self].into_iter(), patience)?;
+    /// What its user has written, or first writes within `timeout`.
+    pub fn receive<'a>(&self, buffer: &'a mut [u8], timeout: Duration) -> io::Result<&'a [u8]> {
+        if !timeout.is_zero() {
+            Self::await_any([self].into_iter(), timeout)?;
         }
         unless_blocked((&self.master).read(buffer)).map(|count| &buffer[..count])
     }
 
-    /// Waits until the user of one of these has written, for no longer than `patience`.
+    /// Waits until the user of one of these has written, for no longer than `timeout`.
     pub(super) fn await_any<'a>(
         terminals: impl Iterator<Item = &'a Self>,
-        patience: Duration,
+        timeout: Duration,
     ) -> io::Result<()> {
-        let patience = Timespec::try_from(patience).map_err(io::Error::other)?;
+        let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
         let mut masters =
             Vec::from_iter(terminals.map(|it| PollFd::new(&it.master, PollFlags::IN)));
-        match poll(&mut masters, Some(&patience)) {
+        match poll(&mut masters, Some(&timeout)) {
             Ok(_) | Err(Errno::INTR) => Ok(()),
             Err(cause) => Err(cause.into()),
         }

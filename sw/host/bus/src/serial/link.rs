@@ -11,7 +11,7 @@ use super::{
     Failure,
     cut::{MOST_WORDS, Place, Share, choice_before},
     frame::{self, SEAL_BYTES},
-    port::Port,
+    tty::Tty,
 };
 use crate::Burst;
 
@@ -24,7 +24,8 @@ const WINDOW_SHARES: usize = 12;
 const PREAMBLE: usize = 8;
 
 /// How long the line may be quiet before the bridge is asked, at least and at most.
-const PATIENCE: [Duration; 2] = [Duration::from_millis(50), Duration::from_secs(1)];
+const MIN_TIMEOUT: Duration = Duration::from_millis(50);
+const MAX_TIMEOUT: Duration = Duration::from_secs(1);
 /// When to give up on a line that is quiet, and on one that is not.
 const DEAD: Duration = Duration::from_secs(4);
 const HOPELESS: Duration = Duration::from_secs(10);
@@ -51,14 +52,14 @@ pub(super) struct Link {
     pub baud: u32,
     pub repairs: u64,
     pub round_trips: u64,
-    port: Port,
+    tty: Tty,
     received: Vec<u8>,
     /// The number of the next frame; unknown after a failure.
     number: Option<u8>,
     tag: u8,
     /// The words in a full frame. Noise shrinks it, so that some frames still get through.
     words: usize,
-    patience: Duration,
+    timeout: Duration,
     /// How many times [`ROUND_TRIP`] the answer to the claim took, and at least one.
     slowness: f32,
     /// The bytes of replies that the bridge may yet have to send. It has no room to hold more than a
@@ -73,10 +74,10 @@ pub(super) struct Link {
 
 impl Link {
     /// Finds the bridge's rate, and starts the numbering of frames.
-    pub fn claim(mut port: Port) -> Result<Self, Failure> {
+    pub fn claim(mut tty: Tty) -> Result<Self, Failure> {
         // Only silence ends a request that an earlier program left unfinished.
         let (start, mut stale) = (Instant::now(), Vec::new());
-        while port.receive(&mut stale, SILENCE.mul_f32(1.2))? && start.elapsed() < DEAD {
+        while tty.receive(&mut stale, SILENCE.mul_f32(1.2))? && start.elapsed() < DEAD {
             stale.clear();
         }
         let now = Instant::now();
@@ -84,12 +85,12 @@ impl Link {
             baud: 0,
             repairs: 0,
             round_trips: 0,
-            port,
+            tty,
             received: Vec::new(),
             number: Some(0),
             tag: std::process::id() as u8,
             words: MOST_WORDS,
-            patience: PATIENCE[0],
+            timeout: MIN_TIMEOUT,
             slowness: 1.0,
             owed: 0,
             last_sent: start,
@@ -97,31 +98,31 @@ impl Link {
             last_advance: now,
             questions: 0,
         };
-        for patience in [1, 1, 1, 1, 2, 2, 4, 8].map(|times| times * PATIENCE[0]) {
+        for timeout in [1, 1, 1, 1, 2, 2, 4, 8].map(|times| times * MIN_TIMEOUT) {
             for baud in BAUD_RATES {
-                if link.port.set_baud(baud) && link.answers_claim(patience)? {
+                if link.tty.set_baud(baud) && link.answers_claim(timeout)? {
                     return Ok(Self { baud, received: Vec::new(), ..link });
                 }
             }
         }
         // A slow simulation may still be working through all that.
         link.baud = BAUD_RATES[BAUD_RATES.len() - 1];
-        match (link.answers_claim(PATIENCE[1])?, link.last_heard == now) {
+        match (link.answers_claim(MAX_TIMEOUT)?, link.last_heard == now) {
             (true, _) => Ok(Self { received: Vec::new(), ..link }),
             (false, true) => Err(Failure::Nobody),
             (false, false) => Err(Failure::Babble),
         }
     }
 
-    fn answers_claim(&mut self, patience: Duration) -> Result<bool, Failure> {
+    fn answers_claim(&mut self, timeout: Duration) -> Result<bool, Failure> {
         let tag = self.ask(CLAIM)?;
         self.received.clear();
-        while self.hear(patience)? && self.last_sent.elapsed() < 2 * patience {
+        while self.hear(timeout)? && self.last_sent.elapsed() < 2 * timeout {
             if frame::answer(&self.received, tag).is_some() {
                 break;
             }
         }
-        let round_trip = self.last_sent.elapsed().min(PATIENCE[1]);
+        let round_trip = self.last_sent.elapsed().min(MAX_TIMEOUT);
         self.slowness = round_trip.div_duration_f32(ROUND_TRIP).max(1.0);
         Ok(frame::answer(&self.received, tag) == Some(0))
     }
@@ -141,7 +142,7 @@ impl Link {
             self.round_trips += u64::from(sent && has_waited);
             has_waited = !sent;
             number = (number + u8::from(sent)) % NUMBERS;
-            let heard = self.hear(if sent { Duration::ZERO } else { self.patience })?;
+            let heard = self.hear(if sent { Duration::ZERO } else { self.timeout })?;
             if !self.confirm(&mut progress, bursts) || !(sent || heard) {
                 let expected = self.settle(&mut progress, bursts)?;
                 let refused = usize::from(number.wrapping_sub(expected) % NUMBERS);
@@ -160,11 +161,11 @@ impl Link {
         let mut wire = vec![FLAG; if paused { flags.max(PREAMBLE) } else { flags }];
         frame::encode(head, requests, &mut wire);
         (self.owed, self.last_sent) = (0, Instant::now());
-        self.port.send(&wire)
+        self.tty.send(&wire)
     }
 
-    fn hear(&mut self, patience: Duration) -> Result<bool, Failure> {
-        let heard = self.port.receive(&mut self.received, patience)?;
+    fn hear(&mut self, timeout: Duration) -> Result<bool, Failure> {
+        let heard = self.tty.receive(&mut self.received, timeout)?;
         if heard {
             self.last_heard = Instant::now();
         }
@@ -223,7 +224,7 @@ impl Link {
             self.received.drain(..length);
             self.advanced();
             self.words = (self.words + 1 + self.words / 16).min(MOST_WORDS);
-            self.patience = self.patience.mul_f32(0.99).max(PATIENCE[0]);
+            self.timeout = self.timeout.mul_f32(0.99).max(MIN_TIMEOUT);
         }
         self.owed = 0;
         true
@@ -232,17 +233,17 @@ impl Link {
     /// Asks until the bridge says which number it expects. The line keeps order, so by then nothing
     /// is in flight either way. Replies that were only late are confirmed meanwhile.
     fn settle(&mut self, at: &mut Progress, bursts: &mut [Burst<'_>]) -> Result<u8, Failure> {
-        let (mut tag, mut patience) = (self.ask(ASK)?, self.patience);
+        let (mut tag, mut timeout) = (self.ask(ASK)?, self.timeout);
         loop {
-            let heard = self.hear(patience)?;
+            let heard = self.hear(timeout)?;
             self.confirm(at, bursts);
             if let Some(expected) = frame::answer(&self.received, tag) {
                 self.received.clear();
                 return if expected < NUMBERS { Ok(expected) } else { Err(Failure::Reset) };
             }
-            if !heard || self.last_sent.elapsed() > 2 * PATIENCE[1] {
+            if !heard || self.last_sent.elapsed() > 2 * MAX_TIMEOUT {
                 tag = self.ask(ASK)?;
-                patience = patience.mul_f32(1.25).min(PATIENCE[1]);
+                timeout = timeout.mul_f32(1.25).min(MAX_TIMEOUT);
             }
         }
     }
@@ -256,7 +257,7 @@ impl Link {
     ) -> Result<(), Failure> {
         let taken = at.flying.len().checked_sub(refused).ok_or(Failure::Reset)?;
         if at.flying.is_empty() {
-            self.patience = (2 * self.patience).min(PATIENCE[1]);
+            self.timeout = (2 * self.timeout).min(MAX_TIMEOUT);
             return Ok(());
         }
         let shares = Vec::from_iter(at.flying.drain(..).take(taken).map(|frame| frame.share));

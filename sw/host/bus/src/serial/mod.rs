@@ -12,8 +12,8 @@
 mod cut;
 mod frame;
 mod link;
-mod port;
 mod station;
+mod tty;
 
 use std::{
     path::Path,
@@ -21,8 +21,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use self::station::Station;
-use self::{link::Link, port::Port};
+pub use self::station::BoardStation;
+use self::{link::Link, tty::Tty};
 use crate::{Burst, Bus, Error, Result, identify};
 
 /// A wait reads ever more rarely, up to once in this long.
@@ -44,7 +44,7 @@ impl Serial {
     /// from another register map.
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let link = Port::open(path).and_then(Link::claim).map_err(|cause| blame(&name, cause))?;
+        let link = Tty::open(path).and_then(Link::claim).map_err(|cause| blame(&name, cause))?;
         let mut serial = Self { link, name, clock_hz: 0 };
         serial.clock_hz = match identify(&mut serial) {
             Err(Error::Stranger(why)) => Err(Error::Stranger(format!("{}: {why}", serial.name))),

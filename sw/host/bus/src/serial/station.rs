@@ -10,7 +10,7 @@ use crate::{Burst, Bus, Result};
 
 /// A [`Bus`] to one station of a board. A wait leaves the line to the others between its reads.
 #[derive(Clone)]
-pub struct Station {
+pub struct BoardStation {
     line: Arc<FairMutex<Serial>>,
     number: u32,
     clock_hz: u32,
@@ -18,22 +18,22 @@ pub struct Station {
 
 impl Serial {
     /// The board's stations, in order.
-    pub fn stations(mut self) -> Result<Vec<Station>> {
+    pub fn stations(mut self) -> Result<Vec<BoardStation>> {
         let (count, clock_hz) = (self.get(STATIONS)?.clamp(1, MAX_STATIONS), self.clock_hz);
         let line = Arc::new(FairMutex::new(self));
-        let station = |number| Station { line: line.clone(), number, clock_hz };
+        let station = |number| BoardStation { line: line.clone(), number, clock_hz };
         Ok((0..count).map(station).collect())
     }
 }
 
-impl Station {
+impl BoardStation {
     /// [`Serial::repairs`] of its line.
     pub fn repairs(&self) -> u64 {
         self.line.lock().repairs()
     }
 }
 
-impl Bus for Station {
+impl Bus for BoardStation {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
         let at = |address: &u32| on_board(self.number, *address);
         let moved = bursts.iter_mut().map(|burst| match burst {

@@ -47,11 +47,8 @@ impl Journal {
         is_unchanged.then_some(record)
     }
 
+    /// An empty record makes it forget the task.
     pub fn keep(&mut self, task: &[u8], record: &[u8]) -> Result<()> {
         Ok(self.file.record(0, task, record)?)
-    }
-
-    pub fn forget(&mut self, task: &[u8]) -> Result<()> {
-        self.keep(task, &[])
     }
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::SEED_BITS;
+use crate::seed::SEED_BITS;
 use anyhow::{Result, bail};
 
 use crate::sweep::{
@@ -73,7 +73,7 @@ impl Runs {
             let file = troop_fields::destination(path).unwrap_or_else(|_| path.clone());
             let (first, has_saved) = *self.users.entry(file).or_insert((run, saves));
             if first != run && (saves || has_saved) && troop_fields::can_be_replaced(path) {
-                self.journal.iter_mut().try_for_each(|it| it.forget(&self.tasks[first]))?;
+                self.journal.iter_mut().try_for_each(|it| it.keep(&self.tasks[first], &[]))?;
                 return refuse_sharing(path, &self.points[first], &self.points[run]);
             }
         }

@@ -66,7 +66,7 @@ pub struct Hazards {
     division: u64,
     votes: Option<u64>,
     delay_slots_end: u64,
-    where_depth: u32,
+    pub where_depth: u32,
 }
 
 const fn clocks(words: u32) -> u64 {
@@ -96,14 +96,6 @@ impl Hazards {
     pub fn redirect(&mut self) {
         self.settle();
         self.delay_slots_end = 0;
-    }
-
-    pub fn empty_condition_stack(&mut self) {
-        self.where_depth = 0;
-    }
-
-    pub fn where_depth(&self) -> u32 {
-        self.where_depth
     }
 
     /// Goes on from a checkpoint, with every result ready.

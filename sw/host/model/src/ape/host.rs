@@ -118,7 +118,7 @@ impl Ape {
             self.go_to(0);
             (self.core.cycles, self.core.flops) = (0, 0);
             self.nodes.reset();
-            self.core.hazards.empty_condition_stack();
+            self.core.hazards.where_depth = 0;
         }
         if CLEAR_FLAGS.is_set(bits) {
             self.nodes.clear_flags();

@@ -107,7 +107,7 @@ fn run(
         }
         let outcome = nodes.run(trace, has_pool);
         let outcome = Outcome { votes: outcome.votes.or(votes), ..outcome };
-        core.hear(if can_fault || core.awaits_votes() { nodes.agree(outcome) } else { outcome });
+        core.hear(if can_fault || core.awaits_votes { nodes.agree(outcome) } else { outcome });
         if let Break::Undefined(cause) = end {
             core.halt();
             return Err(format!("word {} of the program {cause}", core.pc));

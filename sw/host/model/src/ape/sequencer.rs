@@ -64,7 +64,7 @@ pub struct Sequencer {
     pub fault: Option<Fault>,
     pub scene: FaultState,
     /// A `test` has been recorded since the nodes last caught up.
-    awaits_votes: bool,
+    pub awaits_votes: bool,
     /// While the nodes can fault: the first step of each MAD word in the trace.
     origins: Vec<(usize, Origin)>,
     late: Option<LateFault>,
@@ -176,10 +176,6 @@ impl Sequencer {
         self.late
             .as_ref()
             .is_some_and(|it| word(self.cycles) > word(it.origin.clock) + u64::from(FAULT_DELAY))
-    }
-
-    pub fn awaits_votes(&self) -> bool {
-        self.awaits_votes
     }
 
     /// Takes the outcome of all that has been recorded.

@@ -37,7 +37,7 @@ impl Ape {
             cycles: core.cycles,
             flops: core.flops,
             votes: core.votes,
-            where_depth: core.hazards.where_depth(),
+            where_depth: core.hazards.where_depth,
             trap_flags: self.nodes.trap_flags.0,
             words_used,
             is_damaged,

@@ -136,7 +136,7 @@ impl troop_net::Cluster for Cluster {
 
     fn station(&self, number: u32) -> Box<dyn Bus> {
         assert!(number < self.stations(), "the cluster has no station {number}");
-        Box::new(Port(self.world.clone(), number as usize))
+        Box::new(StationBus(self.world.clone(), number as usize))
     }
 
     fn inject(&self, faults: Faults) {
@@ -156,10 +156,9 @@ impl troop_net::Cluster for Cluster {
     }
 }
 
-/// One station's bus.
-struct Port(Arc<FairMutex<World>>, usize);
+struct StationBus(Arc<FairMutex<World>>, usize);
 
-impl Bus for Port {
+impl Bus for StationBus {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
         let mut world = self.0.lock();
         word_by_word(bursts, |address, written| match written {

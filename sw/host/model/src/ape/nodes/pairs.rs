@@ -95,7 +95,7 @@ mod tests {
     };
 
     use super::{
-        super::{Nodes, step::FLAGS},
+        super::{Nodes, step::FLAGS, tests::naive},
         *,
     };
     use crate::{Settings, ranks::Ranks};
@@ -138,34 +138,28 @@ mod tests {
             let mut nodes = Nodes::new(mesh, 1, settings, Ranks::current()).unwrap();
             let (words, mut recorder) = (products(&mut random), nodes.recorder());
             nodes.fill(FLAGS, Flags::INEXACT.0.into());
-            let mut expected = vec![[0f32; REGISTERS.end as usize]; nodes.count() as usize];
-            for (node, registers) in expected.iter_mut().enumerate() {
+            let mut expected = vec![naive::Node::new(Vec::new()); nodes.count() as usize];
+            for (node, due) in expected.iter_mut().enumerate() {
                 for row in REGISTERS.map(usize::from) {
-                    registers[row] = random.random_range(-1.0..1.0);
+                    due.registers[row] = random.random_range(-1.0..1f32).to_bits();
                     let cell = nodes.cells.column(node) + row * nodes.cells.lanes;
-                    nodes.cells.words_mut()[cell] = registers[row].to_bits();
-                }
-                for word in &words {
-                    let [a, b, c] = [word.a, word.b, word.c].map(|it| registers[usize::from(it.0)]);
-                    let (b, c) = (
-                        if word.op.negates_b() { -b } else { b },
-                        if word.op.negates_c() { -c } else { c },
-                    );
-                    registers[usize::from(word.d.0)] = a.mul_add(b, c);
+                    nodes.cells.words_mut()[cell] = due.registers[row];
                 }
             }
 
             let mut trace = Trace::default();
-            words.iter().for_each(|word| recorder.operate(word));
+            for word in words {
+                recorder.operate(&word);
+                naive::run(mesh, &mut expected, naive::Action::Operate(word));
+            }
             recorder.hand_over(&mut trace, false);
             nodes.run(&trace, false);
             pairs +=
                 trace.steps.iter().filter(|it| matches!(it, Step::Sum(it) if it.is_paired)).count();
-            for (node, registers) in (0..).zip(expected) {
-                for row in REGISTERS {
-                    let (found, due) =
-                        (nodes.register(node, row.into()), registers[usize::from(row)]);
-                    assert_eq!(found, normal::canonical(due), "seed {seed}, node {node}, f{row}");
+            for (node, due) in (0..).zip(expected) {
+                for row in REGISTERS.map(usize::from) {
+                    let found = nodes.register(node, row as u32);
+                    assert_eq!(found, due.registers[row], "seed {seed}, node {node}, f{row}");
                 }
             }
         }

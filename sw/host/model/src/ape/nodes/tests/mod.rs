@@ -1,6 +1,6 @@
 //! Every way through the nodes, against [naive](naive) ones.
 
-mod naive;
+pub mod naive;
 mod script;
 
 use std::collections::BTreeSet;

@@ -16,9 +16,9 @@ use super::Failure;
 /// A line that takes no byte for this long is dead.
 const STUCK: Duration = Duration::from_secs(4);
 
-pub(super) struct Port(TTYPort);
+pub(super) struct Tty(TTYPort);
 
-impl Port {
+impl Tty {
     pub fn open(path: &Path) -> Result<Self, Failure> {
         let closed = |cause: &dyn std::fmt::Display| Failure::Closed(cause.to_string());
         path.metadata().map_err(|cause| closed(&cause))?;
@@ -57,10 +57,10 @@ impl Port {
         Ok(())
     }
 
-    /// Appends what has come, or the first that comes within `patience`. False if nothing does.
-    pub fn receive(&mut self, to: &mut Vec<u8>, patience: Duration) -> Result<bool, Failure> {
+    /// Appends what has come, or the first that comes within `timeout`. False if nothing does.
+    pub fn receive(&mut self, to: &mut Vec<u8>, timeout: Duration) -> Result<bool, Failure> {
         let mut buffer = [0; 4096];
-        self.set_timeout(patience)?;
+        self.set_timeout(timeout)?;
         match self.0.read(&mut buffer) {
             Ok(0) => Err(Failure::Gone(ErrorKind::UnexpectedEof.into())),
             Ok(count) => {

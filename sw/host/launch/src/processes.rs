@@ -9,7 +9,7 @@ use std::{
 use troop_afapi::disagreement;
 
 /// Once two processes differ, how long the rest have to call too, so that the odd one can be told.
-const HEARING: Duration = Duration::from_secs(1);
+const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
@@ -20,17 +20,17 @@ struct Entry {
     exited: bool,
 }
 
-pub struct Ledger {
+pub struct ProcessTable {
     entries: Vec<Entry>,
     /// The count of calls at which two first differed, and when.
     dispute: Option<(u64, Instant)>,
     verdict: Option<String>,
     /// A failure that stops no other process.
-    blemish: Option<String>,
+    late_failure: Option<String>,
 }
 
 /// How a process has ended, after its name.
-pub fn fate(status: ExitStatus) -> String {
+pub fn describe_exit(status: ExitStatus) -> String {
     match (status.code(), status.signal()) {
         (Some(code), _) => format!("exited with status {code}"),
         (_, signal) => {
@@ -41,13 +41,13 @@ pub fn fate(status: ExitStatus) -> String {
     }
 }
 
-impl Ledger {
+impl ProcessTable {
     pub fn new(processes: usize) -> Self {
         Self {
             entries: vec![Entry::default(); processes],
             dispute: None,
             verdict: None,
-            blemish: None,
+            late_failure: None,
         }
     }
 
@@ -82,8 +82,8 @@ impl Ledger {
         self.entries[process].exited = true;
         if !status.success() {
             let record =
-                if self.entries[process].left { &mut self.blemish } else { &mut self.verdict };
-            record.get_or_insert(format!("process {process} {}", fate(status)));
+                if self.entries[process].left { &mut self.late_failure } else { &mut self.verdict };
+            record.get_or_insert(format!("process {process} {}", describe_exit(status)));
         }
     }
 
@@ -107,7 +107,7 @@ impl Ledger {
     /// Why the job is over, if it is.
     pub fn verdict(&mut self) -> Option<&str> {
         if let Some((calls, since)) = self.dispute.filter(|_| self.verdict.is_none())
-            && (since.elapsed() > HEARING || self.entries.iter().all(|it| it.calls == calls))
+            && (since.elapsed() > GRACE || self.entries.iter().all(|it| it.calls == calls))
         {
             let callers = self.entries.iter().enumerate().filter(|(_, it)| it.calls == calls);
             self.verdict = Some(disagreement(callers.map(|(process, it)| (process, it.call))));
@@ -117,6 +117,6 @@ impl Ledger {
 
     /// Why the job has failed, if it has.
     pub fn outcome(&mut self) -> Option<String> {
-        self.verdict.clone().or(self.blemish.take())
+        self.verdict.clone().or(self.late_failure.take())
     }
 }
