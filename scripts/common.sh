@@ -19,14 +19,16 @@ fail() {
 # Builds every program and test with one set of features, so that no crate is compiled twice.
 build_all() { cargo build --workspace --all-features --all-targets --locked; }
 
+cargo_test() { cargo test --workspace --all-features --locked "$@"; }
+
 troop() { "$target/debug/troop" "$@"; }
 
 # Prints a line "NAME REASON" for each test that is marked #[ignore = "REASON"].
 ignored_tests() {
   local names
-  names=$(cargo test --workspace --all-features --tests --locked --quiet -- --list --ignored | sed -n 's/: test$//p')
+  names=$(cargo_test --tests --quiet -- --list --ignored | sed -n 's/: test$//p')
   # shellcheck disable=SC2086 # one word a name
-  cargo test --workspace --all-features --tests --locked -- --exact $names 2>/dev/null |
+  cargo_test --tests -- --exact $names 2>/dev/null |
     sed -n 's/^test \(\S*\) \.\.\. ignored,\{0,1\}/\1/p'
 }
 
@@ -35,5 +37,5 @@ run_ignored() {
   local names
   names=$(ignored_tests | grep "$@" | cut -d' ' -f1) || fail "no ignored test matches: $*"
   # shellcheck disable=SC2086
-  cargo test --workspace --all-features --tests --locked --no-fail-fast -- --ignored --nocapture --exact $names
+  cargo_test --tests --no-fail-fast -- --ignored --nocapture --exact $names
 }

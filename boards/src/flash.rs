@@ -16,16 +16,6 @@ use crate::{
 
 const LOADER: &str = "openFPGALoader";
 
-/// How to load a bitstream.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Loading<'a> {
-    /// Which of several boards, such as `/dev/ttyUSB1`.
-    pub device: Option<&'a Path>,
-    /// Writes the board's flash memory, so that the design outlasts the power.
-    pub permanent: bool,
-}
-
 /// The part of a [`Report`] that matters here.
 #[derive(Deserialize)]
 struct Built {
@@ -35,8 +25,9 @@ struct Built {
 }
 
 /// Loads what a [`Job`](crate::synth::Job) left in `folder`, and tells onto which board. What
-/// openFPGALoader says goes to standard error.
-pub fn flash(folder: &Path, loading: Loading<'_>) -> Result<&'static Board> {
+/// openFPGALoader says goes to standard error. `device` picks one of several boards, and a
+/// `permanent` design goes into flash memory.
+pub fn flash(folder: &Path, device: Option<&Path>, permanent: bool) -> Result<&'static Board> {
     let refuse = |why: &str| Error::Design(format!("{} {why}", folder.display()));
     if !folder.join(REPORT_FILE).is_file() {
         return Err(refuse("holds no report.json: name the folder that `troop synth` wrote"));
@@ -53,10 +44,10 @@ pub fn flash(folder: &Path, loading: Loading<'_>) -> Result<&'static Board> {
 
     let mut loader = Command::new(LOADER);
     loader.args(["--board", board.loader]);
-    if let Some(device) = loading.device {
+    if let Some(device) = device {
         loader.arg("--device").arg(device);
     }
-    loader.args(loading.permanent.then_some("--write-flash")).arg(bitstream);
+    loader.args(permanent.then_some("--write-flash")).arg(bitstream);
     match loader.stdin(Stdio::null()).stdout(io::stderr()).status() {
         Ok(status) if status.success() => Ok(board),
         Ok(status) => Err(Error::Tool(format!(

@@ -18,5 +18,5 @@ pub use board::{Board, Led, Profile};
 pub use boards::BOARDS;
 pub use chip::{Area, Chip, Family};
 pub use error::{Error, Result};
-pub use flash::{Loading, flash};
+pub use flash::flash;
 pub use plan::{Choices, Plan};

@@ -14,22 +14,9 @@ pub enum Error {
     /// A tool is not installed.
     #[error("{} is not installed, or not on PATH: {}", .0.name, .0.advice)]
     Missing(Tool),
-    /// A tool is older than Troop can use.
-    #[error("{} {version} is too old: {}", .tool.name, .tool.advice)]
-    TooOld {
-        /// Which.
-        tool: Tool,
-        /// The version found.
-        version: String,
-    },
-    /// A tool ran and failed.
-    #[error("{} failed:\n{said}", .tool.name)]
-    Failed {
-        /// Which.
-        tool: Tool,
-        /// The end of what it printed.
-        said: String,
-    },
+    /// A tool is too old, or ran and failed.
+    #[error("{0}")]
+    Tool(String),
     /// A file or folder could not be used.
     #[error("cannot use {}: {cause}", .path.display())]
     File {

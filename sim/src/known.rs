@@ -17,24 +17,18 @@ pub fn simulator(
     design: impl FnOnce() -> Design,
     options: &Options,
 ) -> Result<Simulator> {
-    recording::start(options, |options| load(description, design, options))
-}
-
-fn load(
-    description: &str,
-    design: impl FnOnce() -> Design,
-    options: &Options,
-) -> Result<Simulator> {
-    let known_by = [env!("TROOP_HARDWARE"), include_str!("known.rs"), description];
-    let entry = build::entry("index", options, &known_by)?;
-    let folder = entry.get(&[LIBRARY, PORTS], |scratch| {
-        let design = design();
-        let library = build::library(&design, options)?;
-        fs::copy(&library, scratch.join(LIBRARY)).map_err(at(&library))?;
-        write(&scratch.join(PORTS), &design.ports.iter().map(spell).collect::<String>())
-    })?;
-    let ports = fs::read_to_string(folder.join(PORTS)).map_err(at(folder))?;
-    Simulator::load(&folder.join(LIBRARY), ports.lines().map_while(parse).collect(), options)
+    recording::start(options, |options| {
+        let known_by = [env!("TROOP_HARDWARE"), include_str!("known.rs"), description];
+        let entry = build::entry("index", options, &known_by)?;
+        let folder = entry.get(&[LIBRARY, PORTS], |scratch| {
+            let design = design();
+            let library = build::library(&design, options)?;
+            fs::copy(&library, scratch.join(LIBRARY)).map_err(at(&library))?;
+            write(&scratch.join(PORTS), &design.ports.iter().map(spell).collect::<String>())
+        })?;
+        let ports = fs::read_to_string(folder.join(PORTS)).map_err(at(folder))?;
+        Simulator::load(&folder.join(LIBRARY), ports.lines().map_while(parse).collect(), options)
+    })
 }
 
 fn spell(port: &Port) -> String {

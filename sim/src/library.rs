@@ -106,14 +106,12 @@ impl Instance {
     }
 
     /// Has a build that traces write VCD to `descriptor`, until the instance is dropped.
-    pub fn open(&mut self, descriptor: RawFd) {
+    pub fn record(&mut self, descriptor: RawFd) {
         // SAFETY: as in `settle`.
-        unsafe { (self.open)(self.handle, descriptor) }
-    }
-
-    pub fn record(&mut self, on: bool) {
-        // SAFETY: as in `settle`.
-        unsafe { (self.record)(self.handle, on) }
+        unsafe {
+            (self.open)(self.handle, descriptor);
+            (self.record)(self.handle, true);
+        }
     }
 }
 

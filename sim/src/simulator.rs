@@ -59,7 +59,11 @@ impl Simulator {
     pub fn poke(&mut self, pin: Pin, value: u64) {
         match self.ports[pin.0].width {
             ..=64 => self.instance.set(pin.0, 0, value),
-            _ => self.poke_words(pin, &[value as u32, (value >> 32) as u32]),
+            wide => {
+                for at in 0..wide.div_ceil(32) {
+                    self.instance.set(pin.0, at, value.unbounded_shr(32 * at as u32));
+                }
+            }
         }
     }
 
@@ -69,15 +73,6 @@ impl Simulator {
         match self.ports[pin.0].width {
             ..=64 => self.instance.get(pin.0, 0),
             _ => self.instance.get(pin.0, 0) | self.instance.get(pin.0, 1) << 32,
-        }
-    }
-
-    /// Drives an input of any width, least significant word first. Missing words are zero.
-    pub fn poke_words(&mut self, pin: Pin, words: &[u32]) {
-        let word = |index: usize| u64::from(words.get(index).copied().unwrap_or(0));
-        match self.ports[pin.0].width {
-            ..=64 => self.instance.set(pin.0, 0, word(0) | word(1) << 32),
-            wide => (0..wide.div_ceil(32)).for_each(|at| self.instance.set(pin.0, at, word(at))),
         }
     }
 
@@ -126,19 +121,13 @@ impl Simulator {
     /// Begins the simulation's one waveform: FST if `path` ends in `.fst`, and otherwise VCD. It is
     /// complete when the simulator is dropped.
     pub fn record(&mut self, path: &Path) -> Result<()> {
-        match self.waveform {
-            None if self.can_record => Ok(()),
-            None => Err("this simulator was built without `Options::waves`"),
-            Some(_) => Err("this simulator already has a waveform"),
+        if self.waveform.is_some() {
+            return Err(Error::Design("this simulator already has a waveform".into()));
         }
-        .map_err(|why| Error::Design(why.into()))?;
-        self.instance.open(self.waveform.insert(Writer::create(path)?).descriptor());
-        self.set_recording(true);
+        if !self.can_record {
+            return Err(Error::Design("this simulator was built without `Options::waves`".into()));
+        }
+        self.instance.record(self.waveform.insert(Writer::create(path)?).descriptor());
         Ok(())
-    }
-
-    /// Pauses or resumes the waveform. A paused one costs nothing.
-    pub fn set_recording(&mut self, on: bool) {
-        self.instance.record(on && self.waveform.is_some());
     }
 }

@@ -106,8 +106,10 @@ impl Tool {
         };
         match banner.split([' ', ')', '\n']).find_map(|word| Some((word, number(word)?))) {
             Some((word, number)) if number >= self.least => Ok(word.into()),
-            Some((word, _)) => Err(Error::TooOld { tool: self, version: word.into() }),
-            None => Err(Error::Failed { tool: self, said: format!("no version in {banner:?}") }),
+            Some((word, _)) => {
+                Err(Error::Tool(format!("{} {word} is too old: {}", self.name, self.advice)))
+            }
+            None => Err(self.failed(&format!("no version in {banner:?}"))),
         }
     }
 
@@ -125,8 +127,11 @@ impl Tool {
         }
         let said = format!("{}({})", String::from_utf8_lossy(&output.stderr), output.status);
         let lines: Vec<_> = said.lines().collect();
-        let said = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
-        Err(Error::Failed { tool: self, said })
+        Err(self.failed(&lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n")))
+    }
+
+    fn failed(self, said: &str) -> Error {
+        Error::Tool(format!("{} failed:\n{said}", self.name))
     }
 
     /// Text that changes when the tool does, and costs no process to learn.

@@ -1,8 +1,10 @@
 //! A [`Bus`] over the Wishbone port of a simulated design.
 
 use troop_bus::{Burst, Bus, Error};
+use troop_hdl::{Station, emit::emit};
+use troop_spec::StationConfig;
 
-use crate::{Pin, Result, Simulator};
+use crate::{Options, Pin, Result, Simulator, known};
 
 /// Far more clocks than any responder takes; past them the design is taken to be stuck.
 pub(crate) const PATIENCE: u32 = 1024;
@@ -128,6 +130,13 @@ impl Wishbone {
     /// Takes over the simulator's `wb_*` pins and its clock.
     pub fn new(simulator: Simulator) -> Result<Self> {
         Ok(Self { pins: Pins::of(&simulator, "wb")?, simulator })
+    }
+
+    /// Powers a station up, after building it if it is not in the cache.
+    pub fn station(config: &StationConfig, options: &Options) -> Result<Self> {
+        config.check()?;
+        let design = || emit(Station::new(config), "station");
+        Self::new(known::simulator(&format!("station {config:?}"), design, options)?)
     }
 
     /// The simulator, for its other pins, its clock count and its waveform.

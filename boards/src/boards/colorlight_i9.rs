@@ -1,7 +1,8 @@
 //! The Colorlight i9 module on its extension board.
 
-use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig};
+use troop_spec::{ClusterConfig, Mesh};
 
+use super::with_core;
 use crate::{Board, Chip, Led::*, Profile};
 
 pub const BOARD: Board = Board {
@@ -21,15 +22,6 @@ pub const BOARD: Board = Board {
         clock_mhz: 100.0,
         cautious_mhz: 95.0,
         seed: 1,
-        cluster: ClusterConfig::alone(StationConfig {
-            ape: Some(ApeConfig {
-                mesh: Mesh::of::<2, 2, 2>(),
-                node_words: 1536,
-                program_words: 1024,
-                data_words: 1024,
-            }),
-            memory_words: 512,
-            ..StationConfig::EMPTY
-        }),
+        cluster: ClusterConfig::alone(with_core(Mesh::of::<2, 2, 2>(), 512)),
     }],
 };

@@ -1,7 +1,8 @@
 //! Radiona's ULX3S with the 85F, PCB 2.x or 3.0.x.
 
-use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig, net::Topology};
+use troop_spec::{ClusterConfig, Mesh, StationConfig, net::Topology};
 
+use super::with_core;
 use crate::{Board, Chip, Led::*, Profile};
 
 pub const BOARD: Board = Board {
@@ -21,16 +22,7 @@ pub const BOARD: Board = Board {
             clock_mhz: 100.0,
             cautious_mhz: 90.0,
             seed: 1,
-            cluster: ClusterConfig::alone(StationConfig {
-                ape: Some(ApeConfig {
-                    mesh: Mesh::of::<2, 2, 4>(),
-                    node_words: 1536,
-                    program_words: 1024,
-                    data_words: 1024,
-                }),
-                memory_words: 512,
-                ..StationConfig::EMPTY
-            }),
+            cluster: ClusterConfig::alone(with_core(Mesh::of::<2, 2, 4>(), 512)),
         },
         Profile {
             name: "cluster",
@@ -47,19 +39,7 @@ pub const BOARD: Board = Board {
             clock_mhz: 50.0,
             cautious_mhz: 50.0,
             seed: 1,
-            cluster: ClusterConfig::cabled(
-                Topology::BOARD,
-                StationConfig {
-                    ape: Some(ApeConfig {
-                        mesh: Mesh::of::<2, 1, 1>(),
-                        node_words: 1536,
-                        program_words: 1024,
-                        data_words: 1024,
-                    }),
-                    memory_words: 4096,
-                    ..StationConfig::EMPTY
-                },
-            ),
+            cluster: ClusterConfig::cabled(Topology::BOARD, with_core(Mesh::of::<2, 1, 1>(), 4096)),
         },
     ],
 };

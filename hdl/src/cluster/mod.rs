@@ -15,6 +15,7 @@ use self::{cable::Cable, wired_and::WiredAnd};
 use crate::{
     RamStyle, Station,
     net::{Fabric, Faults, LinkStart},
+    parts::several,
     wapers::{Drive, Levels},
     wishbone::Responder,
 };
@@ -82,10 +83,6 @@ pub struct Cluster {
     reset: Signal<Local, Bit>,
     lines: Signal<Local, Bits<4>>,
     bus: Signal<Local, Bits<8>>,
-}
-
-fn several<T: Default>(count: usize) -> Vec<T> {
-    (0..count).map(|_| T::default()).collect()
 }
 
 impl Cluster {

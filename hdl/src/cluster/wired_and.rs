@@ -2,7 +2,7 @@
 
 use rust_hdl::prelude::*;
 
-use crate::wapers::Drive;
+use crate::{parts::several, wapers::Drive};
 
 /// What the ports do together, at once. Of two that drive the bus, low wins.
 #[derive(LogicBlock, Default)]
@@ -14,7 +14,7 @@ pub struct WiredAnd {
 
 impl WiredAnd {
     pub fn new(ports: usize) -> Self {
-        Self { ports: (0..ports).map(|_| Drive::default()).collect(), ..Self::default() }
+        Self { ports: several(ports), ..Self::default() }
     }
 }
 

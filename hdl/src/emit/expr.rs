@@ -217,3 +217,16 @@ pub enum Statement {
     /// The subject, the labelled arms and the default.
     Case(Expr, Vec<(Expr, Vec<Statement>)>, Vec<Statement>),
 }
+
+impl Statement {
+    /// The bodies that it chooses between.
+    pub fn branches(&self) -> Vec<&[Self]> {
+        match self {
+            Self::Assign(..) => vec![],
+            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::Case(_, arms, default) => {
+                arms.iter().map(|arm| &arm.1[..]).chain([&default[..]]).collect()
+            }
+        }
+    }
+}

@@ -91,14 +91,7 @@ fn mark_targets(body: &[Statement], procedural: &mut Procedural) {
     for statement in body {
         match statement {
             Statement::Assign(target, _) => procedural[target.net] = Some(true),
-            Statement::If(_, then, otherwise) => {
-                mark_targets(then, procedural);
-                mark_targets(otherwise, procedural);
-            }
-            Statement::Case(_, arms, default) => {
-                arms.iter().for_each(|(_, arm)| mark_targets(arm, procedural));
-                mark_targets(default, procedural);
-            }
+            _ => statement.branches().iter().for_each(|it| mark_targets(it, procedural)),
         }
     }
 }

@@ -43,18 +43,14 @@ impl Uses {
                     self.last_write[target.net] = Some(now);
                     self.now += 1;
                 }
-                Statement::If(_, then, otherwise) => {
-                    self.scan(then, guards);
-                    self.scan(otherwise, guards);
-                }
-                Statement::Case(_, arms, default) => {
+                Statement::If(..) => {}
+                Statement::Case(_, arms, _) => {
                     for (label, _) in arms {
                         label.each_net(&mut |net| guards.push((now, net)));
                     }
-                    arms.iter().for_each(|(_, arm)| self.scan(arm, guards));
-                    self.scan(default, guards);
                 }
             }
+            statement.branches().iter().for_each(|branch| self.scan(branch, guards));
             guards.truncate(outer);
         }
     }
@@ -65,16 +61,10 @@ impl Uses {
 fn deal(body: &[Statement], process_of: &[usize]) -> HashMap<usize, Vec<Statement>> {
     let mut hands: HashMap<usize, Vec<Statement>> = HashMap::new();
     for statement in body {
-        let branches: Vec<&[Statement]> = match statement {
-            Statement::Assign(target, _) => {
-                hands.entry(process_of[target.net]).or_default().push(statement.clone());
-                continue;
-            }
-            Statement::If(_, then, otherwise) => vec![then, otherwise],
-            Statement::Case(_, arms, default) => {
-                arms.iter().map(|arm| &arm.1[..]).chain([&default[..]]).collect()
-            }
-        };
+        if let Statement::Assign(target, _) = statement {
+            hands.entry(process_of[target.net]).or_default().push(statement.clone());
+        }
+        let branches = statement.branches();
         let mut dealt: Vec<_> = branches.iter().map(|branch| deal(branch, process_of)).collect();
         while let Some(&process) = dealt.iter().find_map(|branch| branch.keys().next()) {
             let mut own =

@@ -19,7 +19,7 @@ use self::{
 pub(crate) use self::{route::RouteCheck, secded::STORED_BITS, transfers::HostTransfer};
 use crate::{
     mad::{Addresses, Commands, Decoder, Steering, WordBits},
-    parts::{Stage, bundle},
+    parts::{Stage, bundle, several},
 };
 
 /// The bits of a node's number.
@@ -91,13 +91,13 @@ pub struct Mesh {
 
 impl Mesh {
     pub fn new(config: &ApeConfig) -> Self {
-        let nodes = 0..config.mesh.nodes();
+        let nodes = config.mesh.nodes() as usize;
         Self {
             transfers: Transfers::new(config.node_words),
-            nodes: nodes.clone().map(|_| Node::new(config.node_words)).collect(),
+            nodes: (0..nodes).map(|_| Node::new(config.node_words)).collect(),
             torus: Torus::new(config.mesh),
-            chosen: nodes.clone().map(|_| DFF::default()).collect(),
-            alarms: nodes.map(|_| Stage::default()).collect(),
+            chosen: several(nodes),
+            alarms: several(nodes),
             ..Self::default()
         }
     }

@@ -4,6 +4,7 @@ use rust_hdl::prelude::*;
 use troop_spec::{Direction as Way, Mesh};
 
 use super::node::LINK_BITS;
+use crate::parts::several;
 
 /// Shows each node the links of its six neighbours.
 #[derive(LogicBlock, Default)]
@@ -19,8 +20,8 @@ impl Torus {
         let around = |node| Way::ALL.iter().map(move |&way| mesh.neighbour(node, way) as usize);
         let neighbours: Vec<_> = (0..mesh.nodes()).flat_map(around).collect();
         Self {
-            links: (0..mesh.nodes()).map(|_| Signal::default()).collect(),
-            around: neighbours.iter().map(|_| Signal::default()).collect(),
+            links: several(mesh.nodes() as usize),
+            around: several(neighbours.len()),
             _neighbours: neighbours,
         }
     }

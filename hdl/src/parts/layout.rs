@@ -81,16 +81,10 @@ fn wires(assignments: impl Iterator<Item = (String, String)>) -> Verilog {
 }
 
 /// Puts fields together, with zeros between them.
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Pack<L: Layout> {
     pub field: L::Ports<In>,
     pub word: Signal<Out, Bits<32>>,
-}
-
-impl<L: Layout> Default for Pack<L> {
-    fn default() -> Self {
-        Self { field: Default::default(), word: Signal::default() }
-    }
 }
 
 impl<L: Layout> Logic for Pack<L> {
@@ -115,16 +109,10 @@ impl<L: Layout> Logic for Pack<L> {
 }
 
 /// Takes a word apart.
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Unpack<L: Layout> {
     pub word: Signal<In, Bits<32>>,
     pub field: L::Ports<Out>,
-}
-
-impl<L: Layout> Default for Unpack<L> {
-    fn default() -> Self {
-        Self { word: Signal::default(), field: Default::default() }
-    }
 }
 
 impl<L: Layout> Logic for Unpack<L> {

@@ -19,3 +19,7 @@ pub(crate) use parameter::Parameter;
 pub use ram::RamStyle;
 pub(crate) use ram::{ADDRESS_BITS, Ram};
 pub(crate) use stage::{Relay, Stage};
+
+pub(crate) fn several<T: Default>(count: usize) -> Vec<T> {
+    (0..count).map(|_| T::default()).collect()
+}

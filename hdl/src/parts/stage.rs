@@ -2,7 +2,7 @@
 
 use rust_hdl::prelude::*;
 
-use super::{Attribute, Bundle};
+use super::{Attribute, Bundle, several};
 
 /// `q` is `d` of `CLOCKS` clocks ago, for each signal of a bundle. All are zero at power-up.
 #[derive(LogicBlock)]
@@ -22,7 +22,7 @@ impl<B: Bundle, const CLOCKS: usize, const KEPT: bool> Default for Stage<B, CLOC
             d: Default::default(),
             q: Default::default(),
             delay: if KEPT { Attribute::default() } else { Attribute::new(CLOCKS) },
-            _between: (1..CLOCKS).map(|_| Default::default()).collect(),
+            _between: several(CLOCKS - 1),
         }
     }
 }

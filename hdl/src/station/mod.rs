@@ -21,7 +21,7 @@ use self::{identity::Identity, memory::Memory};
 use crate::{
     ape::Ape,
     net::{Access, Interface, LinkEnd, LinkStart},
-    parts::{RamStyle, Stage, bundle},
+    parts::{RamStyle, Stage, bundle, several},
     wapers::{Drive, Levels, Wapers},
     wishbone::{Decoder, Initiator, Responder, Route},
 };
@@ -81,11 +81,6 @@ pub struct Station {
     reply: Stage<Reply>,
 }
 
-/// `count` ports if their device is there, and else none.
-fn ports<T: Default>(is_there: bool, count: usize) -> Vec<T> {
-    (0..count).filter(|_| is_there).map(|_| T::default()).collect()
-}
-
 impl Station {
     /// Builds one. The sizes must pass [`StationConfig::check`].
     pub fn new(config: &StationConfig) -> Self {
@@ -102,12 +97,12 @@ impl Station {
             wapers.then(|| Route::new(map::wapers::BLOCK.base, map::wapers::WORDS)),
         ];
         Self {
-            net_out: ports(net, PORTS),
-            net_in: ports(net, PORTS),
-            net_error: ports(net, 1),
-            net_busy: ports(net, 1),
-            drive: ports(wapers, 1),
-            sense: ports(wapers, 1),
+            net_out: several(PORTS * usize::from(net)),
+            net_in: several(PORTS * usize::from(net)),
+            net_error: several(net.into()),
+            net_busy: several(net.into()),
+            drive: several(wapers.into()),
+            sense: several(wapers.into()),
             decoder: Decoder::new(&routes.map(Vec::from_iter)),
             memory: Vec::from_iter(memory.then(|| Memory::new(memory_words, style))),
             ape: ape.iter().map(Ape::new).collect(),

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use troop_boards::Loading;
 
 use crate::console;
 
@@ -22,8 +21,6 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let mut loading = Loading::default();
-    (loading.device, loading.permanent) = (args.device.as_deref(), args.permanent);
-    let board = troop_boards::flash(&args.folder, loading)?;
+    let board = troop_boards::flash(&args.folder, args.device.as_deref(), args.permanent)?;
     console::println(format_args!("Loaded the {}. Test it with `troop probe`.", board.name))
 }

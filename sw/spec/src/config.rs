@@ -2,7 +2,7 @@
 
 use crate::{
     Mesh, isa, map,
-    net::{Topology, cable},
+    net::{Topology, cable::CLOCKS_HZ},
 };
 
 /// The sizes of an APE core.
@@ -46,53 +46,14 @@ pub struct ClusterConfig {
 
 /// A size that no station can be built with.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ConfigError {
-    /// A memory is too small or too large.
-    #[error("{memory} must have {least} to {most} words, not {words}")]
-    Size {
-        /// Which memory.
-        memory: &'static str,
-        /// The size asked for.
-        words: u32,
-        /// The smallest allowed.
-        least: u32,
-        /// The largest allowed.
-        most: u32,
-    },
-    /// Data memory is no power of two.
-    #[error("data memory must have a power of two words, not {0}")]
-    NotPowerOfTwo(u32),
-    /// Net-in would have nothing to serve.
-    #[error("a station on a network needs station memory")]
-    NoMemory,
-    /// A cluster is empty, or its network is too small.
-    #[error("this cluster has room for 1 to {most} stations, not {stations}")]
-    Stations {
-        /// How many were asked for.
-        stations: u32,
-        /// The most allowed.
-        most: u32,
-    },
-    /// A cable would lead to nothing.
-    #[error(
-        "a cable needs a network interface and a WAPERS port in all of the network's other places"
-    )]
-    Cable,
-    /// The cable's bits could not be timed.
-    #[error(
-        "the network's cable needs a clock of {} to {} MHz",
-        cable::CLOCKS_HZ.start() / 1_000_000,
-        cable::CLOCKS_HZ.end() / 1_000_000
-    )]
-    CableClock,
-}
+#[error("{0}")]
+pub struct ConfigError(String);
 
 fn check_size(memory: &'static str, words: u32, least: u32, most: u32) -> Result<(), ConfigError> {
     if (least..=most).contains(&words) {
         Ok(())
     } else {
-        Err(ConfigError::Size { memory, words, least, most })
+        Err(ConfigError(format!("{memory} must have {least} to {most} words, not {words}")))
     }
 }
 
@@ -111,11 +72,12 @@ impl ApeConfig {
         check_size("node memory", self.node_words, Self::MIN_WORDS, Self::MAX_NODE_WORDS)?;
         check_size("program memory", self.program_words, Self::MIN_WORDS, Self::MAX_PROGRAM_WORDS)?;
         check_size("data memory", self.data_words, Self::MIN_WORDS, Self::MAX_DATA_WORDS)?;
-        if self.data_words.is_power_of_two() {
-            Ok(())
-        } else {
-            Err(ConfigError::NotPowerOfTwo(self.data_words))
+        if !self.data_words.is_power_of_two() {
+            let why =
+                format!("data memory must have a power of two words, not {}", self.data_words);
+            return Err(ConfigError(why));
         }
+        Ok(())
     }
 }
 
@@ -128,7 +90,7 @@ impl StationConfig {
     pub fn check(&self) -> Result<(), ConfigError> {
         check_size("station memory", self.memory_words, 0, map::station::MEMORY.words)?;
         if self.net.is_some() && self.memory_words == 0 {
-            return Err(ConfigError::NoMemory);
+            return Err(ConfigError("a station on a network needs station memory".into()));
         }
         self.ape.as_ref().map_or(Ok(()), ApeConfig::check)
     }
@@ -161,15 +123,18 @@ impl ClusterConfig {
     pub fn check(&self) -> Result<(), ConfigError> {
         let Self { station, stations, cable } = *self;
         let most = station.net.map_or(1, Topology::stations);
-        if !(1..=most).contains(&stations) {
-            Err(ConfigError::Stations { stations, most })
+        let why = if !(1..=most).contains(&stations) {
+            format!("this cluster has room for 1 to {most} stations, not {stations}")
         } else if cable && !(station.wapers && stations + 1 == most) {
-            Err(ConfigError::Cable)
-        } else if cable && !cable::CLOCKS_HZ.contains(&station.clock_hz) {
-            Err(ConfigError::CableClock)
+            "a cable needs a network interface and a WAPERS port in all of the network's other places"
+                .into()
+        } else if cable && !CLOCKS_HZ.contains(&station.clock_hz) {
+            let [least, most] = [CLOCKS_HZ.start(), CLOCKS_HZ.end()].map(|hz| hz / 1_000_000);
+            format!("the network's cable needs a clock of {least} to {most} MHz")
         } else {
-            station.check()
-        }
+            return station.check();
+        };
+        Err(ConfigError(why))
     }
 
     /// The nodes of all its meshes.

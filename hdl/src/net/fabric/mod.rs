@@ -9,7 +9,7 @@ use troop_spec::net::{PORTS, ROUTER_PORTS, Topology};
 pub use self::wire::Faults;
 use self::{wire::Wire, wiring::Wiring};
 use super::{LinkEnd, LinkStart, Router};
-use crate::parts::Parameter;
+use crate::parts::{Parameter, several};
 
 #[derive(LogicBlock, Default)]
 pub struct Fabric {
@@ -31,7 +31,6 @@ impl Fabric {
     /// One with links to the first `places` of its places.
     pub fn new(topology: Topology, places: u32) -> Self {
         let ports = PORTS * places as usize;
-        let wires = |count| (0..2 * count).map(|_| Wire::default()).collect();
         let last = |router| Parameter::new(topology.is_last(router));
         Self {
             entries: vec![LinkEnd::default(); ports],
@@ -40,8 +39,8 @@ impl Fabric {
             last_stage: topology.routers().map(last).collect(),
             forward: Wiring::new(topology, topology.links()),
             backward: Wiring::new(topology, topology.links().map(|(start, end)| (end, start))),
-            station_wires: wires(ports),
-            router_wires: wires(ROUTER_PORTS * topology.routers().count()),
+            station_wires: several(2 * ports),
+            router_wires: several(2 * ROUTER_PORTS * topology.routers().count()),
             ..Self::default()
         }
     }

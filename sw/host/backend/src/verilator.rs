@@ -15,7 +15,7 @@ fn options(nodes: u32, request: &Request) -> Result<Options, Error> {
 
 pub fn station(request: &Request) -> Result<Box<dyn Bus>, Error> {
     let options = options(request.config.nodes(), request)?;
-    let mut station = troop_sim::Station::new(&request.config, &options)?;
+    let mut station = troop_sim::Wishbone::station(&request.config, &options)?;
     request.vcd.iter().try_for_each(|path| station.simulator().record(path))?;
     Ok(Box::new(station))
 }

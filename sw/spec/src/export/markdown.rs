@@ -13,10 +13,13 @@ use crate::{
     net::{Function, Kind, Mark, Operation, Outcome, header, report},
 };
 
-/// A row for each variant of one of the description's enums.
+/// A table with a row for each variant of one of the description's enums.
 macro_rules! codes {
-    ($kind:ty) => {
-        <$kind>::ALL.iter().map(|it| code(it.code(), it.name(), it.doc()))
+    ($number:literal, $name:literal, $kind:ty) => {
+        table(
+            [$number, $name, "Meaning"],
+            <$kind>::ALL.iter().map(|it| code(it.code(), it.name(), it.doc())),
+        )
     };
 }
 
@@ -30,10 +33,10 @@ pub fn registers_page() -> String {
         identity = block(&identity::BLOCK),
         station = block(&station::BLOCK),
         ape = block(&ape::BLOCK),
-        faults = table(["Code", "Fault", "Meaning"], codes!(Fault)),
+        faults = codes!("Code", "Fault", Fault),
         wapers = block(&wapers::BLOCK),
         order = fields(wapers::order::ALL),
-        steps = table(["Code", "Kind", "Meaning"], codes!(wapers::Kind)),
+        steps = codes!("Code", "Kind", wapers::Kind),
         board = block(&map::header::BLOCK),
         stride = map::header::STRIDE,
         core_stride = map::header::CORE_STRIDE,
@@ -41,15 +44,15 @@ pub fn registers_page() -> String {
         net_out = block(&net_out::BLOCK),
         fifo = block(&fifo::BLOCK),
         net_in = block(&net_in::BLOCK),
-        functions = table(["Code", "Function", "Meaning"], codes!(Function)),
-        operations = table(["Code", "Operation", "Meaning"], codes!(Operation)),
-        phases = table(["Code", "Phase", "Meaning"], codes!(net_out::Phase)),
-        causes = table(["Code", "Error", "Meaning"], codes!(net_out::Cause)),
-        outcomes = table(["Code", "Outcome", "Meaning"], codes!(Outcome)),
-        moves = table(["Code", "Mailbox", "Meaning"], codes!(net_in::Move)),
+        functions = codes!("Code", "Function", Function),
+        operations = codes!("Code", "Operation", Operation),
+        phases = codes!("Code", "Phase", net_out::Phase),
+        causes = codes!("Code", "Error", net_out::Cause),
+        outcomes = codes!("Code", "Outcome", Outcome),
+        moves = codes!("Code", "Mailbox", net_in::Move),
         marks = table(["Byte", "Mark", "Meaning"], marks),
         header = fields(header::ALL),
-        kinds = table(["Code", "Kind", "Meaning"], codes!(Kind)),
+        kinds = codes!("Code", "Kind", Kind),
         report = fields(report::ALL),
         fault_delay = timing::FAULT_DELAY,
     )
@@ -66,9 +69,9 @@ pub fn instructions_page() -> String {
         z_fields = fields(isa::z_fields::ALL),
         z_ops = table(["Code", "Instruction", "Words to D", "Meaning"], z_ops),
         mad_fields = fields(isa::mad_fields::ALL),
-        mad_ops = table(["Code", "Operation", "Meaning"], codes!(MadOp)),
-        transfers = table(["Code", "Transfer", "Meaning"], codes!(Transfer)),
-        directions = table(["Top byte", "Direction", "Meaning"], codes!(Direction)),
+        mad_ops = codes!("Code", "Operation", MadOp),
+        transfers = codes!("Code", "Transfer", Transfer),
+        directions = codes!("Top byte", "Direction", Direction),
         flags = fields(isa::raised::ALL),
         where_depth = MadOp::MAX_WHERE_DEPTH,
         operation = timing::OPERATION,

@@ -9,7 +9,7 @@ use std::{fmt, time::Instant};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use troop_hdl::emit::emit;
-use troop_sim::{Options, Station, Tool};
+use troop_sim::{Options, Tool, Wishbone};
 use troop_spec::Mesh;
 
 use self::{players::Player, workload::PASS_CLOCKS};
@@ -52,7 +52,7 @@ fn speeds(mesh: Mesh, icarus: bool, notify: fn(&str)) -> Result<Speeds> {
     request.notify = Some(notify);
     troop_backend::open(&troop_backend::Backend::Verilator, &request)?;
     let start = Instant::now();
-    let station = Station::new(&config, &Options::default())?;
+    let station = Wishbone::station(&config, &Options::default())?;
     let start_seconds = start.elapsed().as_secs_f64();
     drop(station);
 

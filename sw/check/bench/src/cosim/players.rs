@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use troop_bus::Bus;
 use troop_hdl::emit::Design;
-use troop_sim::{Options, Station, Tool};
+use troop_sim::{Options, Tool, Wishbone};
 use troop_spec::{
     StationConfig,
     map::ape::{STATUS, status::HALTED},
@@ -42,7 +42,7 @@ impl Player {
         };
         let printed = match self {
             Self::Troop(config) => {
-                return drive(Station::new(config, &Options::default())?, script);
+                return drive(Wishbone::station(config, &Options::default())?, script);
             }
             Self::Bare(program) => {
                 Tool::VERILATOR.run(std::process::Command::new(program).arg(file()?.path()))?

@@ -17,7 +17,7 @@ const ANSWER: u64 = 32;
 const TIMEOUT_CLOCKS: u64 = 100_000;
 
 pub struct Lockstep {
-    pub hardware: troop_sim::Station,
+    pub hardware: troop_sim::Wishbone,
     pub model: troop_model::Station,
     pub core: ApeConfig,
 }
@@ -25,7 +25,7 @@ pub struct Lockstep {
 impl Lockstep {
     pub fn new(config: &StationConfig, seed: u64) -> Result<Self> {
         Ok(Self {
-            hardware: troop_sim::Station::new(config, &troop_sim::Options::default())?,
+            hardware: troop_sim::Wishbone::station(config, &troop_sim::Options::default())?,
             model: troop_model::Station::with(config, crate::stations::settings(seed))?,
             core: config.ape.expect("a station with a core"),
         })
@@ -48,7 +48,7 @@ impl Lockstep {
     fn promptly(
         &mut self,
         address: u32,
-        access: impl FnOnce(&mut troop_sim::Station) -> troop_bus::Result<()>,
+        access: impl FnOnce(&mut troop_sim::Wishbone) -> troop_bus::Result<()>,
     ) -> Result<()> {
         let start = self.hardware.simulator().clocks();
         access(&mut self.hardware)?;
