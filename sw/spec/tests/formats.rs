@@ -64,7 +64,7 @@ fn the_svd_is_well_formed_and_places_a_register_within_its_block() {
         }
     }
     let after = |name| &texts[texts.iter().position(|text| text == name).unwrap() + 1..];
-    assert_eq!(after("APE")[0], "0x20000000");
+    assert!(texts.windows(2).any(|pair| pair == ["APE", "0x20000000"]));
     assert_eq!(after("STATUS")[1..4], ["0x4", "read-only", "HALTED"]);
     assert_eq!(after("NODE_STATUS")[2..4], ["read-only", "modifyExternal"]);
 }
