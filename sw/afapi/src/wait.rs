@@ -89,7 +89,8 @@ impl Waiter {
         if waited < WAKEFUL {
             thread::yield_now()
         } else {
-            thread::sleep((waited / 16).min(LONGEST_NAP.max(8 * (waited - self.woke))))
+            let look = waited - self.woke;
+            thread::sleep((waited / 16).min((8 * look).clamp(LONGEST_NAP, ROUND)))
         }
         self.woke = self.since.elapsed();
         Ok(is_due && watch.launcher.is_none())
