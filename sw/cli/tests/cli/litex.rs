@@ -31,7 +31,7 @@ fn litex_reads_and_writes_registers_and_its_dump_changes_none() {
         cli.current_dir(user.path("")).args(["--host", &host, "--port", &port]);
         Outcome::of(cli.args(arguments)).ok()
     };
-    assert_eq!(cli(&["--ident"]).trim_end_matches(['\0', '\n']), "Troop station");
+    assert_eq!(cli(&["--ident"]).trim_end_matches(['\0', '\n']), "Troop station, network, WAPERS");
     assert!(cli(&["--read", "ctrl_scratch"]).contains(" 0x12345678"));
     cli(&["--write", "ctrl_scratch", "0xfeedf00d"]);
     let registers = cli(&["--regs"]);

@@ -111,7 +111,10 @@ impl Board {
             if !bytes.is_empty() {
                 self.stirred = Some(Instant::now());
             } else if overdue {
-                self.waiting.push_back(Event::Silence);
+                // At a real line's pace a silence would take minutes, and a host is often kept
+                // waiting this long by the simulation itself.
+                let is_brief = self.silence[0] < PACE.silence;
+                self.waiting.extend(is_brief.then_some(Event::Silence));
                 self.stirred = None;
             }
         }
