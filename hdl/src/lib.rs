@@ -9,6 +9,7 @@ mod mad;
 mod mesh;
 mod net;
 mod parts;
+pub mod sdram;
 mod station;
 mod top;
 mod uart;

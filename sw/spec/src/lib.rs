@@ -12,6 +12,7 @@ pub mod line;
 pub mod map;
 mod mesh;
 pub mod net;
+pub mod sdram;
 pub mod wapers;
 
 pub use config::{ApeConfig, ConfigError, StationConfig};
