@@ -78,6 +78,7 @@ impl Pins {
             answer
         });
         self.present(design.simulator(), None);
+        design.simulator().check()?;
         answer.ok_or_else(|| no_answer(address))
     }
 

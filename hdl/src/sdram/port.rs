@@ -41,7 +41,7 @@ bundle! {
 }
 
 bundle! {
-    /// From the controller. Each comes straight from a register.
+    /// From the controller. Each is at most one gate from a register.
     pub struct Response {
         /// A command that stands passes on this clock.
         accept: Bit,

@@ -1,7 +1,12 @@
 //! The boards' SDRAM chips, and the timings that suit them all.
 //!
 //! A *beat* is one word of the data pins. Its address holds, from the low bits up, its column, its
-//! bank and its row, so that a stream finds its next page in another bank.
+//! bank and its row, so that a stream finds its next page in another bank. The row's bits are folded
+//! into the bank too, which parts arrays that lie a power of two apart.
+
+use std::fmt;
+
+use crate::field::codes;
 
 /// Every chip has four banks.
 pub const BANK_BITS: u32 = 2;
@@ -14,6 +19,71 @@ pub const MAX_BEATS: u32 = 64;
 /// The clocks from the controller's `take` to the beat that it takes.
 pub const TAKE_LATENCY: u32 = 3;
 
+/// The mode register: sequential bursts of [`BURST`], at [`timing::CAS_LATENCY`].
+pub const MODE: u32 = timing::CAS_LATENCY << 4 | BURST.ilog2();
+/// The address pin that makes PRECHARGE close every bank, and READ or WRITE close its own.
+pub const ALL_BANKS: u32 = 1 << 10;
+/// The bits of a row that are folded into the bank's low bit. The others go into its high bit.
+pub const EVEN_BITS: u32 = 0x1555;
+
+codes! {
+    /// What RAS#, CAS# and WE# say, from the high bit down, with a one for a low level.
+    Command {
+        /// Nothing.
+        Nop "NOP" = 0,
+        /// Ends a burst.
+        Stop "BURST STOP" = 1,
+        /// Reads a burst from an open row.
+        Read "READ" = 2,
+        /// Writes one.
+        Write "WRITE" = 3,
+        /// Opens a row.
+        Activate "ACTIVATE" = 4,
+        /// Closes it.
+        Precharge "PRECHARGE" = 5,
+        /// Restores the next row of every bank.
+        Refresh "REFRESH" = 6,
+        /// Sets the mode register.
+        SetMode "MODE REGISTER SET" = 7,
+    }
+}
+
+/// A wire between the FPGA and the chip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Line {
+    /// DQ0 and up.
+    Data(u32),
+    /// A0 and up.
+    Address(u32),
+    /// BA0 or BA1.
+    Bank(u32),
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Data(number) => write!(f, "DQ{number}"),
+            Self::Address(number) => write!(f, "A{number}"),
+            Self::Bank(number) => write!(f, "BA{number}"),
+        }
+    }
+}
+
+/// Where a beat lies in the chip.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// Its bank.
+    pub bank: u32,
+    /// Its row in the bank.
+    pub row: u32,
+    /// Its column in the row.
+    pub column: u32,
+}
+
+const fn fold(row: u32) -> u32 {
+    ((row & EVEN_BITS).count_ones() % 2) | (((row & !EVEN_BITS).count_ones() % 2) << 1)
+}
+
 /// The shape of a chip of single-data-rate SDRAM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Chip {
@@ -21,7 +91,7 @@ pub struct Chip {
     pub data_bits: u32,
     /// The width of a row's number, which is also the count of its address pins: 11 to 13.
     pub row_bits: u32,
-    /// The width of a column's number: 9 at most.
+    /// The width of a column's number: 6 to 9.
     pub column_bits: u32,
 }
 
@@ -51,6 +121,24 @@ impl Chip {
         u32::MAX >> (32 - self.data_bits)
     }
 
+    /// Where the beat with this address lies.
+    pub const fn place(self, address: u32) -> Place {
+        let page = (address % self.beats()) >> self.column_bits;
+        let row = page >> BANK_BITS;
+        Place { bank: (page % 4) ^ fold(row), row, column: address % (1 << self.column_bits) }
+    }
+
+    /// The reverse.
+    pub const fn address(self, Place { bank, row, column }: Place) -> u32 {
+        (((row << BANK_BITS) | (bank ^ fold(row))) << self.column_bits) | column
+    }
+
+    /// Its data, address and bank lines.
+    pub fn lines(self) -> impl Iterator<Item = Line> + Clone {
+        let addresses = (0..self.row_bits).map(Line::Address).chain((0..BANK_BITS).map(Line::Bank));
+        (0..self.data_bits).map(Line::Data).chain(addresses)
+    }
+
     /// The REFRESH commands that reach every row once.
     pub const fn refreshes(self) -> u32 {
         if self.row_bits > 12 { 1 << self.row_bits } else { 4096 }
@@ -61,6 +149,8 @@ impl Chip {
 pub mod timing {
     /// The fastest clock for which they are long enough.
     pub const MAX_HZ: u32 = 100_000_000;
+    /// The slowest at which start-up closes each row in time.
+    pub const MIN_HZ: u32 = 20_000_000;
     /// From READ to its first beat.
     pub const CAS_LATENCY: u32 = 3;
     /// From PRECHARGE to ACTIVATE or REFRESH.

@@ -6,6 +6,7 @@ pub mod ape;
 pub mod header;
 pub mod identity;
 pub mod net;
+pub mod sdram;
 pub mod station;
 pub mod wapers;
 

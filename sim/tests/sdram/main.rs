@@ -1,0 +1,5 @@
+//! The SDRAM's controller and start-up against the chip's model, and that model against its rules.
+
+mod rig;
+mod startup;
+mod traffic;
