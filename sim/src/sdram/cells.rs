@@ -51,11 +51,17 @@ impl Cells {
 
     /// Opens or refreshes a row, and says whether that came too late to keep it.
     pub fn restore(&mut self, bank: u32, row: u32, now: i64, retention: i64) -> bool {
-        let Some(Some(row)) = self.rows.get_mut((4 * row + bank) as usize) else { return false };
-        let faded = now - std::mem::replace(&mut row.restored, now) > retention;
+        let Some(Some(held)) = self.rows.get_mut((4 * row + bank) as usize) else { return false };
+        let faded = now - std::mem::replace(&mut held.restored, now) > retention;
         if faded {
-            row.beats.fill_with(|| self.noise.beat() & self.chip.data_mask());
+            self.spoil(bank, row);
         }
         faded
+    }
+
+    pub fn spoil(&mut self, bank: u32, row: u32) {
+        if let Some(row) = &mut self.rows[(4 * row + bank) as usize] {
+            row.beats.fill_with(|| self.noise.beat() & self.chip.data_mask());
+        }
     }
 }

@@ -118,8 +118,10 @@ impl SdramChip {
         }
         match command {
             Command::Activate => {
-                self.open[bank as usize] = Some(address);
                 self.restore(bank, address);
+                if self.open[bank as usize].replace(address).is_some() {
+                    self.cells.spoil(bank, address);
+                }
             }
             Command::Read | Command::Write => {
                 let (column, write) =

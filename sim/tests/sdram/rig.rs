@@ -25,6 +25,8 @@ pub struct Rig {
     pub bus: Wishbone,
     /// What has been written. All else is zero.
     pub memory: HashMap<u32, u32>,
+    /// If there is one, it gains the command, bank and address of each clock that is played.
+    pub log: Option<Vec<[u64; 3]>>,
     written: u32,
 }
 
@@ -32,7 +34,7 @@ impl Rig {
     pub fn new(chip: Chip, hertz: u32) -> Self {
         let design = emit(troop_hdl::sdram::Sdram::new(chip, hertz), "sdram");
         let bus = Wishbone::new(Simulator::new(&design, &Options::default()).unwrap()).unwrap();
-        Self { bus, memory: HashMap::new(), written: 0 }
+        Self { bus, memory: HashMap::new(), log: None, written: 0 }
     }
 
     pub fn started(chip: Chip) -> Self {
@@ -102,6 +104,10 @@ impl Rig {
                         }
                     }
                 }
+            }
+            if let Some(log) = &mut self.log {
+                let pins = ["pins_command", "pins_bank", "pins_address"];
+                log.push(pins.map(|name| simulator.peek(simulator.pin(name).unwrap())));
             }
             simulator.tick(1);
             assert!(simulator.clocks() < moved + 1000, "the controller has stopped");

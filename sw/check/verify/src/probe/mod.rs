@@ -3,6 +3,7 @@
 pub mod cable;
 mod memory;
 mod program;
+pub mod sdram;
 
 use troop_bus::{Bus, identify};
 use troop_spec::{
