@@ -15,6 +15,6 @@ pub mod net;
 pub mod sdram;
 pub mod wapers;
 
-pub use config::{ApeConfig, ConfigError, StationConfig};
+pub use config::{ApeConfig, ClusterConfig, ConfigError, StationConfig};
 pub use field::Field;
 pub use mesh::{Direction, Mesh, MeshError};

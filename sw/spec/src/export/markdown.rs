@@ -20,7 +20,7 @@ macro_rules! codes {
     };
 }
 
-/// The register map as Markdown: `docs/registers.md`.
+/// The register map as Markdown: `docs/reference/registers.md`.
 pub fn registers_page() -> String {
     let marks =
         Mark::ALL.iter().map(|it| code(format!("`{:#04x}`", it.code()), it.name(), it.doc()));
@@ -36,6 +36,7 @@ pub fn registers_page() -> String {
         steps = table(["Code", "Kind", "Meaning"], codes!(wapers::Kind)),
         board = block(&map::header::BLOCK),
         stride = map::header::STRIDE,
+        core_stride = map::header::CORE_STRIDE,
         net = block(&net::BLOCK),
         net_out = block(&net_out::BLOCK),
         fifo = block(&fifo::BLOCK),
@@ -54,7 +55,7 @@ pub fn registers_page() -> String {
     )
 }
 
-/// The instruction set as Markdown: `docs/instructions.md`.
+/// The instruction set as Markdown: `docs/reference/instructions.md`.
 pub fn instructions_page() -> String {
     let z_ops = ZOp::ALL.iter().map(|it| {
         let [code, name, doc] = code(it.code(), it.name(), it.doc());
