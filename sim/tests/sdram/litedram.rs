@@ -32,7 +32,7 @@ fn objections(stream: &[SdramInputs]) -> BTreeSet<usize> {
     ]));
     let line = |it: &SdramInputs| format!("{} {} {}\n", it.command.code(), it.bank, it.address);
     fs::write(home.join("stream"), stream.iter().map(line).collect::<String>()).unwrap();
-    let said = output(python().args(["-c", include_str!("litedram.py")]).arg(home.join("stream")));
+    let said = output(python().args(["-c", include_str!("checker.py")]).arg(home.join("stream")));
     said.lines().map(|clock| clock.parse().unwrap()).collect()
 }
 
