@@ -14,9 +14,10 @@ mod pll;
 pub mod synth;
 mod top;
 
-pub use board::{Board, Led, Profile};
+pub use board::{Board, Led, Profile, SdramWiring};
 pub use boards::BOARDS;
 pub use chip::{Area, Chip, Family};
 pub use error::{Error, Result};
 pub use flash::{Loading, flash};
 pub use plan::{Choices, Plan};
+

@@ -11,7 +11,7 @@ use troop_spec::{
 };
 
 use crate::{
-    Area, Board, Error, Family, Profile, Result, pads,
+    Area, Board, Error, Family, Profile, Result, pads::Pads,
     pll::Pll,
     synth::{Job, Progress, Tools, check_fit},
     top::Top,
@@ -158,7 +158,7 @@ impl Plan {
         let mesh = self.config.station.ape.map(|ape| format!(" {}", ape.mesh)).unwrap_or_default();
         let design = |top| self.design(self.ram_style(), self.pace(), top);
         let (design, header) = if self.config.cable {
-            (pads::around(design("core"), TOP), self.board.header_constraints)
+            { let mut pads = Pads::around(design("core")); pads.add_header(); (pads.finish(TOP), self.board.header_constraints) }
         } else {
             (design(TOP), "")
         };

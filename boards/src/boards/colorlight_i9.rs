@@ -1,8 +1,10 @@
 //! The Colorlight i9 module on its extension board.
 
-use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig};
+use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig, sdram};
 
-use crate::{Board, Chip, Led::*, Profile};
+use crate::{Board, Chip, Led::*, Profile, SdramWiring};
+
+const SDRAM: sdram::Chip = sdram::Chip::M12L64322;
 
 pub const BOARD: Board = Board {
     name: "colorlight-i9",
@@ -15,6 +17,11 @@ pub const BOARD: Board = Board {
     high_pins: 0,
     constraints: include_str!("../../../constraints/colorlight-i9.lpf"),
     header_constraints: "",
+    sdram: Some(SdramWiring {
+        chip: SDRAM,
+        constraints: include_str!("../../../constraints/colorlight-i9-sdram.lpf"),
+        levels: &[],
+    }),
     loader: "colorlight-i9",
     profiles: &[Profile {
         name: "mesh",

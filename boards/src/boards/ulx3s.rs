@@ -1,8 +1,10 @@
 //! Radiona's ULX3S with the 85F, PCB 2.x or 3.0.x.
 
-use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig, net::Topology};
+use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig, net::Topology, sdram};
 
-use crate::{Board, Chip, Led::*, Profile};
+use crate::{Board, Chip, Led::*, Profile, SdramWiring};
+
+const SDRAM: sdram::Chip = sdram::Chip::IS42S16160;
 
 pub const BOARD: Board = Board {
     name: "ulx3s-85f",
@@ -14,6 +16,11 @@ pub const BOARD: Board = Board {
     high_pins: 1,
     constraints: include_str!("../../../constraints/ulx3s-85f.lpf"),
     header_constraints: include_str!("../../../constraints/ulx3s-85f-header.lpf"),
+    sdram: Some(SdramWiring {
+        chip: SDRAM,
+        constraints: include_str!("../../../constraints/ulx3s-85f-sdram.lpf"),
+        levels: &[("sdram_cke", true), ("sdram_cs_n", false), ("sdram_dqm_0", false), ("sdram_dqm_1", false)],
+    }),
     loader: "ulx3s",
     profiles: &[
         Profile {

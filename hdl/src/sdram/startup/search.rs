@@ -41,8 +41,9 @@ pub struct Search {
     pub over: Signal<Out, Bit>,
     pub phases: Signal<In, Phase>,
     /// To and from the stepper.
+    pub go: Signal<Out, Bit>,
     pub goal: Signal<Out, Phase>,
-    pub there: Signal<In, Bit>,
+    pub moving: Signal<In, Bit>,
     /// To and from the refresher.
     pub hold: Signal<Out, Bit>,
     pub settled: Signal<In, Bit>,
@@ -59,7 +60,6 @@ pub struct Search {
     eye: Eye,
     trial: DFF<Trial>,
     phase: DFF<Phase>,
-    aim: DFF<Phase>,
     lag: DFF<Bits<3>>,
 }
 
@@ -67,14 +67,15 @@ impl Logic for Search {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, eye);
-        dff_setup!(self, clock, trial, phase, aim, lag);
+        dff_setup!(self, clock, trial, phase, lag);
         self.eye.tried.next = false;
         self.hold.next = true;
         self.reads.next = false;
+        self.go.next = false;
+        self.goal.next = self.phases.val() >> 1;
         match self.trial.q.val() {
             Trial::Idle => {
                 self.hold.next = false;
-                self.aim.d.next = self.phases.val() >> 1;
                 if self.begin.val() {
                     self.trial.d.next = Trial::Resting;
                 }
@@ -88,13 +89,14 @@ impl Logic for Search {
             }
             Trial::Opening => {
                 self.reads.next = true;
+                self.goal.next = self.phase.q.val();
                 if self.done.val() {
-                    self.aim.d.next = self.phase.q.val();
+                    self.go.next = true;
                     self.trial.d.next = Trial::Leaving;
                 }
             }
             Trial::Leaving => {
-                if self.there.val() {
+                if !self.moving.val() {
                     self.trial.d.next = Trial::Trying;
                 }
             }
@@ -105,13 +107,13 @@ impl Logic for Search {
                     if self.passed.val() | (self.lag.q.val() == self.delays.last.val()) {
                         self.eye.tried.next = true;
                         self.phase.d.next = self.phase.q.val() + 1;
-                        self.aim.d.next = self.phases.val() >> 1;
+                        self.go.next = true;
                         self.trial.d.next = Trial::Returning;
                     }
                 }
             }
             Trial::Returning => {
-                if self.there.val() {
+                if !self.moving.val() {
                     self.trial.d.next = Trial::Resting;
                     if self.phase.q.val() == self.phases.val() {
                         self.trial.d.next = Trial::Over;
@@ -123,7 +125,6 @@ impl Logic for Search {
             }
         }
         self.over.next = self.trial.q.val() == Trial::Over;
-        self.goal.next = self.aim.q.val();
         self.delay.next = self.lag.q.val();
 
         self.eye.passed.next = self.passed.val();

@@ -11,14 +11,17 @@ pub struct Stepper {
     pub phases: Signal<In, Phase>,
     /// The clock is still where the PLL began it, half a period late.
     pub untouched: Signal<In, Bit>,
-    /// It may change only while the clock is `there`.
+    /// Takes `goal`. It is `moving` from the next clock until it is there.
+    pub go: Signal<In, Bit>,
     pub goal: Signal<In, Phase>,
+    pub moving: Signal<Out, Bit>,
     /// No step is to begin.
     pub pause: Signal<In, Bit>,
-    pub there: Signal<Out, Bit>,
     /// To the PLL: high for two clocks and then low for two, since it needs four periods of its VCO.
     pub step: Signal<Out, Bit>,
     at: DFF<Phase>,
+    aim: DFF<Phase>,
+    busy: DFF<Bit>,
     /// A step's clocks go by as 1, 3, 2, 0.
     gray: DFF<Bits<2>>,
 }
@@ -26,25 +29,32 @@ pub struct Stepper {
 impl Logic for Stepper {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, at, gray);
-        self.there.next = self.at.q.val() == self.goal.val();
+        dff_setup!(self, clock, at, aim, busy, gray);
+        self.moving.next = self.busy.q.val();
         self.step.next = self.gray.q.val().get_bit(0);
-        if self.untouched.val() {
-            self.at.d.next = self.phases.val() >> 1;
+        if !self.busy.q.val() {
+            self.busy.d.next = self.go.val();
+            self.aim.d.next = self.goal.val();
         } else if self.gray.q.val() == 0 {
-            if !self.there.val() & !self.pause.val() {
+            if self.at.q.val() == self.aim.q.val() {
+                self.busy.d.next = false;
+            } else if !self.pause.val() {
                 self.gray.d.next = 1.into();
             }
-        } else if self.gray.q.val() == 1 {
+        }
+        if self.gray.q.val() == 1 {
             self.gray.d.next = 3.into();
         } else if self.gray.q.val() == 3 {
             self.gray.d.next = 2.into();
-        } else {
+        } else if self.gray.q.val() == 2 {
             self.gray.d.next = 0.into();
             self.at.d.next = self.at.q.val() + 1;
             if self.at.q.val() == self.phases.val() - 1 {
                 self.at.d.next = 0.into();
             }
+        }
+        if self.untouched.val() {
+            self.at.d.next = self.phases.val() >> 1;
         }
     }
 }

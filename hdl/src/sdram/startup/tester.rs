@@ -11,6 +11,21 @@ use crate::{
 
 const _: () = assert!(TAKE_LATENCY == 3 && MAX_BEATS == 64);
 
+/// A first state with short runs, so that every data line soon changes often.
+pub const SEED: u32 = 0xa659_3ac5;
+
+bundle! {
+    /// How a job has ended.
+    pub struct Verdict {
+        /// High for one clock, with the rest.
+        done: Bit,
+        passed: Bit,
+        /// If not, these bits were wrong in the command at this address.
+        wrong_bits: Bits<32>,
+        address: Bits<24>,
+    }
+}
+
 bundle! {
     /// What the tester is to do.
     pub struct Job {
@@ -46,10 +61,7 @@ pub struct Tester {
     pub brief: Signal<In, Bit>,
     pub request: Request<Out>,
     pub response: Response<In>,
-    pub done: Signal<Out, Bit>,
-    /// With `done`: no beat was wrong; or these bits were, in the command at `request.address`.
-    pub passed: Signal<Out, Bit>,
-    pub wrong_bits: Signal<Out, Bits<32>>,
+    pub verdict: Verdict<Out>,
     /// The first beat of the last read.
     pub beat: Signal<Out, Bits<32>>,
     data_mask: Parameter<32>,
@@ -162,9 +174,10 @@ impl Logic for Tester {
                 self.work.d.next = Work::Idle;
             }
         }
-        self.done.next = self.work.q.val() == Work::Done;
-        self.passed.next = !self.spoiled.q.val();
-        self.wrong_bits.next = self.wrong.q.val();
+        self.verdict.done.next = self.work.q.val() == Work::Done;
+        self.verdict.passed.next = !self.spoiled.q.val();
+        self.verdict.address.next = self.left.q.address.val();
+        self.verdict.wrong_bits.next = self.wrong.q.val();
         self.beat.next = self.first.q.val();
     }
 }

@@ -15,6 +15,7 @@ mod paths;
 mod regress;
 mod released;
 mod run;
+mod sdram_boards;
 mod seeds;
 mod sweep;
 mod tnt;
