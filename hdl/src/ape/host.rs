@@ -14,6 +14,7 @@ use troop_spec::ApeConfig;
 use super::{
     effects::{Controls, Effects, Settings},
     faults::{Cause, HostLoss},
+    filler::{Fill, Filler},
     readout::Readout,
     request::{Numbers, Request, RequestDecoder},
 };
@@ -54,12 +55,17 @@ pub struct Host {
     latency: Latency,
     decoder: RequestDecoder,
     effects: Effects,
+    filler: Filler,
     readout: Readout,
+    /// A request stands, the host's or the fill's.
+    stands: Signal<Local, Bit>,
     /// The request is one that a running core takes.
     harmless: Signal<Local, Bit>,
     /// The request is for a memory, a register file or a node.
     distant: Signal<Local, Bit>,
     busy: DFF<Bit>,
+    /// The request found the core idle, or is the fill's.
+    open: DFF<Bit>,
     begins: DFF<Bit>,
     waiting: DFF<Bit>,
     clocks: DFF<Bits<4>>,
@@ -77,13 +83,28 @@ impl Host {
 impl Logic for Host {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, decoder, effects);
-        dff_setup!(self, clock, busy, begins, waiting, clocks, refused, word, done);
-        self.decoder.write.next = self.wb.we.val();
-        self.decoder.address.next = self.wb.adr.val();
-        self.decoder.value.next = self.wb.dat_w.val();
-        self.begins.d.next = self.wb.cyc.val() & self.wb.stb.val() & !self.busy.q.val();
-        self.busy.d.next = self.wb.cyc.val() & self.wb.stb.val() & !self.done.q.val();
+        clock!(self, clock, decoder, effects, filler);
+        dff_setup!(self, clock, busy, open, begins, waiting, clocks, refused, word, done);
+        self.filler.host_asks.next = self.wb.cyc.val() & self.wb.stb.val();
+        self.decoder.fills.next = self.filler.fill.asks.val();
+        if self.filler.fill.asks.val() {
+            self.stands.next = true;
+            self.decoder.write.next = true;
+            self.decoder.address.next = self.filler.fill.address.val();
+            self.decoder.value.next = self.filler.fill.value.val();
+        } else {
+            self.stands.next =
+                self.wb.cyc.val() & self.wb.stb.val() & !self.filler.fill.holds_bus.val();
+            self.decoder.write.next = self.wb.we.val();
+            self.decoder.address.next = self.wb.adr.val();
+            self.decoder.value.next = self.wb.dat_w.val();
+        }
+        self.begins.d.next = self.stands.val() & !self.busy.q.val();
+        self.busy.d.next = self.stands.val() & !self.done.q.val();
+        if !self.busy.q.val() {
+            self.open.d.next = self.filler.fill.asks.val()
+                | (self.view.halted.val() & !self.filler.fill.busy.val());
+        }
 
         self.distant.next = self.decoder.request.z_register.val()
             | self.decoder.request.mad_register.val()
@@ -105,7 +126,7 @@ impl Logic for Host {
 
         self.done.d.next = false;
         self.word.d.next = self.readout.word.val();
-        if self.distant.val() & !self.view.halted.val() {
+        if self.distant.val() & !self.open.q.val() {
             self.word.d.next = 0.into();
         }
         self.clocks.d.next = self.clocks.q.val() - 1;
@@ -114,7 +135,7 @@ impl Logic for Host {
             if self.decoder.request.node_memory.val() {
                 self.clocks.d.next = self.latency.node_memory.val();
             }
-            if !self.view.halted.val() & !self.harmless.val() {
+            if !self.open.q.val() & !self.harmless.val() {
                 self.refused.d.next = true;
                 self.done.d.next = true;
             } else if self.distant.val() & !self.decoder.request.write.val() {
@@ -127,11 +148,12 @@ impl Logic for Host {
             self.done.d.next = true;
         }
         self.wb.dat_r.next = self.word.q.val();
-        self.wb.ack.next = self.done.q.val();
+        self.wb.ack.next = self.done.q.val() & !self.filler.fill.asks.val();
 
         Request::join(&mut self.decoder.request, &mut self.effects.request);
         self.effects.reset.next = self.reset.val();
         self.effects.halted.next = self.view.halted.val();
+        self.effects.open.next = self.open.q.val();
         self.effects.begins.next = self.begins.q.val();
         self.effects.waiting.next = self.waiting.q.val();
         Orders::join(&mut self.effects.orders, &mut self.orders);
@@ -140,7 +162,14 @@ impl Logic for Host {
         self.acknowledge.next = self.effects.acknowledge.val();
         self.node.next = self.effects.settings.node.val();
 
+        Request::join(&mut self.decoder.request, &mut self.filler.request);
+        self.filler.sets.next = self.effects.sets_register.val();
+        self.filler.halt.next = self.effects.halt.val();
+        self.filler.done.next = self.done.q.val();
+
         Request::join(&mut self.decoder.request, &mut self.readout.request);
+        Fill::join(&mut self.filler.fill, &mut self.readout.fill);
+        self.readout.stalls.next = 0.into();
         View::join(&mut self.view, &mut self.readout.view);
         Cause::join(&mut self.cause, &mut self.readout.cause);
         Settings::join(&mut self.effects.settings, &mut self.readout.settings);

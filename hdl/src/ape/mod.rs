@@ -2,6 +2,7 @@
 
 mod effects;
 mod faults;
+mod filler;
 mod host;
 mod readout;
 mod request;

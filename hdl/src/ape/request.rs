@@ -32,6 +32,11 @@ constants! {
         node_status: Bits<NUMBER_BITS> = BLOCK.number(NODE_STATUS),
         flip_data: Bits<NUMBER_BITS> = BLOCK.number(FLIP_DATA),
         flip_check: Bits<NUMBER_BITS> = BLOCK.number(FLIP_CHECK),
+        stall_low: Bits<NUMBER_BITS> = BLOCK.number(STALL_LOW),
+        stall_high: Bits<NUMBER_BITS> = BLOCK.number(STALL_HIGH),
+        fill_address: Bits<NUMBER_BITS> = BLOCK.number(FILL_ADDRESS),
+        fill_value: Bits<NUMBER_BITS> = BLOCK.number(FILL_VALUE),
+        fill_count: Bits<NUMBER_BITS> = BLOCK.number(FILL_COUNT),
     }
 }
 
@@ -64,6 +69,8 @@ pub struct RequestDecoder {
     pub write: Signal<In, Bit>,
     pub address: Signal<In, Bits<30>>,
     pub value: Signal<In, Bits<32>>,
+    /// The request is a fill's, and reaches no register.
+    pub fills: Signal<In, Bit>,
     pub request: Request<Out>,
     of: Numbers,
     /// In the order of the places in a request.
@@ -99,7 +106,7 @@ impl Logic for RequestDecoder {
         self.stage.d.chosen.next = bit_cast::<32, 1>(self.spans[0].hit.val().into())
             << self.address.val().get_bits::<NUMBER_BITS>(0);
         self.stage.d.value.next = self.value.val();
-        self.stage.d.register.next = self.spans[0].hit.val();
+        self.stage.d.register.next = self.spans[0].hit.val() & !self.fills.val();
         self.stage.d.z_register.next = self.spans[1].hit.val();
         self.stage.d.mad_register.next = self.spans[2].hit.val();
         self.stage.d.data.next = self.spans[3].hit.val();

@@ -2,6 +2,7 @@
 //!
 //! Hardware, models, drivers, the scheduler and the reference docs all derive from this crate.
 
+pub mod cache;
 mod config;
 pub mod ecc;
 #[cfg(feature = "export")]
@@ -15,6 +16,7 @@ pub mod net;
 pub mod sdram;
 pub mod wapers;
 
+pub use cache::Caches;
 pub use config::{ApeConfig, ConfigError, StationConfig};
 pub use field::Field;
 pub use mesh::{Direction, Mesh, MeshError};

@@ -77,6 +77,7 @@ impl Case {
         twins.compare_core()?;
         (0..100).try_for_each(|_| traffic::access(twins, dice, Moment::Idle))?;
         traffic::fill(twins, dice)?;
+        (0..4).try_for_each(|_| traffic::fill_run(twins, dice))?;
         let worst = pick(dice, &[0, 1, 2, 3]);
         for bits in (1..=worst).flat_map(|bits| vec![bits; 6 / bits as usize]) {
             traffic::damage(twins, dice, bits)?;

@@ -30,7 +30,11 @@ pub fn access(twins: &mut Twins, dice: &mut Dice, moment: Moment) -> Result<()> 
     let defined =
         !(is(&[FAULT_PC, FAULT_VALUE, FAULT_NODE]) || moment == Moment::Running && is(&changing));
     let leaves_path = address == PC.address || address >= Z_REGISTERS.base;
-    let writable = moment != Moment::Halted || !leaves_path;
+    let writable = match moment {
+        Moment::Running => true,
+        _ if address == FILL_COUNT.address => false,
+        _ => moment == Moment::Idle || !leaves_path,
+    };
 
     if writable && dice.random() {
         let forbidden = match moment {
@@ -87,6 +91,19 @@ pub fn fill(twins: &mut Twins, dice: &mut Dice) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Has the core fill a run of words, which may pass the end of its memory or begin among the registers.
+pub fn fill_run(twins: &mut Twins, dice: &mut Dice) -> Result<()> {
+    let (first, value) = (address(twins, dice), real(dice));
+    let count = dice.random_range(0..pick(dice, &[3, 100]));
+    twins.set(FILL_ADDRESS, first)?;
+    twins.set(FILL_VALUE, value)?;
+    twins.set(FILL_COUNT, count)?;
+    twins.await_halt()?;
+    twins.compare_core()?;
+    let mut around = (0..count + 2).map(|word| (first & !3).wrapping_add(4 * word).wrapping_sub(4));
+    around.try_for_each(|at| if at < Z_REGISTERS.base { Ok(()) } else { twins.read(at).map(drop) })
 }
 
 /// Writes a word with up to `bits` wrong bits, to one node or to all.
