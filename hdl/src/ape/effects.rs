@@ -159,6 +159,7 @@ impl Logic for Effects {
             & self.request.node_memory.val();
         self.host.d.write.next = self.writes.val() & self.request.node_memory.val();
         self.host.d.write_all.next = self.writes.val() & self.request.broadcast.val();
+        self.host.d.refill.next = false;
         self.host.d.address.next = self.request.index.val();
         self.host.d.data.next = self.request.value.val();
         self.host.d.flip.next = (bit_cast::<STORED_BITS, CHECK_BITS>(self.flip_check.q.val())

@@ -6,7 +6,8 @@
 //! ```
 //!
 //! A write is acknowledged in clock 2, while it is still on its way. The station leaves five clocks
-//! from one request to the next, which keeps a read behind the write before it.
+//! from one request to the next, which keeps a read behind the write before it. With caches, a request
+//! waits between clocks 0 and 1 until they admit it.
 
 use rust_hdl::prelude::*;
 use troop_spec::ApeConfig;
@@ -19,9 +20,10 @@ use super::{
     request::{Numbers, Request, RequestDecoder},
 };
 use crate::{
+    cache::Petition,
     mad::Commands,
     mesh::{Answer, HostTransfer, NODE_BITS},
-    parts::constants,
+    parts::{bundle, constants},
     wishbone::Responder,
     zcpu::{Orders, View},
 };
@@ -33,6 +35,19 @@ constants! {
         node_memory: Bits<4> = 10_u8,
         /// Enough for all else, which holds still; a MAD register takes the longest.
         other: Bits<4> = 14_u8,
+    }
+}
+
+bundle! {
+    /// What caches tell the host's side.
+    pub struct Verdict {
+        /// For one clock: the request may act.
+        admit: Bit,
+        /// A read of node memory is in its clock 1.
+        reads: Bit,
+        /// SDRAM has failed.
+        failed: Bit,
+        stalls: Bits<64>,
     }
 }
 
@@ -48,8 +63,12 @@ pub struct Host {
     pub node: Signal<Out, Bits<NODE_BITS>>,
     pub answer: Answer<In>,
     pub acknowledge: Signal<Out, Bit>,
+    pub filling: Signal<Out, Bit>,
     pub loss: HostLoss<Out>,
     pub cause: Cause<In>,
+    /// These two are empty without caches.
+    pub petition: Vec<Petition<Out>>,
+    pub verdict: Vec<Verdict<In>>,
     of: Numbers,
     command: Controls,
     latency: Latency,
@@ -66,6 +85,9 @@ pub struct Host {
     busy: DFF<Bit>,
     /// The request found the core idle, or is the fill's.
     open: DFF<Bit>,
+    petitions: DFF<Bit>,
+    /// A read of node memory has yet to leave the caches.
+    queued: DFF<Bit>,
     begins: DFF<Bit>,
     waiting: DFF<Bit>,
     clocks: DFF<Bits<4>>,
@@ -76,7 +98,17 @@ pub struct Host {
 
 impl Host {
     pub fn new(config: &ApeConfig) -> Self {
-        Self { decoder: RequestDecoder::new(config), ..Self::default() }
+        Self { decoder: RequestDecoder::new(config, config), ..Self::default() }
+    }
+
+    /// The same, with caches that hold as much as `on_chip` says.
+    pub fn cached(config: &ApeConfig, on_chip: &ApeConfig) -> Self {
+        Self {
+            decoder: RequestDecoder::new(config, on_chip),
+            petition: vec![Petition::default()],
+            verdict: vec![Verdict::default()],
+            ..Self::default()
+        }
     }
 }
 
@@ -84,7 +116,10 @@ impl Logic for Host {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, decoder, effects, filler);
-        dff_setup!(self, clock, busy, open, begins, waiting, clocks, refused, word, done);
+        dff_setup!(
+            self, clock, busy, open, petitions, queued, begins, waiting, clocks, refused, word,
+            done
+        );
         self.filler.host_asks.next = self.wb.cyc.val() & self.wb.stb.val();
         self.decoder.fills.next = self.filler.fill.asks.val();
         if self.filler.fill.asks.val() {
@@ -130,6 +165,36 @@ impl Logic for Host {
             self.word.d.next = 0.into();
         }
         self.clocks.d.next = self.clocks.q.val() - 1;
+        self.decoder.shrunk.next = false;
+        self.readout.stalls.next = 0.into();
+        for i in 0..self.verdict.len() {
+            self.decoder.shrunk.next = self.verdict[i].failed.val();
+            self.readout.stalls.next = self.verdict[i].stalls.val();
+            self.petitions.d.next = (self.stands.val() & !self.busy.q.val())
+                | (self.petitions.q.val() & !self.verdict[i].admit.val());
+            self.begins.d.next = self.verdict[i].admit.val();
+            self.petition[i].stands.next = self.petitions.q.val();
+            self.petition[i].harmless.next = !self.open.q.val()
+                | (self.decoder.request.register.val()
+                    & !self.decoder.request.write.val()
+                    & !self.decoder.request.node_status.val());
+            self.petition[i].write.next = self.decoder.request.write.val();
+            self.petition[i].node_memory.next =
+                self.decoder.request.node_memory.val() | self.decoder.request.broadcast.val();
+            self.petition[i].program.next = self.decoder.request.program.val();
+            self.petition[i].data.next = self.decoder.request.data.val();
+            self.petition[i].index.next = self.decoder.request.index.val();
+
+            if self.begins.q.val() {
+                self.queued.d.next = self.open.q.val()
+                    & self.decoder.request.node_memory.val()
+                    & !self.decoder.request.write.val();
+            } else if self.verdict[i].reads.val() {
+                self.queued.d.next = false;
+            } else if self.queued.q.val() {
+                self.clocks.d.next = self.clocks.q.val();
+            }
+        }
         if self.begins.q.val() {
             self.clocks.d.next = self.latency.other.val();
             if self.decoder.request.node_memory.val() {
@@ -165,11 +230,11 @@ impl Logic for Host {
         Request::join(&mut self.decoder.request, &mut self.filler.request);
         self.filler.sets.next = self.effects.sets_register.val();
         self.filler.halt.next = self.effects.halt.val();
+        self.filling.next = self.filler.fill.busy.val();
         self.filler.done.next = self.done.q.val();
 
         Request::join(&mut self.decoder.request, &mut self.readout.request);
         Fill::join(&mut self.filler.fill, &mut self.readout.fill);
-        self.readout.stalls.next = 0.into();
         View::join(&mut self.view, &mut self.readout.view);
         Cause::join(&mut self.cause, &mut self.readout.cause);
         Settings::join(&mut self.effects.settings, &mut self.readout.settings);

@@ -71,25 +71,38 @@ pub struct RequestDecoder {
     pub value: Signal<In, Bits<32>>,
     /// The request is a fill's, and reaches no register.
     pub fills: Signal<In, Bit>,
+    /// The memories end where their caches do.
+    pub shrunk: Signal<In, Bit>,
     pub request: Request<Out>,
     of: Numbers,
     /// In the order of the places in a request.
     spans: [Span; 7],
+    /// The last four, as far as they lie on the chip.
+    on_chip: [Span; 4],
     stage: Stage<Request>,
 }
 
 impl RequestDecoder {
-    pub fn new(config: &ApeConfig) -> Self {
+    pub fn new(config: &ApeConfig, on_chip: &ApeConfig) -> Self {
+        let memories = |config: &ApeConfig| {
+            [
+                Span::new(DATA.base, config.data_words),
+                Span::new(PROGRAM.base, config.program_words * LANES as u32),
+                Span::new(NODE_MEMORY.base, config.node_words),
+                Span::new(BROADCAST.base, config.node_words),
+            ]
+        };
+        let [data, program, node_memory, broadcast] = memories(config);
         let spans = [
             Span::new(BLOCK.base, BLOCK.registers.len() as u32),
             Span::new(Z_REGISTERS.base, Z_REGISTERS.words),
             Span::new(MAD_REGISTERS.base, MAD_REGISTERS.words),
-            Span::new(DATA.base, config.data_words),
-            Span::new(PROGRAM.base, config.program_words * LANES as u32),
-            Span::new(NODE_MEMORY.base, config.node_words),
-            Span::new(BROADCAST.base, config.node_words),
+            data,
+            program,
+            node_memory,
+            broadcast,
         ];
-        Self { spans, ..Self::default() }
+        Self { spans, on_chip: memories(on_chip), ..Self::default() }
     }
 }
 
@@ -99,6 +112,9 @@ impl Logic for RequestDecoder {
         clock!(self, clock, stage);
         for i in 0..7 {
             self.spans[i].address.next = self.address.val();
+        }
+        for i in 0..4 {
+            self.on_chip[i].address.next = self.address.val();
         }
         self.stage.d.write.next = self.write.val();
         self.stage.d.index.next = self.address.val().get_bits::<ADDRESS_BITS>(0);
@@ -113,6 +129,12 @@ impl Logic for RequestDecoder {
         self.stage.d.program.next = self.spans[4].hit.val();
         self.stage.d.node_memory.next = self.spans[5].hit.val();
         self.stage.d.broadcast.next = self.spans[6].hit.val();
+        if self.shrunk.val() {
+            self.stage.d.data.next = self.on_chip[0].hit.val();
+            self.stage.d.program.next = self.on_chip[1].hit.val();
+            self.stage.d.node_memory.next = self.on_chip[2].hit.val();
+            self.stage.d.broadcast.next = self.on_chip[3].hit.val();
+        }
         self.stage.d.node_status.next = self.spans[0].hit.val()
             & (self.address.val().get_bits::<NUMBER_BITS>(0) == self.of.node_status.val());
         Request::join(&mut self.stage.q, &mut self.request);

@@ -7,7 +7,7 @@ use troop_spec::isa::timing;
 use super::{
     commuter::Sources,
     node::{Broadcast, Routing},
-    route::RouteCheck,
+    route::{RouteCheck, RouteLayout},
     secded::{Encoder, STORED_BITS},
 };
 use crate::{
@@ -25,6 +25,8 @@ bundle! {
         read: Bit,
         write: Bit,
         write_all: Bit,
+        /// A node cache's: every node writes the word that has come from SDRAM.
+        refill: Bit,
         address: Bits<ADDRESS_BITS>,
         data: Bits<32>,
         /// The bits to flip in what the host writes.
@@ -109,6 +111,7 @@ pub struct Transfers {
     words: Parameter<32>,
     route_check: RouteCheck,
     at: WordLayout,
+    route_at: RouteLayout,
     from: Sources,
     transfer: Signal<Local, Bits<2>>,
     kind: Stage<Kind, 2>,
@@ -146,18 +149,21 @@ impl Logic for Transfers {
                 < self.words.val());
         self.accepted.d.bad.next =
             (self.kind.q.load.val() | self.kind.q.store.val()) & !self.good.val();
-        self.accepted.d.reads.next = self.kind.q.load.val() | self.host.read.val();
+        self.accepted.d.reads.next =
+            self.kind.q.load.val() | self.host.read.val() | self.host.refill.val();
         self.accepted.d.even_if_disabled.next = self.kind.q.even_if_disabled.val();
         self.accepted.d.flips.next = self.host.write.val() | self.host.write_all.val();
         self.accepted.d.broadcast.next =
             self.kind.q.send.val() | self.host.write.val() | self.host.write_all.val();
-        self.accepted.d.remote.next =
-            (self.kind.q.load.val() | self.kind.q.store.val()) & self.address.val().get_bit(27);
+        self.accepted.d.remote.next = (self.kind.q.load.val() | self.kind.q.store.val())
+            & self.address.val().get_bit(self.route_at.remote.val().index());
         // Opposite directions differ in their lowest bit.
         self.accepted.d.way.next =
-            self.address.val().get_bits::<3>(24) ^ bit_cast::<3, 1>(self.kind.q.store.val().into());
-        self.accepted.d.all_write.next =
-            (self.kind.q.store.val() & self.good.val()) | self.host.write_all.val();
+            self.address.val().get_bits::<3>(self.route_at.way.val().index())
+                ^ bit_cast::<3, 1>(self.kind.q.store.val().into());
+        self.accepted.d.all_write.next = (self.kind.q.store.val() & self.good.val())
+            | self.host.write_all.val()
+            | self.host.refill.val();
         self.accepted.d.chosen_writes.next = self.host.write.val();
         self.accepted.d.all_check.next = self.kind.q.load.val() & self.good.val();
         self.accepted.d.chosen_checks.next = self.host.read.val();

@@ -2,14 +2,18 @@
 //!
 //! All nodes use one address, so node memory is cached by *rows*: a row is one word of every node.
 
-use crate::{ApeConfig, isa::LANES, sdram::Chip};
+use crate::{
+    ApeConfig,
+    isa::{LANES, timing},
+    sdram::Chip,
+};
 
 /// The sizes of a core's caches. All but `ways` are powers of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Caches {
-    /// The lines of node memory in each set.
+    /// The lines of node memory in each set: 1 to 8.
     pub ways: u32,
-    /// The sets: 2 to 256.
+    /// The sets: 2 to 128.
     pub sets: u32,
     /// The rows that share a tag: 2 to 32.
     pub line_rows: u32,
@@ -17,13 +21,13 @@ pub struct Caches {
     pub read_ahead: bool,
     /// The MAD words by which the Z-CPU can run ahead of the nodes: 16 to 128.
     pub queue: u32,
-    /// The program words on the chip.
+    /// The program words on the chip: 2 to 256 lines.
     pub program_words: u32,
-    /// The program words in a line.
+    /// The program words in a line: 1 to 32.
     pub program_line: u32,
-    /// The words of data memory on the chip.
+    /// The words of data memory on the chip: 2 to 256 lines.
     pub data_words: u32,
-    /// The words of data memory in a line: at least [`PIECE`].
+    /// The words of data memory in a line: 8 to 256.
     pub data_line: u32,
 }
 
@@ -49,6 +53,28 @@ impl Caches {
     /// The words of each node's memory on the chip.
     pub const fn node_words(&self) -> u32 {
         self.ways * self.sets * self.line_rows
+    }
+
+    /// Whether they can be built.
+    pub fn are_possible(&self) -> bool {
+        let lines = |words: u32, line| words.checked_div(line).filter(|_| words.is_power_of_two());
+        let sizes = [
+            (self.sets, 2..=128),
+            (self.line_rows, 2..=32),
+            (self.queue, 16..=128),
+            (self.program_line, 1..=32),
+            (self.data_line, PIECE..=256),
+            (lines(self.program_words, self.program_line).unwrap_or(0), 2..=256),
+            (lines(self.data_words, self.data_line).unwrap_or(0), 2..=256),
+        ];
+        (1..=8).contains(&self.ways)
+            && sizes.iter().all(|(size, range)| size.is_power_of_two() && range.contains(size))
+    }
+
+    /// The most words that run after one whose address or nodes raise a fault. How many do depends on
+    /// what the caches held.
+    pub const fn fault_delay(&self) -> u32 {
+        timing::FAULT_DELAY + self.queue / timing::CLOCKS_PER_WORD + 1
     }
 
     /// What is left of `core` when its SDRAM has failed.

@@ -17,6 +17,6 @@ pub mod sdram;
 pub mod wapers;
 
 pub use cache::Caches;
-pub use config::{ApeConfig, ConfigError, StationConfig};
+pub use config::{ApeConfig, ClusterConfig, ConfigError, SdramConfig, StationConfig};
 pub use field::Field;
 pub use mesh::{Direction, Mesh, MeshError};

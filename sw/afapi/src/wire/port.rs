@@ -2,10 +2,7 @@
 
 use troop_bus::{Burst, Bus, Step};
 use troop_spec::{
-    map::{
-        Register,
-        wapers::{self, *},
-    },
+    map::{Register, wapers::*},
     wapers::{BARRIER_LINES, INVERTED},
 };
 
@@ -13,7 +10,7 @@ use super::toggle;
 use crate::{
     Error, Result,
     call::{Call, Function, others},
-    vigil::{Vigil, Watch},
+    wait::{Waiter, Watch},
 };
 
 /// The clocks for which one wait may keep the bus.
@@ -41,7 +38,7 @@ pub struct Order {
     pub flag: Option<bool>,
 }
 
-pub struct Port {
+pub struct PortDriver {
     reach: Reach,
     watch: Watch,
     call: Call,
@@ -54,7 +51,7 @@ pub struct Port {
     pub guarded: bool,
 }
 
-impl Port {
+impl PortDriver {
     pub fn new(reach: Reach, watch: Watch) -> Self {
         let (call, held) = (Call::new(Function::Init), BARRIER_LINES[0]);
         Self { reach, watch, call, has_engine: false, settle: 0, held, guarded: false }
@@ -77,8 +74,8 @@ impl Port {
             return Ok(());
         }
         let why = match self.bus().get(MAP_HASH)? {
-            0 => "this station has no WAPERS port: the profiles `link` and `cluster` have",
-            hash if hash != wapers::hash() => {
+            0 => "this station has no WAPERS port: the profiles `link`, `cluster` and `full` have",
+            hash if hash != troop_spec::map::hash() => {
                 "the WAPERS port has another register map: synthesise it again"
             }
             _ => {
@@ -139,11 +136,11 @@ impl Port {
         value: u32,
         missing: impl Fn() -> String,
     ) -> Result<u32> {
-        let mut vigil = Vigil::new(self.call);
+        let mut waiter = Waiter::new(self.call);
         loop {
             match self.bus().wait(register.address, mask, value, SLICE)? {
                 Some(word) => return Ok(word),
-                None => _ = vigil.pause(&mut self.watch, &missing)?,
+                None => _ = waiter.pause(&mut self.watch, &missing)?,
             }
         }
     }
