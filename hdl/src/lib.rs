@@ -2,6 +2,7 @@
 
 mod ape;
 mod bridge;
+mod cache;
 mod cluster;
 pub mod emit;
 mod mad;

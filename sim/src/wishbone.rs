@@ -5,7 +5,7 @@ use troop_bus::{Burst, Bus, Error};
 use crate::{Pin, Result, Simulator};
 
 /// Far more clocks than any responder takes; past them the design is taken to be stuck.
-pub(crate) const PATIENCE: u32 = 1024;
+pub(crate) const PATIENCE: u32 = 1 << 16;
 
 /// A wait reads ever more rarely, up to once in this many clocks.
 const LONGEST_PAUSE: u64 = 256;

@@ -3,6 +3,7 @@
 mod commuter;
 mod node;
 mod route;
+mod row_port;
 mod secded;
 mod torus;
 mod transfers;
@@ -13,13 +14,16 @@ use troop_spec::ApeConfig;
 pub use self::commuter::Commuter;
 use self::{
     node::{Broadcast, Node, Routing},
+    row_port::WIRE_BITS,
     torus::Torus,
     transfers::Transfers,
 };
-pub(crate) use self::{route::RouteCheck, secded::STORED_BITS, transfers::HostTransfer};
+pub(crate) use self::{
+    route::RouteCheck, row_port::RowTraffic, secded::STORED_BITS, transfers::HostTransfer,
+};
 use crate::{
     mad::{Addresses, Commands, Decoder, Steering, WordBits},
-    parts::{Stage, bundle},
+    parts::{Parameter, Stage, bundle},
 };
 
 /// The bits of a node's number.
@@ -75,6 +79,16 @@ pub struct Mesh {
     pub votes: Votes<Out>,
     pub node_faults: NodeFaults<Out>,
     pub answer: Answer<Out>,
+    /// For a node cache. This and the next two are empty without one.
+    pub traffic: Vec<RowTraffic<In>>,
+    /// The beats of a row, from clock 6 of its transfer.
+    pub row_beat: Vec<Signal<Out, Bits<32>>>,
+    leaving: Vec<DFF<Bits<32>>>,
+    wires: Parameter<6>,
+    /// A node's lowest data pin.
+    pin: Signal<Local, Bits<6>>,
+    pins: Signal<Local, Bits<32>>,
+    own_pins: Signal<Local, Bits<WIRE_BITS>>,
     decoder: Decoder,
     transfers: Transfers,
     nodes: Vec<Node>,
@@ -90,11 +104,16 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    pub fn new(config: &ApeConfig) -> Self {
+    /// If its memories are a cache, each node has `wires` to SDRAM.
+    pub fn new(config: &ApeConfig, wires: Option<u32>) -> Self {
         let nodes = 0..config.mesh.nodes();
         Self {
             transfers: Transfers::new(config.node_words),
-            nodes: nodes.clone().map(|_| Node::new(config.node_words)).collect(),
+            nodes: nodes.clone().map(|_| Node::new(config.node_words, wires)).collect(),
+            traffic: wires.iter().map(|_| RowTraffic::default()).collect(),
+            row_beat: wires.iter().map(|_| Signal::default()).collect(),
+            leaving: wires.iter().map(|_| DFF::default()).collect(),
+            wires: Parameter::new(wires.unwrap_or(0)),
             torus: Torus::new(config.mesh),
             chosen: nodes.clone().map(|_| DFF::default()).collect(),
             alarms: nodes.map(|_| Stage::default()).collect(),
@@ -136,6 +155,25 @@ impl Logic for Mesh {
             self.alarms[i].clock.next = self.clock.val();
             self.alarms[i].d.lost_word.next = self.nodes[i].report.lost_word.val();
             self.alarms[i].d.exception.next = self.nodes[i].report.exception.val();
+        }
+
+        for k in 0..self.traffic.len() {
+            self.pin.next = 0.into();
+            self.gathered.next = 0.into();
+            for i in 0..self.nodes.len() {
+                self.pins.next = self.traffic[k].beat.val() >> self.pin.val();
+                self.nodes[i].row_lines[k].wires.next = self.pins.val().get_bits::<WIRE_BITS>(0);
+                self.nodes[i].row_lines[k].shift.next = self.traffic[k].shift.val();
+                self.nodes[i].row_lines[k].fill.next = self.traffic[k].fill.val();
+                self.nodes[i].row_lines[k].spill.next = self.traffic[k].spill.val();
+                self.own_pins.next = self.nodes[i].row_wires[k].val();
+                self.gathered.next = self.gathered.val()
+                    | (bit_cast::<32, WIRE_BITS>(self.own_pins.val()) << self.pin.val());
+                self.pin.next = self.pin.val() + self.wires.val();
+            }
+            self.leaving[k].clock.next = self.clock.val();
+            self.leaving[k].d.next = self.gathered.val();
+            self.row_beat[k].next = self.leaving[k].q.val();
         }
 
         self.seen.next = false;

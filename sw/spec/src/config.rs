@@ -1,8 +1,11 @@
 //! What a station and a cluster are built with. The model, Verilator and every board take the same two.
 
 use crate::{
-    Mesh, isa, map,
+    Caches, Mesh,
+    cache::{Layout, LayoutError},
+    isa, map,
     net::{Topology, cable},
+    sdram::{Chip, timing},
 };
 
 /// The sizes of an APE core.
@@ -18,11 +21,22 @@ pub struct ApeConfig {
     pub data_words: u32,
 }
 
+/// The SDRAM that holds an APE core's memories.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SdramConfig {
+    /// Its shape.
+    pub chip: Chip,
+    /// What stands between it and the core.
+    pub caches: Caches,
+}
+
 /// The devices of a station and their sizes, as its identity block reports them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StationConfig {
     /// Its APE core, if it has one.
     pub ape: Option<ApeConfig>,
+    /// Where that core keeps its memories, unless they are all on the chip.
+    pub sdram: Option<SdramConfig>,
     /// The network that its interface leads to, if it has one.
     pub net: Option<Topology>,
     /// It has a WAPERS port.
@@ -86,6 +100,22 @@ pub enum ConfigError {
         cable::CLOCKS_HZ.end() / 1_000_000
     )]
     CableClock,
+    /// SDRAM has no core to serve, or would have several.
+    #[error("SDRAM serves the APE core of a lone station")]
+    SdramCore,
+    /// Its waits or its refresh would be wrong.
+    #[error(
+        "SDRAM needs a clock of {} to {} MHz",
+        timing::MIN_HZ / 1_000_000,
+        timing::MAX_HZ / 1_000_000
+    )]
+    SdramClock,
+    /// The chip or the caches have sizes that cannot be built.
+    #[error("no such SDRAM or caches can be built")]
+    SdramShape,
+    /// The core is too large for its SDRAM.
+    #[error(transparent)]
+    Layout(#[from] LayoutError),
 }
 
 fn check_size(memory: &'static str, words: u32, least: u32, most: u32) -> Result<(), ConfigError> {
@@ -119,10 +149,25 @@ impl ApeConfig {
     }
 }
 
+impl SdramConfig {
+    fn check(&self, core: &ApeConfig, clock_hz: u32) -> Result<(), ConfigError> {
+        let is_chip =
+            matches!(self.chip, Chip { data_bits: 16 | 32, row_bits: 11..=13, column_bits: 8..=9 });
+        if !is_chip || !self.caches.are_possible() {
+            return Err(ConfigError::SdramShape);
+        }
+        if clock_hz != 0 && !(timing::MIN_HZ..=timing::MAX_HZ).contains(&clock_hz) {
+            return Err(ConfigError::SdramClock);
+        }
+        Layout::new(core, self.chip)?;
+        self.caches.on_chip(core).check()
+    }
+}
+
 impl StationConfig {
     /// One with nothing but its identity block.
     pub const EMPTY: Self =
-        Self { ape: None, net: None, wapers: false, memory_words: 0, clock_hz: 0 };
+        Self { ape: None, sdram: None, net: None, wapers: false, memory_words: 0, clock_hz: 0 };
 
     /// Checks that the hardware can be built with these sizes.
     pub fn check(&self) -> Result<(), ConfigError> {
@@ -130,7 +175,10 @@ impl StationConfig {
         if self.net.is_some() && self.memory_words == 0 {
             return Err(ConfigError::NoMemory);
         }
-        self.ape.as_ref().map_or(Ok(()), ApeConfig::check)
+        self.ape.as_ref().map_or(Ok(()), ApeConfig::check)?;
+        self.sdram.map_or(Ok(()), |sdram| {
+            sdram.check(&self.ape.ok_or(ConfigError::SdramCore)?, self.clock_hz)
+        })
     }
 
     /// The nodes of its mesh.
@@ -163,6 +211,8 @@ impl ClusterConfig {
         let most = station.net.map_or(1, Topology::stations);
         if !(1..=most).contains(&stations) {
             Err(ConfigError::Stations { stations, most })
+        } else if station.sdram.is_some() && stations > 1 {
+            Err(ConfigError::SdramCore)
         } else if cable && !(station.wapers && stations + 1 == most) {
             Err(ConfigError::Cable)
         } else if cable && !cable::CLOCKS_HZ.contains(&station.clock_hz) {

@@ -53,6 +53,11 @@ pub const SUITES: &[Suite] = &[
         check: crate::machine::check,
     },
     Suite {
+        name: "cache",
+        about: "the same through tiny caches, with flipped bits in SDRAM, or with SDRAM that has failed",
+        check: crate::machine::check_caches,
+    },
+    Suite {
         name: "functions",
         about: "compiled division, sqrt, isqrt, exp, log, sin and cos, against the oracle",
         check: functions::suite,

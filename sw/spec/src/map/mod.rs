@@ -102,6 +102,7 @@ pub const BLOCKS: &[Block] = &[
     identity::BLOCK,
     station::BLOCK,
     ape::BLOCK,
+    sdram::BLOCK,
     header::BLOCK,
     wapers::BLOCK,
     net::BLOCK,
