@@ -8,6 +8,7 @@ mod boards;
 mod chip;
 mod error;
 mod flash;
+mod memories;
 mod pads;
 mod plan;
 mod pll;
@@ -20,4 +21,3 @@ pub use chip::{Area, Chip, Family};
 pub use error::{Error, Result};
 pub use flash::{Loading, flash};
 pub use plan::{Choices, Plan};
-

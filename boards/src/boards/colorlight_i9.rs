@@ -1,6 +1,6 @@
 //! The Colorlight i9 module on its extension board.
 
-use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig, sdram};
+use troop_spec::{ApeConfig, Caches, ClusterConfig, Mesh, SdramConfig, StationConfig, sdram};
 
 use crate::{Board, Chip, Led::*, Profile, SdramWiring};
 
@@ -31,10 +31,11 @@ pub const BOARD: Board = Board {
         cluster: ClusterConfig::alone(StationConfig {
             ape: Some(ApeConfig {
                 mesh: Mesh::of::<2, 2, 2>(),
-                node_words: 1536,
-                program_words: 1024,
-                data_words: 1024,
+                node_words: 131_072,
+                program_words: 32_768,
+                data_words: 4096,
             }),
+            sdram: Some(SdramConfig { chip: SDRAM, caches: Caches::BOARD }),
             memory_words: 512,
             ..StationConfig::EMPTY
         }),

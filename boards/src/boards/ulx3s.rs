@@ -1,6 +1,8 @@
 //! Radiona's ULX3S with the 85F, PCB 2.x or 3.0.x.
 
-use troop_spec::{ApeConfig, ClusterConfig, Mesh, StationConfig, net::Topology, sdram};
+use troop_spec::{
+    ApeConfig, Caches, ClusterConfig, Mesh, SdramConfig, StationConfig, net::Topology, sdram,
+};
 
 use crate::{Board, Chip, Led::*, Profile, SdramWiring};
 
@@ -19,7 +21,12 @@ pub const BOARD: Board = Board {
     sdram: Some(SdramWiring {
         chip: SDRAM,
         constraints: include_str!("../../../constraints/ulx3s-85f-sdram.lpf"),
-        levels: &[("sdram_cke", true), ("sdram_cs_n", false), ("sdram_dqm_0", false), ("sdram_dqm_1", false)],
+        levels: &[
+            ("sdram_cke", true),
+            ("sdram_cs_n", false),
+            ("sdram_dqm_0", false),
+            ("sdram_dqm_1", false),
+        ],
     }),
     loader: "ulx3s",
     profiles: &[
@@ -31,10 +38,11 @@ pub const BOARD: Board = Board {
             cluster: ClusterConfig::alone(StationConfig {
                 ape: Some(ApeConfig {
                     mesh: Mesh::of::<2, 2, 4>(),
-                    node_words: 1536,
-                    program_words: 1024,
-                    data_words: 1024,
+                    node_words: 262_144,
+                    program_words: 32_768,
+                    data_words: 4096,
                 }),
+                sdram: Some(SdramConfig { chip: SDRAM, caches: Caches::BOARD }),
                 memory_words: 512,
                 ..StationConfig::EMPTY
             }),

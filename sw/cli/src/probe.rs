@@ -2,15 +2,21 @@
 
 use std::{path::PathBuf, str::FromStr, time::Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use troop_afapi::pc;
 use troop_backend::Backend;
 use troop_bus::{
     Bus, identify,
     serial::{Serial, Station},
 };
-use troop_spec::map::{header::STATIONS, identity::identifier};
-use troop_verify::probe::{Depth, cable, self_test};
+use troop_spec::{
+    map::{
+        header::STATIONS,
+        identity::{MAGIC, identifier},
+    },
+    sdram::Chip,
+};
+use troop_verify::probe::{Depth, cable, sdram, self_test};
 
 use crate::console;
 
@@ -20,7 +26,7 @@ pub struct Args {
     /// The boards, as serial:PATH[,PATH…]; or a PC's parallel port, as port:0x378
     #[arg(long, value_name = "BACKEND")]
     on: Subject,
-    /// Tries every word of every memory, not a sample
+    /// Tries every word of every memory on the FPGA, not a sample; the SDRAM tests itself
     #[arg(long)]
     whole: bool,
 }
@@ -85,8 +91,9 @@ pub fn execute(Args { on, whole }: Args) -> Result<()> {
 }
 
 fn board(name: &str, mut line: Serial, depth: Depth) -> Result<Vec<Station>> {
-    let start = Instant::now();
     let config = identify(&mut line)?;
+    let start = Instant::now();
+    line.get(MAGIC)?;
     let milliseconds = start.elapsed().as_secs_f64() * 1e3;
     console::println(format_args!("{name}: {}", identifier(&config)))?;
     row("clock", &format!("{} MHz", f64::from(config.clock_hz) / 1e6))?;
@@ -97,6 +104,7 @@ fn board(name: &str, mut line: Serial, depth: Depth) -> Result<Vec<Station>> {
         row("program words", &ape.program_words.to_string())?;
         row("data words", &ape.data_words.to_string())?;
     }
+    let defects = config.sdram.map_or(Ok(Vec::new()), |it| report_sdram(&mut line, it.chip))?;
 
     let mut stations = line.stations()?;
     let several = stations.len() > 1;
@@ -106,5 +114,22 @@ fn board(name: &str, mut line: Serial, depth: Depth) -> Result<Vec<Station>> {
         self_test(station, depth, &mut |part| drop(row(&title(part), "ok")))?;
     }
     row("repairs to the line", &stations[0].repairs().to_string())?;
+    ensure!(
+        defects.is_empty(),
+        "the SDRAM has failed, so only what fits on the FPGA can run: {}",
+        defects.join("; ")
+    );
     Ok(stations)
+}
+
+/// Gives what is wrong with it, in words.
+fn report_sdram(line: &mut Serial, chip: Chip) -> Result<Vec<String>> {
+    row("SDRAM", &format!("{} MB, on {} data lines", chip.bytes() >> 20, chip.data_bits))?;
+    let found = sdram::survey(line, chip)?;
+    if let Ok(sdram::Eye { degrees, width, latency, .. }) = found {
+        let eye = format!("{degrees:.0}°, in an eye of {:.0}°", 360.0 * width);
+        row("SDRAM's phase", &format!("{eye}; a read takes {latency} clocks"))?;
+    }
+    row("SDRAM's test at start-up", if found.is_ok() { "ok" } else { "failed" })?;
+    Ok(found.err().iter().flatten().map(sdram::Defect::to_string).collect())
 }

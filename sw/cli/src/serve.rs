@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Command, FromArgMatches};
 use troop_backend::serve::{Board, Terminal, serve};
 use troop_boards::{BOARDS, Plan};
-use troop_sim::{Options, WireFault};
+use troop_sim::{Options, SdramFault, WireFault};
 
 use crate::{
     console::{self, Usage},
@@ -35,6 +35,10 @@ struct Plain {
     /// cut:PIN or swap:PIN,PIN, at the last board's end of the cable; may be repeated
     #[arg(long = "fault", value_name = "F")]
     faults: Vec<WireFault>,
+    /// absent, low:LINE, high:LINE, swap:LINE,LINE, short:LINE,LINE or cell:ADDRESS,BIT, in the last
+    /// board's SDRAM, with lines such as DQ3, A10 and BA1; may be repeated
+    #[arg(long = "sdram-fault", value_name = "F")]
+    sdram_faults: Vec<SdramFault>,
 }
 
 /// The options, and for each --profile the number of its --board. Clap's derivation keeps no order.
@@ -91,6 +95,10 @@ fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
             ))
             .into());
         }
+        if link + 1 == links && !args.sdram_faults.is_empty() && plan.config.station.sdram.is_none()
+        {
+            return Err(Usage("--sdram-fault needs a design with SDRAM".into()).into());
+        }
         Ok(plan)
     };
     (0..links).map(plan).collect()
@@ -104,6 +112,10 @@ pub fn execute(args: Args) -> Result<()> {
     let options = Options::notifying(|line| console::note(line));
     let mut boards =
         plans.iter().map(|plan| Board::new(plan, &options)).collect::<Result<Vec<_>, _>>()?;
+    if let Some(sdram) = boards.last_mut().and_then(Board::sdram) {
+        let plant = |&fault| sdram.plant(fault).map_err(|why| Usage(why.to_string()));
+        args.sdram_faults.iter().try_for_each(plant)?;
+    }
 
     let stop = signals::stop()?;
     for ((plan, link), terminal) in plans.iter().zip(&args.pty).zip(&terminals) {
@@ -121,7 +133,7 @@ pub fn execute(args: Args) -> Result<()> {
         console::note(clash);
     };
     serve(&mut Vec::from_iter(boards.iter_mut().zip(&terminals)), &wiring, &stop, clashed)
-        .context("a terminal has failed")?;
+        .context("cannot go on serving")?;
     ensure!(clashes == 0, "two drivers have disagreed, {clashes} times");
     Ok(())
 }

@@ -17,7 +17,8 @@ fn the_probe_reports_the_phase_and_a_program_outgrows_the_chip() {
     let user = User::new();
     let _board = user.serve(BOARD);
     let probed = user.troop("probe --on serial:board --whole").ok();
-    for said in ["131072", "8 MB, on 32 data lines", "225°, in an eye of 195°", "self-test passed"] {
+    for said in ["131072", "8 MB, on 32 data lines", "225°, in an eye of 195°", "self-test passed"]
+    {
         assert!(probed.contains(said), "{probed}");
     }
     gives_the_models_result(&user, LARGE);

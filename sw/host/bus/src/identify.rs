@@ -67,7 +67,8 @@ pub fn identify(bus: &mut (impl Bus + ?Sized)) -> Result<StationConfig> {
     Ok(config)
 }
 
-fn await_sdram(bus: &mut (impl Bus + ?Sized)) -> Result<Outcome> {
+/// Waits for the start-up of a station's SDRAM to end, and says how it did.
+pub fn await_sdram(bus: &mut (impl Bus + ?Sized)) -> Result<Outcome> {
     // A wait can ask for only one value, and start-up ends in any of three.
     const SHORT: u64 = 100_000;
     const LONGEST: u64 = 500_000_000;

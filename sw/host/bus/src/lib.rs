@@ -5,7 +5,7 @@ pub mod launcher;
 pub mod local;
 pub mod serial;
 
-pub use identify::identify;
+pub use identify::{await_sdram, identify};
 use troop_spec::map::Register;
 
 /// Why a station could not be reached or used.

@@ -33,7 +33,7 @@ pub enum Error {
 pub enum Depth {
     /// Enough words to try every address bit and every data bit.
     Sample,
-    /// Every bit of every word, both ways.
+    /// Every bit of every word on the FPGA, both ways. The SDRAM has tested its own at start-up.
     Whole,
 }
 
@@ -44,7 +44,8 @@ pub fn self_test(
     passed: &mut dyn FnMut(&str),
 ) -> Result<(), Error> {
     let config = identify(bus)?;
-    let memory = |name, base, words| Memory { name, base, words, bits: 32, nodes: None };
+    let memory =
+        |name, base, words| Memory { name, base, words, near: words, bits: 32, nodes: None };
     let scratch = bus.get(SCRATCH)?;
     memory("scratch register", SCRATCH.address, 1).test(bus, depth, passed)?;
     bus.set(SCRATCH, scratch)?;
@@ -60,10 +61,12 @@ pub fn self_test(
     }
     let lanes = memory("program memory", PROGRAM.base, ape.program_words * LANES as u32);
     let nodes = memory("node memory", NODE_MEMORY.base, ape.node_words);
+    // Twice a cache's size fills all of it, and sends all of it to SDRAM and back.
+    let near = config.sdram.map_or(ape, |sdram| sdram.caches.on_chip(&ape));
     for memory in [
-        Memory { bits: LANE_BITS as u32, ..lanes },
-        memory("data memory", DATA.base, ape.data_words),
-        Memory { nodes: Some(ape.mesh.nodes()), ..nodes },
+        Memory { bits: LANE_BITS as u32, near: 2 * near.program_words * LANES as u32, ..lanes },
+        Memory { near: 2 * near.data_words, ..memory("data memory", DATA.base, ape.data_words) },
+        Memory { nodes: Some(ape.mesh.nodes()), near: 2 * near.node_words, ..nodes },
     ] {
         memory.test(bus, depth, passed)?;
     }

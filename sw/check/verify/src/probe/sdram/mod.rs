@@ -9,9 +9,9 @@ mod lab;
 
 use std::fmt;
 
-use troop_bus::Bus;
+use troop_bus::{Bus, await_sdram};
 use troop_spec::{
-    map::sdram::{BAD_ADDRESS, BAD_BITS, EYE, Outcome, STATE, eye, state},
+    map::sdram::{BAD_ADDRESS, BAD_BITS, EYE, LEAST_LATENCY, Outcome, eye},
     sdram::{Chip, Line, MAX_BEATS, MODE},
 };
 
@@ -83,12 +83,12 @@ impl fmt::Display for Defect {
 
 /// Waits for start-up, and gives the eye that it found; or what is wrong, if it failed.
 pub fn survey(bus: &mut impl Bus, chip: Chip) -> Result<Result<Eye, Vec<Defect>>, Error> {
-    let outcome = await_outcome(bus, chip)?;
+    let outcome = await_sdram(bus)?;
     let found = bus.get(EYE)?;
     let phases = eye::PHASES.get(found);
     if outcome == Outcome::Passed {
         let part = |field: troop_spec::Field| f64::from(field.get(found)) / f64::from(phases);
-        let latency = troop_spec::map::sdram::LEAST_LATENCY + eye::DELAY.get(found);
+        let latency = LEAST_LATENCY + eye::DELAY.get(found);
         return Ok(Ok(Eye { degrees: 360.0 * part(eye::PHASE), width: part(eye::WIDTH), latency }));
     }
 
@@ -107,17 +107,4 @@ pub fn survey(bus: &mut impl Bus, chip: Chip) -> Result<Result<Eye, Vec<Defect>>
         }
     }
     Ok(Err(vec![otherwise]))
-}
-
-fn await_outcome(bus: &mut impl Bus, chip: Chip) -> Result<Outcome, Error> {
-    const CLOCKS: u32 = 1 << 14;
-    // Its five sweeps take under eight clocks a beat.
-    for _ in 0..8 * chip.beats() / CLOCKS {
-        match Outcome::from_code(state::OUTCOME.get(bus.get(STATE)?)) {
-            Some(Outcome::Pending) | None => {}
-            Some(outcome) => return Ok(outcome),
-        }
-        bus.wait(STATE.address, state::OUTCOME.mask(), Outcome::Passed.code(), CLOCKS.into())?;
-    }
-    Err(Error::Faulty("the SDRAM's start-up does not end".into()))
 }
