@@ -16,6 +16,7 @@ use super::{
     effects::{Controls, Effects, Settings},
     faults::{Cause, HostLoss},
     filler::{Fill, Filler},
+    petitioner::{Petitioner, Verdict},
     readout::Readout,
     request::{Numbers, Request, RequestDecoder},
 };
@@ -23,7 +24,7 @@ use crate::{
     cache::Petition,
     mad::Commands,
     mesh::{Answer, HostTransfer, NODE_BITS},
-    parts::{bundle, constants},
+    parts::constants,
     wishbone::Responder,
     zcpu::{Orders, View},
 };
@@ -35,19 +36,6 @@ constants! {
         node_memory: Bits<4> = 10_u8,
         /// Enough for all else, which holds still; a MAD register takes the longest.
         other: Bits<4> = 14_u8,
-    }
-}
-
-bundle! {
-    /// What caches tell the host's side.
-    pub struct Verdict {
-        /// For one clock: the request may act.
-        admit: Bit,
-        /// A read of node memory is in its clock 1.
-        reads: Bit,
-        /// SDRAM has failed.
-        failed: Bit,
-        stalls: Bits<64>,
     }
 }
 
@@ -66,9 +54,10 @@ pub struct Host {
     pub filling: Signal<Out, Bit>,
     pub loss: HostLoss<Out>,
     pub cause: Cause<In>,
-    /// These two are empty without caches.
+    /// This and the next two are empty without caches.
     pub petition: Vec<Petition<Out>>,
     pub verdict: Vec<Verdict<In>>,
+    petitioner: Vec<Petitioner>,
     of: Numbers,
     command: Controls,
     latency: Latency,
@@ -85,9 +74,6 @@ pub struct Host {
     busy: DFF<Bit>,
     /// The request found the core idle, or is the fill's.
     open: DFF<Bit>,
-    petitions: DFF<Bit>,
-    /// A read of node memory has yet to leave the caches.
-    queued: DFF<Bit>,
     begins: DFF<Bit>,
     waiting: DFF<Bit>,
     clocks: DFF<Bits<4>>,
@@ -107,6 +93,7 @@ impl Host {
             decoder: RequestDecoder::new(config, on_chip),
             petition: vec![Petition::default()],
             verdict: vec![Verdict::default()],
+            petitioner: vec![Petitioner::default()],
             ..Self::default()
         }
     }
@@ -116,10 +103,7 @@ impl Logic for Host {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, decoder, effects, filler);
-        dff_setup!(
-            self, clock, busy, open, petitions, queued, begins, waiting, clocks, refused, word,
-            done
-        );
+        dff_setup!(self, clock, busy, open, begins, waiting, clocks, refused, word, done);
         self.filler.host_asks.next = self.wb.cyc.val() & self.wb.stb.val();
         self.decoder.fills.next = self.filler.fill.asks.val();
         if self.filler.fill.asks.val() {
@@ -170,28 +154,15 @@ impl Logic for Host {
         for i in 0..self.verdict.len() {
             self.decoder.shrunk.next = self.verdict[i].failed.val();
             self.readout.stalls.next = self.verdict[i].stalls.val();
-            self.petitions.d.next = (self.stands.val() & !self.busy.q.val())
-                | (self.petitions.q.val() & !self.verdict[i].admit.val());
+            self.petitioner[i].clock.next = self.clock.val();
+            self.petitioner[i].arrives.next = self.stands.val() & !self.busy.q.val();
+            Request::join(&mut self.decoder.request, &mut self.petitioner[i].request);
+            self.petitioner[i].open.next = self.open.q.val();
+            self.petitioner[i].begins.next = self.begins.q.val();
+            Petition::join(&mut self.petitioner[i].petition, &mut self.petition[i]);
+            Verdict::join(&mut self.verdict[i], &mut self.petitioner[i].verdict);
             self.begins.d.next = self.verdict[i].admit.val();
-            self.petition[i].stands.next = self.petitions.q.val();
-            self.petition[i].harmless.next = !self.open.q.val()
-                | (self.decoder.request.register.val()
-                    & !self.decoder.request.write.val()
-                    & !self.decoder.request.node_status.val());
-            self.petition[i].write.next = self.decoder.request.write.val();
-            self.petition[i].node_memory.next =
-                self.decoder.request.node_memory.val() | self.decoder.request.broadcast.val();
-            self.petition[i].program.next = self.decoder.request.program.val();
-            self.petition[i].data.next = self.decoder.request.data.val();
-            self.petition[i].index.next = self.decoder.request.index.val();
-
-            if self.begins.q.val() {
-                self.queued.d.next = self.open.q.val()
-                    & self.decoder.request.node_memory.val()
-                    & !self.decoder.request.write.val();
-            } else if self.verdict[i].reads.val() {
-                self.queued.d.next = false;
-            } else if self.queued.q.val() {
+            if self.petitioner[i].delayed.val() {
                 self.clocks.d.next = self.clocks.q.val();
             }
         }

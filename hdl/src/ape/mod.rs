@@ -4,6 +4,7 @@ mod effects;
 mod faults;
 mod filler;
 mod host;
+mod petitioner;
 mod readout;
 mod request;
 

@@ -3,6 +3,7 @@
 mod commuter;
 mod node;
 mod route;
+mod row_pins;
 mod row_port;
 mod secded;
 mod torus;
@@ -14,7 +15,8 @@ use troop_spec::ApeConfig;
 pub use self::commuter::Commuter;
 use self::{
     node::{Broadcast, Node, Routing},
-    row_port::WIRE_BITS,
+    row_pins::RowPins,
+    row_port::RowLines,
     torus::Torus,
     transfers::Transfers,
 };
@@ -23,7 +25,7 @@ pub(crate) use self::{
 };
 use crate::{
     mad::{Addresses, Commands, Decoder, Steering, WordBits},
-    parts::{Parameter, Stage, bundle},
+    parts::{Stage, bundle},
 };
 
 /// The bits of a node's number.
@@ -83,12 +85,7 @@ pub struct Mesh {
     pub traffic: Vec<RowTraffic<In>>,
     /// The beats of a row, from clock 6 of its transfer.
     pub row_beat: Vec<Signal<Out, Bits<32>>>,
-    leaving: Vec<DFF<Bits<32>>>,
-    wires: Parameter<6>,
-    /// A node's lowest data pin.
-    pin: Signal<Local, Bits<6>>,
-    pins: Signal<Local, Bits<32>>,
-    own_pins: Signal<Local, Bits<WIRE_BITS>>,
+    row_pins: Vec<RowPins>,
     decoder: Decoder,
     transfers: Transfers,
     nodes: Vec<Node>,
@@ -112,8 +109,7 @@ impl Mesh {
             nodes: nodes.clone().map(|_| Node::new(config.node_words, wires)).collect(),
             traffic: wires.iter().map(|_| RowTraffic::default()).collect(),
             row_beat: wires.iter().map(|_| Signal::default()).collect(),
-            leaving: wires.iter().map(|_| DFF::default()).collect(),
-            wires: Parameter::new(wires.unwrap_or(0)),
+            row_pins: wires.iter().map(|&wires| RowPins::new(nodes.end, wires)).collect(),
             torus: Torus::new(config.mesh),
             chosen: nodes.clone().map(|_| DFF::default()).collect(),
             alarms: nodes.map(|_| Stage::default()).collect(),
@@ -157,23 +153,14 @@ impl Logic for Mesh {
             self.alarms[i].d.exception.next = self.nodes[i].report.exception.val();
         }
 
-        for k in 0..self.traffic.len() {
-            self.pin.next = 0.into();
-            self.gathered.next = 0.into();
+        for k in 0..self.row_pins.len() {
+            self.row_pins[k].clock.next = self.clock.val();
+            RowTraffic::join(&mut self.traffic[k], &mut self.row_pins[k].traffic);
             for i in 0..self.nodes.len() {
-                self.pins.next = self.traffic[k].beat.val() >> self.pin.val();
-                self.nodes[i].row_lines[k].wires.next = self.pins.val().get_bits::<WIRE_BITS>(0);
-                self.nodes[i].row_lines[k].shift.next = self.traffic[k].shift.val();
-                self.nodes[i].row_lines[k].fill.next = self.traffic[k].fill.val();
-                self.nodes[i].row_lines[k].spill.next = self.traffic[k].spill.val();
-                self.own_pins.next = self.nodes[i].row_wires[k].val();
-                self.gathered.next = self.gathered.val()
-                    | (bit_cast::<32, WIRE_BITS>(self.own_pins.val()) << self.pin.val());
-                self.pin.next = self.pin.val() + self.wires.val();
+                RowLines::join(&mut self.row_pins[k].lines[i], &mut self.nodes[i].row_lines[k]);
+                self.row_pins[k].leaving[i].next = self.nodes[i].row_wires[k].val();
             }
-            self.leaving[k].clock.next = self.clock.val();
-            self.leaving[k].d.next = self.gathered.val();
-            self.row_beat[k].next = self.leaving[k].q.val();
+            self.row_beat[k].next = self.row_pins[k].beat.val();
         }
 
         self.seen.next = false;

@@ -4,12 +4,8 @@ use anyhow::{Result, ensure};
 use rand::Rng;
 use troop_bus::Bus;
 use troop_spec::{
-    ApeConfig, Caches, Mesh, SdramConfig, StationConfig,
-    cache::Layout,
-    ecc::CHECK_BITS,
-    isa::timing::{CLOCKS_PER_WORD, FAULT_DELAY},
-    map::ape::*,
-    sdram::Chip,
+    ApeConfig, Caches, Mesh, SdramConfig, StationConfig, cache::Layout, ecc::CHECK_BITS,
+    isa::timing::FAULT_DELAY, map::ape::*, sdram::Chip,
 };
 
 use super::{
@@ -82,8 +78,7 @@ pub fn follow(
     let further = model.get(BUDGET)?;
     ensure!(
         FAULT_DELAY + further <= sdram.caches.fault_delay(),
-        "the hardware runs {further} words further past a fault, {} clocks",
-        further * CLOCKS_PER_WORD
+        "the hardware runs {further} words further past a fault than the model"
     );
     while model.get(BUDGET)? > 0 {
         ensure!(!status::TRAPPED.is_set(model.get(STATUS)?), "the hardware runs past a trap");
