@@ -78,7 +78,7 @@ pub fn read(
         let order = kernel.link()?;
         let warnings = masked::check(&kernel, &order)?;
         kernel.drop_unread_sites();
-        sweeps::complete(&mut kernel, &order, is_module, options.strict)?;
+        sweeps::complete(&mut kernel, &order, is_module, options)?;
         Ok(warnings)
     });
     let checked = checked.map_err(|error| sources.explain(error));

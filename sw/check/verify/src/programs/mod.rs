@@ -50,7 +50,7 @@ struct Trial {
     mesh: Mesh,
     strict: bool,
     level: Option<Level>,
-    program_words: u32,
+    program_words: Option<u32>,
     /// As a module, which is then linked.
     is_linked: bool,
     beside: Beside,
@@ -68,8 +68,7 @@ enum Beside {
 impl Trial {
     fn new(extents: [u32; 3], strict: bool, level: Option<Level>, beside: Beside) -> Result<Self> {
         let mesh = Mesh::new(extents)?;
-        let program_words = troop_tao::Options::new(mesh).program_words;
-        Ok(Self { mesh, strict, level, program_words, is_linked: false, beside })
+        Ok(Self { mesh, strict, level, program_words: None, is_linked: false, beside })
     }
 
     fn run(self, program: &Program) -> Result<()> {
@@ -137,11 +136,11 @@ impl Trial {
         let least = shrink(program.clone(), fails);
         let error = attempt(&least).err().unwrap_or(error);
         let mode = if self.strict { " --strict" } else { "" };
-        let words = format!("--program-words {}", self.program_words);
-        let level = self.level.map_or(words, |it| format!("-O{}", it as u8));
+        let words = self.program_words.map(|it| format!(" --program-words {it}"));
+        let level = self.level.map(|it| format!(" -O{}", it as u8)).or(words).unwrap_or_default();
         let linked = if self.is_linked { ", as a module" } else { "" };
         anyhow::bail!(
-            "{error:#}\nwith --mesh {}{mode} {level}{linked}, in this program:\n{least}",
+            "{error:#}\nwith --mesh {}{mode}{level}{linked}, in this program:\n{least}",
             self.mesh
         )
     }
@@ -177,7 +176,7 @@ fn large_case(seed: u64) -> Result<(Program, [Trial; 2])> {
     let mut trial = |strict| {
         let level = pick(&mut rng, &[Level::ALL.map(Some), [None; 4]].concat());
         anyhow::Ok(Trial {
-            program_words: pick(&mut rng, &[512, 1024, 2048, 4096]),
+            program_words: pick(&mut rng, &[Some(512), Some(1024), Some(4096), None]),
             is_linked: pick(&mut rng, &[false, false, false, true]),
             ..Trial::new(extents, strict, level, Beside::Defaults)?
         })

@@ -4,10 +4,11 @@
 //! sites it touches (`order`) and what it does to the other variables (`roles`). A real that it sums
 //! holds a *share* on each node, which `shares` follows through the program. Last, `rewrite` adds
 //! what the sweeps need when they run: checks, accurate `sums`, the results that they `gather`, and each
-//! site's random numbers.
+//! site's random numbers. It nests the loops as `interchange` has chosen.
 
 mod additions;
 mod gather;
+mod interchange;
 mod order;
 mod rewrite;
 mod roles;
@@ -23,6 +24,7 @@ use troop_zz::{Error, Result};
 use super::kernel::Kernel;
 use crate::tree::*;
 use crate::walk::statements;
+use crate::{Level, Options};
 
 /// The steps that checking may take.
 const STEPS: u64 = 30_000_000;
@@ -40,6 +42,8 @@ struct Plan {
     named: Vec<VariableId>,
     clashes: Vec<order::Clash>,
     draws: bool,
+    /// The axes of its loops, from the outermost.
+    axes: Vec<usize>,
 }
 
 /// The plans, by the sweeps' outermost counters.
@@ -64,7 +68,7 @@ pub fn complete(
     kernel: &mut Kernel,
     order: &[SubroutineId],
     is_module: bool,
-    strict: bool,
+    options: &Options,
 ) -> Result<()> {
     if !kernel.build.tree.has_lattice {
         return Ok(());
@@ -82,7 +86,10 @@ pub fn complete(
             plans.insert(counter, survey::plan(kernel, &routines, statement, &sweep, &mut budget)?);
         }
     }
+    if options.level.is_some_and(|it| it < Level::Balanced) {
+        plans.values_mut().for_each(|plan| plan.axes.sort_unstable());
+    }
     let needs = shares::follow(kernel, &plans, is_module, &mut budget)?;
-    rewrite::program(kernel, &plans, &needs, order, is_module, strict);
+    rewrite::program(kernel, &plans, &needs, order, is_module, options.strict);
     Ok(())
 }
