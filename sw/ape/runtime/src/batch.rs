@@ -38,6 +38,24 @@ impl<'a> Batch<'a> {
 
     /// Gives all the words read, in order.
     pub fn run(&self, bus: &mut impl Bus) -> Result<Vec<u32>> {
+        self.run_by(|bursts| bus.transfer(bursts))
+    }
+
+    /// The same, and tells `progress` now and then what share of the words has been moved.
+    pub fn run_watched(
+        &self,
+        bus: &mut impl Bus,
+        mut progress: impl FnMut(f64),
+    ) -> Result<Vec<u32>> {
+        self.run_by(|bursts| {
+            let total = bursts.iter().map(Burst::words).sum::<usize>().max(1) as f64;
+            let mut moved = vec![0];
+            bursts.iter().for_each(|burst| moved.push(moved[moved.len() - 1] + burst.words()));
+            bus.transfer_watched(bursts, &mut |done| progress(moved[done] as f64 / total))
+        })
+    }
+
+    fn run_by(&self, transfer: impl FnOnce(&mut [Burst]) -> Result<()>) -> Result<Vec<u32>> {
         let mut answers = vec![0; self.words_read];
         let mut rest = answers.as_mut_slice();
         let bursts = self.accesses.iter().map(|access| match access {
@@ -46,7 +64,7 @@ impl<'a> Batch<'a> {
                 Burst::Read(address, Step::Next, rest.split_off_mut(..words).unwrap_or_default())
             }
         });
-        bus.transfer(&mut bursts.collect::<Vec<_>>())?;
+        transfer(&mut bursts.collect::<Vec<_>>())?;
         Ok(answers)
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     Error, Failure, Line, Machine, Result, Stop, Variable,
     batch::Batch,
     load::add_presets,
-    variables::{Span, fetch},
+    span::{Span, fetch},
     write_file,
 };
 
@@ -22,12 +22,12 @@ pub(crate) struct Handler {
     pub cause: Option<Failure>,
 }
 
-/// What a program is about to do with a file.
+/// What a program is about to do with a file, or the host with a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    /// It reads a variable from it.
+    /// The variable is set.
     Load,
-    /// It replaces it.
+    /// The variable is read, to replace the file.
     Save,
 }
 
@@ -98,11 +98,12 @@ impl<B: Bus> Machine<B> {
             Service::Load(symbol, name) => {
                 let variable = Variable { symbol: &symbol, mesh };
                 let array = variable.read_file(&self.path(Access::Load, name)?)?;
-                variable.store(&mut self.bus, &array)?;
+                variable.store(&mut self.bus, &array, &mut self.watcher)?;
                 self.provenances.insert(symbol.name.clone(), array.provenance().clone());
             }
             Service::Save(symbol, name) => {
-                let array = Variable { symbol: &symbol, mesh }.fetch(&mut self.bus)?;
+                let array =
+                    Variable { symbol: &symbol, mesh }.fetch(&mut self.bus, &mut self.watcher)?;
                 let provenance = self.provenances.get(&symbol.name).cloned().unwrap_or_default();
                 write_file(&array.with_provenance(provenance), &self.path(Access::Save, name)?)?;
             }

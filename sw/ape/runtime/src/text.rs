@@ -3,7 +3,7 @@
 use troop_object::{Element, Item};
 use troop_spec::Mesh;
 
-use crate::variables::Span;
+use crate::span::Span;
 
 /// The text of each item. `words` holds the values among them in order, each node by node.
 pub fn spell(items: &[Item], mesh: Mesh, mut words: &[u32]) -> Vec<String> {

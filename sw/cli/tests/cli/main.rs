@@ -3,6 +3,7 @@
 mod afapi;
 mod boards;
 mod cables;
+mod caches;
 mod debug;
 mod gauge;
 mod litex;

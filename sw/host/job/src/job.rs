@@ -7,7 +7,7 @@ use troop_backend::{Backend, Request};
 use troop_bus::Bus;
 use troop_fields::Array;
 use troop_object::Program;
-use troop_runtime::{Access, Checkpoint, Error, Machine, Pace, Variable};
+use troop_runtime::{Access, Checkpoint, Error, Machine, Pace, Progress, Variable};
 
 use crate::{
     Paths, Role, Run, Source, Usage,
@@ -17,12 +17,17 @@ use crate::{
     source::{Built, Kind},
 };
 
+const FAILED_SDRAM: &str =
+    "the board's SDRAM has failed, so it has only the memory on its chip; `troop probe` says how";
+
 /// Between making it and loading it, inputs and outputs are checked, before a simulator is built.
 pub struct Job {
     /// The program.
     pub built: Built,
     /// Its files. The program's `save` is refused any that is added here.
     pub paths: Paths,
+    /// Is told how far the moving of an input has come, and later of any other variable.
+    pub progress: fn(Progress),
     pub(crate) source: Source,
     pub(crate) backend: Backend,
     pub(crate) resumed: Option<Resumed>,
@@ -49,7 +54,7 @@ impl Job {
                 wanted == mesh,
                 "the board's mesh is {mesh}, not {wanted}; leave --mesh out, or synthesise the board with it"
             );
-            if source.kind() == Kind::Tao {
+            if source.kind() == Kind::Tao && core.program_words < troop_tao::PROGRAM_WORDS {
                 source.program_words.get_or_insert(core.program_words);
             }
         }
@@ -62,7 +67,19 @@ impl Job {
         let mut paths = Paths::of(&built.program)?;
         paths.add(Role::Input, [&source.path])?;
         let (backend, (resumed, checkpointer, board, inputs)) = (on.clone(), Default::default());
-        Ok(Self { built, paths, source, backend, resumed, checkpointer, request, board, inputs })
+        let progress = |_: Progress| {};
+        Ok(Self {
+            built,
+            paths,
+            progress,
+            source,
+            backend,
+            resumed,
+            checkpointer,
+            request,
+            board,
+            inputs,
+        })
     }
 
     /// Has the variable `name` start as the array that `read` gives for it.
@@ -92,7 +109,7 @@ impl Job {
     pub fn load(self, seed: impl Into<Option<u64>>) -> Result<Run> {
         let Self { built: Built { program, .. }, source, backend, request, paths, .. } = self;
         let (given, origin) = (seed.into(), self.resumed.as_ref().map(|it| it.path.clone()));
-        let (mut machine, seed, label, warnings) = match self.resumed {
+        let (mut machine, seed, label, mut warnings) = match self.resumed {
             Some(Resumed { path, bytes, label, mut warnings }) => {
                 let (shown, seed) = (path.display(), label.rest.as_ref().map(|rest| rest.seed));
                 match (given, seed) {
@@ -118,6 +135,8 @@ impl Job {
                 (Machine::load(station, program, seed)?, Some(seed), label.transpose()?, Vec::new())
             }
         };
+        warnings.extend(machine.has_failed_sdram().then(|| FAILED_SDRAM.into()));
+        machine.watch_transfers(self.progress);
         self.inputs.iter().try_for_each(|(name, array)| machine.write(name, array))?;
         let checkpointer =
             self.checkpointer.zip(label).map(|(checkpointer, label)| checkpointer.start(label));
