@@ -1,6 +1,6 @@
 //! What there is to know about a board.
 
-use troop_spec::ClusterConfig;
+use troop_spec::{ClusterConfig, sdram};
 
 use crate::{BOARDS, Chip, Error, Result};
 
@@ -26,20 +26,35 @@ pub struct Board {
     pub constraints: &'static str,
     /// Where the pins of [`troop_spec::wapers::HEADER`] are, for the profiles that have them.
     pub header_constraints: &'static str,
+    /// Its SDRAM, for the profiles that use it. The FPGA must be an ECP5.
+    pub sdram: Option<SdramWiring>,
     /// Its name in openFPGALoader.
     pub loader: &'static str,
     /// What can be built for it, the default first.
     pub profiles: &'static [Profile],
 }
 
+/// How an SDRAM is joined to the FPGA.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SdramWiring {
+    /// The chip.
+    pub chip: sdram::Chip,
+    /// Where the pins `sdram_clk`, `sdram_ras_n`, `sdram_cas_n` and `sdram_we_n` are; and `sdram_ba_0`,
+    /// `sdram_a_0`, `sdram_dq_0` and on.
+    pub constraints: &'static str,
+    /// Its other pins that the board does not tie, and the level that each must keep.
+    pub levels: &'static [(&'static str, bool)],
+}
+
 /// What a status LED shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Led {
-    /// The clock is steady and no program runs.
+    /// The clock is steady, and nothing runs.
     Ready,
-    /// A program runs.
+    /// A program runs, or the SDRAM's start-up does.
     Running,
-    /// A program has stopped at a fault.
+    /// A program has stopped at a fault, or the SDRAM has failed.
     Fault,
     /// The serial line is in use.
     Traffic,

@@ -8,13 +8,14 @@ mod boards;
 mod chip;
 mod error;
 mod flash;
+mod memories;
 mod pads;
 mod plan;
 mod pll;
 pub mod synth;
 mod top;
 
-pub use board::{Board, Led, Profile};
+pub use board::{Board, Led, Profile, SdramWiring};
 pub use boards::BOARDS;
 pub use chip::{Area, Chip, Family};
 pub use error::{Error, Result};

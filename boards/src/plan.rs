@@ -5,13 +5,15 @@ use troop_hdl::{
     emit::{Design, emit},
 };
 use troop_spec::{
-    ApeConfig, ClusterConfig, Mesh, StationConfig, ecc,
+    ClusterConfig, Mesh, StationConfig, ecc,
     isa::{LANE_BITS, LANES},
     line,
 };
 
 use crate::{
-    Area, Board, Error, Family, Profile, Result, pads,
+    Area, Board, Error, Family, Profile, Result,
+    memories::memories,
+    pads::Pads,
     pll::Pll,
     synth::{Job, Progress, Tools, check_fit},
     top::Top,
@@ -44,6 +46,8 @@ pub struct Choices {
     pub data_words: Option<u32>,
     /// The words of station memory.
     pub station_words: Option<u32>,
+    /// Keeps every memory on the chip, though the profile has SDRAM.
+    pub no_sdram: bool,
     /// The clock.
     pub clock_mhz: Option<f64>,
     /// The rate of the serial line.
@@ -75,10 +79,13 @@ impl Plan {
     pub fn new(board: &'static Board, choices: &Choices) -> Result<Self> {
         let profile = board.profile(choices.profile.as_deref())?;
         let wish_mhz = choices.clock_mhz.unwrap_or(profile.clock_mhz);
-        let pll = Pll::nearest(board.chip.family, board.oscillator_mhz, wish_mhz)?;
+        let mut pll = Pll::nearest(board.chip.family, board.oscillator_mhz, wish_mhz)?;
         let usual = profile.cluster.station;
+        let (ape, sdram) = memories(profile, choices, pll.hz())?;
+        pll.has_late_clock = sdram.is_some();
         let station = StationConfig {
-            ape: core(profile, choices)?,
+            ape,
+            sdram,
             memory_words: choices.station_words.unwrap_or(usual.memory_words),
             clock_hz: pll.hz(),
             ..usual
@@ -141,7 +148,7 @@ impl Plan {
     }
 
     /// The board's top with its line at `pace`, and a stand-in for the PLL. Its clock is `oscillator`.
-    /// A header has no pads, but the signals of [`troop_hdl::Header`].
+    /// It has no pads, but the signals of [`troop_hdl::Header`] and [`troop_hdl::sdram::Pins`].
     pub fn simulation(&self, pace: Pace) -> Design {
         let mut design = self.design(RamStyle::Any, pace, TOP);
         design.verilog += &self.pll_stand_in();
@@ -157,18 +164,31 @@ impl Plan {
     pub fn job(&self) -> Job {
         let mesh = self.config.station.ape.map(|ape| format!(" {}", ape.mesh)).unwrap_or_default();
         let design = |top| self.design(self.ram_style(), self.pace(), top);
-        let (design, header) = if self.config.cable {
-            (pads::around(design("core"), TOP), self.board.header_constraints)
+        let Self { board, profile, config, .. } = self;
+        let wiring = config.station.sdram.and(board.sdram);
+        let mut usual_pins = board.constraints.to_owned();
+        let design = if config.cable || wiring.is_some() {
+            let mut pads = Pads::around(design("core"));
+            if config.cable {
+                pads.add_header();
+                usual_pins += board.header_constraints;
+            }
+            if let Some(wiring) = wiring {
+                pads.add_sdram(&wiring, self.pll.phases());
+                usual_pins += wiring.constraints;
+            }
+            pads.finish(TOP)
         } else {
-            (design(TOP), "")
+            design(TOP)
         };
-        let usual_pins = || [self.board.constraints, header].concat();
+        let lacks_sdram = profile.cluster.station.sdram.is_some() && wiring.is_none();
+        let lack = if lacks_sdram { ", without SDRAM" } else { "" };
         Job {
-            title: format!("Profile {}{mesh} of {}", self.profile.name, self.board.name),
+            title: format!("Profile {}{mesh} of {}{lack}", profile.name, board.name),
             board: Some(self.board.name),
             chip: self.board.chip,
             design,
-            constraints: Some(self.choices.constraints.clone().unwrap_or_else(usual_pins)),
+            constraints: Some(self.choices.constraints.clone().unwrap_or(usual_pins)),
             nodes: self.config.nodes(),
             clock_mhz: f64::from(self.config.station.clock_hz) / 1e6,
             seed: self.seed(),
@@ -199,6 +219,7 @@ impl Plan {
         let memory =
             if self.ram_style() == RamStyle::Any { blocks(station.memory_words, 32) } else { 0 };
         let core = station.ape.map_or(0, |ape| {
+            let ape = station.sdram.map_or(ape, |sdram| sdram.caches.on_chip(&ape));
             nodes * (blocks(ape.node_words, 32 + ecc::CHECK_BITS) + read_ports)
                 + blocks(ape.program_words, LANES * LANE_BITS)
                 + blocks(ape.data_words, 32)
@@ -211,23 +232,6 @@ impl Plan {
             ..Area::default()
         }
     }
-}
-
-fn core(profile: &Profile, choices: &Choices) -> Result<Option<ApeConfig>> {
-    let &Choices { mesh, node_words, program_words, data_words, .. } = choices;
-    let Some(core) = profile.cluster.station.ape else {
-        if mesh.is_some() || node_words.or(program_words).or(data_words).is_some() {
-            let name = profile.name;
-            return Err(Error::Choice(format!("the profile `{name}` has no APE core to size")));
-        }
-        return Ok(None);
-    };
-    Ok(Some(ApeConfig {
-        mesh: mesh.unwrap_or(core.mesh),
-        node_words: node_words.unwrap_or(core.node_words),
-        program_words: program_words.unwrap_or(core.program_words),
-        data_words: data_words.unwrap_or(core.data_words),
-    }))
 }
 
 #[cfg(test)]

@@ -13,6 +13,9 @@ pub(crate) struct Pll {
     feedback: u32,
     /// From the VCO down to the clock.
     output: u32,
+    /// It also gives `late_0`, a copy of the clock that begins half a period after it, and that each
+    /// pulse of `step_0` delays further. Only an ECP5's can.
+    pub has_late_clock: bool,
 }
 
 /// A primitive as Verilog instantiates it. Its ports join `oscillator`, `clock` and `locked`.
@@ -21,8 +24,8 @@ struct Cell {
     name: &'static str,
     parameters: Vec<(&'static str, String)>,
     /// The first of each is the oscillator, and the clock; the second output is the lock.
-    inputs: &'static [(&'static str, &'static str)],
-    outputs: &'static [(&'static str, &'static str)],
+    inputs: Vec<(&'static str, &'static str)>,
+    outputs: Vec<(&'static str, &'static str)>,
 }
 
 impl Pll {
@@ -34,7 +37,14 @@ impl Pll {
         };
         let loops = (1..=16).flat_map(|input| (1..=128).map(move |feedback| (input, feedback)));
         let settings = loops.flat_map(|(input, feedback)| {
-            let with = move |&output| Self { family, oscillator_mhz, input, feedback, output };
+            let with = move |&output| Self {
+                family,
+                oscillator_mhz,
+                input,
+                feedback,
+                output,
+                has_late_clock: false,
+            };
             outputs.iter().map(with)
         });
         let sound = settings.filter(|it| {
@@ -66,7 +76,36 @@ impl Pll {
         (self.mhz() * 1e6).round() as u32
     }
 
+    /// The steps that delay the late clock by a whole period. Each is an eighth of the VCO's.
+    pub fn phases(&self) -> u32 {
+        8 * self.output
+    }
+
     fn cell(&self) -> Cell {
+        let mut cell = self.plain_cell();
+        if self.has_late_clock {
+            // In steps, on top of the count at which the divider is in phase.
+            let late = 8 * (self.output - 1) + self.phases() / 2;
+            cell.parameters.extend([
+                ("CLKOS2_ENABLE", "\"ENABLED\"".into()),
+                ("CLKOS2_DIV", self.output.to_string()),
+                ("CLKOS2_CPHASE", (late / 8).to_string()),
+                ("CLKOS2_FPHASE", (late % 8).to_string()),
+                ("DPHASE_SOURCE", "\"ENABLED\"".into()),
+            ]);
+            // These choose CLKOS2, and to delay it.
+            cell.inputs.extend([
+                ("PHASESEL1", "1'b0"),
+                ("PHASESEL0", "1'b1"),
+                ("PHASEDIR", "1'b0"),
+            ]);
+            cell.inputs.extend([("PHASESTEP", "step_0"), ("PHASELOADREG", "1'b0")]);
+            cell.outputs.push(("CLKOS2", "late_0"));
+        }
+        cell
+    }
+
+    fn plain_cell(&self) -> Cell {
         let (word, number) = (|text| format!("\"{text}\""), |value: u32| value.to_string());
         match self.family {
             // The first output only closes the loop, which leaves the second free to divide finely.
@@ -85,13 +124,13 @@ impl Pll {
                     ("CLKOS_DIV", number(self.output)),
                     ("CLKOS_CPHASE", number(self.output - 1)),
                 ],
-                inputs: &[
+                inputs: vec![
                     ("CLKI", "oscillator"),
                     ("CLKFB", "feedback"),
                     ("RST", "1'b0"),
                     ("STDBY", "1'b0"),
                 ],
-                outputs: &[("CLKOS", "clock"), ("LOCK", "locked"), ("CLKOP", "feedback")],
+                outputs: vec![("CLKOS", "clock"), ("LOCK", "locked"), ("CLKOP", "feedback")],
             },
             Family::Ice40 => {
                 let bands = [0.0, 17.0, 26.0, 44.0, 66.0, 101.0];
@@ -106,8 +145,12 @@ impl Pll {
                         ("DIVQ", format!("3'd{}", self.output.ilog2())),
                         ("FILTER_RANGE", format!("3'd{filter}")),
                     ],
-                    inputs: &[("PACKAGEPIN", "oscillator"), ("RESETB", "1'b1"), ("BYPASS", "1'b0")],
-                    outputs: &[("PLLOUTGLOBAL", "clock"), ("LOCK", "locked")],
+                    inputs: vec![
+                        ("PACKAGEPIN", "oscillator"),
+                        ("RESETB", "1'b1"),
+                        ("BYPASS", "1'b0"),
+                    ],
+                    outputs: vec![("PLLOUTGLOBAL", "clock"), ("LOCK", "locked")],
                 }
             }
         }
@@ -118,8 +161,8 @@ impl Pll {
         let Cell { attributes, name, parameters, inputs, outputs } = self.cell();
         let join = |name, value| format!("    .{name}({value})");
         let parameters: Vec<_> = parameters.iter().map(|(name, is)| join(*name, &**is)).collect();
-        let ports: Vec<_> = inputs.iter().chain(outputs).map(|&(at, net)| join(at, net)).collect();
-        let wires: String = outputs[2..].iter().map(|(_, net)| format!("wire {net};\n")).collect();
+        let ports: Vec<_> = inputs.iter().chain(&outputs).map(|&(at, net)| join(at, net)).collect();
+        let wires = if self.family == Family::Ecp5 { "wire feedback;\n" } else { "" };
         let (parameters, ports) = (parameters.join(",\n"), ports.join(",\n"));
         format!("{wires}{attributes}{name} #(\n{parameters}\n) pll (\n{ports}\n);")
     }
@@ -156,6 +199,18 @@ mod tests {
         ] {
             let cell = Pll::nearest(Family::Ice40, from, to).unwrap().cell();
             assert_eq!(Vec::from_iter(cell.parameters[1..].iter().map(|it| &it.1)), expected);
+        }
+    }
+
+    #[test]
+    fn the_late_clock_has_litexs_setting_for_180_degrees() {
+        // LiteX's ECP5PLL gives CPHASE and FPHASE these values for dividers of 6 and 7.
+        for (mhz, output, expected) in [(100.0, 6, ["8", "0"]), (85.72, 7, ["9", "4"])] {
+            let pll =
+                Pll { has_late_clock: true, ..Pll::nearest(Family::Ecp5, 25.0, mhz).unwrap() };
+            let parameters = std::collections::HashMap::<_, _>::from_iter(pll.cell().parameters);
+            let found = ["CLKOS2_CPHASE", "CLKOS2_FPHASE"].map(|name| &parameters[name][..]);
+            assert_eq!((pll.output, found), (output, expected));
         }
     }
 

@@ -3,6 +3,7 @@
 use rust_hdl::prelude::*;
 use troop_hdl::{
     Bridge, Cluster, Header, Pace, RamStyle,
+    sdram::Pins,
     wishbone::{Decoder, Initiator, Route},
 };
 use troop_spec::{ClusterConfig, map::header};
@@ -17,6 +18,9 @@ struct Clocking {
     pub oscillator: Signal<In, Clock>,
     pub clock: Signal<Out, Clock>,
     pub locked: Signal<Out, Bit>,
+    /// Lists of one, if the PLL has a late clock.
+    pub step: Vec<Signal<In, Bit>>,
+    pub late: Vec<Signal<Out, Clock>>,
     _pll: Pll,
 }
 
@@ -24,11 +28,13 @@ impl Logic for Clocking {
     fn update(&mut self) {
         self.clock.next = self.oscillator.val();
         self.locked.next = true;
+        self.late.iter_mut().for_each(|late| late.next = self.oscillator.val());
     }
 
     fn connect(&mut self) {
         self.clock.connect();
         self.locked.connect();
+        self.late.iter_mut().for_each(|late| late.connect());
     }
 
     fn hdl(&self) -> Verilog {
@@ -66,8 +72,12 @@ pub(crate) struct Top {
     pub uart_tx: Signal<Out, Bit>,
     pub led: Vec<Signal<Out, Bit>>,
     pub high: Vec<Signal<Out, Bit>>,
-    /// A list of one or none.
+    /// These four are lists of one or none.
     pub header: Vec<Header>,
+    pub sdram: Vec<Pins>,
+    /// The clock of the SDRAM's pads, and the one that they send it.
+    pub pad_clock: Vec<Signal<Out, Clock>>,
+    pub late_clock: Vec<Signal<Out, Clock>>,
     clocking: Clocking,
     clock: Signal<Local, Clock>,
     locked: Synchroniser,
@@ -99,6 +109,10 @@ fn routes(config: &ClusterConfig) -> Vec<Vec<Route>> {
     config.cable.then_some(shared).into_iter().chain(stations.map(Vec::from)).collect()
 }
 
+fn optional<T: Default>(is_there: bool) -> Vec<T> {
+    Vec::from_iter(is_there.then(T::default))
+}
+
 impl Top {
     pub fn new(
         board: &Board,
@@ -109,6 +123,8 @@ impl Top {
     ) -> Self {
         let pins = |count| (0..count).map(|_| Signal::default()).collect();
         let (oscillator, clock, locked) = Default::default();
+        let has_sdram = config.station.sdram.is_some();
+        let (step, late) = (optional(has_sdram), optional(has_sdram));
         Self {
             oscillator: Signal::default(),
             button: Signal::default(),
@@ -116,8 +132,11 @@ impl Top {
             uart_tx: Signal::default(),
             led: pins(board.leds.len()),
             high: pins(board.high_pins),
-            header: Vec::from_iter(config.cable.then(Header::default)),
-            clocking: Clocking { oscillator, clock, locked, _pll: pll },
+            header: optional(config.cable),
+            sdram: optional(has_sdram),
+            pad_clock: optional(has_sdram),
+            late_clock: optional(has_sdram),
+            clocking: Clocking { oscillator, clock, locked, step, late, _pll: pll },
             clock: Signal::default(),
             locked: Synchroniser::default(),
             released: Synchroniser::default(),
@@ -161,6 +180,13 @@ impl Logic for Top {
             for i in 1..self.cluster.wb.len() {
                 Initiator::join(&mut self.decoder.ports[i], &mut self.cluster.wb[i]);
             }
+        }
+
+        for s in 0..self.sdram.len() {
+            Pins::link(&mut self.sdram[s], &mut self.cluster.sdram[s]);
+            self.clocking.step[s].next = self.sdram[s].step.val();
+            self.pad_clock[s].next = self.clock.val();
+            self.late_clock[s].next = self.clocking.late[s].val();
         }
 
         // In the order of `Led`.

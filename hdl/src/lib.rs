@@ -2,12 +2,14 @@
 
 mod ape;
 mod bridge;
+mod cache;
 mod cluster;
 pub mod emit;
 mod mad;
 mod mesh;
 mod net;
 mod parts;
+pub mod sdram;
 mod station;
 mod top;
 mod uart;

@@ -1,10 +1,13 @@
 //! The blocks that stand alone, by name.
 
-use troop_spec::{ApeConfig, ClusterConfig, ConfigError, Mesh, StationConfig, net::Topology};
+use troop_spec::{
+    ApeConfig, ClusterConfig, ConfigError, Mesh, StationConfig, net::Topology, sdram::Chip,
+};
 
 use crate::{
     Cluster, Commuter, Fifo, Fma, Mad, NetIn, NetOut, Router, Station, Wapers, Zcpu,
     emit::{Design, emit},
+    sdram::Sdram,
 };
 
 /// A block that can be the top of a Verilog file.
@@ -75,6 +78,11 @@ impl Top {
             name: "wapers",
             about: "A WAPERS port and its engine, behind a Wishbone port",
             emit: |_, name| emit(Wapers::new(0), name),
+        },
+        Self {
+            name: "sdram",
+            about: "The ULX3S's SDRAM controller at 100 MHz, with its start-up and registers",
+            emit: |_, name| emit(Sdram::new(Chip::IS42S16160, 0), name),
         },
         Self {
             name: "station",

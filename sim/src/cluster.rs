@@ -84,6 +84,7 @@ impl Engine {
             }
             self.tick();
         }
+        self.simulator.check()?;
         Ok(std::mem::take(&mut self.hosts[number].words))
     }
 

@@ -4,19 +4,21 @@ use std::path::Path;
 
 use troop_hdl::emit::{Design, Direction, Port};
 
-use crate::{Error, Options, Result, build, library::Instance, recording, waveform::Writer};
+use crate::{Error, Options, Result, Sdram, build, library::Instance, recording, waveform::Writer};
 
 /// A port of the [`Simulator`] that gave it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pin(usize);
 
 /// A design running under Verilator. Its inputs begin at zero, and time passes only in its calls.
+/// If it has an SDRAM's pins, a model of the chip is on them.
 pub struct Simulator {
     instance: Instance,
     ports: Vec<Port>,
     clock: Option<usize>,
     clocks: u64,
     can_record: bool,
+    sdrams: Vec<Sdram>,
     /// After `instance`, which writes to it as it is dropped.
     waveform: Option<Writer>,
 }
@@ -33,7 +35,8 @@ impl Simulator {
         let mut instance = Instance::load(library, ports.iter().map(|port| port.width))?;
         instance.settle();
         let clock = ports.iter().position(|port| port.name == "clock");
-        Ok(Self { instance, ports, clock, clocks: 0, can_record: options.waves, waveform: None })
+        let (sdrams, can_record) = (Sdram::attach(&ports, &mut instance), options.waves);
+        Ok(Self { instance, ports, clock, clocks: 0, can_record, sdrams, waveform: None })
     }
 
     /// The port called `name`.
@@ -84,8 +87,25 @@ impl Simulator {
     /// Runs for `clocks` rising edges, and stops just after the last.
     #[inline]
     pub fn tick(&mut self, clocks: u64) {
-        self.instance.tick(self.clock, clocks);
         self.clocks += clocks;
+        if self.sdrams.is_empty() {
+            return self.instance.tick(self.clock, clocks);
+        }
+        for _ in 0..clocks {
+            self.sdrams.iter_mut().for_each(|sdram| sdram.before_edge(&mut self.instance));
+            self.instance.tick(self.clock, 1);
+        }
+    }
+
+    /// Its SDRAM chips, in the order of their ports.
+    pub fn sdrams(&mut self) -> &mut [Sdram] {
+        &mut self.sdrams
+    }
+
+    /// Fails from the moment that the design has broken a rule of an SDRAM's data sheet.
+    pub fn check(&self) -> troop_bus::Result<()> {
+        let violation = self.sdrams.iter().find_map(Sdram::violation);
+        violation.map_or(Ok(()), |it| Err(troop_bus::Error::Link(it.to_string())))
     }
 
     /// The rising edges since power-up.

@@ -7,7 +7,7 @@ use troop_spec::StationConfig;
 use crate::{Options, Pin, Result, Simulator, known};
 
 /// Far more clocks than any responder takes; past them the design is taken to be stuck.
-pub(crate) const PATIENCE: u32 = 1024;
+pub(crate) const PATIENCE: u32 = 1 << 16;
 
 /// A wait reads ever more rarely, up to once in this many clocks.
 const LONGEST_PAUSE: u64 = 256;
@@ -80,6 +80,7 @@ impl Pins {
             answer
         });
         self.present(design.simulator(), None);
+        design.simulator().check()?;
         answer.ok_or_else(|| no_answer(address))
     }
 

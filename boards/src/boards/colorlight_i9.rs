@@ -1,9 +1,11 @@
 //! The Colorlight i9 module on its extension board.
 
-use troop_spec::{ClusterConfig, Mesh};
+use troop_spec::{ClusterConfig, Mesh, sdram};
 
-use super::with_core;
-use crate::{Board, Chip, Led::*, Profile};
+use super::with_sdram;
+use crate::{Board, Chip, Led::*, Profile, SdramWiring};
+
+const SDRAM: sdram::Chip = sdram::Chip::M12L64322;
 
 pub const BOARD: Board = Board {
     name: "colorlight-i9",
@@ -16,12 +18,17 @@ pub const BOARD: Board = Board {
     high_pins: 0,
     constraints: include_str!("../../../constraints/colorlight-i9.lpf"),
     header_constraints: "",
+    sdram: Some(SdramWiring {
+        chip: SDRAM,
+        constraints: include_str!("../../../constraints/colorlight-i9-sdram.lpf"),
+        levels: &[],
+    }),
     loader: "colorlight-i9",
     profiles: &[Profile {
         name: "mesh",
         clock_mhz: 100.0,
         cautious_mhz: 95.0,
         seed: 1,
-        cluster: ClusterConfig::alone(with_core(Mesh::of::<2, 2, 2>(), 512)),
+        cluster: ClusterConfig::alone(with_sdram(Mesh::of::<2, 2, 2>(), 131_072, SDRAM)),
     }],
 };

@@ -14,6 +14,7 @@ pub const BOARD: Board = Board {
     high_pins: 0,
     constraints: include_str!("../../../constraints/icebreaker.pcf"),
     header_constraints: include_str!("../../../constraints/icebreaker-header.pcf"),
+    sdram: None,
     loader: "ice40_generic",
     profiles: &[
         Profile {

@@ -4,7 +4,7 @@ mod colorlight_i9;
 mod icebreaker;
 mod ulx3s;
 
-use troop_spec::{ApeConfig, Mesh, StationConfig};
+use troop_spec::{ApeConfig, Caches, Mesh, SdramConfig, StationConfig, sdram::Chip};
 
 use crate::Board;
 
@@ -15,4 +15,13 @@ pub static BOARDS: &[Board] = &[ulx3s::BOARD, colorlight_i9::BOARD, icebreaker::
 const fn with_core(mesh: Mesh, memory_words: u32) -> StationConfig {
     let ape = ApeConfig { mesh, node_words: 1536, program_words: 1024, data_words: 1024 };
     StationConfig { ape: Some(ape), memory_words, ..StationConfig::EMPTY }
+}
+
+const fn with_sdram(mesh: Mesh, node_words: u32, chip: Chip) -> StationConfig {
+    StationConfig {
+        ape: Some(ApeConfig { mesh, node_words, program_words: 32_768, data_words: 4096 }),
+        sdram: Some(SdramConfig { chip, caches: Caches::BOARD }),
+        memory_words: 512,
+        ..StationConfig::EMPTY
+    }
 }

@@ -1,9 +1,11 @@
 //! Radiona's ULX3S with the 85F, PCB 2.x or 3.0.x.
 
-use troop_spec::{ClusterConfig, Mesh, StationConfig, net::Topology};
+use troop_spec::{ClusterConfig, Mesh, StationConfig, net::Topology, sdram};
 
-use super::with_core;
-use crate::{Board, Chip, Led::*, Profile};
+use super::{with_core, with_sdram};
+use crate::{Board, Chip, Led::*, Profile, SdramWiring};
+
+const SDRAM: sdram::Chip = sdram::Chip::IS42S16160;
 
 pub const BOARD: Board = Board {
     name: "ulx3s-85f",
@@ -15,6 +17,16 @@ pub const BOARD: Board = Board {
     high_pins: 1,
     constraints: include_str!("../../../constraints/ulx3s-85f.lpf"),
     header_constraints: include_str!("../../../constraints/ulx3s-85f-header.lpf"),
+    sdram: Some(SdramWiring {
+        chip: SDRAM,
+        constraints: include_str!("../../../constraints/ulx3s-85f-sdram.lpf"),
+        levels: &[
+            ("sdram_cke", true),
+            ("sdram_cs_n", false),
+            ("sdram_dqm_0", false),
+            ("sdram_dqm_1", false),
+        ],
+    }),
     loader: "ulx3s",
     profiles: &[
         Profile {
@@ -22,7 +34,7 @@ pub const BOARD: Board = Board {
             clock_mhz: 100.0,
             cautious_mhz: 90.0,
             seed: 1,
-            cluster: ClusterConfig::alone(with_core(Mesh::of::<2, 2, 4>(), 512)),
+            cluster: ClusterConfig::alone(with_sdram(Mesh::of::<2, 2, 4>(), 262_144, SDRAM)),
         },
         Profile {
             name: "cluster",

@@ -21,7 +21,7 @@ use self::{
     timing::Routed,
     tools::Tool,
 };
-pub(crate) use self::{area::check_fit, recipe::file::REPORT as REPORT_FILE};
+pub(crate) use self::{area::check_fit, pins::is_placed, recipe::file::REPORT as REPORT_FILE};
 pub use self::{
     report::Report,
     timing::{Arrival, Step},

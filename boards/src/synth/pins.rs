@@ -5,7 +5,7 @@ use troop_hdl::emit::Port;
 use crate::{Error, Result};
 
 /// Whether a statement of an `.lpf` or `.pcf` file gives `port` a pin.
-fn is_placed(port: &str, constraints: &str) -> bool {
+pub(crate) fn is_placed(port: &str, constraints: &str) -> bool {
     let lines = constraints.lines().flat_map(|line| line.split('#').next()?.split("//").next());
     let text = lines.collect::<Vec<_>>().join(" ").replace(['"', ';'], " ");
     let mut verb = "";

@@ -50,16 +50,22 @@ pub struct Effects {
     /// Halts the core, and resets it as soon as it has halted.
     pub reset: Signal<In, Bit>,
     pub halted: Signal<In, Bit>,
+    /// The request found the core idle, and may do anything.
+    pub open: Signal<In, Bit>,
     pub request: Request<In>,
     /// For one clock: the request is new.
     pub begins: Signal<In, Bit>,
     /// A read is waiting for its answer.
     pub waiting: Signal<In, Bit>,
     pub orders: Orders<Out>,
+    /// The same as in `orders`.
+    pub halt: Signal<Out, Bit>,
     pub transfer: HostTransfer<Out>,
     pub commands: Commands<Out>,
     pub acknowledge: Signal<Out, Bit>,
     pub settings: Settings<Out>,
+    /// At once: the request sets a register.
+    pub sets_register: Signal<Out, Bit>,
     of: Numbers,
     command: Controls,
     at: WordLayout,
@@ -81,8 +87,9 @@ impl Logic for Effects {
     fn update(&mut self) {
         clock!(self, clock, pulses, order, host);
         dff_setup!(self, clock, resetting, trap_flags, node, flip_data, flip_check);
-        self.writes.next = self.begins.val() & self.request.write.val() & self.halted.val();
+        self.writes.next = self.begins.val() & self.request.write.val() & self.open.val();
         self.sets.next = self.writes.val() & self.request.register.val();
+        self.sets_register.next = self.sets.val();
         if self.sets.val() {
             if self.request.number.val() == self.of.trap_flags.val() {
                 self.trap_flags.d.next = self.request.value.val().get_bits::<FLAG_BITS>(0);
@@ -109,13 +116,16 @@ impl Logic for Effects {
             & (self.request.number.val() == self.of.control.val())
         {
             self.controls.next = self.request.value.val();
+            if !self.open.val() {
+                self.controls.next = self.controls.val() & !self.command.when_halted.val();
+            }
         }
         self.resetting.d.next = self.reset.val() | (self.resetting.q.val() & !self.halted.val());
         if self.resetting.q.val() {
-            self.controls.next = self.command.halt.val() | self.command.reset.val();
-        }
-        if !self.halted.val() {
-            self.controls.next = self.controls.val() & !self.command.when_halted.val();
+            self.controls.next = self.command.halt.val();
+            if self.halted.val() {
+                self.controls.next = self.controls.val() | self.command.reset.val();
+            }
         }
         self.pulses.d.reset.next = (self.controls.val() & self.command.reset.val()) != 0;
         self.pulses.d.clear_flags.next =
@@ -140,14 +150,16 @@ impl Logic for Effects {
         self.order.d.read_lane.next = self.waiting.val() & self.request.program.val();
         self.order.d.index.next = self.request.index.val();
         self.order.d.value.next = self.request.value.val();
+        self.halt.next = self.order.q.halt.val();
         Orders::join(&mut self.order.q, &mut self.orders);
 
         self.host.d.read.next = self.begins.val()
             & !self.request.write.val()
-            & self.halted.val()
+            & self.open.val()
             & self.request.node_memory.val();
         self.host.d.write.next = self.writes.val() & self.request.node_memory.val();
         self.host.d.write_all.next = self.writes.val() & self.request.broadcast.val();
+        self.host.d.refill.next = false;
         self.host.d.address.next = self.request.index.val();
         self.host.d.data.next = self.request.value.val();
         self.host.d.flip.next = (bit_cast::<STORED_BITS, CHECK_BITS>(self.flip_check.q.val())

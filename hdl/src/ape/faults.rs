@@ -15,11 +15,12 @@ use crate::{
 /// The bits of a fault's code.
 pub const CODE_BITS: usize = status::FAULT.width as usize;
 /// The clock of a MAD word in which its faults come here.
-const ARRIVAL: usize = 15;
+pub const FAULT_ARRIVAL: usize = 15;
 
 // A word's two MAD words have their clock 0 in its clocks 2 and 3. One clock after they arrive, the
 // faults of both must first be seen in the same later word's clock 1.
-const _: () = assert!(3 + ARRIVAL as u32 + 1 == timing::FAULT_DELAY * timing::CLOCKS_PER_WORD + 1);
+const _: () =
+    assert!(3 + FAULT_ARRIVAL as u32 + 1 == timing::FAULT_DELAY * timing::CLOCKS_PER_WORD + 1);
 
 constants! {
     /// The codes of the faults.
@@ -75,6 +76,8 @@ pub struct Faults {
     pub stop: Stop<In>,
     /// In a MAD word's clock 1.
     pub address: Signal<In, Bits<32>>,
+    /// Beside it, the word that it belongs to; empty unless a cache has delayed it.
+    pub delayed_pc: Vec<Signal<In, Bits<PC_BITS>>>,
     /// In its clock 2.
     pub bad_address: Signal<In, Bit>,
     pub node_faults: NodeFaults<In>,
@@ -84,9 +87,10 @@ pub struct Faults {
     pub cause: Cause<Out>,
     is: Codes,
     recent: Stage<Place, 2>,
-    old_pc: DelayLine<Bits<PC_BITS>, ARRIVAL>,
-    old_address: DelayLine<Bits<32>, { ARRIVAL - 1 }>,
-    stray: Stage<Stray, { ARRIVAL - 2 }>,
+    issuer: DFF<Bits<PC_BITS>>,
+    old_pc: DelayLine<Bits<PC_BITS>, { FAULT_ARRIVAL - 1 }>,
+    old_address: DelayLine<Bits<32>, { FAULT_ARRIVAL - 1 }>,
+    stray: Stage<Stray, { FAULT_ARRIVAL - 2 }>,
     late_stands: DFF<Bit>,
     trapped: DFF<Bit>,
     trap_code: DFF<Bits<32>>,
@@ -96,13 +100,23 @@ pub struct Faults {
     node: DFF<Bits<NODE_BITS>>,
 }
 
+impl Faults {
+    pub fn cached() -> Self {
+        Self { delayed_pc: vec![Signal::default()], ..Self::default() }
+    }
+}
+
 impl Logic for Faults {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, recent, old_pc, old_address, stray);
+        clock!(self, clock, recent, issuer, old_pc, old_address, stray);
         dff_setup!(self, clock, late_stands, trapped, trap_code, fault, fault_pc, value, node);
         self.recent.d.pc.next = self.pc.val();
-        self.old_pc.d.next = self.recent.q.pc.val();
+        self.issuer.d.next = self.recent.q.pc.val();
+        self.old_pc.d.next = self.issuer.q.val();
+        for i in 0..self.delayed_pc.len() {
+            self.old_pc.d.next = self.delayed_pc[i].val();
+        }
         self.old_address.d.next = self.address.val();
         self.stray.d.bad_address.next = self.bad_address.val();
 

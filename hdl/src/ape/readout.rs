@@ -6,6 +6,7 @@ use troop_spec::{ecc::CHECK_BITS, isa::LANE_BITS, map::ape::status::*};
 use super::{
     effects::Settings,
     faults::{CODE_BITS, Cause},
+    filler::{COUNT_BITS, Fill},
     request::{Numbers, Request},
 };
 use crate::{
@@ -32,6 +33,8 @@ pub struct Readout {
     pub view: View<In>,
     pub cause: Cause<In>,
     pub settings: Settings<In>,
+    pub fill: Fill<In>,
+    pub stalls: Signal<In, Bits<64>>,
     pub refused: Signal<In, Bit>,
     pub from_node: Signal<In, Bits<32>>,
     pub word: Signal<Out, Bits<32>>,
@@ -46,7 +49,8 @@ impl Logic for Readout {
         self.word.next = 0.into();
         if self.request.chosen.val().get_bit(self.of.status.val().index()) {
             self.word.next = self.word.val()
-                | (bit_cast::<32, 1>(self.view.halted.val().into()) << self.at.halted.val())
+                | (bit_cast::<32, 1>((self.view.halted.val() & !self.fill.busy.val()).into())
+                    << self.at.halted.val())
                 | (bit_cast::<32, 1>(self.cause.trapped.val().into()) << self.at.trapped.val())
                 | (bit_cast::<32, 1>(self.refused.val().into()) << self.at.refused.val())
                 | (bit_cast::<32, CODE_BITS>(self.cause.fault.val()) << self.at.fault.val());
@@ -97,6 +101,21 @@ impl Logic for Readout {
         if self.request.chosen.val().get_bit(self.of.flip_check.val().index()) {
             self.word.next =
                 self.word.val() | bit_cast::<32, CHECK_BITS>(self.settings.flip_check.val());
+        }
+        if self.request.chosen.val().get_bit(self.of.stall_low.val().index()) {
+            self.word.next = self.word.val() | self.stalls.val().get_bits::<32>(0);
+        }
+        if self.request.chosen.val().get_bit(self.of.stall_high.val().index()) {
+            self.word.next = self.word.val() | self.stalls.val().get_bits::<32>(32);
+        }
+        if self.request.chosen.val().get_bit(self.of.fill_address.val().index()) {
+            self.word.next = self.word.val() | (bit_cast::<32, 30>(self.fill.address.val()) << 2);
+        }
+        if self.request.chosen.val().get_bit(self.of.fill_value.val().index()) {
+            self.word.next = self.word.val() | self.fill.value.val();
+        }
+        if self.request.chosen.val().get_bit(self.of.fill_count.val().index()) {
+            self.word.next = self.word.val() | bit_cast::<32, COUNT_BITS>(self.fill.count.val());
         }
         if self.request.node_status.val()
             | self.request.mad_register.val()

@@ -32,6 +32,11 @@ constants! {
         node_status: Bits<NUMBER_BITS> = BLOCK.number(NODE_STATUS),
         flip_data: Bits<NUMBER_BITS> = BLOCK.number(FLIP_DATA),
         flip_check: Bits<NUMBER_BITS> = BLOCK.number(FLIP_CHECK),
+        stall_low: Bits<NUMBER_BITS> = BLOCK.number(STALL_LOW),
+        stall_high: Bits<NUMBER_BITS> = BLOCK.number(STALL_HIGH),
+        fill_address: Bits<NUMBER_BITS> = BLOCK.number(FILL_ADDRESS),
+        fill_value: Bits<NUMBER_BITS> = BLOCK.number(FILL_VALUE),
+        fill_count: Bits<NUMBER_BITS> = BLOCK.number(FILL_COUNT),
     }
 }
 
@@ -64,25 +69,40 @@ pub struct RequestDecoder {
     pub write: Signal<In, Bit>,
     pub address: Signal<In, Bits<30>>,
     pub value: Signal<In, Bits<32>>,
+    /// The request is a fill's, and reaches no register.
+    pub fills: Signal<In, Bit>,
+    /// The memories end where their caches do.
+    pub shrunk: Signal<In, Bit>,
     pub request: Request<Out>,
     of: Numbers,
     /// In the order of the places in a request.
     spans: [Span; 7],
+    /// The last four, as far as they lie on the chip.
+    on_chip: [Span; 4],
     stage: Stage<Request>,
 }
 
 impl RequestDecoder {
-    pub fn new(config: &ApeConfig) -> Self {
+    pub fn new(config: &ApeConfig, on_chip: &ApeConfig) -> Self {
+        let memories = |config: &ApeConfig| {
+            [
+                Span::new(DATA.base, config.data_words),
+                Span::new(PROGRAM.base, config.program_words * LANES as u32),
+                Span::new(NODE_MEMORY.base, config.node_words),
+                Span::new(BROADCAST.base, config.node_words),
+            ]
+        };
+        let [data, program, node_memory, broadcast] = memories(config);
         let spans = [
             Span::new(BLOCK.base, BLOCK.registers.len() as u32),
             Span::new(Z_REGISTERS.base, Z_REGISTERS.words),
             Span::new(MAD_REGISTERS.base, MAD_REGISTERS.words),
-            Span::new(DATA.base, config.data_words),
-            Span::new(PROGRAM.base, config.program_words * LANES as u32),
-            Span::new(NODE_MEMORY.base, config.node_words),
-            Span::new(BROADCAST.base, config.node_words),
+            data,
+            program,
+            node_memory,
+            broadcast,
         ];
-        Self { spans, ..Self::default() }
+        Self { spans, on_chip: memories(on_chip), ..Self::default() }
     }
 }
 
@@ -93,19 +113,28 @@ impl Logic for RequestDecoder {
         for i in 0..7 {
             self.spans[i].address.next = self.address.val();
         }
+        for i in 0..4 {
+            self.on_chip[i].address.next = self.address.val();
+        }
         self.stage.d.write.next = self.write.val();
         self.stage.d.index.next = self.address.val().get_bits::<ADDRESS_BITS>(0);
         self.stage.d.number.next = self.address.val().get_bits::<NUMBER_BITS>(0);
         self.stage.d.chosen.next = bit_cast::<32, 1>(self.spans[0].hit.val().into())
             << self.address.val().get_bits::<NUMBER_BITS>(0);
         self.stage.d.value.next = self.value.val();
-        self.stage.d.register.next = self.spans[0].hit.val();
+        self.stage.d.register.next = self.spans[0].hit.val() & !self.fills.val();
         self.stage.d.z_register.next = self.spans[1].hit.val();
         self.stage.d.mad_register.next = self.spans[2].hit.val();
         self.stage.d.data.next = self.spans[3].hit.val();
         self.stage.d.program.next = self.spans[4].hit.val();
         self.stage.d.node_memory.next = self.spans[5].hit.val();
         self.stage.d.broadcast.next = self.spans[6].hit.val();
+        if self.shrunk.val() {
+            self.stage.d.data.next = self.on_chip[0].hit.val();
+            self.stage.d.program.next = self.on_chip[1].hit.val();
+            self.stage.d.node_memory.next = self.on_chip[2].hit.val();
+            self.stage.d.broadcast.next = self.on_chip[3].hit.val();
+        }
         self.stage.d.node_status.next = self.spans[0].hit.val()
             & (self.address.val().get_bits::<NUMBER_BITS>(0) == self.of.node_status.val());
         Request::join(&mut self.stage.q, &mut self.request);

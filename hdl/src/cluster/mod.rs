@@ -16,6 +16,7 @@ use crate::{
     RamStyle, Station,
     net::{Fabric, Faults, LinkStart},
     parts::several,
+    sdram::Pins,
     wapers::{Drive, Levels},
     wishbone::Responder,
 };
@@ -66,6 +67,8 @@ pub struct Cluster {
     pub header: Vec<Header>,
     /// The bus of its registers.
     pub header_wb: Vec<Responder>,
+    /// The pads of a lone station's SDRAM.
+    pub sdram: Vec<Pins>,
     /// Only [`Self::on_board`] has this.
     pub panel: Vec<Panel>,
     /// For each port of each net-out: its link carries nothing. Only [`Self::on_bench`] has the rest.
@@ -102,6 +105,7 @@ impl Cluster {
             busy: several(interfaces),
             header: several(cable.into()),
             header_wb: several(cable.into()),
+            sdram: several(station.sdram.is_some().into()),
             panel: several(1),
             stations: (0..count).map(|_| Station::with_memory_in(style, &station)).collect(),
             network: station.net.iter().map(|&topology| Fabric::new(topology, places)).collect(),
@@ -144,6 +148,9 @@ impl Logic for Cluster {
             self.stations[i].clock.next = self.clock.val();
             self.stations[i].reset.next = self.reset.val();
             Responder::link(&mut self.wb[i], &mut self.stations[i].wb);
+        }
+        for i in 0..self.sdram.len() {
+            Pins::link(&mut self.sdram[i], &mut self.stations[i].sdram[0]);
         }
 
         for n in 0..self.network.len() {

@@ -3,6 +3,8 @@
 mod commuter;
 mod node;
 mod route;
+mod row_pins;
+mod row_port;
 mod secded;
 mod torus;
 mod transfers;
@@ -13,10 +15,14 @@ use troop_spec::ApeConfig;
 pub use self::commuter::Commuter;
 use self::{
     node::{Broadcast, Node, Routing},
+    row_pins::RowPins,
+    row_port::RowLines,
     torus::Torus,
     transfers::Transfers,
 };
-pub(crate) use self::{route::RouteCheck, secded::STORED_BITS, transfers::HostTransfer};
+pub(crate) use self::{
+    route::RouteCheck, row_port::RowTraffic, secded::STORED_BITS, transfers::HostTransfer,
+};
 use crate::{
     mad::{Addresses, Commands, Decoder, Steering, WordBits},
     parts::{Stage, bundle, several},
@@ -75,6 +81,11 @@ pub struct Mesh {
     pub votes: Votes<Out>,
     pub node_faults: NodeFaults<Out>,
     pub answer: Answer<Out>,
+    /// For a node cache. This and the next two are empty without one.
+    pub traffic: Vec<RowTraffic<In>>,
+    /// The beats of a row, from clock 6 of its transfer.
+    pub row_beat: Vec<Signal<Out, Bits<32>>>,
+    row_pins: Vec<RowPins>,
     decoder: Decoder,
     transfers: Transfers,
     nodes: Vec<Node>,
@@ -90,14 +101,18 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    pub fn new(config: &ApeConfig) -> Self {
-        let nodes = config.mesh.nodes() as usize;
+    /// If its memories are a cache, each node has `wires` to SDRAM.
+    pub fn new(config: &ApeConfig, wires: Option<u32>) -> Self {
+        let nodes = 0..config.mesh.nodes();
         Self {
             transfers: Transfers::new(config.node_words),
-            nodes: (0..nodes).map(|_| Node::new(config.node_words)).collect(),
+            nodes: nodes.clone().map(|_| Node::new(config.node_words, wires)).collect(),
+            traffic: wires.iter().map(|_| RowTraffic::default()).collect(),
+            row_beat: wires.iter().map(|_| Signal::default()).collect(),
+            row_pins: wires.iter().map(|&wires| RowPins::new(nodes.end, wires)).collect(),
             torus: Torus::new(config.mesh),
-            chosen: several(nodes),
-            alarms: several(nodes),
+            chosen: several(nodes.len()),
+            alarms: several(nodes.len()),
             ..Self::default()
         }
     }
@@ -136,6 +151,16 @@ impl Logic for Mesh {
             self.alarms[i].clock.next = self.clock.val();
             self.alarms[i].d.lost_word.next = self.nodes[i].report.lost_word.val();
             self.alarms[i].d.exception.next = self.nodes[i].report.exception.val();
+        }
+
+        for k in 0..self.row_pins.len() {
+            self.row_pins[k].clock.next = self.clock.val();
+            RowTraffic::join(&mut self.traffic[k], &mut self.row_pins[k].traffic);
+            for i in 0..self.nodes.len() {
+                RowLines::join(&mut self.row_pins[k].lines[i], &mut self.nodes[i].row_lines[k]);
+                self.row_pins[k].leaving[i].next = self.nodes[i].row_wires[k].val();
+            }
+            self.row_beat[k].next = self.row_pins[k].beat.val();
         }
 
         self.seen.next = false;

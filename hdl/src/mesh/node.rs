@@ -16,6 +16,7 @@ use troop_spec::map::ape::node_status::*;
 
 use super::{
     commuter::{Commuter, SLICE_BITS},
+    row_port::{RowLines, RowPort, WIRE_BITS},
     secded::{Corrector, Encoder, STORED_BITS},
 };
 use crate::{
@@ -107,6 +108,10 @@ pub struct Node {
     pub front: Signal<In, Bits<LINK_BITS>>,
     pub back: Signal<In, Bits<LINK_BITS>>,
     pub report: Report<Out>,
+    /// For a node cache. This and the next two are empty without one.
+    pub row_lines: Vec<RowLines<In>>,
+    pub row_wires: Vec<Signal<Out, Bits<WIRE_BITS>>>,
+    row_port: Vec<RowPort>,
     at: StatusLayout,
     route: Relay<Routing>,
     mad: Datapath,
@@ -129,8 +134,15 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn new(words: u32) -> Self {
-        Self { memory: Ram::new(words as usize), ..Self::default() }
+    /// If its memory is a cache, it has `wires` to SDRAM.
+    pub fn new(words: u32, wires: Option<u32>) -> Self {
+        Self {
+            memory: Ram::new(words as usize),
+            row_lines: wires.iter().map(|_| RowLines::default()).collect(),
+            row_wires: wires.iter().map(|_| Signal::default()).collect(),
+            row_port: wires.into_iter().map(RowPort::new).collect(),
+            ..Self::default()
+        }
     }
 }
 
@@ -146,6 +158,13 @@ impl Logic for Node {
         self.memory.read_address.next = self.broadcast.read_address.val();
         self.fetched.d.next = self.memory.read_data.val();
         self.from_memory.next = bit_cast::<LINK_BITS, STORED_BITS>(self.fetched.q.val());
+        for i in 0..self.row_port.len() {
+            self.row_port[i].clock.next = self.clock.val();
+            RowLines::join(&mut self.row_lines[i], &mut self.row_port[i].lines);
+            self.row_port[i].read.next = bit_cast::<LINK_BITS, STORED_BITS>(self.fetched.q.val());
+            self.from_memory.next = self.row_port[i].word.val();
+            self.row_wires[i].next = self.row_port[i].leaving.val();
+        }
         self.encoder.data.next = self.mad.store_data.val();
         self.from_mad.next = bit_cast::<LINK_BITS, STORED_BITS>(self.encoder.stored.val());
         if self.mad.enabled.val() | self.route.q.even_if_disabled.val() {

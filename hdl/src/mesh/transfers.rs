@@ -25,6 +25,8 @@ bundle! {
         read: Bit,
         write: Bit,
         write_all: Bit,
+        /// A node cache's: every node writes the word that has come from SDRAM.
+        refill: Bit,
         address: Bits<ADDRESS_BITS>,
         data: Bits<32>,
         /// The bits to flip in what the host writes.
@@ -147,7 +149,8 @@ impl Logic for Transfers {
                 < self.words.val());
         self.accepted.d.bad.next =
             (self.kind.q.load.val() | self.kind.q.store.val()) & !self.good.val();
-        self.accepted.d.reads.next = self.kind.q.load.val() | self.host.read.val();
+        self.accepted.d.reads.next =
+            self.kind.q.load.val() | self.host.read.val() | self.host.refill.val();
         self.accepted.d.even_if_disabled.next = self.kind.q.even_if_disabled.val();
         self.accepted.d.flips.next = self.host.write.val() | self.host.write_all.val();
         self.accepted.d.broadcast.next =
@@ -158,8 +161,9 @@ impl Logic for Transfers {
         self.accepted.d.way.next =
             self.address.val().get_bits::<3>(self.route_at.way.val().index())
                 ^ bit_cast::<3, 1>(self.kind.q.store.val().into());
-        self.accepted.d.all_write.next =
-            (self.kind.q.store.val() & self.good.val()) | self.host.write_all.val();
+        self.accepted.d.all_write.next = (self.kind.q.store.val() & self.good.val())
+            | self.host.write_all.val()
+            | self.host.refill.val();
         self.accepted.d.chosen_writes.next = self.host.write.val();
         self.accepted.d.all_check.next = self.kind.q.load.val() & self.good.val();
         self.accepted.d.chosen_checks.next = self.host.read.val();

@@ -9,6 +9,7 @@ mod layout;
 mod parameter;
 mod ram;
 mod stage;
+mod table;
 
 pub(crate) use attribute::Attribute;
 pub(crate) use bundle::{Bundle, Source, bundle, constants, namespace};
@@ -19,6 +20,7 @@ pub(crate) use parameter::Parameter;
 pub use ram::RamStyle;
 pub(crate) use ram::{ADDRESS_BITS, Ram};
 pub(crate) use stage::{Relay, Stage};
+pub(crate) use table::{INDEX_BITS, Table};
 
 pub(crate) fn several<T: Default>(count: usize) -> Vec<T> {
     (0..count).map(|_| T::default()).collect()

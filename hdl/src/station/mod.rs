@@ -1,7 +1,8 @@
 //! A station: the devices that one host drives, on one Wishbone bus.
 //!
 //! ```text
-//!  wb ─ decoder ─┬─ APE core
+//!  wb ─ decoder ─┬─ APE core ─┐
+//!                ├─ SDRAM controller ─── sdram
 //!                ├─ network interface ═ net_out, net_in
 //!                ├─ station memory ─┘
 //!                ├─ WAPERS port ─────── drive, sense
@@ -22,6 +23,10 @@ use crate::{
     ape::Ape,
     net::{Access, Interface, LinkEnd, LinkStart},
     parts::{RamStyle, Stage, bundle, several},
+    sdram::{
+        Pins, Sdram,
+        port::{Request as SdramRequest, Response},
+    },
     wapers::{Drive, Levels, Wapers},
     wishbone::{Decoder, Initiator, Responder, Route},
 };
@@ -54,9 +59,9 @@ pub struct Station {
     pub reset: Signal<In, Bit>,
     /// The bus.
     pub wb: Responder,
-    /// A program is running.
+    /// A program is running, or SDRAM is being tested.
     pub running: Signal<Out, Bit>,
-    /// A fault stands.
+    /// A fault stands, or SDRAM has failed.
     pub faulted: Signal<Out, Bit>,
     /// The two links into the network.
     pub net_out: Vec<LinkStart>,
@@ -70,13 +75,16 @@ pub struct Station {
     pub drive: Vec<Drive<Out>>,
     /// The levels of that wire.
     pub sense: Vec<Levels<In>>,
+    /// The SDRAM's pads.
+    pub sdram: Vec<Pins>,
     request: Stage<Request>,
-    /// Its ports are for the next four, in order.
+    /// Its ports are for the next five, in order.
     decoder: Decoder,
     memory: Vec<Memory>,
     ape: Vec<Ape>,
     net: Vec<Interface>,
     wapers_port: Vec<Wapers>,
+    sdram_controller: Vec<Sdram>,
     identity: Identity,
     reply: Stage<Reply>,
 }
@@ -88,14 +96,19 @@ impl Station {
     }
 
     pub(crate) fn with_memory_in(style: RamStyle, config: &StationConfig) -> Self {
-        let &StationConfig { ape, wapers, memory_words, clock_hz, .. } = config;
+        let &StationConfig { ape, sdram, wapers, memory_words, clock_hz, .. } = config;
         let (memory, net) = (memory_words > 0, config.net.is_some());
         let routes = [
             memory.then(|| Route::new(map::station::MEMORY.base, memory_words)),
             ape.map(|_| Route::new(map::ape::BLOCK.base, map::header::CORE_STRIDE / 4)),
             net.then(|| Route::new(map::net::BLOCK.base, map::net::WORDS)),
             wapers.then(|| Route::new(map::wapers::BLOCK.base, map::wapers::WORDS)),
+            sdram.map(|_| Route::new(map::sdram::BLOCK.base, 8)),
         ];
+        let core = |sizes| match sdram {
+            Some(sdram) => Ape::cached(sizes, &sdram.caches, sdram.chip),
+            None => Ape::new(sizes),
+        };
         Self {
             net_out: several(PORTS * usize::from(net)),
             net_in: several(PORTS * usize::from(net)),
@@ -105,9 +118,11 @@ impl Station {
             sense: several(wapers.into()),
             decoder: Decoder::new(&routes.map(Vec::from_iter)),
             memory: Vec::from_iter(memory.then(|| Memory::new(memory_words, style))),
-            ape: ape.iter().map(Ape::new).collect(),
+            ape: ape.iter().map(core).collect(),
             net: Vec::from_iter(net.then(|| Interface::new(memory_words))),
             wapers_port: Vec::from_iter(wapers.then(|| Wapers::new(clock_hz))),
+            sdram: several(usize::from(sdram.is_some())),
+            sdram_controller: sdram.iter().map(|it| Sdram::new(it.chip, clock_hz)).collect(),
             identity: Identity::new(config),
             ..Self::default()
         }
@@ -159,6 +174,20 @@ impl Logic for Station {
             Initiator::join(&mut self.decoder.ports[1], &mut self.ape[i].wb);
             self.running.next = self.ape[i].running.val();
             self.faulted.next = self.ape[i].faulted.val();
+        }
+
+        for i in 0..self.sdram.len() {
+            self.sdram_controller[i].clock.next = self.clock.val();
+            self.sdram_controller[i].reset.next = self.reset.val();
+            Initiator::join(&mut self.decoder.ports[4], &mut self.sdram_controller[i].wb);
+            Pins::link(&mut self.sdram[i], &mut self.sdram_controller[i].pins);
+            SdramRequest::join(&mut self.ape[i].request[0], &mut self.sdram_controller[i].request);
+            Response::join(&mut self.sdram_controller[i].response, &mut self.ape[i].response[0]);
+            self.running.next = self.ape[i].running.val()
+                | !(self.sdram_controller[i].response.ready.val()
+                    | self.sdram_controller[i].response.failed.val());
+            self.faulted.next =
+                self.ape[i].faulted.val() | self.sdram_controller[i].response.failed.val();
         }
 
         for i in 0..self.net.len() {

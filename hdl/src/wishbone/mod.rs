@@ -4,7 +4,9 @@
 //! 2. `ack` lasts one clock, and a read's `dat_r` is valid only then.
 //! 3. The next request may stand on the clock after.
 //! 4. Every request is acknowledged, within 32 clocks; but station memory first lets net-in finish
-//!    writing a message, which takes up to 256 more.
+//!    writing a message, which takes up to 256 more. A core with SDRAM answers reads of its registers
+//!    as quickly, and all else once start-up has ended and its caches have done what they owe: within
+//!    4,096 clocks for a board's.
 
 #![expect(missing_docs, reason = "`LogicInterface` derives public methods without any")]
 

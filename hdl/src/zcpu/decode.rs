@@ -3,7 +3,7 @@
 use rust_hdl::prelude::*;
 use troop_spec::isa::{ZOp, timing, z_fields::*};
 
-use super::{PC_BITS, REGISTER_BITS, program::WORD_BITS};
+use super::{PC_BITS, REGISTER_BITS, program::WORD_BITS, registers::Write};
 use crate::{
     mad::{REGISTER_BITS as MAD_REGISTER_BITS, WordBits, WordLayout},
     parts::{Stage, ZCode, bundle, constants, z_ops},
@@ -80,6 +80,8 @@ pub struct Decode {
     pub other_register: Signal<Out, Bits<REGISTER_BITS>>,
     pub first_value: Signal<In, Bits<32>>,
     pub other_value: Signal<In, Bits<32>>,
+    /// The word before's fast result, which is not yet in its register.
+    pub latest: Write<In>,
     pub decoded: Decoded<Out>,
     /// In clocks 1 and 2.
     pub mad_word: Signal<Out, WordBits>,
@@ -131,6 +133,12 @@ impl Logic for Decode {
         self.either.next = self.word.val().get_bits::<48>(48) | self.word.val().get_bits::<48>(96);
         if !self.z.val().get_bit(self.at.immediate.val().index()) {
             self.x.next = self.other_value.val();
+            if self.latest.valid.val()
+                & (self.latest.register.val()
+                    == self.z.val().get_bits::<REGISTER_BITS>(self.at.x.val().index()))
+            {
+                self.x.next = self.latest.value.val();
+            }
         } else if !self.set.branches.val().get_bit(self.op.val().index())
             & (self.either.val().get_bits::<2>(self.mad_at.transfer.val().index()) == 0)
             & (self.either.val().get_bits::<MAD_REGISTER_BITS>(self.mad_at.r.val().index()) == 0)
@@ -149,6 +157,12 @@ impl Logic for Decode {
         self.stage.d.op.next = self.op.val();
         self.stage.d.d.next = self.z.val().get_bits::<REGISTER_BITS>(self.at.d.val().index());
         self.stage.d.a.next = self.first_value.val();
+        if self.latest.valid.val()
+            & (self.latest.register.val()
+                == self.z.val().get_bits::<REGISTER_BITS>(self.at.a.val().index()))
+        {
+            self.stage.d.a.next = self.latest.value.val();
+        }
         self.stage.d.x.next = self.x.val();
         self.stage.d.target.next = self.z.val().get_bits::<PC_BITS>(self.at.target.val().index());
         self.stage.d.fast.next =

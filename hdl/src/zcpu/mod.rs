@@ -3,16 +3,16 @@
 //! A word takes two clocks, and is in the instruction register during its clocks 0 and 1:
 //!
 //! ```text
-//!  clock     0           1                    2             3            4
-//!  fast      read A, X   compute, write
+//!  clock     0           1                    2             3            4        5
+//!  fast      read A, X   compute              write
 //!  branch    read A, X   decide               fetch target
-//!  slow      read A, X   first half           second half   choose       write
+//!  slow      read A, X   first half           second half   choose       collect  write
 //!  address               read base, index     first sum     second sum
 //!  MAD word              first out            second out
 //! ```
 //!
-//! So two read ports serve four operands, one write port serves two kinds of result, and a fast
-//! result is in its register before the next word looks for it: nothing is forwarded.
+//! So two read ports serve four operands, and one write port serves two kinds of result. Only a fast
+//! result is forwarded, to the next word's A and X.
 
 mod address;
 mod alu;
@@ -30,6 +30,7 @@ use troop_spec::{
     isa::{self, z_fields},
 };
 
+pub(crate) use self::slow::DataAccess;
 use self::{
     address::AddressUnit,
     alu::{Alu, Findings},
@@ -48,7 +49,8 @@ use crate::{
 
 /// The bits of a word's number in program memory.
 pub(crate) const PC_BITS: usize = clog2(ApeConfig::MAX_PROGRAM_WORDS as usize);
-const REGISTER_BITS: usize = z_fields::D.width as usize;
+/// The bits of a register's number.
+pub(crate) const REGISTER_BITS: usize = z_fields::D.width as usize;
 
 bundle! {
     /// What the host asks of the Z-CPU. Only `halt` and `reset` may come while it is not halted.
@@ -99,6 +101,31 @@ bundle! {
     }
 }
 
+bundle! {
+    /// What a cache of program memory sees.
+    pub struct Fetch {
+        /// The word being read. In a word's clock 0 and while none runs it is the next to run, but
+        /// for `read_lane`.
+        word: Bits<ADDRESS_BITS>,
+        /// That word would run, were it not for `stall`.
+        waiting: Bit,
+    }
+}
+
+bundle! {
+    /// How caches hold the Z-CPU back. While it stalls it takes the orders for memories and registers.
+    pub struct Restraint {
+        /// In a word's clock 1, or while none runs: the next must wait.
+        stall: Bit,
+        /// The word that waits is not to run at all.
+        abandon: Bit,
+        /// Words that have run are still unfinished, so it has not halted.
+        backlog: Bit,
+        /// In a load's or store's clock 3: it is to do nothing.
+        missed: Bit,
+    }
+}
+
 /// The controller of a mesh.
 #[derive(LogicBlock, Default)]
 pub struct Zcpu {
@@ -118,6 +145,10 @@ pub struct Zcpu {
     pub late_fault: Signal<In, Bit>,
     /// The Z-CPU's own reasons to stop.
     pub stop: Stop<Out>,
+    /// For caches. This and the next two are empty without them.
+    pub(crate) restraint: Vec<Restraint<In>>,
+    pub(crate) fetch: Vec<Fetch<Out>>,
+    pub(crate) access: Vec<DataAccess<Out>>,
     sequence: Sequence,
     program: Program,
     decode: Decode,
@@ -138,6 +169,16 @@ impl Zcpu {
             ..Self::default()
         }
     }
+
+    /// The same, whose memories are caches.
+    pub(crate) fn cached(program_words: u32, data_words: u32) -> Self {
+        Self {
+            restraint: vec![Restraint::default()],
+            fetch: vec![Fetch::default()],
+            access: vec![DataAccess::default()],
+            ..Self::new(program_words, data_words)
+        }
+    }
 }
 
 impl Logic for Zcpu {
@@ -156,10 +197,7 @@ impl Logic for Zcpu {
 
         Orders::join(&mut self.orders, &mut self.program.orders);
         self.program.second.next = self.sequence.second.val();
-        self.program.fetch.next = self.sequence.pc.val();
-        if self.sequence.running.val() {
-            self.program.fetch.next = self.sequence.next_pc.val();
-        }
+        self.program.fetch.next = self.sequence.fetch.val();
 
         self.decode.word.next = self.program.word.val();
         self.decode.running.next = self.sequence.running.val();
@@ -169,6 +207,7 @@ impl Logic for Zcpu {
         self.registers.other.next = self.decode.other_register.val();
         self.decode.first_value.next = self.registers.first_value.val();
         self.decode.other_value.next = self.registers.other_value.val();
+        Write::join(&mut self.registers.latest, &mut self.decode.latest);
         self.mad_word.next = self.decode.mad_word.val();
 
         Decoded::join(&mut self.decode.decoded, &mut self.alu.decoded);
@@ -198,6 +237,20 @@ impl Logic for Zcpu {
         self.stopped.d.a.next = self.decode.decoded.a.val();
         self.stopped.d.x.next = self.decode.decoded.x.val();
         Stop::join(&mut self.stopped.q, &mut self.stop);
+
+        self.sequence.stall.next = false;
+        self.sequence.abandon.next = false;
+        self.sequence.backlog.next = false;
+        self.slow.missed.next = false;
+        for i in 0..self.restraint.len() {
+            self.sequence.stall.next = self.restraint[i].stall.val();
+            self.sequence.abandon.next = self.restraint[i].abandon.val();
+            self.sequence.backlog.next = self.restraint[i].backlog.val();
+            self.slow.missed.next = self.restraint[i].missed.val();
+            self.fetch[i].word.next = self.program.read.val();
+            self.fetch[i].waiting.next = self.sequence.waiting.val();
+            DataAccess::join(&mut self.slow.access, &mut self.access[i]);
+        }
 
         self.view.running.next = self.sequence.running.val();
         self.view.halted.next = self.sequence.halted.val();

@@ -1,10 +1,12 @@
 //! The Z-CPU's registers: two reads at once, and one write on each clock.
+//!
+//! A result rests for a clock before it is written, so that no adder has to reach the memory.
 
 use rust_hdl::prelude::*;
 use troop_spec::isa::ZReg;
 
 use super::REGISTER_BITS;
-use crate::parts::{ADDRESS_BITS, Ram, bundle};
+use crate::parts::{ADDRESS_BITS, Ram, Stage, bundle};
 
 bundle! {
     /// A result on its way to a register.
@@ -25,37 +27,43 @@ pub struct Registers {
     /// These two are never valid on the same clock.
     pub fast: Write<In>,
     pub slow: Write<In>,
-    register: Signal<Local, Bits<REGISTER_BITS>>,
-    value: Signal<Local, Bits<32>>,
+    /// The result that the two reads do not show yet.
+    pub latest: Write<Out>,
+    result: Stage<Write>,
     copies: [Ram<Bits<32>>; 2],
 }
 
 impl Default for Registers {
     fn default() -> Self {
-        let (clock, first, first_value, other, other_value, fast, slow, register, value) =
+        let (clock, first, first_value, other, other_value, fast, slow, latest, result) =
             Default::default();
         let copies = std::array::from_fn(|_| Ram::transparent(ZReg::COUNT));
-        Self { clock, first, first_value, other, other_value, fast, slow, register, value, copies }
+        Self { clock, first, first_value, other, other_value, fast, slow, latest, result, copies }
     }
 }
 
 impl Logic for Registers {
     #[hdl_gen]
     fn update(&mut self) {
+        clock!(self, clock, result);
         if self.slow.valid.val() {
-            self.register.next = self.slow.register.val();
-            self.value.next = self.slow.value.val();
+            self.result.d.valid.next = self.slow.register.val() != 0;
+            self.result.d.register.next = self.slow.register.val();
+            self.result.d.value.next = self.slow.value.val();
         } else {
-            self.register.next = self.fast.register.val();
-            self.value.next = self.fast.value.val();
+            self.result.d.valid.next = self.fast.valid.val() & (self.fast.register.val() != 0);
+            self.result.d.register.next = self.fast.register.val();
+            self.result.d.value.next = self.fast.value.val();
         }
+        self.latest.valid.next = self.result.q.valid.val();
+        self.latest.register.next = self.result.q.register.val();
+        self.latest.value.next = self.result.q.value.val();
         for i in 0..2 {
             self.copies[i].clock.next = self.clock.val();
-            self.copies[i].write.next =
-                (self.fast.valid.val() | self.slow.valid.val()) & (self.register.val() != 0);
+            self.copies[i].write.next = self.result.q.valid.val();
             self.copies[i].write_address.next =
-                bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.register.val());
-            self.copies[i].write_data.next = self.value.val();
+                bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.result.q.register.val());
+            self.copies[i].write_data.next = self.result.q.value.val();
         }
         self.copies[0].read_address.next =
             bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.first.val());

@@ -27,16 +27,27 @@ pub struct Sequence {
     pub target: Signal<In, Bits<PC_BITS>>,
     /// In a word's clock 1: none is to follow it.
     pub last_word: Signal<In, Bit>,
+    /// In a word's clock 1, or while none runs: the next must wait.
+    pub stall: Signal<In, Bit>,
+    /// The word that waits is not to run at all.
+    pub abandon: Signal<In, Bit>,
+    /// Words that have run are still unfinished.
+    pub backlog: Signal<In, Bit>,
     /// This is a word's clock 1, or would be if one were running.
     pub second: Signal<Out, Bit>,
     pub running: Signal<Out, Bit>,
+    /// The word at `pc` is to run as soon as it may.
+    pub waiting: Signal<Out, Bit>,
     pub halted: Signal<Out, Bit>,
+    /// In a word's clock 0, or while none runs: the word to run next.
+    pub fetch: Signal<Out, Bits<PC_BITS>>,
     pub pc: Signal<Out, Bits<PC_BITS>>,
     pub next_pc: Signal<Out, Bits<PC_BITS>>,
     pub budget: Signal<Out, Bits<32>>,
     drain: Drain,
     phase: DFF<Bit>,
     /// A start waits a clock for the word at a new `pc`, and then for the next word's time.
+    /// A stall goes back to that wait.
     fetching: DFF<Bit>,
     starting: DFF<Bit>,
     halting: DFF<Bit>,
@@ -45,6 +56,10 @@ pub struct Sequence {
     busy: DFF<Bit>,
     current: DFF<Bits<PC_BITS>>,
     following: DFF<Bits<PC_BITS>>,
+    /// A branch reaches `following` a clock after it is decided.
+    branching: DFF<Bit>,
+    destination: DFF<Bits<PC_BITS>>,
+    goes_on: Signal<Local, Bit>,
     /// The word after `following`, but for a branch.
     straight_on: Signal<Local, Bits<PC_BITS>>,
     allowance: DFF<Bits<32>>,
@@ -56,7 +71,16 @@ impl Logic for Sequence {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, phase, fetching, starting, halting, going, draining, busy);
-        dff_setup!(self, clock, current, following, allowance, nearly_spent);
+        dff_setup!(
+            self,
+            clock,
+            current,
+            following,
+            branching,
+            destination,
+            allowance,
+            nearly_spent
+        );
         self.phase.d.next = !self.phase.q.val();
         self.nearly_spent.d.next = (self.allowance.q.val() >> 1) == 0;
 
@@ -68,20 +92,34 @@ impl Logic for Sequence {
         }
         self.straight_on.next = self.straight_on.val() + 1;
 
+        self.goes_on.next =
+            !(self.last_word.val() | self.nearly_spent.q.val() | self.halting.q.val());
         if self.phase.q.val() {
-            self.starting.d.next = false;
             if self.going.q.val() {
                 self.current.d.next = self.next_pc.val();
                 self.following.d.next = self.straight_on.val() ^ 1;
                 self.allowance.d.next = self.allowance.q.val() - 1;
-                self.going.d.next =
-                    !(self.last_word.val() | self.nearly_spent.q.val() | self.halting.q.val());
-            } else if self.starting.q.val() {
+                self.going.d.next = self.goes_on.val() & !self.stall.val();
+                self.starting.d.next = self.goes_on.val() & self.stall.val();
+            } else if self.starting.q.val() & !self.stall.val() {
                 self.going.d.next = !self.nearly_spent.q.val() | self.allowance.q.val().get_bit(0);
+                self.starting.d.next = false;
             }
         }
-        if self.taken.val() {
-            self.following.d.next = self.target.val() ^ 1;
+        if self.abandon.val() {
+            self.starting.d.next = false;
+        }
+        self.branching.d.next = self.taken.val();
+        self.destination.d.next = self.target.val();
+        if self.branching.q.val() {
+            self.following.d.next = self.destination.q.val() ^ 1;
+        }
+        if !self.going.q.val() {
+            self.fetch.next = self.current.q.val();
+        } else if self.branching.q.val() {
+            self.fetch.next = self.destination.q.val();
+        } else {
+            self.fetch.next = self.next_pc.val();
         }
 
         self.fetching.d.next = self.orders.start.val();
@@ -101,7 +139,11 @@ impl Logic for Sequence {
             self.following.d.next = 0.into();
         }
 
-        if self.orders.start.val() | self.going.q.val() {
+        if self.orders.start.val()
+            | self.going.q.val()
+            | self.starting.q.val()
+            | (self.backlog.val() & (self.draining.q.val() != 0))
+        {
             self.draining.d.next = self.drain.clocks.val();
         } else if self.draining.q.val() != 0 {
             self.draining.d.next = self.draining.q.val() - 1;
@@ -110,6 +152,7 @@ impl Logic for Sequence {
 
         self.second.next = self.phase.q.val();
         self.running.next = self.going.q.val();
+        self.waiting.next = self.starting.q.val();
         self.halted.next = !self.busy.q.val();
         self.pc.next = self.current.q.val();
         self.budget.next = self.allowance.q.val();

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::parts::{ADDRESS_BITS, Ram, Stage, ZCode, bundle};
 
-// A result is written in clock 4, and read in a later word's clock 0.
-const _: () = assert!(4 < timing::SLOW * timing::CLOCKS_PER_WORD);
+// A result is written in clock 5, and read in a later word's clock 0.
+const _: () = assert!(5 < timing::SLOW * timing::CLOCKS_PER_WORD);
 
 bundle! {
     /// An instruction in its clock 2.
@@ -30,6 +30,8 @@ bundle! {
         link: Bits<PC_BITS>,
         divide: Bit,
         remainder: Bit,
+        /// It is a load or a store of the program's.
+        accesses: Bit,
         store: Bit,
         address: Bits<ADDRESS_BITS>,
         a: Bits<32>,
@@ -49,6 +51,30 @@ bundle! {
     }
 }
 
+bundle! {
+    /// A store in its clock 3, by when a cache knows whether it may go ahead.
+    struct Storing {
+        store: Bit,
+        address: Bits<ADDRESS_BITS>,
+        value: Bits<32>,
+    }
+}
+
+bundle! {
+    /// What a cache of data memory sees of an instruction, in its clock 2.
+    pub struct DataAccess {
+        /// It is a load or a store.
+        accesses: Bit,
+        store: Bit,
+        /// It will write register D.
+        writes: Bit,
+        d: Bits<REGISTER_BITS>,
+        /// While no word runs, the `index` of the orders.
+        address: Bits<ADDRESS_BITS>,
+        value: Bits<32>,
+    }
+}
+
 #[derive(LogicBlock, Default)]
 pub struct Slow {
     pub clock: Signal<In, Clock>,
@@ -58,6 +84,9 @@ pub struct Slow {
     pub orders: Orders<In>,
     /// While halted, its value is the word of data memory that the host names.
     pub write: Write<Out>,
+    pub access: DataAccess<Out>,
+    /// In clock 3: the load or store is to do nothing, because the cache will repeat it.
+    pub missed: Signal<In, Bit>,
     product: Signal<Local, Bits<32>>,
     /// Every shift is a shift of this to the right.
     funnel: Signal<Local, Bits<63>>,
@@ -67,6 +96,7 @@ pub struct Slow {
     shifted: Signal<Local, Bits<39>>,
     divider: Divider,
     memory: Ram<Bits<32>>,
+    storing: Stage<Storing>,
     computed: Stage<Computed>,
     finished: Stage<Write>,
 }
@@ -80,7 +110,7 @@ impl Slow {
 impl Logic for Slow {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, begun, divider, memory, computed, finished);
+        clock!(self, clock, begun, divider, memory, storing, computed, finished);
         self.begun.d.op.next = self.decoded.op.val();
         self.begun.d.valid.next = self.decoded.slow.val();
         self.begun.d.d.next = self.decoded.d.val();
@@ -109,6 +139,8 @@ impl Logic for Slow {
         self.begun.d.link.next = self.next_pc.val() + 1;
         self.begun.d.divide.next = self.decoded.divide.val();
         self.begun.d.remainder.next = self.decoded.op.val() == ZOp::Remainder;
+        self.begun.d.accesses.next = self.decoded.store.val()
+            | (self.decoded.live.val() & (self.decoded.op.val() == ZOp::Load));
         self.begun.d.store.next = self.decoded.store.val() | self.orders.write_data.val();
         self.begun.d.x.next = self.decoded.x.val();
         if self.decoded.live.val() {
@@ -123,9 +155,19 @@ impl Logic for Slow {
         }
 
         self.memory.read_address.next = self.begun.q.address.val();
-        self.memory.write.next = self.begun.q.store.val();
-        self.memory.write_address.next = self.begun.q.address.val();
-        self.memory.write_data.next = self.begun.q.a.val();
+        self.storing.d.store.next = self.begun.q.store.val();
+        self.storing.d.address.next = self.begun.q.address.val();
+        self.storing.d.value.next = self.begun.q.a.val();
+        self.memory.write.next = self.storing.q.store.val() & !self.missed.val();
+        self.memory.write_address.next = self.storing.q.address.val();
+        self.memory.write_data.next = self.storing.q.value.val();
+        self.access.accesses.next = self.begun.q.accesses.val();
+        self.access.store.next = self.begun.q.store.val();
+        self.access.writes.next = self.begun.q.valid.val();
+        self.access.d.next = self.begun.q.d.val();
+        self.access.address.next = self.begun.q.address.val();
+        self.access.value.next = self.begun.q.a.val();
+
         self.divider.start.next = self.begun.q.divide.val();
         self.divider.dividend.next = self.begun.q.a.val();
         self.divider.divisor.next = self.begun.q.x.val();
@@ -161,7 +203,7 @@ impl Logic for Slow {
             self.computed.d.in_divider.next = false;
         }
 
-        self.finished.d.valid.next = self.computed.q.valid.val();
+        self.finished.d.valid.next = self.computed.q.valid.val() & !self.missed.val();
         self.finished.d.register.next = self.computed.q.d.val();
         if self.computed.q.in_memory.val() {
             self.finished.d.value.next = self.memory.read_data.val();

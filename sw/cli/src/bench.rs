@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use troop_bench::{Afapi, Cosim, Model, Msm, Network, Tao, Tnt};
+use troop_bench::{Afapi, Boards, Cosim, Model, Msm, Network, Tao, Tnt};
 use troop_spec::Mesh;
 
 use crate::{
@@ -41,6 +41,8 @@ enum Name {
     Msm,
     /// The share of the peak that compiled kernels reach on the Verilog, beside their ceilings
     Tao,
+    /// What each board sustains from its SDRAM, on the Verilog, beside its peak and the limit of its pins
+    Board,
     /// The model of 2,048 nodes, beside plain C and the peak of this host
     Model,
     /// Empty tasks from Python, beside dask; and what more clients gain
@@ -86,6 +88,10 @@ pub fn execute(args: Args) -> Result<()> {
     if is_chosen(Name::Tao) {
         let tao = Tao::measure(notify)?;
         show("tao", json!(tao), tao.to_string())?;
+    }
+    if is_chosen(Name::Board) {
+        let boards = Boards::measure(notify)?;
+        show("board", json!(boards), boards.to_string())?;
     }
     if is_chosen(Name::Model) {
         let model = Model::measure()?;

@@ -24,6 +24,9 @@ pub struct Sizes {
     /// Words of station memory
     #[arg(long, value_name = "N")]
     station_words: Option<u32>,
+    /// Keeps the core's memories on the chip, where they are smaller and never stall
+    #[arg(long)]
+    no_sdram: bool,
 }
 
 impl Sizes {
@@ -36,6 +39,7 @@ impl Sizes {
         choices.program_words = self.program_words;
         choices.data_words = self.data_words;
         choices.station_words = self.station_words;
+        choices.no_sdram = self.no_sdram;
         choices
     }
 }

@@ -100,6 +100,7 @@ impl Args {
                 program_words: self.program_words.unwrap_or(core.program_words),
                 data_words: self.data_words.unwrap_or(core.data_words),
             }),
+            sdram: None,
             net: has_net.then_some(topology),
             wapers: has(Device::Wapers, usual.wapers),
             memory_words: self.station_words.unwrap_or(if has_net { Top::MEMORY_WORDS } else { 0 }),

@@ -15,7 +15,7 @@ pub struct Args {
     /// The boards, as serial:PATH[,PATH…]; or a PC's parallel port, as port:0x378
     #[arg(long, value_name = "BACKEND")]
     on: Subject,
-    /// Tries every word of every memory, not a sample
+    /// Tries every word of every memory on the FPGA, not a sample; the SDRAM tests itself
     #[arg(long)]
     whole: bool,
 }

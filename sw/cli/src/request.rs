@@ -12,7 +12,7 @@ use crate::{
 
 /// A request that tells the user of long builds, and records to `vcd`. Its sizes are yet to be set.
 pub fn new(backend: &Backend, vcd: Option<PathBuf>) -> Result<Request> {
-    if vcd.is_some() && *backend != Backend::Verilator {
+    if vcd.is_some() && !matches!(backend, Backend::Verilator | Backend::VerilatorBoard(_)) {
         return Err(Usage("--vcd needs --on verilator".into()).into());
     }
     vcd.iter().try_for_each(|path| targets::check_extension(path, &["vcd", "fst"]))?;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::{ArgMatches, Command, FromArgMatches};
 use troop_backend::serve::serve;
 use troop_boards::{BOARDS, Plan};
-use troop_sim::{WireFault, Wiring};
+use troop_sim::{SdramFault, WireFault, Wiring};
 
 use crate::{
     console::{self, Usage},
@@ -35,6 +35,10 @@ struct Plain {
     /// cut:PIN or swap:PIN,PIN, at the last board's end of the cable; may be repeated
     #[arg(long = "fault", value_name = "F")]
     faults: Vec<WireFault>,
+    /// absent, low:LINE, high:LINE, swap:LINE,LINE, short:LINE,LINE or cell:ADDRESS,BIT, in the last
+    /// board's SDRAM, with lines such as DQ3, A10 and BA1; may be repeated
+    #[arg(long = "sdram-fault", value_name = "F")]
+    sdram_faults: Vec<SdramFault>,
 }
 
 /// The options, and for each --profile the number of its --board. Clap's derivation keeps no order.
@@ -92,6 +96,10 @@ fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
             ))
             .into());
         }
+        if link + 1 == links && !args.sdram_faults.is_empty() && plan.config.station.sdram.is_none()
+        {
+            return Err(Usage("--sdram-fault needs a design with SDRAM".into()).into());
+        }
         Ok(plan)
     };
     (0..links).map(plan).collect()
@@ -102,5 +110,12 @@ pub fn execute(args: Args) -> Result<()> {
     let mut wiring = Wiring::default();
     wiring.rise_ns = args.wiring.rise.unwrap_or(wiring.rise_ns);
     (wiring.five_wires, wiring.faults) = (args.wiring.five_wires, args.faults);
-    Ok(serve(&plans, &args.pty, &wiring, |line| console::note(line), signals::stop)?)
+    Ok(serve(
+        &plans,
+        &args.pty,
+        &wiring,
+        &args.sdram_faults,
+        |line| console::note(line),
+        signals::stop,
+    )?)
 }

@@ -27,10 +27,10 @@ pub struct Args {
     /// Leaves out the checks of indices
     #[arg(long)]
     unchecked: bool,
-    /// 0 to debug, 1 for the least code, 2, or 3 for the fastest [default: the fastest that fits]
+    /// 0 to debug, 1 for the least code, 2, or 3 for the fastest [default: the fastest on a board]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = value_parser!(u8).range(0..=3))]
     level: Option<u8>,
-    /// The program memory to fit, if that can be done [default: a board's, else 1024]
+    /// A program memory to fit as a whole, if that can be done [default: that of a board without SDRAM]
     #[arg(long, value_name = "N", conflicts_with = "level")]
     program_words: Option<u32>,
 }

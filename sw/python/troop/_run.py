@@ -46,9 +46,9 @@ def run(
     """Compiles and runs a program, as `troop run` does, and gives the variables named in `outputs`.
 
     `program` is a file, the name of an example, or a source of more than one line. `on` is
-    "verilator", "model" or "serial:PATH". An input is an array, or the path of a .npy or gauge
-    file. `echo` is given each line as it is written. A `float` makes an integer constant real.
-    Without a `seed`, each call has fresh random numbers.
+    "verilator", "verilator:BOARD", "model" or "serial:PATH". An input is an array, or the path of
+    a .npy or gauge file. `echo` is given each line as it is written. A `float` makes an integer
+    constant real. Without a `seed`, each call has fresh random numbers.
 
     Other threads run meanwhile, and Ctrl-C raises `KeyboardInterrupt`. A wrong source raises
     `CompileError`, and any other failure `Error`. Overflow and the like give a `RuntimeWarning`.

@@ -1,8 +1,11 @@
 //! What a station and a cluster are built with. The model, Verilator and every board take the same two.
 
 use crate::{
-    Mesh, isa, map,
+    Caches, Mesh,
+    cache::Layout,
+    isa, map,
     net::{Topology, cable::CLOCKS_HZ},
+    sdram::{Chip, timing},
 };
 
 /// The sizes of an APE core.
@@ -18,11 +21,22 @@ pub struct ApeConfig {
     pub data_words: u32,
 }
 
+/// The SDRAM that holds an APE core's memories.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SdramConfig {
+    /// Its shape.
+    pub chip: Chip,
+    /// What stands between it and the core.
+    pub caches: Caches,
+}
+
 /// The devices of a station and their sizes, as its identity block reports them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StationConfig {
     /// Its APE core, if it has one.
     pub ape: Option<ApeConfig>,
+    /// Where that core keeps its memories, unless they are all on the chip.
+    pub sdram: Option<SdramConfig>,
     /// The network that its interface leads to, if it has one.
     pub net: Option<Topology>,
     /// It has a WAPERS port.
@@ -81,10 +95,26 @@ impl ApeConfig {
     }
 }
 
+impl SdramConfig {
+    fn check(&self, core: &ApeConfig, clock_hz: u32) -> Result<(), ConfigError> {
+        let is_chip =
+            matches!(self.chip, Chip { data_bits: 16 | 32, row_bits: 11..=13, column_bits: 8..=9 });
+        if !is_chip || !self.caches.are_possible() {
+            return Err(ConfigError("no such SDRAM or caches can be built".into()));
+        }
+        if clock_hz != 0 && !(timing::MIN_HZ..=timing::MAX_HZ).contains(&clock_hz) {
+            let [least, most] = [timing::MIN_HZ, timing::MAX_HZ].map(|hz| hz / 1_000_000);
+            return Err(ConfigError(format!("SDRAM needs a clock of {least} to {most} MHz")));
+        }
+        Layout::new(core, self.chip).map_err(|why| ConfigError(why.to_string()))?;
+        self.caches.on_chip(core).check()
+    }
+}
+
 impl StationConfig {
     /// One with nothing but its identity block.
     pub const EMPTY: Self =
-        Self { ape: None, net: None, wapers: false, memory_words: 0, clock_hz: 0 };
+        Self { ape: None, sdram: None, net: None, wapers: false, memory_words: 0, clock_hz: 0 };
 
     /// Checks that the hardware can be built with these sizes.
     pub fn check(&self) -> Result<(), ConfigError> {
@@ -92,7 +122,11 @@ impl StationConfig {
         if self.net.is_some() && self.memory_words == 0 {
             return Err(ConfigError("a station on a network needs station memory".into()));
         }
-        self.ape.as_ref().map_or(Ok(()), ApeConfig::check)
+        self.ape.as_ref().map_or(Ok(()), ApeConfig::check)?;
+        self.sdram.map_or(Ok(()), |sdram| {
+            let core = self.ape.ok_or(ConfigError("SDRAM needs an APE core to serve".into()))?;
+            sdram.check(&core, self.clock_hz)
+        })
     }
 
     /// The nodes of its mesh.
@@ -125,6 +159,8 @@ impl ClusterConfig {
         let most = station.net.map_or(1, Topology::stations);
         let why = if !(1..=most).contains(&stations) {
             format!("this cluster has room for 1 to {most} stations, not {stations}")
+        } else if station.sdram.is_some() && stations > 1 {
+            "SDRAM serves a lone station".into()
         } else if cable && !(station.wapers && stations + 1 == most) {
             "a cable needs a network interface and a WAPERS port in all of the network's other places"
                 .into()

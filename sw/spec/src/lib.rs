@@ -2,6 +2,7 @@
 //!
 //! Hardware, models, drivers, the scheduler and the reference docs all derive from this crate.
 
+pub mod cache;
 mod config;
 pub mod ecc;
 #[cfg(feature = "export")]
@@ -12,8 +13,10 @@ pub mod line;
 pub mod map;
 mod mesh;
 pub mod net;
+pub mod sdram;
 pub mod wapers;
 
-pub use config::{ApeConfig, ClusterConfig, ConfigError, StationConfig};
+pub use cache::Caches;
+pub use config::{ApeConfig, ClusterConfig, ConfigError, SdramConfig, StationConfig};
 pub use field::Field;
 pub use mesh::{Direction, Mesh, MeshError};

@@ -3,6 +3,7 @@
 mod analyser;
 mod budgets;
 mod by_hand;
+mod caches;
 mod examples;
 mod host;
 mod integers;

@@ -1,6 +1,7 @@
 //! The serial `Bus` and the bridge's Verilog, at the two ends of a line that misbehaves.
 
 mod dead;
+mod fields;
 mod header;
 mod leds;
 mod noise;

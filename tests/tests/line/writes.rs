@@ -26,7 +26,7 @@ const SLOWING: &str = "integer i, j; real x
 
 fn load<B: Bus>(bus: B, source: &str) -> Machine<B> {
     let mut options = troop_tao::Options::new(plan().config.station.ape.unwrap().mesh);
-    options.program_words = WORDS;
+    options.program_words = Some(WORDS);
     let compiled = troop_tao::compile(source, Path::new("lines.tao"), &options).unwrap();
     Machine::load(bus, compiled.program, 0).unwrap()
 }

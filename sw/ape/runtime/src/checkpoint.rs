@@ -109,7 +109,7 @@ impl<B: Bus> Machine<B> {
         machine.bus.restore(station)?;
         machine.pc = machine.bus.get(PC)?;
         [machine.counters, machine.before_reset] =
-            header.counters.map(|[cycles, flops]| Counters { cycles, flops });
+            header.counters.map(|[cycles, flops]| Counters { cycles, flops, stall_cycles: 0 });
         machine.idle_cycles = header.idle_cycles;
         machine.loaded = Instant::now().checked_sub(header.seconds).unwrap_or(machine.loaded);
         let (program, fault) = (&machine.program, Some(Fault::Exception));

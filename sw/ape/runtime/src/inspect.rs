@@ -10,7 +10,7 @@ use troop_spec::{
 
 use crate::{
     Error, Machine, Result,
-    variables::{Span, fetch},
+    span::{Span, fetch},
 };
 
 /// The code of the trap that stands in for a word with a breakpoint.
@@ -102,7 +102,8 @@ impl<B: Bus> Machine<B> {
     pub fn poke(&mut self, memory: &Memory, address: u32, words: &[u32]) -> Result<()> {
         let span = self.span(memory, address, words.len() as u32)?;
         let copies = words.repeat(span.total() / words.len().max(1));
-        span.store(&mut self.bus, &copies)
+        span.write(&copies).run(&mut self.bus)?;
+        Ok(())
     }
 
     fn span(&self, memory: &Memory, address: u32, count: u32) -> Result<Span> {

@@ -4,8 +4,8 @@ use troop_object::{Array, Element, Item};
 use troop_spec::Mesh;
 
 use crate::{
+    span::Span,
     text::{by_node, show},
-    variables::Span,
 };
 
 /// The items of one `write`, with the words that they had.

@@ -2,9 +2,16 @@
 
 use troop_bus::{Batch, Bus, identify};
 use troop_object::{Preset, Program};
-use troop_spec::{ApeConfig, StationConfig, map::ape::*};
+use troop_spec::{
+    ApeConfig, StationConfig,
+    map::{
+        Window,
+        ape::*,
+        sdram::{Outcome, STATE, state},
+    },
+};
 
-use crate::{Error, Result, machine::await_halt};
+use crate::{Error, Result, halt::await_halt};
 
 /// Whether the seed makes any difference to `program`.
 pub fn draws_random(program: &Program) -> bool {
@@ -12,32 +19,36 @@ pub fn draws_random(program: &Program) -> bool {
 }
 
 /// Checks that `program` can run on a core of these sizes.
-fn check_fit(program: &Program, core: &ApeConfig) -> Result<()> {
+fn check_fit(program: &Program, core: &ApeConfig, sdram_failed: bool) -> Result<()> {
     if program.mesh != core.mesh {
         return Err(Error::Mesh { program: program.mesh, station: core.mesh });
     }
     let check = |memory, needed, present, hint| {
+        let hint =
+            if sdram_failed { "its SDRAM has failed, and `troop probe` says how" } else { hint };
         if needed > present { Err(Error::TooBig { memory, needed, present, hint }) } else { Ok(()) }
     };
     let (words, sizes) = (program.words.len() as u32, program.sizes);
-    check("program memory", words, core.program_words, "use loops, or a station with more")?;
+    check("program memory", words, core.program_words, "use loops, -O1, or a station with more")?;
     let hint = "use smaller arrays, or a station with more";
     check("memory on each node", sizes.node_words, core.node_words, hint)?;
     check("data memory", sizes.data_words, core.data_words, hint)
 }
 
-/// Gives what the station is.
-pub(crate) fn load(bus: &mut impl Bus, program: &Program, seed: u64) -> Result<StationConfig> {
+/// Gives what the station is, and whether it has SDRAM that has failed.
+pub(crate) fn load(
+    bus: &mut impl Bus,
+    program: &Program,
+    seed: u64,
+) -> Result<(StationConfig, bool)> {
     let station = identify(bus)?;
-    check_fit(program, &station.ape.ok_or(Error::NoMesh)?)?;
+    let sdram_failed =
+        station.sdram.is_some() && state::OUTCOME.get(bus.get(STATE)?) != Outcome::Passed.code();
+    check_fit(program, &station.ape.ok_or(Error::NoMesh)?, sdram_failed)?;
     let encoded = program.words.iter().enumerate();
     let lanes: Vec<_> = encoded
         .map(|(word, it)| it.encode().map_err(|cause| Error::Encoding { word, cause }))
         .collect::<Result<_>>()?;
-    let mut image = vec![0; program.sizes.node_words as usize];
-    for segment in &program.node_data {
-        image[segment.address as usize..][..segment.words.len()].copy_from_slice(&segment.words);
-    }
 
     bus.set(CONTROL, control::HALT.mask())?;
     await_halt(bus, 0)?;
@@ -47,12 +58,25 @@ pub(crate) fn load(bus: &mut impl Bus, program: &Program, seed: u64) -> Result<S
     for register in [TRAP_FLAGS, FLIP_DATA, FLIP_CHECK] {
         batch.set(register, 0);
     }
+    batch.run(bus)?;
+    clear(bus, DATA, program.sizes.data_words)?;
+    clear(bus, BROADCAST, program.sizes.node_words)?;
+
+    let mut batch = Batch::default();
     batch.write(PROGRAM.base, lanes.as_flattened());
-    batch.write(DATA.base, vec![0; program.sizes.data_words as usize]);
-    batch.write(BROADCAST.base, image);
+    for segment in &program.node_data {
+        batch.write(BROADCAST.at(segment.address), &segment.words[..]);
+    }
     add_presets(&mut batch, program, seed, |_| true);
     batch.run(bus)?;
-    Ok(station)
+    Ok((station, sdram_failed))
+}
+
+/// Has the station zero the first words of a memory by itself.
+fn clear(bus: &mut impl Bus, memory: Window, words: u32) -> Result<()> {
+    let mut fill = Batch::default();
+    fill.set(FILL_ADDRESS, memory.base).set(FILL_VALUE, 0).set(FILL_COUNT, words).run(bus)?;
+    await_halt(bus, words.into())
 }
 
 /// Adds the writes of the presets that are `wanted`.

@@ -10,7 +10,12 @@ use troop_bus::{Batch, Bus};
 use troop_object::{Program, Service};
 use troop_spec::map::ape::*;
 
-use crate::{Result, machine::await_halt, report::Snapshot, variables::Span};
+use crate::{
+    Result,
+    halt::await_halt,
+    report::Snapshot,
+    span::{Span, by_node},
+};
 
 /// The words on the line, either way, that the likeliest `write` may cost, and that all may if there are more.
 const LIKELIEST_WORDS: usize = 2048;
@@ -112,20 +117,21 @@ fn look(
     for _ in 0..snapshots {
         batch.read(STATUS.address, Snapshot::WORDS);
     }
-    guesses.iter().flat_map(|(_, spans)| spans).for_each(|span| span.clone().read(&mut batch));
-    let words = batch.get(STATUS).run(bus)?;
+    guesses.iter().flat_map(|(_, spans)| spans).for_each(|span| span.read(&mut batch));
+    let words = batch.read(STALL_LOW.address, 2).get(STATUS).run(bus)?;
 
     let (shown, mut rest) = words.split_at(snapshots * Snapshot::WORDS);
-    let mut cores = shown.as_chunks().0.iter().map(|&words| Snapshot(words));
+    let [low, high, last_status] = *words.last_chunk().expect("they have been asked for");
+    let mut cores =
+        shown.as_chunks().0.iter().map(|&registers| Snapshot { registers, stalls: [low, high] });
     let halted_at = cores.clone().position(|core| status::HALTED.is_set(core.get(STATUS)));
     let core = cores.next_back().expect("there is at least one");
     // A fault may be that of a word which the line does not need.
-    let is_sound =
-        status::TRAPPED.is_set(core.get(STATUS)) && !status::FAULT.is_set(words[words.len() - 1]);
+    let is_sound = status::TRAPPED.is_set(core.get(STATUS)) && !status::FAULT.is_set(last_status);
     let mut lines = guesses.iter().map(|(code, spans)| {
-        (*code, rest.split_off(..spans.iter().map(Span::total).sum()).unwrap_or_default())
+        (*code, spans, rest.split_off(..spans.iter().map(Span::total).sum()).unwrap_or_default())
     });
     let values =
-        lines.find(|(code, _)| halted_at.is_some() && is_sound && *code == core.get(TRAP_CODE));
-    Ok(Findings { halted_at, core, values: values.map(|(_, words)| words.to_vec()) })
+        lines.find(|(code, ..)| halted_at.is_some() && is_sound && *code == core.get(TRAP_CODE));
+    Ok(Findings { halted_at, core, values: values.map(|(_, spans, words)| by_node(spans, words)) })
 }

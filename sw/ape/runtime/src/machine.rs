@@ -11,16 +11,15 @@ use troop_object::Program;
 use troop_spec::{isa::timing::CLOCKS_PER_WORD, map::ape::*};
 
 use crate::{
-    Counters, Error, Failure, Line, NodeReport, Place, Result, Stop,
+    Counters, Failure, Line, NodeReport, Place, Result, Stop,
+    halt::await_halt,
     inspect::BREAKPOINT,
     load::load,
     lookahead::Lookahead,
     report::Snapshot,
     services::{Guard, Handler},
+    variables::Watcher,
 };
-
-/// Far more clocks than the pipelines need to fill and to run dry.
-const SLACK: u64 = 10_000;
 
 /// A program on a station.
 pub struct Machine<B> {
@@ -33,6 +32,7 @@ pub struct Machine<B> {
     pub(crate) loaded: Instant,
     pub(crate) handler: Handler,
     pub(crate) guard: Guard,
+    pub(crate) watcher: Watcher,
     pub(crate) line: Option<Line>,
     /// What the core had counted and noticed when it was reset for the handler.
     pub(crate) before_reset: Counters,
@@ -46,12 +46,13 @@ pub struct Machine<B> {
     pub(crate) end: Option<Stop>,
     /// For a core with a clock of its own, which runs on while a transfer is made.
     pub(crate) lookahead: Option<Lookahead>,
+    sdram_failed: bool,
 }
 
 impl<B: Bus> Machine<B> {
     /// Loads `program`, with its variables at zero and its random numbers chosen by `seed`.
     pub fn load(mut bus: B, program: Program, seed: u64) -> Result<Self> {
-        let station = load(&mut bus, &program, seed)?;
+        let (station, sdram_failed) = load(&mut bus, &program, seed)?;
         Ok(Self {
             provenances: BTreeMap::new(),
             bus,
@@ -61,6 +62,7 @@ impl<B: Bus> Machine<B> {
             loaded: Instant::now(),
             handler: Handler::default(),
             guard: Box::new(|_, _| Ok(())),
+            watcher: Box::new(|_| {}),
             line: None,
             before_reset: Counters::default(),
             earlier: Vec::new(),
@@ -69,6 +71,7 @@ impl<B: Bus> Machine<B> {
             has_broken: false,
             end: None,
             lookahead: (station.clock_hz > 0).then(Lookahead::new),
+            sdram_failed,
         })
     }
 
@@ -80,6 +83,11 @@ impl<B: Bus> Machine<B> {
     /// The station's registers, for what the machine does not offer.
     pub fn bus(&mut self) -> &mut B {
         &mut self.bus
+    }
+
+    /// Whether the station has SDRAM that has failed its test, and so only the memory on its chip.
+    pub fn has_failed_sdram(&self) -> bool {
+        self.sdram_failed
     }
 
     /// The work done so far.
@@ -172,29 +180,14 @@ impl<B: Bus> Machine<B> {
                 Snapshot::take(&mut self.bus)?
             }
         };
-        let (Counters { cycles, flops }, before) =
+        let (Counters { cycles, flops, stall_cycles }, before) =
             (core.counters(self.program.mesh.nodes()), self.before_reset);
         self.counters = Counters {
             cycles: before.cycles + cycles - self.idle_cycles,
             flops: before.flops.saturating_add(flops),
+            stall_cycles: before.stall_cycles + stall_cycles,
         };
         self.pc = core.get(PC);
         Ok(core)
     }
-}
-
-/// Waits for a core that should halt within `clocks`. A link can only estimate clocks from the time,
-/// so it is given up on only once its count of cycles stands still.
-pub(crate) fn await_halt(bus: &mut impl Bus, clocks: u64) -> Result<()> {
-    let halted = status::HALTED.mask();
-    let mut last = None;
-    while bus.wait(STATUS.address, halted, halted, clocks + SLACK)?.is_none() {
-        let core = Snapshot::take(bus)?;
-        let cycles = Some(core.counters(1).cycles);
-        if cycles == last && !status::HALTED.is_set(core.get(STATUS)) {
-            return Err(Error::Stuck);
-        }
-        last = cycles;
-    }
-    Ok(())
 }

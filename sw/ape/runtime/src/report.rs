@@ -1,5 +1,6 @@
 //! What the core has counted and noticed.
 
+use troop_bus::{Burst, Bus, Step};
 use troop_spec::{
     isa::Flags,
     map::{Register, ape::*},
@@ -13,6 +14,8 @@ pub struct Counters {
     pub cycles: u64,
     /// The floating-point operations of all nodes.
     pub flops: u64,
+    /// The further clocks for which it has waited for SDRAM.
+    pub stall_cycles: u64,
 }
 
 impl Counters {
@@ -70,26 +73,37 @@ pub fn warnings(nodes: &[NodeReport]) -> Vec<String> {
     exceptions.chain(corrections).collect()
 }
 
-/// The registers from `status` to `trap_flags`, read in one burst.
-pub(crate) struct Snapshot(pub [u32; Snapshot::WORDS]);
+/// The registers from `status` to `trap_flags`, read in one burst, and the count of stalls.
+pub(crate) struct Snapshot {
+    pub registers: [u32; Snapshot::WORDS],
+    pub stalls: [u32; 2],
+}
 
 impl Snapshot {
     pub const WORDS: usize = (TRAP_FLAGS.address - STATUS.address) as usize / 4 + 1;
 
-    pub fn take(bus: &mut impl troop_bus::Bus) -> troop_bus::Result<Self> {
-        let mut snapshot = Self(Default::default());
-        bus.read(STATUS.address, &mut snapshot.0)?;
-        Ok(snapshot)
+    pub fn take(bus: &mut impl Bus) -> troop_bus::Result<Self> {
+        let (mut registers, mut stalls) = ([0; Self::WORDS], [0; 2]);
+        bus.transfer(&mut [
+            Burst::Read(STATUS.address, Step::Next, &mut registers),
+            Burst::Read(STALL_LOW.address, Step::Next, &mut stalls),
+        ])?;
+        Ok(Self { registers, stalls })
     }
 
     pub fn get(&self, register: Register) -> u32 {
-        self.0[(register.address - STATUS.address) as usize / 4]
+        self.registers[(register.address - STATUS.address) as usize / 4]
     }
 
     pub fn counters(&self, nodes: u32) -> Counters {
-        let wide = |low, high| u64::from(self.get(high)) << 32 | u64::from(self.get(low));
-        let flops = wide(FLOPS_LOW, FLOPS_HIGH).saturating_mul(nodes.into());
-        Counters { cycles: wide(CYCLES_LOW, CYCLES_HIGH), flops }
+        let wide = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
+        let [cycles, flops] = [[CYCLES_LOW, CYCLES_HIGH], [FLOPS_LOW, FLOPS_HIGH]]
+            .map(|halves| wide(halves.map(|it| self.get(it))));
+        Counters {
+            cycles,
+            flops: flops.saturating_mul(nodes.into()),
+            stall_cycles: wide(self.stalls),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use troop_spec::map::ape::*;
 use crate::{
     Error, Failure, Line, Machine, Result, Stop, Variable,
     load::add_presets,
-    variables::{Span, fetch},
+    span::{Span, fetch},
     write_file,
 };
 
@@ -21,12 +21,12 @@ pub(crate) struct Handler {
     pub cause: Option<Failure>,
 }
 
-/// What a program is about to do with a file.
+/// What a program is about to do with a file, or the host with a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    /// It reads a variable from it.
+    /// The variable is set.
     Load,
-    /// It replaces it.
+    /// The variable is read, to replace the file.
     Save,
 }
 
@@ -97,11 +97,12 @@ impl<B: Bus> Machine<B> {
             Service::Load(symbol, name) => {
                 let variable = Variable { symbol: &symbol, mesh };
                 let array = variable.read_file(&self.path(Access::Load, name)?)?;
-                variable.store(&mut self.bus, &array)?;
+                variable.store(&mut self.bus, &array, &mut self.watcher)?;
                 self.provenances.insert(symbol.name.clone(), array.provenance().clone());
             }
             Service::Save(symbol, name) => {
-                let array = Variable { symbol: &symbol, mesh }.fetch(&mut self.bus)?;
+                let array =
+                    Variable { symbol: &symbol, mesh }.fetch(&mut self.bus, &mut self.watcher)?;
                 let provenance = self.provenances.get(&symbol.name).cloned().unwrap_or_default();
                 write_file(&array.with_provenance(provenance), &self.path(Access::Save, name)?)?;
             }

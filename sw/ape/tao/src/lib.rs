@@ -18,8 +18,8 @@ use troop_object::{Module, Program};
 use troop_spec::Mesh;
 pub use troop_zz::{Diagnostic, read_source};
 
-/// The program memory of a board.
-const BOARD_WORDS: u32 = 1024;
+/// The program memory of a board with SDRAM. Every back end is given the code for such a board.
+pub const PROGRAM_WORDS: u32 = 1 << 15;
 
 /// What a program is compiled for, and how.
 #[derive(Clone, Debug)]
@@ -33,10 +33,10 @@ pub struct Options {
     pub strict: bool,
     /// Whether to leave out the run-time checks of indices.
     pub unchecked: bool,
-    /// How hard to optimise. By default, as hard as lets the program fit `program_words`.
+    /// How hard to optimise. By default, as hard as makes the program fastest on a board.
     pub level: Option<Level>,
-    /// The program memory to aim for. A program that cannot fit it is made as fast as it can be.
-    pub program_words: u32,
+    /// A program memory to fit as a whole, if that can be done, in the place of a board's SDRAM and cache.
+    pub program_words: Option<u32>,
 }
 
 impl Options {
@@ -53,7 +53,7 @@ impl Options {
             strict: false,
             unchecked: false,
             level: None,
-            program_words: BOARD_WORDS,
+            program_words: None,
         }
     }
 }

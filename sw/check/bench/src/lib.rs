@@ -1,6 +1,7 @@
 //! Troop's benchmarks, each beside its peer in the same run.
 
 mod afapi;
+mod board;
 mod cosim;
 mod model;
 mod msm;
@@ -10,6 +11,7 @@ mod timing;
 mod tnt;
 
 pub use afapi::Afapi;
+pub use board::Boards;
 pub use cosim::Cosim;
 pub use model::Model;
 pub use msm::Msm;

@@ -57,6 +57,11 @@ pub const SUITES: &[Suite] = &[
         check: |seed| crate::machine::run(seed).map(drop),
     },
     Suite {
+        name: "cache",
+        about: "the same through tiny caches, with flipped bits in SDRAM, or with SDRAM that has failed",
+        check: |seed| crate::machine::run_caches(seed).map(drop),
+    },
+    Suite {
         name: "functions",
         about: "compiled division, sqrt, isqrt, exp, log, sin and cos, against the oracle",
         check: functions::suite,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use troop_job::{Backend, Job, Run};
 
-use super::files;
+use super::{files, watch};
 use crate::{console, source};
 
 #[derive(clap::Args)]
@@ -11,7 +11,7 @@ use crate::{console, source};
 pub struct Args {
     #[command(flatten)]
     pub source: source::Args,
-    /// The back end: verilator, model or serial:PATH
+    /// The back end: verilator, verilator:BOARD, model or serial:PATH
     #[arg(long = "on", value_name = "B", default_value_t)]
     pub backend: Backend,
     #[command(flatten)]
@@ -25,6 +25,7 @@ impl Args {
     pub fn load(&self, mut job: Job) -> Result<Run> {
         source::report(&job.built)?;
         self.files.prepare(&mut job)?;
+        job.progress = watch::transfer;
         let run = job.load(self.seed)?;
         if let (None, Some(seed)) = (self.seed, run.seed()) {
             console::note(format_args!("seed {seed}; replay it with --seed {seed}"));

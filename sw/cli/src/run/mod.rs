@@ -20,7 +20,7 @@ use crate::{console, request, signals, targets};
 pub struct Args {
     #[command(flatten)]
     load: load::Args,
-    /// Writes cycles, flops, efficiency, time and the seed as JSON
+    /// Writes cycles, stalls, flops, efficiency, time and the seed as JSON
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
     /// Records a waveform, on verilator: FST if the name ends in .fst, else VCD
@@ -75,9 +75,16 @@ pub fn execute(args: Args) -> Result<()> {
         .try_for_each(|path| targets::write(path, format!("{:#}\n", json!(done)).as_bytes()))?;
     let (cycles, flops, share) =
         (HumanCount(done.cycles), HumanCount(done.flops), 100.0 * done.efficiency);
-    let Stats { mesh, backend, run_seconds, .. } = done;
+    let Stats { mesh, backend, run_seconds, stall_cycles, .. } = done;
+    let stalls = match stall_cycles {
+        0 => String::new(),
+        _ => {
+            let left = share * done.cycles as f64 / (done.cycles + stall_cycles) as f64;
+            format!(" ({left:.1}% with {} clocks of stalls)", HumanCount(stall_cycles))
+        }
+    };
     console::note(format_args!(
-        "{mesh} on {backend}: {cycles} cycles, {flops} flops, {share:.1}% of peak, {run_seconds:.2} s"
+        "{mesh} on {backend}: {cycles} cycles, {flops} flops, {share:.1}% of peak{stalls}, {run_seconds:.2} s"
     ));
     Ok(())
 }

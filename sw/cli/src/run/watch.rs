@@ -1,19 +1,50 @@
 //! A run as it shows at a terminal.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    sync::{
+        Arc, LazyLock, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
 };
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
     flag,
 };
 use troop_job::Watcher;
+use troop_runtime::{Access, Progress};
 
 use crate::console;
+
+/// A transfer that is over sooner shows no bar.
+const BRIEF: Duration = Duration::from_millis(200);
+
+/// The run's bar, and under it that of a transfer.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Shows how far the moving of a variable has come.
+pub fn transfer(Progress { name, access, done, bytes, .. }: Progress) {
+    static UNDER_WAY: Mutex<Option<(Instant, Option<ProgressBar>)>> = Mutex::new(None);
+    let mut under_way = UNDER_WAY.lock().expect("one thread uses it");
+    let (start, bar) = under_way.get_or_insert_with(|| (Instant::now(), None));
+    if done == bytes {
+        bar.iter().for_each(ProgressBar::finish_and_clear);
+        *under_way = None;
+    } else if start.elapsed() >= BRIEF {
+        let new = || {
+            let template = "{msg} {bar:30} {decimal_bytes} of {decimal_total_bytes}, {eta} left";
+            let style = ProgressStyle::with_template(template).expect("it is sound");
+            let verb = if access == Access::Load { "loading" } else { "reading" };
+            BARS.add(ProgressBar::new(bytes))
+                .with_style(style)
+                .with_message(format!("{verb} {name}"))
+        };
+        bar.get_or_insert_with(new).set_position(done);
+    }
+}
 
 pub struct Watch {
     bar: ProgressBar,
@@ -34,7 +65,8 @@ impl Watch {
             Some(most) => (ProgressBar::new(most), "{bar:30} {human_pos} cycles, {elapsed}"),
             None => (ProgressBar::no_length(), "{spinner} {human_pos} cycles, {elapsed}"),
         };
-        let bar = bar
+        let bar = BARS
+            .add(bar)
             .with_style(ProgressStyle::with_template(template)?)
             .with_finish(ProgressFinish::AndClear);
         Ok(Self { bar, has_files, interrupted: [pressed, asked] })

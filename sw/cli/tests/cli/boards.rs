@@ -14,7 +14,7 @@ use troop_backend::serve::Terminal;
 
 use crate::user::{Outcome, Server, User, assert_published_plaquettes};
 
-pub const ONE_NODE: &str = "--board ulx3s-85f --mesh 1x1x1";
+pub const ONE_NODE: &str = "--board ulx3s-85f --mesh 1x1x1 --no-sdram";
 const HEAT: &str = "run heat --set n=4 --set steps=3";
 
 #[test]

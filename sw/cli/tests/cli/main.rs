@@ -3,6 +3,7 @@
 mod afapi;
 mod boards;
 mod cables;
+mod caches;
 mod debug;
 mod gauge;
 mod litex;
@@ -15,6 +16,7 @@ mod paths;
 mod regress;
 mod released;
 mod run;
+mod sdram_boards;
 mod seeds;
 mod sweep;
 mod tnt;

@@ -30,10 +30,12 @@ const MAX_VERILATOR_NODES: u32 = 512;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each field is explained by the message that holds it")]
 pub enum Error {
-    #[error("the back ends are `verilator`, `model` and `serial:PATH[,PATH…]`")]
+    #[error("the back ends are `verilator`, `verilator:BOARD`, `model` and `serial:PATH[,PATH…]`")]
     Name,
     #[error("`serial:` needs a path for each board, as in serial:/dev/ttyUSB0")]
     NoPath,
+    #[error("`verilator:BOARD` is one station for one program; use `verilator`, or `troop serve`")]
+    OneStation,
     #[error("only the `verilator` back end can record a waveform")]
     NoWaveform,
     #[error("a network is a `cluster` or `full` board, two `link` boards, or one of each kind")]
@@ -56,10 +58,13 @@ pub enum Error {
     #[cfg(feature = "verilator")]
     #[error(transparent)]
     Simulator(#[from] troop_sim::Error),
+    #[cfg(feature = "verilator")]
+    #[error(transparent)]
+    Board(#[from] troop_boards::Error),
     #[error("cannot make the link {}: {}", .0.display(), .1)]
     Link(PathBuf, io::Error),
-    #[error("a terminal has failed: {0}")]
-    Terminal(io::Error),
+    #[error("cannot go on serving: {0}")]
+    Serving(io::Error),
     #[error("two drivers have disagreed, {0} times")]
     Clashes(u64),
     #[error(transparent)]
@@ -104,7 +109,10 @@ impl Request {
 /// The stations of `backend`, in order: at least one, and just powered up if they are simulated.
 pub fn open(backend: &Backend, request: &Request) -> Result<Vec<Box<dyn Bus>>, Error> {
     match backend {
-        Backend::Verilator => Ok(vec![verilator::station(request)?]),
+        Backend::Verilator => Ok(vec![verilator::station(&request.config, request)?]),
+        Backend::VerilatorBoard(board) => {
+            Ok(vec![verilator::station(&verilator::board_config(board)?, request)?])
+        }
         _ if request.vcd.is_some() => Err(Error::NoWaveform),
         Backend::Model => {
             Ok(vec![Box::new(troop_model::Station::with(&request.config, request.settings()?)?)])
@@ -142,6 +150,7 @@ fn simulate(
 ) -> Result<Box<dyn Cluster>, Error> {
     match on {
         Backend::Verilator => verilator::cluster(config, request),
+        Backend::VerilatorBoard(_) => Err(Error::OneStation),
         _ if request.vcd.is_some() => Err(Error::NoWaveform),
         _ => {
             let settings = request.settings()?;

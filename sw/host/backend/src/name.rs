@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf, str::FromStr};
 
-use crate::Error;
+use crate::{Error, verilator};
 
 /// Where stations come from. It prints as its kind alone: `verilator`, `model` or `serial`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub enum Backend {
     /// The hardware's Verilog, under Verilator.
     #[default]
     Verilator,
+    /// Under Verilator too: the station of this board's default profile, with its SDRAM and no serial line.
+    VerilatorBoard(String),
     /// The same registers in plain Rust.
     Model,
     /// The boards on these serial lines.
@@ -31,6 +33,9 @@ impl FromStr for Backend {
         let (kind, paths) = text.split_once(':').unwrap_or((text, ""));
         match (kind.to_lowercase().as_str(), paths) {
             ("verilator", "") => Ok(Self::Verilator),
+            ("verilator", board) => {
+                verilator::board_config(board).map(|_| Self::VerilatorBoard(board.into()))
+            }
             ("model", "") => Ok(Self::Model),
             ("serial", _) if paths.split(',').any(str::is_empty) => Err(Error::NoPath),
             ("serial", _) => Ok(Self::Serial(paths.split(',').map(PathBuf::from).collect())),
@@ -42,7 +47,7 @@ impl FromStr for Backend {
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Verilator => "verilator",
+            Self::Verilator | Self::VerilatorBoard(_) => "verilator",
             Self::Model => "model",
             Self::Serial(_) => "serial",
         })
@@ -62,6 +67,8 @@ mod tests {
         for text in ["serial", "serial:", "serial:a,"] {
             assert_eq!(parse(text), Err(Error::NoPath.to_string()));
         }
+        assert_eq!(parse("verilator:ulx3s-85f"), Ok(Backend::VerilatorBoard("ulx3s-85f".into())));
+        assert!(parse("verilator:ulx").unwrap_err().contains("ulx3s-85f"));
         assert_eq!(parse("model:x"), Err(Error::Name.to_string()));
     }
 }

@@ -2,11 +2,15 @@
 
 use troop_bus::Bus;
 use troop_net::Cluster;
-use troop_spec::ClusterConfig;
+use troop_spec::{ClusterConfig, StationConfig};
 
 use crate::{Error, Request};
 
-pub fn station(_: &Request) -> Result<Box<dyn Bus>, Error> {
+pub fn board_config(_: &str) -> Result<StationConfig, Error> {
+    Err(Error::NoVerilator)
+}
+
+pub fn station(_: &StationConfig, _: &Request) -> Result<Box<dyn Bus>, Error> {
     Err(Error::NoVerilator)
 }
 

@@ -1,9 +1,10 @@
 //! Stations under Verilator.
 
+use troop_boards::{Board, Choices, Plan};
 use troop_bus::Bus;
 use troop_net::Cluster;
 use troop_sim::{Options, Wiring};
-use troop_spec::ClusterConfig;
+use troop_spec::{ClusterConfig, StationConfig};
 
 use crate::{Error, MAX_VERILATOR_NODES, Request};
 
@@ -13,9 +14,15 @@ fn options(nodes: u32, request: &Request) -> Result<Options, Error> {
     if nodes <= MAX_VERILATOR_NODES { Ok(options) } else { Err(Error::TooManyNodes(nodes)) }
 }
 
-pub fn station(request: &Request) -> Result<Box<dyn Bus>, Error> {
-    let options = options(request.config.nodes(), request)?;
-    let mut station = troop_sim::Wishbone::station(&request.config, &options)?;
+/// The station of a board's default profile, off its network and its WAPERS wire.
+pub fn board_config(name: &str) -> Result<StationConfig, Error> {
+    let station = Plan::new(Board::named(name)?, &Choices::default())?.config.station;
+    Ok(StationConfig { net: None, wapers: false, ..station })
+}
+
+pub fn station(config: &StationConfig, request: &Request) -> Result<Box<dyn Bus>, Error> {
+    let options = options(config.nodes(), request)?;
+    let mut station = troop_sim::Wishbone::station(config, &options)?;
     request.vcd.iter().try_for_each(|path| station.simulator().record(path))?;
     Ok(Box::new(station))
 }

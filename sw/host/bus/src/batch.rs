@@ -59,6 +59,24 @@ impl<'a> Batch<'a> {
 
     /// Gives all the words read, in order.
     pub fn run(&self, bus: &mut impl Bus) -> Result<Vec<u32>> {
+        self.run_by(|bursts| bus.transfer(bursts))
+    }
+
+    /// The same, and tells `progress` now and then what share of the words has been moved.
+    pub fn run_watched(
+        &self,
+        bus: &mut impl Bus,
+        mut progress: impl FnMut(f64),
+    ) -> Result<Vec<u32>> {
+        self.run_by(|bursts| {
+            let mut moved = vec![0];
+            bursts.iter().for_each(|burst| moved.push(moved[moved.len() - 1] + burst.words()));
+            let total = moved[bursts.len()].max(1) as f64;
+            bus.transfer_watched(bursts, &mut |done| progress(moved[done] as f64 / total))
+        })
+    }
+
+    fn run_by(&self, transfer: impl FnOnce(&mut [Burst]) -> Result<()>) -> Result<Vec<u32>> {
         let mut answers = vec![0; self.words_read() as usize];
         let mut rest = answers.as_mut_slice();
         let bursts = self.0.iter().map(|access| match access {
@@ -67,7 +85,7 @@ impl<'a> Batch<'a> {
                 Burst::Read(address, step, rest.split_off_mut(..words as usize).unwrap_or_default())
             }
         });
-        bus.transfer(&mut Vec::from_iter(bursts))?;
+        transfer(&mut Vec::from_iter(bursts))?;
         Ok(answers)
     }
 }

@@ -2,20 +2,32 @@
 
 use troop_spec::{
     ApeConfig, Mesh, StationConfig,
-    map::{self, Register, identity::*},
+    map::{
+        self, Register,
+        identity::*,
+        sdram::{Outcome, STATE, state},
+    },
     net::{Topology, TopologyError},
 };
 
 use crate::{Bus, Error, Result};
 
 /// Reads a station's configuration, and refuses one that was built from another register map.
+///
+/// It waits for the test of any SDRAM. If that fails, the core's sizes are those of its caches.
 pub fn identify(bus: &mut (impl Bus + ?Sized)) -> Result<StationConfig> {
     let mut words = [0; BLOCK.registers.len()];
     bus.read(BLOCK.base, &mut words)?;
-    config_of(words)
+    let mut config = config_of(words)?;
+    if let Some(sdram) = config.sdram
+        && await_sdram(bus)? != Outcome::Passed
+    {
+        config.ape = config.ape.map(|core| sdram.caches.on_chip(&core));
+    }
+    Ok(config)
 }
 
-/// The same, from the words of its identity block.
+/// What the words of an identity block say, whatever becomes of the SDRAM.
 pub fn config_of(words: [u32; BLOCK.registers.len()]) -> Result<StationConfig> {
     let get = |register: Register| words[BLOCK.number(register) as usize];
 
@@ -51,6 +63,7 @@ pub fn config_of(words: [u32; BLOCK.registers.len()]) -> Result<StationConfig> {
     let net = || Topology::of_shape(stages, places).ok_or_else(|| impossible(&TopologyError));
     let config = StationConfig {
         ape,
+        sdram: map::identity::sdram(get),
         net: devices::NET.is_set(get(DEVICES)).then(net).transpose()?,
         wapers: devices::WAPERS.is_set(get(DEVICES)),
         memory_words: get(MEMORY_WORDS),
@@ -58,4 +71,20 @@ pub fn config_of(words: [u32; BLOCK.registers.len()]) -> Result<StationConfig> {
     };
     config.check().map_err(|cause| impossible(&cause))?;
     Ok(config)
+}
+
+/// Waits for the start-up of a station's SDRAM to end, and says how it did.
+pub fn await_sdram(bus: &mut (impl Bus + ?Sized)) -> Result<Outcome> {
+    // A wait can ask for only one value, and start-up ends in any of three.
+    const SHORT: u64 = 100_000;
+    const LONGEST: u64 = 500_000_000;
+    for _ in 0..LONGEST / SHORT {
+        match Outcome::from_code(state::OUTCOME.get(bus.get(STATE)?)) {
+            Some(Outcome::Pending) | None => {}
+            Some(outcome) => return Ok(outcome),
+        }
+        let passed = state::OUTCOME.put(Outcome::Passed.code());
+        bus.wait(STATE.address, state::OUTCOME.mask(), passed, SHORT)?;
+    }
+    Err(Error::Link("the station's test of its SDRAM does not end".into()))
 }

@@ -8,7 +8,7 @@ pub mod local;
 pub mod serial;
 
 pub use batch::Batch;
-pub use identify::{config_of, identify};
+pub use identify::{await_sdram, config_of, identify};
 use troop_spec::map::Register;
 
 /// Why a station could not be reached or used.
@@ -65,7 +65,19 @@ impl Burst<'_> {
     pub fn words_read(&mut self) -> &mut [u32] {
         if let Self::Read(.., words) = self { words } else { &mut [] }
     }
+
+    /// How many words it moves.
+    pub fn words(&self) -> usize {
+        match self {
+            Self::Read(_, _, words) => words.len(),
+            Self::Write(_, _, words) => words.len(),
+        }
+    }
 }
+
+/// A watched transfer is cut into at most so many parts, of at least so many words.
+const MOST_PARTS: usize = 100;
+const PART_WORDS: usize = 1 << 13;
 
 /// Carries out bursts through `access`, which is given an address, with the word if it is to be
 /// written, and gives the word if it is to be read.
@@ -96,6 +108,25 @@ fn no_checkpoints() -> Error {
 pub trait Bus: Send {
     /// Carries out the bursts in order, each word exactly once.
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()>;
+
+    /// The same for a long transfer: `progress` is told now and then how many of the bursts are done.
+    fn transfer_watched(
+        &mut self,
+        bursts: &mut [Burst<'_>],
+        progress: &mut dyn FnMut(usize),
+    ) -> Result<()> {
+        let part = PART_WORDS.max(bursts.iter().map(Burst::words).sum::<usize>() / MOST_PARTS);
+        let (mut start, mut words) = (0, 0);
+        for end in 1..=bursts.len() {
+            words += bursts[end - 1].words();
+            if words >= part || end == bursts.len() {
+                self.transfer(&mut bursts[start..end])?;
+                progress(end);
+                (start, words) = (end, 0);
+            }
+        }
+        Ok(())
+    }
 
     /// Reads `address` until its bits under `mask` equal `value`, and gives that word; or `None`
     /// once about `clocks` of the station's clocks have passed. It reads at least once.
@@ -137,6 +168,14 @@ pub trait Bus: Send {
 impl<B: Bus + ?Sized> Bus for Box<B> {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
         (**self).transfer(bursts)
+    }
+
+    fn transfer_watched(
+        &mut self,
+        bursts: &mut [Burst<'_>],
+        progress: &mut dyn FnMut(usize),
+    ) -> Result<()> {
+        (**self).transfer_watched(bursts, progress)
     }
 
     fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {

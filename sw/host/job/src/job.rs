@@ -8,7 +8,7 @@ use troop_backend::{Backend, Request};
 use troop_bus::Bus;
 use troop_fields::{Array, Reader};
 use troop_object::Program;
-use troop_runtime::{Checkpoint, Error, Machine, Pace, Variable};
+use troop_runtime::{Checkpoint, Error, Machine, Pace, Progress, Variable};
 
 use crate::{
     Paths, Role, Run, Source, Usage,
@@ -19,12 +19,17 @@ use crate::{
     source::{Built, Kind},
 };
 
+const FAILED_SDRAM: &str =
+    "the board's SDRAM has failed, so it has only the memory on its chip; `troop probe` says how";
+
 /// Between making it and loading it, inputs and outputs are checked, before a simulator is built.
 pub struct Job {
     /// The program.
     pub built: Built,
     /// Its files. The program's `save` is refused any that is added here.
     pub paths: Paths,
+    /// Is told how far the moving of an input has come, and later of any other variable.
+    pub progress: fn(Progress),
     pub(crate) source: Source,
     pub(crate) backend: Backend,
     pub(crate) resumed: Option<Resumed>,
@@ -53,7 +58,7 @@ impl Job {
                 wanted == mesh,
                 "the board's mesh is {mesh}, not {wanted}; leave --mesh out, or synthesise the board with it"
             );
-            if source.kind() == Kind::Tao {
+            if source.kind() == Kind::Tao && core.program_words < troop_tao::PROGRAM_WORDS {
                 source.program_words.get_or_insert(core.program_words);
             }
         }
@@ -70,6 +75,7 @@ impl Job {
         Ok(Self {
             built,
             paths,
+            progress: |_| {},
             source,
             backend,
             resumed,
@@ -117,7 +123,7 @@ impl Job {
     pub fn load(self, seed: impl Into<Option<u64>>) -> Result<Run> {
         let Self { built: Built { program, .. }, source, backend, request, paths, .. } = self;
         let (given, origin) = (seed.into(), self.resumed.as_ref().map(|it| it.path.clone()));
-        let (mut machine, seed, label, warnings) = match self.resumed {
+        let (mut machine, seed, label, mut warnings) = match self.resumed {
             Some(Resumed { path, bytes, label, mut warnings }) => {
                 let (shown, seed) = (path.display(), label.rest.as_ref().map(|rest| rest.seed));
                 match (given, seed) {
@@ -143,6 +149,8 @@ impl Job {
                 (Machine::load(station, program, seed)?, Some(seed), label.transpose()?, Vec::new())
             }
         };
+        warnings.extend(machine.has_failed_sdram().then(|| FAILED_SDRAM.into()));
+        machine.watch_transfers(self.progress);
         self.inputs.iter().try_for_each(|(name, array)| machine.write(name, array))?;
         let read = label.iter().flat_map(|it| &it.rest).flat_map(|it| it.loads.clone()).collect();
         let files = Arc::new(Mutex::new(Files { read, ..Files::default() }));

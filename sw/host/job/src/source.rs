@@ -37,7 +37,7 @@ pub struct Source {
     pub unchecked: bool,
     /// How hard to optimise.
     pub level: Option<Level>,
-    /// The program memory to aim for.
+    /// A program memory to fit as a whole.
     pub program_words: Option<u32>,
 }
 
@@ -207,7 +207,7 @@ impl Source {
         options.constants.clone_from(&self.constants);
         (options.strict, options.unchecked, options.level) =
             (self.strict, self.unchecked, self.level);
-        options.program_words = self.program_words.unwrap_or(options.program_words);
+        options.program_words = self.program_words;
         let compiled = loop {
             match compile(&text, &self.path, &options) {
                 Err(Failure { fitting_mesh: Some(mesh), .. }) if self.mesh.is_none() => {

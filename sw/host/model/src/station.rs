@@ -123,6 +123,11 @@ impl Station {
     fn read_word(&mut self, address: u32) -> u32 {
         if Registers::holds(address) {
             self.wapers.as_ref().map_or(0, |port| port.access(address, None))
+        } else if address == map::sdram::STATE.address {
+            // Its memories are flat, so what it claims to be SDRAM has passed at once.
+            let has_sdram =
+                self.identity[identity::BLOCK.number(identity::SDRAM_CHIP) as usize] != 0;
+            if has_sdram { map::sdram::Outcome::Passed.code() } else { 0 }
         } else if address >= map::ape::BLOCK.base {
             self.ape.as_mut().map_or(0, |ape| ape.read(address))
         } else if let Some(index) = identity::IDENTIFIER.index_of(address) {

@@ -32,4 +32,5 @@ pub const DELAY_SLOTS: u32 = 1;
 
 /// The words that still run after one whose address or nodes raise a fault, unless the machine
 /// halts sooner for another reason. The Z-CPU's own faults stop it after the word that raises them.
+/// After a word lost from memory, a core with SDRAM runs up to [`Caches::fault_delay`](crate::Caches::fault_delay).
 pub const FAULT_DELAY: u32 = 9;

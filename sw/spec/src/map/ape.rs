@@ -1,6 +1,6 @@
 //! The APE core's registers and memories.
 //!
-//! While the core runs, it takes `halt` and reads of its registers other than `node_status`. Any
+//! While the core runs or fills, it takes `halt` and reads of its registers other than `node_status`. Any
 //! other access from its first register to the end of `broadcast` is refused, even one that leads
 //! nowhere: a write is dropped, a read gives zero, and `status.refused` is set.
 //! At power-up it is halted, and every register and memory holds zero but for `f1` and `next_pc`.
@@ -22,7 +22,8 @@ fields! {
         ACKNOWLEDGE "acknowledge" = 2..3;
         /// Runs from `pc` until a trap, a fault, a halt or the end of the budget.
         START "start" = 3..4;
-        /// Halts a running core after the word in hand; given with `start`, after one word.
+        /// Halts a running core after the word in hand; given with `start`, after one word. It ends
+        /// a fill.
         HALT "halt" = 4..5;
     }
 }
@@ -75,6 +76,9 @@ codes! {
     }
 }
 
+/// The width of [`FILL_COUNT`].
+pub const FILL_COUNT_BITS: u32 = LOCAL_BITS + 1;
+
 super::block! {
     "ape" at 0x2000_0000;
     registers {
@@ -114,6 +118,18 @@ super::block! {
         FLIP_DATA "flip_data" = 16, ReadWrite;
         /// Likewise the 7 check bits to flip.
         FLIP_CHECK "flip_check" = 17, ReadWrite;
+        /// The clocks of runs since `reset` that waited for the caches and are not in `cycles`, low
+        /// half. Zero in a core without SDRAM.
+        STALL_LOW "stall_low" = 18, ReadOnly;
+        /// Their high half.
+        STALL_HIGH "stall_high" = 19, ReadOnly;
+        /// The bus address, in one of the core's windows, that a fill writes next.
+        FILL_ADDRESS "fill_address" = 20, ReadWrite;
+        /// The word that it writes.
+        FILL_VALUE "fill_value" = 21, ReadWrite;
+        /// The words that it has still to write, in 25 bits. A write starts the fill, and
+        /// `status.halted` is clear until it ends.
+        FILL_COUNT "fill_count" = 22, ReadWrite;
     }
     windows {
         /// The Z-CPU's registers.

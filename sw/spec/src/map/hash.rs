@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::{
     BLOCKS, ape, header,
     net::{net_in, net_out},
-    wapers,
+    sdram, wapers,
 };
 use crate::{
     Direction, ecc,
@@ -49,6 +49,7 @@ fn describe(note: &mut dyn FnMut(&str, &[u32])) {
         ($($kind:ty),+) => { $(<$kind>::ALL.iter().for_each(|it| note(it.name(), &[it.code()]));)+ };
     }
     codes!(ZOp, MadOp, Transfer, Direction, ape::Fault, wapers::Kind);
+    codes!(sdram::Outcome, crate::sdram::Command);
     codes!(Mark, Kind, Function, Operation, Outcome, net_out::Phase, net_out::Cause, net_in::Move);
 
     ZOp::ALL.iter().for_each(|it| note("latency", it.latency().as_slice()));

@@ -7,6 +7,7 @@ mod hash;
 pub mod header;
 pub mod identity;
 pub mod net;
+pub mod sdram;
 pub mod station;
 pub mod wapers;
 
@@ -101,6 +102,7 @@ pub const BLOCKS: &[Block] = &[
     identity::BLOCK,
     station::BLOCK,
     ape::BLOCK,
+    sdram::BLOCK,
     header::BLOCK,
     wapers::BLOCK,
     net::BLOCK,

@@ -7,6 +7,7 @@ mod dead;
 mod effort;
 mod encode;
 mod error;
+mod estimate;
 mod fold;
 mod hoist;
 mod ir;
@@ -23,16 +24,26 @@ mod select;
 mod spill;
 
 use troop_object::Module;
-use troop_spec::isa::Flags;
+use troop_spec::{Caches, isa::Flags};
 
-use self::effort::{Effort, LADDER};
 pub use self::{
     effort::Level,
     error::Error,
     listing::listing,
     report::{Bound, LoopReport, Report},
 };
-use crate::tree::{Action, Tree};
+use self::{
+    effort::{Effort, LADDER},
+    estimate::Estimate,
+};
+use crate::{
+    PROGRAM_WORDS,
+    tree::{Action, Tree},
+};
+
+/// Smaller code is taken if it needs less than this share of the clocks on a board. It has to gain clearly,
+/// since the estimate is rough and a simulation has no cache to gain from.
+const CLEAR_GAIN: f64 = 0.75;
 
 /// How far the exception flags have to be those of the source.
 #[derive(Clone, Copy, Debug)]
@@ -43,24 +54,47 @@ struct Care {
     in_order: bool,
 }
 
-/// Without a level, the fastest code that fits `program_words`; or if none does, the fastest.
-pub fn generate(tree: &Tree) -> Result<(Module, Report), Error> {
-    let attempt = |effort| generate_with(tree, effort);
-    let fits = |it: &(Module, _)| it.0.program.words.len() <= tree.options.program_words as usize;
-    let [most, between @ .., least] = LADDER;
-    let fastest = attempt(tree.options.level.map_or(most, Effort::from));
-    if tree.options.level.is_some() || fastest.as_ref().is_ok_and(fits) {
-        return fastest;
-    }
-    match attempt(least) {
-        Ok(smallest) if fits(&smallest) => {
-            Ok(between.into_iter().find_map(|it| attempt(it).ok().filter(fits)).unwrap_or(smallest))
-        }
-        smallest => fastest.or(smallest),
-    }
+/// The program at one effort.
+struct Attempt {
+    module: Module,
+    report: Report,
+    clocks: Estimate,
 }
 
-fn generate_with(tree: &Tree, mut effort: Effort) -> Result<(Module, Report), Error> {
+/// Without a level, gives the code that is fastest behind a board's cache, among that which fits the
+/// program memory if any does.
+pub fn generate(tree: &Tree) -> Result<(Module, Report), Error> {
+    choose(tree).map(|it| (it.module, it.report))
+}
+
+fn choose(tree: &Tree) -> Result<Attempt, Error> {
+    let attempt = |effort| generate_with(tree, effort);
+    let room = tree.options.program_words.unwrap_or(PROGRAM_WORDS) as usize;
+    let fits = |it: &Attempt| it.module.program.words.len() <= room;
+    let bar = |it: &Attempt| CLEAR_GAIN * it.clocks.total();
+    let is_cached = |it: &Attempt| it.clocks.running >= bar(it);
+    let [most, between @ .., least] = LADDER;
+    let fastest = attempt(tree.options.level.map_or(most, Effort::from));
+    if tree.options.level.is_some() || fastest.as_ref().is_ok_and(|it| fits(it) && is_cached(it)) {
+        return fastest;
+    }
+    let Ok(smallest) = attempt(least) else { return fastest };
+    let (must_fit, least_fetching) = (fits(&smallest), smallest.clocks.fetching);
+    let smaller = between.into_iter().filter_map(|it| attempt(it).ok()).chain([smallest]);
+    let mut others = smaller.filter(|it| fits(it) || !must_fit);
+    let first = match fastest {
+        Ok(fastest) if fits(&fastest) || !must_fit => fastest,
+        _ => others.next().expect("the smallest is among them"),
+    };
+    // Smaller code runs no fewer words than the first, and fetches no fewer than the smallest.
+    if first.clocks.running + least_fetching >= bar(&first) {
+        return Ok(first);
+    }
+    let better = others.filter(|it| it.clocks.total() < bar(&first));
+    Ok(better.min_by(|a, b| a.clocks.total().total_cmp(&b.clocks.total())).unwrap_or(first))
+}
+
+fn generate_with(tree: &Tree, mut effort: Effort) -> Result<Attempt, Error> {
     let traps =
         tree.actions().any(|it| matches!(*it, Action::TrapOn(flags, _) if flags != Flags::NONE));
     let has_handler = tree.actions().any(|it| matches!(it, Action::TrapOn(_, Some(_))));
@@ -88,7 +122,8 @@ fn generate_with(tree: &Tree, mut effort: Effort) -> Result<(Module, Report), Er
     let numbers: Vec<_> = unit.functions.iter().map(assign::assign).collect();
     let module = encode::encode(&unit, &numbers, &layout, tree)?;
     let report = report::report(&unit, &module.program.words);
-    Ok((module, report))
+    let cache_words = tree.options.program_words.unwrap_or(Caches::BOARD.program_words);
+    Ok(Attempt { module, report, clocks: estimate::estimate(&unit, cache_words) })
 }
 
 /// Runs one level of a recursion whose depth the source chooses.

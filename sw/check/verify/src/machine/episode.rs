@@ -1,6 +1,6 @@
 //! Runs paths on both machines, and stops them in every way there is.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rand::{Rng, SeedableRng};
 use troop_bus::Bus;
 use troop_spec::{
@@ -10,7 +10,7 @@ use troop_spec::{
 };
 
 use super::{
-    Coverage,
+    Coverage, caches,
     lockstep::{Lockstep, await_halt},
     path::Path,
     traffic::{self, Moment},
@@ -41,9 +41,14 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn new(config: &StationConfig, rng: SeededRng, limit: usize) -> Result<Self> {
+    pub fn new(
+        config: &StationConfig,
+        has_failed: bool,
+        rng: SeededRng,
+        limit: usize,
+    ) -> Result<Self> {
         let (where_depth, history, coverage) = Default::default();
-        let lockstep = Lockstep::new(config, rng.clone().random())?;
+        let lockstep = Lockstep::new(config, has_failed, rng.clone().random())?;
         Ok(Self { lockstep, rng, where_depth, limit, words_run: 0, history, coverage })
     }
 
@@ -77,6 +82,8 @@ impl Case {
         lockstep.compare_core()?;
         (0..100).try_for_each(|_| traffic::access(lockstep, rng, Moment::Idle))?;
         traffic::fill(lockstep, rng)?;
+        (0..4).try_for_each(|_| traffic::fill_run(lockstep, rng))?;
+        caches::damage_sdram(lockstep, rng)?;
         let worst = pick(rng, &[0, 1, 2, 3]);
         for bits in (1..=worst).flat_map(|bits| vec![bits; 6 / bits as usize]) {
             traffic::damage(lockstep, rng, bits)?;
@@ -113,24 +120,32 @@ impl Case {
             }
             // The hardware alone knows where the halt finds it; the model is then led to that word.
             4 | 5 => {
+                let longest = if lockstep.sdram.is_some() { pick(rng, &[80, 4000]) } else { 80 };
                 lockstep.hardware.set(CONTROL, start)?;
-                lockstep.hardware.simulator().tick(rng.random_range(0..80));
+                lockstep.hardware.simulator().tick(rng.random_range(0..longest));
                 lockstep.hardware.set(CONTROL, control::HALT.mask())?;
                 await_halt(&mut lockstep.hardware)?;
                 let words = words_since(lockstep.hardware.get(CYCLES_LOW)?).min(budget);
-                lockstep.model.set(BUDGET, words)?;
-                lockstep.model.set(CONTROL, start)?;
-                await_halt(&mut lockstep.model)?;
-                lockstep.model.set(BUDGET, budget - words)?;
+                caches::follow(lockstep, start, words, budget, coverage)?;
                 coverage.extend((words < budget).then_some(HALT));
             }
             _ => {
                 let mut lookahead = lockstep.lookahead()?;
                 lookahead.set(CONTROL, start)?;
                 await_halt(&mut lookahead)?;
-                lockstep.set(CONTROL, start)?;
-                if words_since(lookahead.get(CYCLES_LOW)?) >= LONG_RUN {
-                    traffic::access(lockstep, rng, Moment::Running)?;
+                if lockstep.sdram.is_some() && caches::has_lost_word(&mut lookahead)? {
+                    lockstep.hardware.set(CONTROL, start)?;
+                    await_halt(&mut lockstep.hardware)?;
+                    let words = words_since(lockstep.hardware.get(CYCLES_LOW)?).min(budget);
+                    ensure!(
+                        caches::follow(lockstep, start, words, budget, coverage)?,
+                        "the hardware halts after {words} words, before the model's fault"
+                    );
+                } else {
+                    lockstep.set(CONTROL, start)?;
+                    if words_since(lookahead.get(CYCLES_LOW)?) >= LONG_RUN {
+                        traffic::access(lockstep, rng, Moment::Running)?;
+                    }
                 }
             }
         }

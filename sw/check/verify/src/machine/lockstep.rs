@@ -4,31 +4,42 @@ use anyhow::{Result, ensure};
 use rand::Rng;
 use troop_bus::Bus;
 use troop_spec::{
-    ApeConfig, StationConfig,
+    ApeConfig, SdramConfig, StationConfig,
     isa::{LANES, MadReg, ZReg},
-    map::{self, Register, Window, ape::*},
+    map::{self, Register, Window, ape::*, identity},
 };
 
 use crate::SeededRng;
 
-/// The clocks within which the bus promises to answer.
-const ANSWER: u64 = 32;
+/// The clocks within which the bus promises to answer, without SDRAM and with it.
+const ANSWER: [u64; 2] = [32, 4096];
 /// Far more clocks than any path takes.
-const TIMEOUT_CLOCKS: u64 = 100_000;
+const TIMEOUT_CLOCKS: u64 = 1_000_000;
 
 pub struct Lockstep {
     pub hardware: troop_sim::Wishbone,
     pub model: troop_model::Station,
     pub core: ApeConfig,
+    pub sdram: Option<SdramConfig>,
+    pub has_failed: bool,
 }
 
 impl Lockstep {
-    pub fn new(config: &StationConfig, seed: u64) -> Result<Self> {
-        Ok(Self {
-            hardware: troop_sim::Wishbone::station(config, &troop_sim::Options::default())?,
-            model: troop_model::Station::with(config, crate::stations::settings(seed))?,
-            core: config.ape.expect("a station with a core"),
-        })
+    /// If its SDRAM `has_failed`, the model is as small as the caches.
+    pub fn new(config: &StationConfig, has_failed: bool, seed: u64) -> Result<Self> {
+        let mut hardware = troop_sim::Wishbone::station(config, &troop_sim::Options::default())?;
+        if has_failed {
+            hardware.simulator().sdrams()[0].plant("absent".parse()?)?;
+        }
+        let found = troop_bus::identify(&mut hardware)?;
+        let mut core = config.ape.expect("a station with a core");
+        if let Some(sdram) = config.sdram.filter(|_| has_failed) {
+            core = sdram.caches.on_chip(&core);
+        }
+        let expected = StationConfig { ape: Some(core), ..*config };
+        ensure!(found == expected, "the hardware says that it is {found:?}");
+        let model = troop_model::Station::with(&expected, crate::stations::settings(seed))?;
+        Ok(Self { hardware, model, core, sdram: config.sdram, has_failed })
     }
 
     /// A copy of the halted model, to look ahead on.
@@ -53,7 +64,8 @@ impl Lockstep {
         let start = self.hardware.simulator().clocks();
         access(&mut self.hardware)?;
         let clocks = self.hardware.simulator().clocks() - start;
-        ensure!(clocks <= ANSWER, "{} answers after {clocks} clocks", name(address));
+        let promised = ANSWER[usize::from(self.sdram.is_some())];
+        ensure!(clocks <= promised, "{} answers after {clocks} clocks", name(address));
         Ok(())
     }
 
@@ -69,12 +81,18 @@ impl Lockstep {
         self.model.read(address, &mut expected)?;
         let ([found], [expected]) = (found, expected);
         ensure!(
-            found == expected,
+            found == expected || self.may_differ(address),
             "{} is {found:#010x} in the hardware and {expected:#010x} in the model (node {})",
             name(address),
             self.model.get(NODE)?
         );
         Ok(found)
+    }
+
+    fn may_differ(&self, address: u32) -> bool {
+        let is = |registers: &[Register]| registers.iter().any(|it| it.address == address);
+        let sizes = [identity::NODE_WORDS, identity::PROGRAM_WORDS, identity::DATA_WORDS];
+        self.sdram.is_some() && is(&[STALL_LOW]) || self.has_failed && is(&sizes)
     }
 
     pub fn set(&mut self, register: Register, value: u32) -> Result<()> {

@@ -4,6 +4,7 @@
 //! legal words is laid through program memory, and both machines run it, stopped at random by
 //! budgets and halts and by its own traps and faults. They are compared at every stop.
 
+mod caches;
 mod episode;
 mod lockstep;
 mod mad;
@@ -31,14 +32,24 @@ const SHOWN: usize = 12;
 /// The names of the instructions, faults and tight spots that a case has met.
 type Coverage = BTreeSet<&'static str>;
 
+/// Runs the case of this seed through tiny caches, before SDRAM that has now and then failed.
+pub(crate) fn run_caches(seed: u64) -> Result<Coverage> {
+    compare(&caches::station(seed, PROGRAM_WORDS)?, seed % 7 == 6, seed)
+}
+
 /// Runs the case of this seed, which also chooses the mesh.
 pub(crate) fn run(seed: u64) -> Result<Coverage> {
     let choice = (seed % MESHES.len() as u64) as usize;
     let (mesh, (node_words, data_words)) = (Mesh::new(MESHES[choice])?, MEMORIES[choice]);
     let ape = ApeConfig { mesh, node_words, program_words: PROGRAM_WORDS, data_words };
     let config = StationConfig { ape: Some(ape), memory_words: 24, ..StationConfig::EMPTY };
+    compare(&config, false, seed)
+}
+
+fn compare(config: &StationConfig, has_failed: bool, seed: u64) -> Result<Coverage> {
+    let mesh = config.ape.expect("a station with a core").mesh;
     let play = |limit| -> Result<_> {
-        let mut case = Case::new(&config, seeded(seed), limit)?;
+        let mut case = Case::new(config, has_failed, seeded(seed), limit)?;
         let outcome = (0..EPISODES).try_for_each(|_| case.episode());
         Ok((case, outcome))
     };
@@ -73,7 +84,10 @@ mod tests {
     use super::{readiness::TIGHT, *};
 
     #[rstest]
-    fn the_hardware_is_its_model(#[values(0, 1, 2)] core: u64) {
+    fn the_hardware_is_its_model(
+        #[values(run, run_caches)] run: fn(u64) -> Result<Coverage>,
+        #[values(0, 1, 2)] core: u64,
+    ) {
         let seeds = (core..).step_by(MESHES.len()).take(8);
         let cases = seeds.map(|seed| run(seed).unwrap_or_else(|it| panic!("seed {seed}: {it:#}")));
         let met: Coverage = cases.flatten().collect();

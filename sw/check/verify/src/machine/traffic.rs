@@ -30,7 +30,11 @@ pub fn access(lockstep: &mut Lockstep, rng: &mut SeededRng, moment: Moment) -> R
     let defined =
         !(is(&[FAULT_PC, FAULT_VALUE, FAULT_NODE]) || moment == Moment::Running && is(&changing));
     let leaves_path = address == PC.address || address >= Z_REGISTERS.base;
-    let writable = moment != Moment::Halted || !leaves_path;
+    let writable = match moment {
+        Moment::Running => true,
+        _ if address == FILL_COUNT.address => false,
+        _ => moment == Moment::Idle || !leaves_path,
+    };
 
     if writable && rng.random() {
         let forbidden = match moment {
@@ -87,6 +91,21 @@ pub fn fill(lockstep: &mut Lockstep, rng: &mut SeededRng) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Has the core fill a run of words, which may pass the end of its memory or begin among the registers.
+pub fn fill_run(lockstep: &mut Lockstep, rng: &mut SeededRng) -> Result<()> {
+    let (first, value) = (address(lockstep, rng), real(rng));
+    let most = pick(rng, &[3, 100]);
+    let count = rng.random_range(0..most);
+    lockstep.set(FILL_ADDRESS, first)?;
+    lockstep.set(FILL_VALUE, value)?;
+    lockstep.set(FILL_COUNT, count)?;
+    lockstep.await_halt()?;
+    lockstep.compare_core()?;
+    let mut around = (0..count + 2).map(|word| (first & !3).wrapping_add(4 * word).wrapping_sub(4));
+    around
+        .try_for_each(|at| if at < Z_REGISTERS.base { Ok(()) } else { lockstep.read(at).map(drop) })
 }
 
 /// Writes a word with up to `bits` wrong bits, to one node or to all.

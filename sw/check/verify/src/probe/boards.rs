@@ -2,14 +2,21 @@
 
 use std::{path::PathBuf, time::Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use troop_bus::{
     Bus, identify,
     serial::{BoardStation, Serial},
 };
-use troop_spec::map::{header::STATIONS, identity::identifier};
+use troop_spec::{
+    SdramConfig,
+    map::{
+        header::STATIONS,
+        identity::{MAGIC, identifier},
+    },
+    sdram::Chip,
+};
 
-use super::{Depth, cable, self_test};
+use super::{Depth, cable, sdram, self_test};
 
 type Print = fn(String) -> Result<()>;
 
@@ -38,8 +45,9 @@ pub fn test_boards(paths: &[PathBuf], depth: Depth, print: Print) -> Result<()> 
 
 fn board(name: &str, mut line: Serial, depth: Depth, print: Print) -> Result<Vec<BoardStation>> {
     let row = |name: &str, value: &str| print(format!("  {name:<29}{value}"));
-    let start = Instant::now();
     let config = identify(&mut line)?;
+    let start = Instant::now();
+    line.get(MAGIC)?;
     let milliseconds = start.elapsed().as_secs_f64() * 1e3;
     print(format!("{name}: {}", identifier(&config)))?;
     row("clock", &format!("{} MHz", f64::from(config.clock_hz) / 1e6))?;
@@ -50,6 +58,8 @@ fn board(name: &str, mut line: Serial, depth: Depth, print: Print) -> Result<Vec
         row("program words", &ape.program_words.to_string())?;
         row("data words", &ape.data_words.to_string())?;
     }
+    let survey = |it: SdramConfig| report_sdram(&mut line, it.chip, row);
+    let defects = config.sdram.map_or(Ok(Vec::new()), survey)?;
 
     let mut stations = line.stations()?;
     let several = stations.len() > 1;
@@ -59,5 +69,26 @@ fn board(name: &str, mut line: Serial, depth: Depth, print: Print) -> Result<Vec
         self_test(station, depth, &mut |part| drop(row(&title(part), "ok")))?;
     }
     row("repairs to the line", &stations[0].repairs().to_string())?;
+    ensure!(
+        defects.is_empty(),
+        "the SDRAM has failed, so only what fits on the FPGA can run: {}",
+        defects.join("; ")
+    );
     Ok(stations)
+}
+
+/// Gives what is wrong with it, in words.
+fn report_sdram(
+    line: &mut Serial,
+    chip: Chip,
+    row: impl Fn(&str, &str) -> Result<()>,
+) -> Result<Vec<String>> {
+    row("SDRAM", &format!("{} MB, on {} data lines", chip.bytes() >> 20, chip.data_bits))?;
+    let found = sdram::survey(line, chip)?;
+    if let Ok(sdram::Eye { degrees, width, latency, .. }) = found {
+        let eye = format!("{degrees:.0}°, in an eye of {:.0}°", 360.0 * width);
+        row("SDRAM's phase", &format!("{eye}; a read takes {latency} clocks"))?;
+    }
+    row("SDRAM's test at start-up", if found.is_ok() { "ok" } else { "failed" })?;
+    Ok(found.err().iter().flatten().map(sdram::Defect::to_string).collect())
 }

@@ -12,6 +12,8 @@ pub(super) struct Memory {
     pub name: &'static str,
     pub base: u32,
     pub words: u32,
+    /// The most words that are tried one after another.
+    pub near: u32,
     pub bits: u32,
     /// How many there are, if each node has one.
     pub nodes: Option<u32>,
@@ -45,10 +47,9 @@ impl Memory {
         let powers = iter::successors(Some(1), |word| Some(2 * word));
         let mut sample = Vec::from_iter(iter::once(0).chain(powers.take_while(|&it| it < last)));
         sample.extend((last > 0).then_some(last));
-        match depth {
-            Depth::Sample => sample.into_iter().map(|word| word..word + 1).collect(),
-            Depth::Whole => Vec::from_iter(iter::once(0..self.words)),
-        }
+        let whole = if depth == Depth::Whole { self.near.min(self.words) } else { 1 };
+        let beyond = sample.into_iter().filter(|&word| word >= whole);
+        iter::once(0..whole).chain(beyond.map(|word| word..word + 1)).collect()
     }
 
     pub fn test(

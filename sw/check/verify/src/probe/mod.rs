@@ -4,6 +4,7 @@ mod boards;
 mod cable;
 mod memory;
 mod program;
+pub mod sdram;
 
 use anyhow::{Context, Result};
 use troop_bus::{Bus, identify};
@@ -25,14 +26,15 @@ const FAILED: &str = "the self-test failed";
 pub enum Depth {
     /// Enough words to try every address bit and every data bit.
     Sample,
-    /// Every bit of every word, both ways.
+    /// Every bit of every word on the FPGA, both ways. The SDRAM has tested its own at start-up.
     Whole,
 }
 
 /// Tests all that the station has, and tells `passed` of each part that passes.
 pub fn self_test(bus: &mut impl Bus, depth: Depth, passed: &mut dyn FnMut(&str)) -> Result<()> {
     let config = identify(bus)?;
-    let memory = |name, base, words| Memory { name, base, words, bits: 32, nodes: None };
+    let memory =
+        |name, base, words| Memory { name, base, words, near: words, bits: 32, nodes: None };
     let scratch = bus.get(SCRATCH)?;
     memory("scratch register", SCRATCH.address, 1).test(bus, depth, passed)?;
     bus.set(SCRATCH, scratch)?;
@@ -48,10 +50,12 @@ pub fn self_test(bus: &mut impl Bus, depth: Depth, passed: &mut dyn FnMut(&str))
     }
     let lanes = memory("program memory", PROGRAM.base, ape.program_words * LANES as u32);
     let nodes = memory("node memory", NODE_MEMORY.base, ape.node_words);
+    // Twice a cache's size fills all of it, and sends all of it to SDRAM and back.
+    let near = config.sdram.map_or(ape, |sdram| sdram.caches.on_chip(&ape));
     for memory in [
-        Memory { bits: LANE_BITS as u32, ..lanes },
-        memory("data memory", DATA.base, ape.data_words),
-        Memory { nodes: Some(ape.mesh.nodes()), ..nodes },
+        Memory { bits: LANE_BITS as u32, near: 2 * near.program_words * LANES as u32, ..lanes },
+        Memory { near: 2 * near.data_words, ..memory("data memory", DATA.base, ape.data_words) },
+        Memory { nodes: Some(ape.mesh.nodes()), near: 2 * near.node_words, ..nodes },
     ] {
         memory.test(bus, depth, passed)?;
     }

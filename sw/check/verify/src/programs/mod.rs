@@ -132,10 +132,10 @@ impl Trial {
         let error = attempt(&least).err().unwrap_or(error);
         let Options { mesh, strict, level, program_words, .. } = self.options;
         let mode = if strict { " --strict" } else { "" };
-        let level = level
-            .map_or(format!("--program-words {program_words}"), |it| format!("-O{}", it as u8));
+        let words = program_words.map(|it| format!(" --program-words {it}"));
+        let level = level.map(|it| format!(" -O{}", it as u8)).or(words).unwrap_or_default();
         let linked = if self.is_linked { ", as a module" } else { "" };
-        bail!("{error:#}\nwith --mesh {mesh}{mode} {level}{linked}, in this program:\n{least}")
+        bail!("{error:#}\nwith --mesh {mesh}{mode}{level}{linked}, in this program:\n{least}")
     }
 }
 
@@ -162,7 +162,7 @@ pub fn large_suite(seed: u64) -> Result<()> {
     for strict in [true, false] {
         let level = pick(&mut rng, &[Level::ALL.map(Some), [None; 4]].concat());
         let mut trial = Trial::new(extents, strict, level, Beside::Defaults)?;
-        trial.options.program_words = pick(&mut rng, &[512, 1024, 2048, 4096]);
+        trial.options.program_words = pick(&mut rng, &[Some(512), Some(1024), Some(4096), None]);
         trial.is_linked = pick(&mut rng, &[false, false, false, true]);
         trial.check(&program)?;
     }

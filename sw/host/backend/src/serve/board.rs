@@ -9,7 +9,7 @@ use std::{
 
 use troop_boards::{Led, Plan};
 use troop_hdl::{Pace, emit::Design};
-use troop_sim::{Options, Pads, Pin, Simulator, Wire, Wiring};
+use troop_sim::{Options, Pads, Pin, Sdram, Simulator, Wire, Wiring};
 use troop_spec::line::SILENCE;
 
 use super::{PACE, SLICE, Terminal, uart::Uart};
@@ -84,6 +84,11 @@ impl Board {
         Ok(board)
     }
 
+    /// Its SDRAM, if it has one.
+    pub fn sdram(&mut self) -> Option<&mut Sdram> {
+        self.simulator.sdrams().first_mut()
+    }
+
     /// Presses the reset button and lets it go.
     pub fn press_button(&mut self) {
         for level in [0, 1] {
@@ -122,6 +127,7 @@ impl Board {
     }
 
     pub(super) fn reply(&mut self, terminal: &Terminal) -> io::Result<()> {
+        self.simulator.check().map_err(io::Error::other)?;
         if !self.replies.is_empty() {
             terminal.send(&std::mem::take(&mut self.replies))?;
             self.stirred = Some(Instant::now());

@@ -21,7 +21,7 @@ use std::{
 
 use troop_boards::Plan;
 use troop_hdl::Pace;
-use troop_sim::{Clash, Clocks, Options, Wire, Wiring};
+use troop_sim::{Clash, Clocks, Options, SdramFault, Wire, Wiring};
 
 pub use self::{board::Board, terminal::Terminal};
 use crate::Error;
@@ -37,11 +37,12 @@ const NAP: Duration = Duration::from_millis(200);
 const SPREAD: f64 = 0.005;
 
 /// Serves each of `plans` at its link, until the flag that `stop` gives is set. That is asked for only once
-/// the boards are built, so that a signal can still end a long build.
+/// the boards are built, so that a signal can still end a long build. The last board has the `sdram_faults`.
 pub fn serve(
     plans: &[Plan],
     links: &[PathBuf],
     wiring: &Wiring,
+    sdram_faults: &[SdramFault],
     notify: fn(&str),
     stop: impl FnOnce() -> io::Result<Arc<AtomicBool>>,
 ) -> Result<(), Error> {
@@ -49,6 +50,9 @@ pub fn serve(
     let terminals: Vec<_> = links.iter().map(open).collect::<Result<_, _>>()?;
     let power_up = |plan| Board::new(plan, &Options::notifying(notify));
     let mut boards: Vec<_> = plans.iter().map(power_up).collect::<Result<_, _>>()?;
+    if let Some(sdram) = boards.last_mut().and_then(Board::sdram) {
+        sdram_faults.iter().try_for_each(|&fault| sdram.plant(fault))?;
+    }
 
     let (stop, mut clashes) = (stop()?, 0);
     for ((plan, link), terminal) in plans.iter().zip(links).zip(&terminals) {
@@ -61,7 +65,7 @@ pub fn serve(
         notify(&clash.to_string());
     };
     let mut served = Vec::from_iter(boards.iter_mut().zip(&terminals));
-    run(&mut served, wiring, &stop, clashed).map_err(Error::Terminal)?;
+    run(&mut served, wiring, &stop, clashed).map_err(Error::Serving)?;
     if clashes == 0 { Ok(()) } else { Err(Error::Clashes(clashes)) }
 }
 

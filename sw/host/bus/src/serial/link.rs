@@ -127,7 +127,12 @@ impl Link {
         Ok(frame::answer(&self.received, tag) == Some(0))
     }
 
-    pub fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<(), Failure> {
+    /// `watcher` is told how many of the bursts are done.
+    pub fn transfer(
+        &mut self,
+        bursts: &mut [Burst<'_>],
+        watcher: &mut dyn FnMut(usize),
+    ) -> Result<(), Failure> {
         let done = Place::default().settled(bursts);
         let mut progress = Progress { done, choice: None, flying: VecDeque::new() };
         self.last_heard = Instant::now();
@@ -149,6 +154,7 @@ impl Link {
                 self.rewind(refused, &mut progress, bursts)?;
                 number = expected;
             }
+            watcher(progress.done.burst);
         }
         self.number = Some(number);
         Ok(())

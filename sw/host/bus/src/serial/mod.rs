@@ -101,7 +101,16 @@ fn blame(name: &str, cause: Failure) -> Error {
 
 impl Bus for Serial {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
-        self.link.transfer(bursts).map_err(|cause| blame(&self.name, cause))
+        self.transfer_watched(bursts, &mut |_| {})
+    }
+
+    /// In one piece, since the line would stand idle for a round trip between two.
+    fn transfer_watched(
+        &mut self,
+        bursts: &mut [Burst<'_>],
+        progress: &mut dyn FnMut(usize),
+    ) -> Result<()> {
+        self.link.transfer(bursts, progress).map_err(|cause| blame(&self.name, cause))
     }
 
     fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {

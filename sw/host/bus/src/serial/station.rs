@@ -35,12 +35,20 @@ impl BoardStation {
 
 impl Bus for BoardStation {
     fn transfer(&mut self, bursts: &mut [Burst<'_>]) -> Result<()> {
+        self.transfer_watched(bursts, &mut |_| {})
+    }
+
+    fn transfer_watched(
+        &mut self,
+        bursts: &mut [Burst<'_>],
+        progress: &mut dyn FnMut(usize),
+    ) -> Result<()> {
         let at = |address: &u32| on_board(self.number, *address);
         let moved = bursts.iter_mut().map(|burst| match burst {
             Burst::Read(address, step, words) => Burst::Read(at(address), *step, words),
             Burst::Write(address, step, words) => Burst::Write(at(address), *step, words),
         });
-        self.line.lock().transfer(&mut Vec::from_iter(moved))
+        self.line.lock().transfer_watched(&mut Vec::from_iter(moved), progress)
     }
 
     fn wait(&mut self, address: u32, mask: u32, value: u32, clocks: u64) -> Result<Option<u32>> {

@@ -51,6 +51,7 @@ impl Recipe {
             source.kind() == Kind::Tao,
             "a sweep compiles for each value, and so needs a TAO source"
         );
+        ensure!(!matches!(backend, Backend::VerilatorBoard(_)), troop_backend::Error::OneStation);
         let read = |(name, path): &(String, PathBuf)| {
             Ok((
                 name.clone(),

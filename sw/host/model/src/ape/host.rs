@@ -90,6 +90,8 @@ impl Ape {
             NODE_STATUS => self.node().map_or(0, |node| self.nodes.status(node)),
             FLIP_DATA => self.flip_data,
             FLIP_CHECK => self.flip_check.into(),
+            FILL_ADDRESS => self.fill_address,
+            FILL_VALUE => self.fill_value,
             _ => 0,
         }
     }
@@ -103,7 +105,19 @@ impl Ape {
             NODE => self.chosen_node = value % Mesh::MAX_NODES,
             FLIP_DATA => self.flip_data = value,
             FLIP_CHECK => self.flip_check = value as u8 % (1 << ecc::CHECK_BITS),
+            FILL_ADDRESS => self.fill_address = value & !3,
+            FILL_VALUE => self.fill_value = value,
+            FILL_COUNT => self.fill(value % (1 << FILL_COUNT_BITS)),
             _ => {}
+        }
+    }
+
+    fn fill(&mut self, words: u32) {
+        for _ in 0..words {
+            if let Some(Target::Window(window, index)) = decode(self.fill_address) {
+                self.write_window(window, index, self.fill_value);
+            }
+            self.fill_address = self.fill_address.wrapping_add(4);
         }
     }
 

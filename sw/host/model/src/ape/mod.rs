@@ -41,6 +41,8 @@ pub(crate) struct Ape {
     chosen_node: u32,
     flip_data: u32,
     flip_check: u8,
+    fill_address: u32,
+    fill_value: u32,
 }
 
 impl Ape {
@@ -64,6 +66,8 @@ impl Ape {
             chosen_node: 0,
             flip_data: 0,
             flip_check: 0,
+            fill_address: 0,
+            fill_value: 0,
         })
     }
 

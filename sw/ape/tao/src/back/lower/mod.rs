@@ -23,6 +23,7 @@ use rustc_hash::FxHashMap;
 use troop_object::Service;
 use troop_spec::isa::MadOp;
 
+pub use self::survey::SOME_PASSES;
 use self::{builder::Builder, linear::Linear, places::Pointer, survey::Survey};
 use super::{
     Effort, Error, deep,

@@ -4,10 +4,11 @@
 //! sites it touches (`order`) and what it does to the other variables (`roles`). A real that it sums
 //! holds a *share* on each node, which `shares` follows through the program. Last, `rewrite` adds
 //! what the sweeps need when they run: checks, accurate `sums`, the results that they `gather`, and each
-//! site's random numbers.
+//! site's random numbers. It nests the loops as `interchange` has chosen.
 
 mod additions;
 mod gather;
+mod interchange;
 mod order;
 mod rewrite;
 mod roles;
@@ -21,6 +22,7 @@ use std::collections::BTreeMap;
 use troop_zz::{Error, Result};
 
 use super::kernel::Kernel;
+use crate::Level;
 use crate::tree::*;
 use crate::walk::statements;
 
@@ -40,6 +42,8 @@ struct Plan {
     named: Vec<VariableId>,
     clashes: Vec<order::Clash>,
     draws: bool,
+    /// The axes of its loops, from the outermost.
+    axes: Vec<usize>,
 }
 
 /// The plans, by the sweeps' outermost counters.
@@ -76,6 +80,9 @@ pub fn complete(kernel: &mut Kernel, order: &[SubroutineId]) -> Result<()> {
             let sweep = sweep.clone();
             plans.insert(counter, survey::plan(kernel, &routines, statement, &sweep, &mut budget)?);
         }
+    }
+    if kernel.build.tree.options.level.is_some_and(|it| it < Level::Balanced) {
+        plans.values_mut().for_each(|plan| plan.axes.sort_unstable());
     }
     let needs = shares::follow(kernel, &plans, &mut budget)?;
     rewrite::program(kernel, &plans, &needs, order);

@@ -86,6 +86,7 @@ impl Rewriter<'_> {
             pass = inner.action.bodies_mut().pop().map(take).unwrap_or_default();
             loops.push(inner);
         }
+        let loops = Vec::from_iter(plan.axes.iter().map(|&axis| loops[axis].clone()));
         let (before, start, end) = Default::default();
         let mut additions =
             Additions { at, pass, before, start, end, after: vec![Vec::new(); sweep.loops.len()] };

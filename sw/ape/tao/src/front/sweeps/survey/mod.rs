@@ -15,7 +15,7 @@ use troop_zz::{Error, Result};
 use super::order::{self, Access, Loop};
 use super::roles::{self, Role};
 use super::values::{Cell, Taint, Term, Traits, Value, Values};
-use super::{Budget, Plan};
+use super::{Budget, Plan, interchange};
 use crate::front::kernel::Kernel;
 use crate::front::lattice::Sweep;
 use crate::tree::*;
@@ -73,6 +73,8 @@ pub struct Survey<'k> {
     pub accesses: Vec<Access>,
     field_stores: u32,
     draws: bool,
+    /// Whether the host or another module sees each pass.
+    pub is_seen: bool,
     fault: Option<Error>,
 }
 
@@ -118,6 +120,7 @@ pub fn plan(
         survey.body(pass)?;
 
         let mut finals = std::mem::take(&mut survey.frames[0].changes);
+        let axes = interchange::axes(&survey, &finals);
         finals.retain(|cell, _| {
             cell.variable().is_some_and(|it| survey.tree()[it].element.on_nodes())
         });
@@ -152,6 +155,7 @@ pub fn plan(
             named,
             clashes,
             draws: survey.draws,
+            axes,
         });
     }
 }
@@ -188,6 +192,7 @@ impl<'k> Survey<'k> {
             accesses,
             field_stores: 0,
             draws: false,
+            is_seen: false,
             fault: None,
         }
     }
@@ -252,6 +257,14 @@ impl<'k> Survey<'k> {
     fn statement(&mut self, statement: &'k Statement) -> Result<()> {
         let Statement { action, at } = statement;
         self.begin(*at)?;
+        self.is_seen |= matches!(
+            action,
+            Action::Write(_)
+                | Action::File { .. }
+                | Action::Pause
+                | Action::Timer(_)
+                | Action::TrapOn(..)
+        );
         match action {
             Action::SetInt(to, value) => {
                 let (value, to) = (self.evaluate(Node::Int(*value)), self.pointer(to));
@@ -383,6 +396,7 @@ impl<'k> Survey<'k> {
             self.store(&local.into(), words, zero);
         }
         self.draws |= callee.external;
+        self.is_seen |= callee.external;
         self.calls += 1;
         self.body(&callee.body)?;
         self.calls -= 1;

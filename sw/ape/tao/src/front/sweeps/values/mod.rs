@@ -130,6 +130,11 @@ impl<'k> Values<'k> {
         values.iter().fold(Traits::default(), |all, &it| all.with(self.traits(it)))
     }
 
+    /// Whether any value comes from `local`.
+    pub fn names_mesh(&self) -> bool {
+        self.entries.iter().any(|(_, traits, _)| traits.is_local)
+    }
+
     pub fn enter(&mut self, term: Term, traits: Traits) -> Value {
         *self.numbers.entry(term).or_insert_with_key(|term| {
             self.entries.push((term.clone(), traits, 1));
