@@ -61,17 +61,25 @@ fn place(line: Line) -> u32 {
 }
 
 impl SdramFault {
-    /// Whether `chip` has what it names. Data lines go with data lines only.
-    pub(super) fn suits(self, chip: Chip) -> bool {
+    /// Checks that `chip` has what it names. Data lines go with data lines only.
+    pub fn check(self, chip: Chip) -> Result<(), Error> {
         let has = |line| chip.lines().any(|it| it == line);
-        match self {
+        let suits = match self {
             Self::Absent => true,
             Self::Stuck(line, _) => has(line),
             Self::Swap(a, b) | Self::Short(a, b) => {
                 has(a) && has(b) && matches!(a, Line::Data(_)) == matches!(b, Line::Data(_))
             }
             Self::Cell(address, bit) => address < chip.beats() && bit < chip.data_bits,
-        }
+        };
+        let Chip { data_bits, row_bits, .. } = chip;
+        suits.then_some(()).ok_or_else(|| {
+            Error::Design(format!(
+                "this SDRAM cannot have the fault: it has {data_bits} data lines, which touch only \
+                 each other, {row_bits} address lines and {} beats",
+                chip.beats()
+            ))
+        })
     }
 
     fn spoil(self, levels: u64) -> u64 {

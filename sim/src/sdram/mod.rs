@@ -14,7 +14,7 @@ pub use self::{
     faults::SdramFault,
     rules::Violation,
 };
-use crate::{Error, Result, library::Instance};
+use crate::{Result, library::Instance};
 
 /// The data sheets' worst, in nanoseconds: tIS and tIH, about an edge that takes a command; tAC and
 /// tOH, from one edge to its beat and from the next to that beat's end.
@@ -111,9 +111,7 @@ impl Sdram {
 
     /// Plants a fault, at any time. The design is no longer blamed for the rules that it breaks.
     pub fn plant(&mut self, fault: SdramFault) -> Result<()> {
-        if !fault.suits(self.shape) {
-            return Err(Error::Design(format!("this SDRAM cannot have the fault {fault:?}")));
-        }
+        fault.check(self.shape)?;
         self.faults.push(fault);
         Ok(())
     }

@@ -96,9 +96,10 @@ fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
             ))
             .into());
         }
-        if link + 1 == links && !args.sdram_faults.is_empty() && plan.config.station.sdram.is_none()
-        {
-            return Err(Usage("--sdram-fault needs a design with SDRAM".into()).into());
+        for fault in args.sdram_faults.iter().filter(|_| link + 1 == links) {
+            let missing = || Usage("--sdram-fault needs a design with SDRAM".into());
+            let chip = plan.config.station.sdram.ok_or_else(missing)?.chip;
+            fault.check(chip).map_err(|why| Usage(why.to_string()))?;
         }
         Ok(plan)
     };

@@ -9,18 +9,18 @@ fn words(source: &str, options: &Options) -> usize {
     troop_tao::compile(source, "".as_ref(), options).unwrap().program.words.len()
 }
 
-/// A loop around twelve others, each of so many passes.
-fn phases(passes: u32) -> String {
+/// A loop around twelve others, each of so many passes through arrays of so many matrices.
+fn phases(passes: u32, length: u32) -> String {
     let product = |to, from| format!("do i = 0, {passes} - 1; {to}[i] = {from}[i] * b[i]; enddo\n");
     let phases = [product("c", "a"), product("a", "c")].concat().repeat(6);
-    let arrays = format!("su3 a[{passes}], b[{passes}], c[{passes}]; integer i, j");
+    let arrays = format!("su3 a[{length}], b[{length}], c[{length}]; integer i, j");
     format!("/include <qcd>\n{arrays}\ndo j = 1, 1000\n{phases}enddo")
 }
 
 #[test]
 fn code_is_given_up_only_where_fetching_it_would_cost_more_than_it_saves() {
     let (usual, fast) = (on("1x1x1"), on("1x1x1").at(Level::Fast));
-    let [short, long] = [phases(6), phases(600)];
+    let [short, long] = [phases(6, 600), phases(600, 600)];
     assert!(words(&short, &fast) > 1024 && words(&long, &fast) > 1024);
     assert!(words(&short, &usual) <= 1024, "{}", words(&short, &usual));
     assert_eq!(words(&long, &usual), words(&long, &fast));
@@ -28,6 +28,22 @@ fn code_is_given_up_only_where_fetching_it_would_cost_more_than_it_saves() {
     let mut whole = usual;
     whole.program_words = Some(1024);
     assert!(words(&long, &whole) <= 1024);
+}
+
+#[test]
+fn a_program_that_can_fit_the_chip_has_the_code_of_a_board_without_sdram() {
+    let (usual, mut small) = (on("1x1x1"), on("1x1x1"));
+    small.program_words = Some(1024);
+    let heat = troop_tao::example("heat".as_ref()).unwrap();
+    // Its two fields take 2n³ words, of the 1,536 on the chip.
+    for (n, is_on_chip) in [(8, true), (10, false)] {
+        let [usual, small] = [&usual, &small].map(|options| {
+            let mut options = options.clone();
+            options.constants = vec![("n".into(), n.to_string())];
+            troop_tao::compile(heat, "".as_ref(), &options).unwrap().program.words
+        });
+        assert_eq!([usual == small, usual.len() <= 1024], [is_on_chip; 2], "{n}");
+    }
 }
 
 /// How many sites a sweep has done when it first comes to t = 1.

@@ -131,10 +131,9 @@ fn ising_is_within_three_standard_errors_of_a_heat_bath(#[case] sweeps: usize) {
 #[case("plaquette", "2x2x4")]
 #[case("ising", "2x2x2")]
 #[case("flow", "2x2x2")]
-fn an_example_can_fit_a_board_without_its_sdram(#[case] name: &str, #[case] mesh: &str) {
-    let (source, mut options) = (troop_tao::example(name.as_ref()).unwrap(), crate::on(mesh));
-    options.program_words = Some(1024);
-    let program = troop_tao::compile(source, name.as_ref(), &options).unwrap().program;
+fn an_example_fits_a_board(#[case] name: &str, #[case] mesh: &str) {
+    let run = Run::example(name, mesh, "", 0);
+    let program = run.0.program();
     let needs = (program.words.len(), program.sizes.node_words);
     assert!(needs.0 <= 1024 && needs.1 <= 1536, "{needs:?}");
 }

@@ -18,9 +18,6 @@ use troop_object::{Module, Program};
 use troop_spec::Mesh;
 pub use troop_zz::{Diagnostic, read_source};
 
-/// The program memory of a board with SDRAM. Every back end is given the code for such a board.
-pub const PROGRAM_WORDS: u32 = 1 << 15;
-
 /// What a program is compiled for, and how.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -39,6 +39,20 @@ fn data_beyond_the_cache_costs_stalls_and_changes_nothing_else() {
 }
 
 #[test]
+fn a_handler_sees_no_statement_after_the_fault_though_the_nodes_wait_for_sdram() {
+    let user = User::new();
+    let source = "real a[4000]; integer i
+        subroutine report; write i; stop; end
+        do i = 0, 3999; a[i] = 1; enddo
+        a[700] = 3e38
+        trap on overflow call report
+        do i = 0, 999; a[i] = a[i] * 2; enddo";
+    user.save("p.tao", source);
+    assert_eq!(user.troop("run p.tao --on model").ok(), "700\n");
+    assert!(beside_the_model(&user, I9, "p.tao", "a") > 0);
+}
+
+#[test]
 fn a_program_too_large_for_sdram_is_refused_with_both_sizes() {
     let user = User::new();
     user.save("p.tao", "real a[200000]");

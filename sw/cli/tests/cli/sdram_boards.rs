@@ -5,7 +5,8 @@ use crate::user::User;
 const BOARD: &str = "--board colorlight-i9 --mesh 1x1x1";
 /// It needs 2,033 words a node, and the cache has 1,536.
 const LARGE: &str = "run heat --set n=10 --set steps=1";
-const SMALL: &str = "run heat --set n=4 --set steps=3";
+/// Its fastest code would not fit on the chip.
+const SMALL: &str = "run heat --set n=8 --set steps=3";
 
 fn gives_the_models_result(user: &User, run: &str) {
     let expected = user.troop(&format!("{run} --on model --mesh 1x1x1")).ok();

@@ -42,8 +42,8 @@ pub struct Job {
 }
 
 impl Job {
-    /// A board says what to compile for; a simulator will be built for what has been compiled. A source
-    /// that is a checkpoint is [taken up](Self::resume).
+    /// A board gives the mesh, and has smaller code compiled if the usual is too large for it. A simulator
+    /// will be built for what has been compiled. A source that is a checkpoint is [taken up](Self::resume).
     pub fn new(source: &Source, backend: &Backend, request: Request) -> Result<Self> {
         if source.is_checkpoint() {
             return Self::resume(source, &source.path, backend, request);
@@ -51,6 +51,7 @@ impl Job {
         let mut board =
             (!backend.is_simulated()).then(|| station(backend, &request)).transpose()?;
         let mut source = source.clone();
+        let mut room = u32::MAX;
         if let Some(board) = &mut board {
             let core = troop_bus::identify(board)?.ape.ok_or(Error::NoMesh)?;
             let (mesh, wanted) = (core.mesh, *source.mesh.get_or_insert(core.mesh));
@@ -58,11 +59,14 @@ impl Job {
                 wanted == mesh,
                 "the board's mesh is {mesh}, not {wanted}; leave --mesh out, or synthesise the board with it"
             );
-            if source.kind() == Kind::Tao && core.program_words < troop_tao::PROGRAM_WORDS {
-                source.program_words.get_or_insert(core.program_words);
-            }
+            room = core.program_words;
         }
-        let built = source.program()?;
+        let mut built = source.program()?;
+        let is_free = source.kind() == Kind::Tao && source.program_words.is_none();
+        if is_free && built.program.words.len() > room as usize {
+            source.program_words = Some(room);
+            built = source.program()?;
+        }
         source.text.clone_from(&built.text);
         Ok(Self { board, ..Self::of(built, source, backend, request)? })
     }

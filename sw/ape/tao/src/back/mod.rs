@@ -2,6 +2,7 @@
 
 mod allocate;
 mod assign;
+mod choice;
 mod coalesce;
 mod dead;
 mod effort;
@@ -26,24 +27,14 @@ mod spill;
 use troop_object::Module;
 use troop_spec::{Caches, isa::Flags};
 
+use self::{effort::Effort, estimate::Estimate};
 pub use self::{
     effort::Level,
     error::Error,
     listing::listing,
     report::{Bound, LoopReport, Report},
 };
-use self::{
-    effort::{Effort, LADDER},
-    estimate::Estimate,
-};
-use crate::{
-    PROGRAM_WORDS,
-    tree::{Action, Tree},
-};
-
-/// Smaller code is taken if it needs less than this share of the clocks on a board. It has to gain clearly,
-/// since the estimate is rough and a simulation has no cache to gain from.
-const CLEAR_GAIN: f64 = 0.75;
+use crate::tree::{Action, Tree};
 
 /// How far the exception flags have to be those of the source.
 #[derive(Clone, Copy, Debug)]
@@ -61,37 +52,14 @@ struct Attempt {
     clocks: Estimate,
 }
 
-/// Without a level, gives the code that is fastest behind a board's cache, among that which fits the
-/// program memory if any does.
+/// Compiles a program at its level, or else at the effort that [`choice`] finds best.
 pub fn generate(tree: &Tree) -> Result<(Module, Report), Error> {
-    choose(tree).map(|it| (it.module, it.report))
-}
-
-fn choose(tree: &Tree) -> Result<Attempt, Error> {
     let attempt = |effort| generate_with(tree, effort);
-    let room = tree.options.program_words.unwrap_or(PROGRAM_WORDS) as usize;
-    let fits = |it: &Attempt| it.module.program.words.len() <= room;
-    let bar = |it: &Attempt| CLEAR_GAIN * it.clocks.total();
-    let is_cached = |it: &Attempt| it.clocks.running >= bar(it);
-    let [most, between @ .., least] = LADDER;
-    let fastest = attempt(tree.options.level.map_or(most, Effort::from));
-    if tree.options.level.is_some() || fastest.as_ref().is_ok_and(|it| fits(it) && is_cached(it)) {
-        return fastest;
-    }
-    let Ok(smallest) = attempt(least) else { return fastest };
-    let (must_fit, least_fetching) = (fits(&smallest), smallest.clocks.fetching);
-    let smaller = between.into_iter().filter_map(|it| attempt(it).ok()).chain([smallest]);
-    let mut others = smaller.filter(|it| fits(it) || !must_fit);
-    let first = match fastest {
-        Ok(fastest) if fits(&fastest) || !must_fit => fastest,
-        _ => others.next().expect("the smallest is among them"),
+    let chosen = match tree.options.level {
+        Some(level) => attempt(level.into()),
+        None => choice::choose(attempt, tree.options.program_words),
     };
-    // Smaller code runs no fewer words than the first, and fetches no fewer than the smallest.
-    if first.clocks.running + least_fetching >= bar(&first) {
-        return Ok(first);
-    }
-    let better = others.filter(|it| it.clocks.total() < bar(&first));
-    Ok(better.min_by(|a, b| a.clocks.total().total_cmp(&b.clocks.total())).unwrap_or(first))
+    chosen.map(|it| (it.module, it.report))
 }
 
 fn generate_with(tree: &Tree, mut effort: Effort) -> Result<Attempt, Error> {

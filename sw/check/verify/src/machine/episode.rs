@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use troop_bus::Bus;
 use troop_spec::{
     StationConfig,
-    isa::{LANES, Word, timing::CLOCKS_PER_WORD},
+    isa::{LANES, Operand, Word, ZInstruction, ZOp, ZReg, timing::CLOCKS_PER_WORD},
     map::ape::*,
 };
 
@@ -22,8 +22,9 @@ const STEP: &str = "a start and a halt together";
 const REFUSAL: &str = "a refused access";
 const CORRECTION: &str = "a corrected word";
 const DELAY_SLOT: &str = "a stop in a delay slot";
+const BREAKPOINT: &str = "a breakpoint";
 #[cfg(test)]
-pub const EVENTS: [&str; 5] = [HALT, STEP, REFUSAL, CORRECTION, DELAY_SLOT];
+pub const EVENTS: [&str; 6] = [HALT, STEP, REFUSAL, CORRECTION, DELAY_SLOT, BREAKPOINT];
 
 /// A core that will run this many words is still running after two accesses, however slow.
 const LONG_RUN: u32 = 40;
@@ -59,11 +60,7 @@ impl Case {
         self.prepare()?;
         let Self { lockstep, rng, where_depth, coverage, .. } = self;
         let path = Path::lay(lockstep, SeededRng::from_rng(rng), where_depth, coverage)?;
-        for &(pc, word) in &path {
-            for (lane, bits) in (pc * LANES as u32..).zip(word.encode()?) {
-                lockstep.write(PROGRAM.at(lane), bits)?;
-            }
-        }
+        path.iter().try_for_each(|&(pc, word)| write_word(lockstep, pc, word))?;
         self.history.extend(path);
 
         let restlessness = pick(&mut self.rng, &[0.0, 0.3, 0.9]);
@@ -71,7 +68,11 @@ impl Case {
         while self.words_run < self.history.len().min(self.limit) {
             self.lockstep.set(TRAP_FLAGS, trap_flags)?;
             let restless = self.rng.random_bool(restlessness);
-            self.stretch(restless)?;
+            if restless && self.rng.random_bool(0.2) {
+                self.stretch_to_breakpoint()?;
+            } else {
+                self.stretch(restless)?;
+            }
             self.inspect()?;
         }
         self.lockstep.compare_all()
@@ -94,6 +95,26 @@ impl Case {
         } else {
             lockstep.set(PC, rng.random_range(0..lockstep.core.program_words / 2))
         }
+    }
+
+    /// Does as the debugger does: a trap stands in for a word ahead, and is taken back once it has run.
+    fn stretch_to_breakpoint(&mut self) -> Result<()> {
+        let at = self.rng.random_range(self.words_run..self.history.len().min(self.words_run + 60));
+        let branches = |(_, word): &(u32, Word)| word.z.op.is_branch() || word.z.op == ZOp::Jump;
+        if self.history[..at].last().is_some_and(branches) {
+            return Ok(());
+        }
+        let (pc, word) = self.history[at];
+        let z = ZInstruction::new(ZOp::Trap, ZReg::ZERO, ZReg::ZERO, Operand::Immediate(-1));
+        write_word(&mut self.lockstep, pc, Word { z, ..Word::NOP })?;
+        self.stretch(false)?;
+        self.coverage.extend(self.lockstep.compare_core()?.map(Fault::name));
+        if self.words_run > at {
+            self.words_run = at;
+            self.coverage.insert(BREAKPOINT);
+            self.lockstep.set(PC, pc)?;
+        }
+        write_word(&mut self.lockstep, pc, word)
     }
 
     /// Runs from one stop to the next.
@@ -167,4 +188,9 @@ impl Case {
         coverage.extend(events.into_iter().filter_map(|(event, met)| met.then_some(event)));
         (0..rng.random_range(0..4)).try_for_each(|_| traffic::access(lockstep, rng, Moment::Halted))
     }
+}
+
+fn write_word(lockstep: &mut Lockstep, pc: u32, word: Word) -> Result<()> {
+    let mut lanes = (pc * LANES as u32..).zip(word.encode()?);
+    lanes.try_for_each(|(lane, bits)| lockstep.write(PROGRAM.at(lane), bits))
 }
