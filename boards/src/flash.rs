@@ -27,7 +27,7 @@ struct Built {
 /// Loads what a [`Job`](crate::synth::Job) left in `folder`, and tells onto which board. What
 /// openFPGALoader says goes to standard error. `device` picks one of several boards, and a
 /// `permanent` design goes into flash memory.
-pub fn flash(folder: &Path, device: Option<&Path>, permanent: bool) -> Result<&'static Board> {
+pub fn flash(folder: &Path, device: Option<&Path>, permanent: bool) -> Result<Board> {
     let refuse = |why: &str| Error::Design(format!("{} {why}", folder.display()));
     if !folder.join(REPORT_FILE).is_file() {
         return Err(refuse("holds no report.json: name the folder that `troop synth` wrote"));
@@ -43,7 +43,7 @@ pub fn flash(folder: &Path, device: Option<&Path>, permanent: bool) -> Result<&'
     bitstream.metadata().map_err(on(&bitstream))?;
 
     let mut loader = Command::new(LOADER);
-    loader.args(["--board", board.loader]);
+    loader.args(["--board", &board.loader]);
     if let Some(device) = device {
         loader.arg("--device").arg(device);
     }

@@ -4,9 +4,9 @@
 //! simulated or, as a [`synth::Job`], turned into a bitstream that [`flash`] loads.
 
 mod board;
-mod boards;
 mod chip;
 mod error;
+mod fit;
 mod flash;
 mod memories;
 mod pads;
@@ -15,8 +15,7 @@ mod pll;
 pub mod synth;
 mod top;
 
-pub use board::{Board, Led, Profile, SdramWiring};
-pub use boards::BOARDS;
+pub use board::{Board, Kind, Led, Profile, SdramWiring, read_pins};
 pub use chip::{Area, Chip, Family};
 pub use error::{Error, Result};
 pub use flash::flash;

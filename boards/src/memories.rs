@@ -1,52 +1,49 @@
 //! The sizes of a board's APE core, and whether its memories lie in SDRAM.
 
 use troop_spec::{
-    ApeConfig, SdramConfig,
+    ClusterConfig, StationConfig,
     sdram::timing::{MAX_HZ, MIN_HZ},
 };
 
-use crate::{Choices, Error, Profile, Result, synth::is_placed};
+use crate::{Chip, Choices, Profile, Result, fit, synth::is_placed};
 
-/// The profile's core as `choices` change it. It goes without SDRAM that it has no use for or cannot
-/// have, and a size that was not chosen is then that of the cache.
-pub(crate) fn memories(
+/// The profile as `choices` change it. It goes without SDRAM that it has no use for or cannot have, and a
+/// size that was not chosen is then that of the cache.
+pub(crate) fn sized(
     profile: &Profile,
     choices: &Choices,
+    chip: &Chip,
     clock_hz: u32,
-) -> Result<(Option<ApeConfig>, Option<SdramConfig>)> {
-    let &Choices { mesh, node_words, program_words, data_words, .. } = choices;
-    let Some(usual) = profile.cluster.station.ape else {
-        if mesh.is_some() || node_words.or(program_words).or(data_words).is_some() {
-            let name = profile.name;
-            return Err(Error::Choice(format!("the profile `{name}` has no APE core to size")));
-        }
-        return Ok((None, None));
+) -> Result<ClusterConfig> {
+    let usual = profile.cluster.station;
+    let memory_words = choices.station_words.unwrap_or(usual.memory_words);
+    let with = |ape, sdram| ClusterConfig {
+        station: StationConfig { ape, sdram, memory_words, clock_hz, ..usual },
+        ..profile.cluster
     };
-    let chosen = |usual: ApeConfig| ApeConfig {
-        mesh: mesh.unwrap_or(usual.mesh),
-        node_words: node_words.unwrap_or(usual.node_words),
-        program_words: program_words.unwrap_or(usual.program_words),
-        data_words: data_words.unwrap_or(usual.data_words),
+    let Some(usual_core) = usual.ape else {
+        return choices.expect_no_core(profile.name).map(|()| with(None, None));
     };
-    let core = chosen(usual);
-    let Some(sdram) = profile.cluster.station.sdram else { return Ok((Some(core), None)) };
+    let core = fit::resized(usual_core, choices);
+    let Some(sdram) = usual.sdram else { return Ok(with(Some(core), None)) };
 
+    let cached = with(Some(core), Some(sdram));
+    let plain = with(Some(fit::resized(sdram.caches.on_chip(&usual_core), choices)), None);
     let is_possible = (MIN_HZ..=MAX_HZ).contains(&clock_hz)
-        && choices.constraints.as_ref().is_none_or(|pins| is_placed("sdram_clk", pins))
-        // The caches of more nodes would not fit in block RAM.
-        && core.mesh.nodes() <= usual.mesh.nodes();
-    Ok(if is_possible && !choices.no_sdram && sdram.caches.on_chip(&core) != core {
-        (Some(core), Some(sdram))
-    } else {
-        (Some(chosen(sdram.caches.on_chip(&usual))), None)
-    })
+        && choices.constraints.as_ref().is_none_or(|pins| is_placed("sdram_clk", pins));
+    let is_wanted = !choices.no_sdram && sdram.caches.on_chip(&core) != core;
+    let has_room =
+        core.mesh.nodes() <= sdram.chip.data_bits && fit::misfit(&cached, chip).is_none();
+    // A design that fits neither way is refused as the one that was asked for.
+    let is_better = has_room || fit::misfit(&plain, chip).is_some();
+    Ok(if is_possible && is_wanted && is_better { cached } else { plain })
 }
 
 #[cfg(test)]
 mod tests {
     use troop_spec::Mesh;
 
-    use crate::{BOARDS, Board, Choices, Plan, synth::is_placed};
+    use crate::{Board, Choices, Plan, synth::is_placed};
 
     fn plan(choices: &Choices) -> crate::Result<Plan> {
         Plan::new(Board::named("ulx3s-85f").unwrap(), choices)
@@ -73,7 +70,10 @@ mod tests {
             (clock(104.0), (1536, false)),
             (pins("LOCATE COMP \"sdram_clk\" SITE \"F19\";"), (262_144, true)),
             (pins("LOCATE COMP \"uart_tx\" SITE \"L4\";"), (1536, false)),
-            (Choices { mesh: Some(Mesh::of::<17, 1, 1>()), ..usual() }, (1536, false)),
+            (
+                Choices { mesh: Some(Mesh::of::<17, 1, 1>()), node_words: Some(1024), ..usual() },
+                (1024, false),
+            ),
         ] {
             let station = plan(&choices).unwrap().config.station;
             let found = (station.ape.unwrap().node_words, station.sdram.is_some());
@@ -84,9 +84,9 @@ mod tests {
 
     #[test]
     fn each_board_gives_every_pad_of_its_sdram_a_pin_of_its_own() {
-        for board in BOARDS.iter().filter(|board| board.sdram.is_some()) {
+        for board in Board::shipped().filter(|board| board.sdram.is_some()) {
             let choices = Choices { mesh: Some(Mesh::SINGLE), ..Choices::default() };
-            let job = Plan::new(board, &choices).unwrap().job();
+            let job = Plan::new(board.clone(), &choices).unwrap().job();
             let (ports, pins) = (job.design.ports, job.constraints.unwrap());
             assert!(ports.iter().all(|port| is_placed(&port.name, &pins)), "{}", board.name);
             let sites = pins.lines().filter_map(|line| Some(line.split_once(" SITE ")?.1));

@@ -4,28 +4,18 @@ use troop_hdl::{
     Pace, RamStyle,
     emit::{Design, emit},
 };
-use troop_spec::{
-    ClusterConfig, Mesh, StationConfig, ecc,
-    isa::{LANE_BITS, LANES},
-    line,
-};
+use troop_spec::{ClusterConfig, Mesh, line};
 
 use crate::{
-    Area, Board, Error, Family, Profile, Result,
-    memories::memories,
+    Board, Error, Kind, Led, Profile, Result, fit, memories,
     pads::Pads,
     pll::Pll,
-    synth::{Job, Progress, Tools, check_fit},
-    top::Top,
+    synth::{Job, Progress, Tools, is_placed},
+    top::{Fittings, Top},
 };
 
 /// With fewer, the clock's steps would take most of the margin that a receiver has.
 const LEAST_CLOCKS_PER_BIT: u32 = 6;
-
-/// The words that an iCE40's four single-port RAMs hold.
-const SPRAM_WORDS: u32 = 32_768;
-/// The most station memory that a network interface leaves room for in an iCE40's block RAM.
-const SPARE_WORDS: u32 = 512;
 
 /// The name of the top module.
 const TOP: &str = "troop";
@@ -52,10 +42,21 @@ pub struct Choices {
     pub clock_mhz: Option<f64>,
     /// The rate of the serial line.
     pub baud: Option<u32>,
-    /// The pins, as the text of an `.lpf` or `.pcf` file.
+    /// The pins, as the text of an `.lpf`, `.pcf` or `.cst` file.
     pub constraints: Option<String>,
     /// nextpnr's seed.
     pub seed: Option<u32>,
+}
+
+impl Choices {
+    pub(crate) fn expect_no_core(&self, profile: Kind) -> Result<()> {
+        if self.mesh.is_none()
+            && self.node_words.or(self.program_words).or(self.data_words).is_none()
+        {
+            return Ok(());
+        }
+        Err(Error::Choice(format!("the profile `{profile}` has no APE core to size")))
+    }
 }
 
 /// One design for one board.
@@ -63,9 +64,9 @@ pub struct Choices {
 #[non_exhaustive]
 pub struct Plan {
     /// The board.
-    pub board: &'static Board,
+    pub board: Board,
     /// The profile that it started from.
-    pub profile: &'static Profile,
+    pub profile: Profile,
     /// What it holds, with the clock that the PLL really gives.
     pub config: ClusterConfig,
     /// The rate of its serial line.
@@ -76,21 +77,18 @@ pub struct Plan {
 
 impl Plan {
     /// Refuses at once what cannot be built, or clearly cannot fit.
-    pub fn new(board: &'static Board, choices: &Choices) -> Result<Self> {
+    pub fn new(board: Board, choices: &Choices) -> Result<Self> {
         let profile = board.profile(choices.profile.as_deref())?;
         let wish_mhz = choices.clock_mhz.unwrap_or(profile.clock_mhz);
-        let mut pll = Pll::nearest(board.chip.family, board.oscillator_mhz, wish_mhz)?;
-        let usual = profile.cluster.station;
-        let (ape, sdram) = memories(profile, choices, pll.hz())?;
-        pll.has_late_clock = sdram.is_some();
-        let station = StationConfig {
-            ape,
-            sdram,
-            memory_words: choices.station_words.unwrap_or(usual.memory_words),
-            clock_hz: pll.hz(),
-            ..usual
-        };
-        let config = ClusterConfig { station, ..profile.cluster };
+        let mut pll = Pll::nearest(&board.chip, board.oscillator_mhz, wish_mhz)?;
+        let config = memories::sized(&profile, choices, &board.chip, pll.hz())?;
+        pll.has_late_clock = config.station.sdram.is_some();
+        if let Some(why) = fit::misfit(&config, &board.chip) {
+            return Err(Error::Design(format!(
+                "{why}; {}",
+                fit::advice(&board, profile.name, &config)
+            )));
+        }
         config.check().map_err(|cause| Error::Choice(cause.to_string()))?;
 
         let baud = choices.baud.unwrap_or(board.baud);
@@ -102,19 +100,13 @@ impl Plan {
             let least = f64::from(LEAST_CLOCKS_PER_BIT * baud) / 1e6;
             return Err(Error::Choice(format!("{baud} baud needs a clock of {least} MHz or more")));
         }
-        let plan = Self { board, profile, config, baud, pll, choices: choices.clone() };
-        if plan.ram_style() == RamStyle::Huge && station.memory_words > SPRAM_WORDS {
-            let why = format!("the chip has room for {SPRAM_WORDS} words of station memory");
-            return Err(Error::Design(why));
-        }
-        check_fit(&plan.least_area(), &board.chip)?;
-        Ok(plan)
+        Ok(Self { board, profile, config, baud, pll, choices: choices.clone() })
     }
 
     /// The same design at the profile's [cautious clock](Profile::cautious_mhz), if no clock was chosen
     /// and `tools` may place it otherwise than when it met the faster one.
     pub fn cautious(&self, tools: &mut Tools, progress: Progress) -> Result<Option<Self>> {
-        let &Profile { clock_mhz, cautious_mhz, .. } = self.profile;
+        let Profile { clock_mhz, cautious_mhz, .. } = self.profile;
         if self.choices.clock_mhz.is_some()
             || cautious_mhz >= clock_mhz
             || self.is_usual() && tools.are_pinned(self.board.chip.family, progress)?
@@ -122,15 +114,15 @@ impl Plan {
             return Ok(None);
         }
         let slower = Choices { clock_mhz: Some(cautious_mhz), ..self.choices.clone() };
-        Self::new(self.board, &slower).map(Some)
+        Self::new(self.board.clone(), &slower).map(Some)
     }
 
     /// Whether it is its profile as that stands, and so has been placed before.
     fn is_usual(&self) -> bool {
-        let usual = Choices { profile: Some(self.profile.name.into()), ..Choices::default() };
+        let usual = Choices { profile: Some(self.profile.name.to_string()), ..Choices::default() };
         let placed = |it: &Self| (it.config, it.baud, it.seed());
         self.choices.constraints.is_none()
-            && Self::new(self.board, &usual).is_ok_and(|it| placed(&it) == placed(self))
+            && Self::new(self.board.clone(), &usual).is_ok_and(|it| placed(&it) == placed(self))
     }
 
     fn seed(&self) -> u32 {
@@ -143,14 +135,33 @@ impl Plan {
         Pace { bit: hz / f64::from(self.baud), silence: (hz * line::SILENCE.as_secs_f64()) as u32 }
     }
 
-    fn design(&self, style: RamStyle, pace: Pace, top: &str) -> Design {
-        emit(Top::new(self.board, &self.config, style, self.pll, pace), top)
+    /// The pins of what it has.
+    fn pins(&self) -> String {
+        let header = self.board.header_pins.as_ref().filter(|_| self.config.cable);
+        let sdram = self.config.station.sdram.and(self.board.sdram.as_ref()).map(|it| &it.pins);
+        let files = [Some(&self.board.pins), header, sdram].into_iter().flatten();
+        let usual = Vec::from_iter(files.map(|it| it.trim_start_matches('\u{feff}'))).join("\n");
+        self.choices.constraints.clone().unwrap_or(usual)
+    }
+
+    fn design(&self, leds: &[Led], style: RamStyle, pace: Pace, top: &str) -> Design {
+        let pins = self.pins();
+        let high_pins = (0..).take_while(|at| is_placed(&format!("high_{at}"), &pins)).count();
+        let fittings = Fittings { leds, leds_active_low: self.board.leds_active_low, high_pins };
+        emit(Top::new(&fittings, &self.config, style, self.pll, pace), top)
+    }
+
+    /// The number of the LED that shows [`Led::Ready`]. A simulation has one, even if the board has none.
+    pub fn ready_led(&self) -> usize {
+        self.board.leds.iter().take_while(|&&led| led != Led::Ready).count()
     }
 
     /// The board's top with its line at `pace`, and a stand-in for the PLL. Its clock is `oscillator`.
     /// It has no pads, but the signals of [`troop_hdl::Header`] and [`troop_hdl::sdram::Pins`].
     pub fn simulation(&self, pace: Pace) -> Design {
-        let mut design = self.design(RamStyle::Any, pace, TOP);
+        let mut leds = self.board.leds.clone();
+        leds.extend((self.ready_led() == leds.len()).then_some(Led::Ready));
+        let mut design = self.design(&leds, RamStyle::Any, pace, TOP);
         design.verilog += &self.pll_stand_in();
         design
     }
@@ -163,73 +174,32 @@ impl Plan {
     /// The board's top, ready for synthesis.
     pub fn job(&self) -> Job {
         let mesh = self.config.station.ape.map(|ape| format!(" {}", ape.mesh)).unwrap_or_default();
-        let design = |top| self.design(self.ram_style(), self.pace(), top);
         let Self { board, profile, config, .. } = self;
-        let wiring = config.station.sdram.and(board.sdram);
-        let mut usual_pins = board.constraints.to_owned();
-        let design = if config.cable || wiring.is_some() {
-            let mut pads = Pads::around(design("core"));
-            if config.cable {
-                pads.add_header();
-                usual_pins += board.header_constraints;
-            }
-            if let Some(wiring) = wiring {
-                pads.add_sdram(&wiring, self.pll.phases());
-                usual_pins += wiring.constraints;
-            }
-            pads.finish(TOP)
-        } else {
-            design(TOP)
-        };
-        let lacks_sdram = profile.cluster.station.sdram.is_some() && wiring.is_none();
+        let is_huge = fit::uses_spram(&config.station, board.chip.family);
+        let style = if is_huge { RamStyle::Huge } else { RamStyle::Any };
+        let (mut pads, pins) =
+            (Pads::around(self.design(&board.leds, style, self.pace(), "core")), self.pins());
+        if !is_placed("button", &pins) {
+            pads.release_button();
+        }
+        if config.cable {
+            pads.add_header();
+        }
+        if let Some(sdram) = config.station.sdram {
+            pads.add_sdram(sdram.chip, &pins, self.pll.phases());
+        }
+        let lacks_sdram = profile.cluster.station.sdram.is_some() && config.station.sdram.is_none();
         let lack = if lacks_sdram { ", without SDRAM" } else { "" };
         Job {
             title: format!("Profile {}{mesh} of {}{lack}", profile.name, board.name),
-            board: Some(self.board.name),
-            chip: self.board.chip,
-            design,
-            constraints: Some(self.choices.constraints.clone().unwrap_or(usual_pins)),
+            board: Some(board.name.clone()),
+            loader: Some(board.loader.clone()),
+            chip: board.chip.clone(),
+            design: pads.finish(TOP),
+            constraints: Some(pins),
             nodes: self.config.nodes(),
             clock_mhz: f64::from(self.config.station.clock_hz) / 1e6,
             seed: self.seed(),
-        }
-    }
-
-    /// The cells of its station memory.
-    fn ram_style(&self) -> RamStyle {
-        let StationConfig { net, memory_words, .. } = self.config.station;
-        let is_crowded = net.is_some() && memory_words > SPARE_WORDS;
-        if self.board.chip.family == Family::Ice40 && is_crowded {
-            RamStyle::Huge
-        } else {
-            RamStyle::Any
-        }
-    }
-
-    /// Less than the design can come to, so that the hopeless are refused before any tool runs.
-    fn least_area(&self) -> Area {
-        let block = self.board.chip.family.bram_bits();
-        // A small memory may go into tables instead.
-        let blocks = |words: u32, width: usize| match u64::from(words) * width as u64 {
-            bits if bits < block / 2 => 0,
-            bits => bits.div_ceil(block),
-        };
-        let (station, stations) = (self.config.station, u64::from(self.config.stations));
-        let (nodes, read_ports) = (u64::from(station.nodes()), 4);
-        let memory =
-            if self.ram_style() == RamStyle::Any { blocks(station.memory_words, 32) } else { 0 };
-        let core = station.ape.map_or(0, |ape| {
-            let ape = station.sdram.map_or(ape, |sdram| sdram.caches.on_chip(&ape));
-            nodes * (blocks(ape.node_words, 32 + ecc::CHECK_BITS) + read_ports)
-                + blocks(ape.program_words, LANES * LANE_BITS)
-                + blocks(ape.data_words, 32)
-        });
-        let nodes = stations * nodes;
-        Area {
-            bram: stations * (memory + core),
-            dsp: 4 * nodes,
-            lut4: 2000 * nodes,
-            ..Area::default()
         }
     }
 }

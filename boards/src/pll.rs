@@ -1,11 +1,12 @@
 //! Sets a vendor's PLL for a frequency.
 
-use crate::{Error, Family, Result};
+use crate::{Chip, Error, Family, Result};
 
 /// One setting of a PLL.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Pll {
     pub family: Family,
+    device: &'static str,
     oscillator_mhz: f64,
     /// From the oscillator down to the phase detector.
     input: u32,
@@ -30,18 +31,27 @@ struct Cell {
 
 impl Pll {
     /// The fastest setting that is no faster than `wish_mhz`, within the data sheet's limits.
-    pub fn nearest(family: Family, oscillator_mhz: f64, wish_mhz: f64) -> Result<Self> {
+    pub fn nearest(chip: &Chip, oscillator_mhz: f64, wish_mhz: f64) -> Result<Self> {
+        let (family, device) = (chip.family, chip.pll_device);
         let (detector, vco, slowest, outputs): (_, _, _, Vec<u32>) = match family {
             Family::Ecp5 => (10.0..=400.0, 400.0..=800.0, 3.125, (1..=128).collect()),
             Family::Ice40 => (10.0..=133.0, 533.0..=1066.0, 16.0, vec![2, 4, 8, 16, 32, 64]),
+            // What both dies allow.
+            Family::Gowin => {
+                (3.0..=400.0, 500.0..=1200.0, 4.0, vec![2, 4, 8, 16, 32, 48, 64, 80, 96, 112, 128])
+            }
         };
-        let loops = (1..=16).flat_map(|input| (1..=128).map(move |feedback| (input, feedback)));
+        // Gowin's loop runs through the output's divider.
+        let most_feedback = if family == Family::Gowin { 64 } else { 128 };
+        let loops =
+            (1..=16).flat_map(|input| (1..=most_feedback).map(move |feedback| (input, feedback)));
         let settings = loops.flat_map(|(input, feedback)| {
-            let with = move |&output| Self {
+            let with = move |&output: &u32| Self {
                 family,
+                device,
                 oscillator_mhz,
                 input,
-                feedback,
+                feedback: if family == Family::Gowin { feedback * output } else { feedback },
                 output,
                 has_late_clock: false,
             };
@@ -153,6 +163,31 @@ impl Pll {
                     outputs: vec![("PLLOUTGLOBAL", "clock"), ("LOCK", "locked")],
                 }
             }
+            Family::Gowin => Cell {
+                attributes: "",
+                name: "rPLL",
+                parameters: vec![
+                    ("DEVICE", word(self.device)),
+                    ("FCLKIN", format!("\"{}\"", self.oscillator_mhz)),
+                    ("IDIV_SEL", number(self.input - 1)),
+                    ("FBDIV_SEL", number(self.feedback / self.output - 1)),
+                    ("ODIV_SEL", number(self.output)),
+                    ("CLKFB_SEL", word("internal")),
+                ],
+                inputs: vec![
+                    ("CLKIN", "oscillator"),
+                    ("CLKFB", "1'b0"),
+                    ("RESET", "1'b0"),
+                    ("RESET_P", "1'b0"),
+                    ("FBDSEL", "6'd0"),
+                    ("IDSEL", "6'd0"),
+                    ("ODSEL", "6'd0"),
+                    ("PSDA", "4'd0"),
+                    ("DUTYDA", "4'd0"),
+                    ("FDLY", "4'd0"),
+                ],
+                outputs: vec![("CLKOUT", "clock"), ("LOCK", "locked")],
+            },
         }
     }
 
@@ -173,7 +208,10 @@ impl Pll {
         let Cell { name, parameters, inputs, outputs, .. } = self.cell();
         let parameters: Vec<_> =
             parameters.iter().map(|(name, is)| format!("parameter {name} = {is}")).collect();
-        let ports = inputs.iter().map(|(port, _)| format!("input {port}"));
+        let ports = inputs.iter().map(|(port, net)| {
+            let bits = net.split_once('\'').and_then(|it| it.0.parse().ok()).unwrap_or(1);
+            format!("input [{}:0] {port}", bits - 1)
+        });
         let ports = ports.chain(outputs.iter().map(|(port, _)| format!("output {port}")));
         let (parameters, ports) = (parameters.join(", "), Vec::from_iter(ports).join(", "));
         let (oscillator, clock, locked) = (inputs[0].0, outputs[0].0, outputs[1].0);
@@ -197,8 +235,20 @@ mod tests {
             (48.0, 100.0, ["4'd2", "7'd49", "3'd3", "3'd1"]),
             (48.0, 150.0, ["4'd1", "7'd24", "3'd2", "3'd2"]),
         ] {
-            let cell = Pll::nearest(Family::Ice40, from, to).unwrap().cell();
+            let cell = Pll::nearest(&"iCE40UP5K-SG48".parse().unwrap(), from, to).unwrap().cell();
             assert_eq!(Vec::from_iter(cell.parameters[1..].iter().map(|it| &it.1)), expected);
+        }
+    }
+
+    #[test]
+    fn gowin_settings_give_the_clocks_of_the_data_sheets_formula() {
+        let chip = "GW1NR-LV9QN88PC6/I5".parse().unwrap();
+        for mhz in [27.0, 36.0, 54.0, 81.0] {
+            let cell = Pll::nearest(&chip, 27.0, mhz).unwrap().cell();
+            let [input, feedback, output] =
+                [2, 3, 4].map(|at| cell.parameters[at].1.parse::<f64>().unwrap());
+            assert_eq!(27.0 * (feedback + 1.0) / (input + 1.0), mhz);
+            assert!((400.0..=1200.0).contains(&(mhz * output)) && 27.0 / (input + 1.0) >= 3.0);
         }
     }
 
@@ -207,7 +257,7 @@ mod tests {
         // LiteX's ECP5PLL gives CPHASE and FPHASE these values for dividers of 6 and 7.
         for (mhz, output, expected) in [(100.0, 6, ["8", "0"]), (85.72, 7, ["9", "4"])] {
             let pll =
-                Pll { has_late_clock: true, ..Pll::nearest(Family::Ecp5, 25.0, mhz).unwrap() };
+                Pll { has_late_clock: true, ..Pll::nearest(&Chip::largest(), 25.0, mhz).unwrap() };
             let parameters = std::collections::HashMap::<_, _>::from_iter(pll.cell().parameters);
             let found = ["CLKOS2_CPHASE", "CLKOS2_FPHASE"].map(|name| &parameters[name][..]);
             assert_eq!((pll.output, found), (output, expected));
@@ -217,9 +267,9 @@ mod tests {
     #[test]
     fn an_ecp5_clock_is_never_faster_than_asked_and_within_three_percent() {
         for wish in 25..=130 {
-            let (wish, pll) = (f64::from(wish), Pll::nearest(Family::Ecp5, 25.0, wish.into()));
+            let (wish, pll) = (f64::from(wish), Pll::nearest(&Chip::largest(), 25.0, wish.into()));
             assert!((0.97 * wish..=wish + 0.005).contains(&pll.unwrap().mhz()), "{wish}");
         }
-        assert_eq!(Pll::nearest(Family::Ecp5, 25.0, 80.0).unwrap().hz(), 80_000_000);
+        assert_eq!(Pll::nearest(&Chip::largest(), 25.0, 80.0).unwrap().hz(), 80_000_000);
     }
 }

@@ -8,7 +8,7 @@ use troop_hdl::{
 };
 use troop_spec::{ClusterConfig, map::header};
 
-use crate::{Board, Led, pll::Pll};
+use crate::{Led, pll::Pll};
 
 const LED_BITS: usize = Led::Dark as usize + 1;
 
@@ -60,6 +60,13 @@ impl Logic for Synchroniser {
         self.settled.d.next = self.settling.q.val();
         self.inside.next = self.settled.q.val();
     }
+}
+
+/// The pins of a board that only show or hold a level.
+pub(crate) struct Fittings<'a> {
+    pub leds: &'a [Led],
+    pub leds_active_low: bool,
+    pub high_pins: usize,
 }
 
 /// A whole FPGA. Its ports are the names in the board's constraints.
@@ -115,7 +122,7 @@ fn optional<T: Default>(is_there: bool) -> Vec<T> {
 
 impl Top {
     pub fn new(
-        board: &Board,
+        board: &Fittings,
         config: &ClusterConfig,
         style: RamStyle,
         pll: Pll,

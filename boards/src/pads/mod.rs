@@ -5,8 +5,7 @@ mod header;
 mod sdram;
 
 use troop_hdl::emit::{Design, Direction, Port};
-
-use crate::SdramWiring;
+use troop_spec::sdram::Chip;
 
 /// That module, as it is being written.
 pub(crate) struct Pads {
@@ -25,9 +24,15 @@ impl Pads {
         header::add(self);
     }
 
-    /// The same for an SDRAM, whose clock the PLL turns in that many steps.
-    pub fn add_sdram(&mut self, wiring: &SdramWiring, phases: u32) {
-        sdram::add(self, wiring, phases);
+    /// The same for an SDRAM that has these `pins`, and whose clock the PLL turns in that many steps.
+    pub fn add_sdram(&mut self, chip: Chip, pins: &str, phases: u32) {
+        sdram::add(self, chip, pins, phases);
+    }
+
+    /// For a board that has no button.
+    pub fn release_button(&mut self) {
+        self.hide("button");
+        self.line("assign button = 1'b1;");
     }
 
     /// Makes wires of the ports whose names begin so.

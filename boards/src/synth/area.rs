@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::{Area, Chip, Error, Result};
+use crate::Area;
 
 /// What Yosys's `stat -json` writes.
 #[derive(Deserialize)]
@@ -31,35 +31,23 @@ pub(super) fn of(cells: &BTreeMap<String, u64>) -> Area {
     let mut area = Area::default();
     for (kind, count) in cells {
         match kind.as_str() {
-            "LUT4" | "SB_LUT4" => area.lut4 += count,
+            "LUT1" | "LUT2" | "LUT3" | "LUT4" | "ALU" | "SB_LUT4" => area.lut4 += count,
             "CCU2C" => area.lut4 += 2 * count,
             // Four tables hold the bits, and the write port takes the place of two more.
-            "TRELLIS_DPR16X4" => area.lut4 += 6 * count,
-            "MULT18X18D" | "SB_MAC16" => area.dsp += count,
-            "DP16KD" | "PDPW16KD" => area.bram += count,
+            "TRELLIS_DPR16X4" | "RAM16SDP1" | "RAM16SDP2" | "RAM16SDP4" => area.lut4 += 6 * count,
+            "MULT18X18D" | "SB_MAC16" | "MULT9X9" | "MULT18X18" => area.dsp += count,
+            "MULT36X36" => area.dsp += 4 * count,
+            "DP16KD" | "PDPW16KD" | "SP" | "SPX9" | "DPB" | "DPX9B" | "SDPB" | "SDPX9B" => {
+                area.bram += count
+            }
             _ if kind.starts_with("SB_RAM40_4K") => area.bram += count,
-            _ if kind == "TRELLIS_FF" || kind.starts_with("SB_DFF") => area.ff += count,
+            _ if kind == "TRELLIS_FF" || kind.trim_start_matches("SB_").starts_with("DFF") => {
+                area.ff += count
+            }
             _ => {}
         }
     }
     area
-}
-
-/// Refuses a design that needs at least `needed`, if the chip has less.
-pub(crate) fn check_fit(needed: &Area, chip: &Chip) -> Result<()> {
-    let pairs = needed.amounts().into_iter().zip(chip.capacity.amounts());
-    let short: Vec<_> = pairs
-        .filter(|((_, needed), (_, held))| needed > held)
-        .map(|((resource, needed), (_, held))| format!("{needed} {resource} of its {held}"))
-        .collect();
-    if short.is_empty() {
-        return Ok(());
-    }
-    Err(Error::Design(format!(
-        "the design does not fit the {}: it needs at least {}; take a smaller mesh or less memory",
-        chip.name,
-        short.join(" and ")
-    )))
 }
 
 #[cfg(test)]

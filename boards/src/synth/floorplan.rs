@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::Chip;
+use crate::{Chip, Family};
 
 /// What the names of their instances begin with.
 const NODE: &str = "mesh.nodes_";
@@ -36,13 +36,13 @@ impl Floorplan {
             rams: columns.map(|column| (column, row)),
             multipliers: (columns[third], multipliers),
         };
-        if *chip == Chip::ECP5_85F {
+        if (chip.family, chip.capacity.bram) == (Family::Ecp5, 208) {
             // A ring of four is folded, so that no link spans more than two patches.
             let columns = [[4, 13, 22], [31, 40, 49], [96, 105, 114], [69, 78, 87]];
             let rows = [(22, 10, 1), (46, 34, 1), (70, 58, 0), (82, 58, 2)];
             let patches = rows.iter().flat_map(|&row| columns.map(|columns| patch(columns, row)));
             Some(Self { patches: patches.collect(), rest: [(58, 46), (58, 22), (58, 70)] })
-        } else if *chip == Chip::ECP5_45F {
+        } else if (chip.family, chip.capacity.bram) == (Family::Ecp5, 108) {
             // The corners of a cube, in a ring round the middle.
             let columns = [[4, 13, 22], [31, 42, 51], [60, 69, 78]];
             let rows = [(10, 22, 0), (34, 22, 2), (58, 46, 1)];
@@ -115,7 +115,7 @@ mod tests {
     use super::*;
 
     /// The sites that a mesh's cells are given, with `rams` block RAMs a node.
-    fn sites(chip: Chip, nodes: usize, rams: usize) -> Vec<String> {
+    fn sites(chip: &str, nodes: usize, rams: usize) -> Vec<String> {
         let mut cells = serde_json::Map::new();
         let owners = (0..nodes).map(|node| (format!("ape.mesh.nodes_{node}."), rams));
         for (owner, rams) in owners.chain([("zcpu.".into(), 11)]) {
@@ -124,7 +124,7 @@ mod tests {
                 cells.insert(format!("{owner}{at}"), json!({"type": kind, "attributes": {}}));
             }
         }
-        apply(&chip, &mut cells);
+        apply(&chip.parse().unwrap(), &mut cells);
         cells
             .values()
             .filter_map(|cell| cell["attributes"]["BEL"].as_str().map(String::from))
@@ -134,12 +134,12 @@ mod tests {
     #[test]
     fn no_site_is_given_twice_and_what_has_no_room_is_left_to_nextpnr() {
         for (chip, nodes, rams, fixed) in [
-            (Chip::ECP5_85F, 16, 12, 16 * 16 + 11),
-            (Chip::ECP5_85F, 6, 30, 6 * 28 + 11),
-            (Chip::ECP5_45F, 8, 11, 8 * 15 + 11),
-            (Chip::ECP5_45F, 9, 9, 0),
-            (Chip::ECP5_85F, 0, 0, 0),
-            (Chip::ICE40_UP5K, 1, 12, 0),
+            ("LFE5U-85F-6BG381", 16, 12, 16 * 16 + 11),
+            ("LFE5U-85F-6BG381", 6, 30, 6 * 28 + 11),
+            ("LFE5U-45F-6BG381", 8, 11, 8 * 15 + 11),
+            ("LFE5U-45F-6BG381", 9, 9, 0),
+            ("LFE5U-85F-6BG381", 0, 0, 0),
+            ("iCE40UP5K-SG48", 1, 12, 0),
         ] {
             let sites = sites(chip, nodes, rams);
             assert_eq!([sites.len(), HashSet::<_>::from_iter(&sites).len()], [fixed; 2]);

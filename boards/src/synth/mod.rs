@@ -21,13 +21,13 @@ use self::{
     timing::Routed,
     tools::Tool,
 };
-pub(crate) use self::{area::check_fit, pins::is_placed, recipe::file::REPORT as REPORT_FILE};
+pub(crate) use self::{pins::is_placed, recipe::file::REPORT as REPORT_FILE};
 pub use self::{
     report::Report,
     timing::{Arrival, Step},
     tools::Tools,
 };
-use crate::{Area, Chip, Error, Family, Result, error::on};
+use crate::{Area, Chip, Error, Family, Result, error::on, fit};
 
 /// The part of the flow that is under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,10 +53,11 @@ pub type Progress<'a> = &'a mut dyn FnMut(Stage, &str);
 pub struct Job {
     pub(crate) title: String,
     /// None for a block, which gets a harness.
-    pub(crate) board: Option<&'static str>,
+    pub(crate) board: Option<String>,
+    pub(crate) loader: Option<String>,
     pub(crate) chip: Chip,
     pub(crate) design: Design,
-    /// The pins, in the form of the family's `.lpf` or `.pcf`; a block has none.
+    /// The pins, in the form of the family's file; a block has none.
     pub(crate) constraints: Option<String>,
     /// The nodes to report.
     pub(crate) nodes: u32,
@@ -70,6 +71,7 @@ impl Job {
         Self {
             title: format!("Block {}", block.top),
             board: None,
+            loader: None,
             chip,
             design: block,
             constraints: None,
@@ -92,7 +94,9 @@ impl Job {
         let statistics: Statistics = read_json(&output.join(file::CELLS))?;
         let cells = statistics.cells(&self.design.top);
         let least = area::of(&cells);
-        check_fit(&least, &self.chip)?;
+        if let Some(why) = fit::excess(&least, &self.chip) {
+            return Err(Error::Design(format!("{why}; take a smaller mesh or less memory")));
+        }
 
         self.lay_out(output)?;
         let routed = self.place_and_route(&nextpnr, output, progress)?;
@@ -102,20 +106,22 @@ impl Job {
         let timing_met = routed.meets_constraints() && fmax_mhz >= self.clock_mhz;
         if timing_met {
             progress(Stage::Packing, recipe.bitstream);
-            let arguments = [recipe.packing, &[file::ROUTED, recipe.bitstream]].concat();
+            let device = Vec::from_iter(self.chip.packer.iter().map(String::as_str));
+            let arguments = [&device, recipe.packing, &[recipe.bitstream]].concat();
             packer.run(&arguments, output, &mut |_| {})?;
         }
 
         // On the iCE40 a flip-flop of the harness takes up the table beside it.
         let borrowed = match self.chip.family {
             Family::Ice40 => area::of(&statistics.cells(harness::TOP)).ff,
-            Family::Ecp5 => 0,
+            Family::Ecp5 | Family::Gowin => 0,
         };
         let report = Report {
             version: Report::VERSION,
-            board: self.board,
+            board: self.board.clone(),
+            loader: self.loader.clone(),
             design: self.title.clone(),
-            device: self.chip.name,
+            device: self.chip.name.clone(),
             nodes: self.nodes,
             area: Area { lut4: routed.used(recipe.lut_site).saturating_sub(borrowed), ..least },
             capacity: self.chip.capacity,
@@ -178,7 +184,11 @@ impl Job {
         progress: Progress,
     ) -> Result<()> {
         let top = if self.board.is_none() { harness::TOP } else { &self.design.top };
-        write(output, file::SCRIPT, &(Recipe::of(self.chip.family).script(top) + more))?;
+        write(
+            output,
+            file::SCRIPT,
+            &(Recipe::of(self.chip.family).script(&self.chip, top) + more),
+        )?;
         progress(Stage::Synthesis, "");
         yosys.run(&[file::SCRIPT], output, &mut |line| {
             if let Some((_, pass)) = line.split_once(". Executing ") {

@@ -25,10 +25,12 @@ pub(super) struct Recipe {
     pub nextpnr: &'static str,
     /// Its options beyond those that all families take.
     tuning: &'static [&'static str],
-    pub constraints_flag: &'static str,
+    /// What names the file of pins, and that file.
+    pin_arguments: [&'static str; 2],
     pub constraints: &'static str,
     pub routed_flag: &'static str,
     pub packer: &'static str,
+    /// Its arguments before the bitstream.
     pub packing: &'static [&'static str],
     pub bitstream: &'static str,
     /// nextpnr's name for the site of one LUT4.
@@ -44,11 +46,11 @@ const ECP5: Recipe = Recipe {
     nextpnr: "nextpnr-ecp5",
     // Packed as tightly as the placer would like, a mesh cannot be routed.
     tuning: &["--placer-heap-beta", "0.7"],
-    constraints_flag: "--lpf",
+    pin_arguments: ["--lpf", "design.lpf"],
     constraints: "design.lpf",
     routed_flag: "--textcfg",
     packer: "ecppack",
-    packing: &["--compress"],
+    packing: &["--compress", file::ROUTED],
     bitstream: "troop.bit",
     lut_site: "TRELLIS_COMB",
 };
@@ -59,35 +61,52 @@ const ICE40: Recipe = Recipe {
     flip_flops: "SB_DFF*",
     nextpnr: "nextpnr-ice40",
     tuning: &[],
-    constraints_flag: "--pcf",
+    pin_arguments: ["--pcf", "design.pcf"],
     constraints: "design.pcf",
     routed_flag: "--asc",
     packer: "icepack",
-    packing: &[],
+    packing: &[file::ROUTED],
     bitstream: "troop.bin",
     lut_site: "ICESTORM_LC",
 };
 
+const GOWIN: Recipe = Recipe {
+    synthesis: "setattr -set ram_style \"distributed\" *_backlog/m:*\nsynth_gowin -nowidelut",
+    models: "+/gowin/cells_sim.v",
+    flip_flops: "DFF*",
+    nextpnr: "nextpnr-himbaechel-gowin",
+    tuning: &[],
+    pin_arguments: ["--vopt", "cst=design.cst"],
+    constraints: "design.cst",
+    routed_flag: "--write",
+    packer: "gowin_pack",
+    packing: &["--compress", file::ROUTED, "--output"],
+    bitstream: "troop.fs",
+    lut_site: "LUT4",
+};
+
 impl Recipe {
-    pub const ALL: [Self; 2] = [ECP5, ICE40];
+    pub const ALL: [Self; 3] = [ECP5, ICE40, GOWIN];
 
     pub fn of(family: Family) -> &'static Self {
         match family {
             Family::Ecp5 => &ECP5,
             Family::Ice40 => &ICE40,
+            Family::Gowin => &GOWIN,
         }
     }
 
     /// The Yosys script. It synthesises a node once, however many there are. It stops short of the
     /// family's last step, whose `autoname` is slow and names cells after mere neighbours, and names
     /// each flip-flop after its own register instead.
-    pub fn script(&self, top: &str) -> String {
+    pub fn script(&self, chip: &Chip, top: &str) -> String {
         use file::*;
+        let device = chip.yosys;
         let Self { synthesis, flip_flops, .. } = self;
         format!(
             "read_verilog {VERILOG}\n\
              setattr -mod -set keep_hierarchy 1 *_node\n\
-             {synthesis} -top {top} -run :check\n\
+             {synthesis} -top {top} -run :check {device}\n\
              setattr -mod -unset keep_hierarchy *_node\n\
              flatten -noscopeinfo\n\
              opt_clean\n\
@@ -112,12 +131,13 @@ impl Recipe {
     /// nextpnr's arguments. It always finishes, so that a design which fails timing is reported too.
     pub fn placement(&self, chip: &Chip, clock_mhz: f64, seed: u32, has_pins: bool) -> Vec<String> {
         let (clock, seed) = (clock_mhz.to_string(), seed.to_string());
-        let mut arguments = [chip.nextpnr, self.tuning].concat();
+        let mut arguments = Vec::from_iter(chip.nextpnr.iter().map(String::as_str));
+        arguments.extend(self.tuning);
         arguments.extend(["--json", file::NETLIST, self.routed_flag, file::ROUTED]);
         arguments.extend(["--freq", &clock, "--seed", &seed, "--timing-allow-fail"]);
         arguments.extend(["--report", file::TIMING, "--detailed-timing-report"]);
         if has_pins {
-            arguments.extend([self.constraints_flag, self.constraints]);
+            arguments.extend(self.pin_arguments);
         }
         arguments.into_iter().map(String::from).collect()
     }

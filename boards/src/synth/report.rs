@@ -14,11 +14,13 @@ pub struct Report {
     /// The version of this format.
     pub version: u32,
     /// The board; none for a block, whose bitstream is not for loading.
-    pub board: Option<&'static str>,
+    pub board: Option<String>,
+    /// Its name in openFPGALoader.
+    pub loader: Option<String>,
     /// What was built.
     pub design: String,
     /// The FPGA.
-    pub device: &'static str,
+    pub device: String,
     /// The nodes of its mesh; 0 without one.
     pub nodes: u32,
     /// What it takes.

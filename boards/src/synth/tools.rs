@@ -46,7 +46,9 @@ impl Tools {
     /// nextpnr and the packer, which must share a database and so come from one place.
     pub(super) fn back_end(&mut self, recipe: &Recipe, progress: Progress) -> Result<[Tool; 2]> {
         let nextpnr = self.get(recipe.nextpnr, &NEXTPNR, progress)?;
+        // Apicula's packer is Python, and has one name wherever it comes from.
         let file = nextpnr.program.file_name().unwrap_or_default().to_string_lossy();
+        let file = if recipe.packer == "gowin_pack" { recipe.nextpnr } else { &file };
         let program = nextpnr.program.with_file_name(file.replace(recipe.nextpnr, recipe.packer));
         let packer = Tool { name: recipe.packer, program, ..nextpnr.clone() };
         Ok([nextpnr, packer])

@@ -1,4 +1,4 @@
-//! A station's network interface: net-out and net-in, and the two registers that they share.
+//! A station's network interface: net-out with its log, net-in, and the two registers that they share.
 
 use rust_hdl::prelude::*;
 use troop_spec::{
@@ -6,7 +6,9 @@ use troop_spec::{
     net::PORTS,
 };
 
-use super::{Access, LinkEnd, LinkStart, NetIn, NetOut, words::Settings};
+use super::{
+    Access, LinkEnd, LinkStart, NetIn, NetOut, log::Log, net_out::Attempt, words::Settings,
+};
 use crate::{
     parts::{ADDRESS_BITS, Pack, Parameter, constants, layout},
     wishbone::{Decoder, Initiator, Responder, Route},
@@ -46,6 +48,7 @@ pub struct Interface {
     memory_words: Parameter<ADDRESS_BITS>,
     net_out: NetOut,
     net_in: NetIn,
+    log: Log,
     decoder: Decoder,
     events: Pack<Events>,
     word: DFF<Bits<32>>,
@@ -55,9 +58,11 @@ pub struct Interface {
 impl Interface {
     pub fn new(memory_words: u32) -> Self {
         let (queue, mail) = (net::net_out::NO_QUEUE, net::net_in::MAIL);
+        let log = net::log::BLOCK.windows.iter().map(|it| Route::new(it.base, it.words));
         let decoder = Decoder::new(&[
             vec![Route::new(net::net_out::BLOCK.base, 16), Route::new(queue.base, queue.words)],
             vec![Route::new(net::net_in::BLOCK.base, 8), Route::new(mail.base, mail.words)],
+            log.chain([Route::new(net::log::BLOCK.base, 4)]).collect(),
         ]);
         Self { memory_words: Parameter::new(memory_words), decoder, ..Self::default() }
     }
@@ -66,7 +71,7 @@ impl Interface {
 impl Logic for Interface {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, net_out, net_in, word, done);
+        clock!(self, clock, net_out, net_in, log, word, done);
         self.net_out.reset.next = self.reset.val();
         self.net_in.reset.next = self.reset.val();
         Settings::join(&mut self.net_out.settings, &mut self.net_in.settings);
@@ -83,6 +88,8 @@ impl Logic for Interface {
         Responder::link(&mut self.wb, &mut self.decoder.wb);
         Initiator::join(&mut self.decoder.ports[0], &mut self.net_out.wb);
         Initiator::join(&mut self.decoder.ports[1], &mut self.net_in.wb);
+        Initiator::join(&mut self.decoder.ports[2], &mut self.log.wb);
+        Attempt::join(&mut self.net_out.latest, &mut self.log.latest);
 
         self.events.field.ready.next = !self.net_out.busy.val();
         self.events.field.mail.next = self.net_in.mail.val();

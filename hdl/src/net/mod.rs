@@ -12,6 +12,7 @@ mod fifo;
 mod interface;
 mod lfsr;
 mod link;
+mod log;
 mod net_in;
 mod net_out;
 mod receive_register;

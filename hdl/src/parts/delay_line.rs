@@ -2,11 +2,11 @@
 
 use rust_hdl::prelude::*;
 
-use super::{ADDRESS_BITS, Ram};
+use super::{ADDRESS_BITS, Ram, ram::Word};
 
 /// `q` is `d` of `CLOCKS` clocks ago, through a small memory: far cheaper than a chain of registers.
 #[derive(LogicBlock)]
-pub struct DelayLine<T: Synth, const CLOCKS: usize> {
+pub struct DelayLine<T: Word, const CLOCKS: usize> {
     pub clock: Signal<In, Clock>,
     pub d: Signal<In, T>,
     pub q: Signal<Out, T>,
@@ -16,7 +16,7 @@ pub struct DelayLine<T: Synth, const CLOCKS: usize> {
     memory: Ram<T>,
 }
 
-impl<T: Synth, const CLOCKS: usize> Default for DelayLine<T, CLOCKS> {
+impl<T: Word, const CLOCKS: usize> Default for DelayLine<T, CLOCKS> {
     fn default() -> Self {
         const { assert!(2 <= CLOCKS && CLOCKS <= 16) };
         Self {
@@ -31,7 +31,7 @@ impl<T: Synth, const CLOCKS: usize> Default for DelayLine<T, CLOCKS> {
     }
 }
 
-impl<T: Synth, const CLOCKS: usize> Logic for DelayLine<T, CLOCKS> {
+impl<T: Word, const CLOCKS: usize> Logic for DelayLine<T, CLOCKS> {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, tail, head, memory);

@@ -1,5 +1,7 @@
 //! The one memory template.
 
+use std::ops::Not;
+
 use rust_hdl::prelude::*;
 
 /// The width of every memory's address ports. A memory ignores the bits that it does not need.
@@ -15,12 +17,17 @@ pub enum RamStyle {
     Huge,
 }
 
+/// What a memory can hold.
+pub trait Word: Synth + Not<Output = Self> {}
+
+impl<T: Synth + Not<Output = T>> Word for T {}
+
 /// A memory with one read port and one write port, zero at power-up.
 ///
 /// `read_data` follows `read_address` by one clock. Reading a word on the clock that writes it, or a
-/// word past the end, gives no defined value. Its default has `DEPTH` words.
+/// word past the end, gives no defined value; in simulation the first gives noise. Its default has `DEPTH` words.
 #[derive(LogicBlock)]
-pub struct Ram<T: Synth, const DEPTH: usize = 0> {
+pub struct Ram<T: Word, const DEPTH: usize = 0> {
     pub clock: Signal<In, Clock>,
     pub read_address: Signal<In, Bits<ADDRESS_BITS>>,
     pub read_data: Signal<Out, T>,
@@ -33,13 +40,13 @@ pub struct Ram<T: Synth, const DEPTH: usize = 0> {
     _style: RamStyle,
 }
 
-impl<T: Synth, const DEPTH: usize> Default for Ram<T, DEPTH> {
+impl<T: Word, const DEPTH: usize> Default for Ram<T, DEPTH> {
     fn default() -> Self {
         Self::new(DEPTH)
     }
 }
 
-impl<T: Synth, const DEPTH: usize> Ram<T, DEPTH> {
+impl<T: Word, const DEPTH: usize> Ram<T, DEPTH> {
     /// A memory of `depth` words, at least two.
     pub fn new(depth: usize) -> Self {
         Self {
@@ -77,15 +84,19 @@ impl<T: Synth, const DEPTH: usize> Ram<T, DEPTH> {
     }
 }
 
-impl<T: Synth, const DEPTH: usize> Logic for Ram<T, DEPTH> {
+impl<T: Word, const DEPTH: usize> Logic for Ram<T, DEPTH> {
     fn update(&mut self) {
         let span = 1 << self.address_bits();
+        let [read, written] =
+            [self.read_address.val(), self.write_address.val()].map(|it| it.index() % span);
+        let writes = self.clock.pos_edge() && self.write.val();
         if self._transparent || self.clock.pos_edge() {
-            let word = self._words.get(&(self.read_address.val().index() % span));
-            self.read_data.next = word.copied().unwrap_or_default();
+            let word = self._words.get(&read).copied().unwrap_or_default();
+            let collides = writes && read == written && !self._transparent;
+            self.read_data.next = if collides { !word } else { word };
         }
-        if self.clock.pos_edge() && self.write.val() {
-            self._words.insert(self.write_address.val().index() % span, self.write_data.val());
+        if writes {
+            self._words.insert(written, self.write_data.val());
         }
     }
 
@@ -104,23 +115,34 @@ impl<T: Synth, const DEPTH: usize> Logic for Ram<T, DEPTH> {
                 width - 1
             )
         } else {
-            format!("always @(posedge clock) read_data <= words[read_address[{top}:0]];")
+            // Quartus does not define SYNTHESIS, and obeys the comments instead.
+            let pattern = 0x9e37_79b9_7f4a_7c15_u64 >> 64_usize.saturating_sub(width);
+            format!(
+                "\
+always @(posedge clock) begin
+    read_data <= words[read_address[{top}:0]];
+`ifndef SYNTHESIS
+    // synthesis translate_off
+    if (write && write_address[{top}:0] == read_address[{top}:0])
+        read_data <= (words[read_address[{top}:0]] >> 1) ^ (write_data << 1) ^ {width}'h{pattern:x};
+    // synthesis translate_on
+`endif
+end"
+            )
         };
-        let (style, zeroed) = match self._style {
-            RamStyle::Any => ("", depth),
-            RamStyle::Huge => (", ram_style = \"huge\"", 0),
+        let zeros = format!("for (i = 0; i < {depth}; i = i + 1) words[i] = {width}'d0;");
+        let (style, initial) = match self._style {
+            RamStyle::Any => {
+                ("", format!("integer i;\ninitial begin\n    {zeros}\n{presets}end\n\n"))
+            }
+            RamStyle::Huge => (", ram_style = \"huge\"", String::new()),
         };
         Verilog::Custom(format!(
             "\
 (* no_rw_check{style} *)
 reg [{}:0] words [0:{}];
 
-integer i;
-initial begin
-    for (i = 0; i < {zeroed}; i = i + 1) words[i] = {width}'d0;
-{presets}end
-
-always @(posedge clock) if (write) words[write_address[{top}:0]] <= write_data;
+{initial}always @(posedge clock) if (write) words[write_address[{top}:0]] <= write_data;
 {read}",
             width - 1,
             depth - 1,

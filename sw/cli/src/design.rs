@@ -9,7 +9,7 @@ use crate::console::Usage;
 #[derive(clap::Args)]
 #[group(id = "sizes")]
 pub struct Sizes {
-    /// The nodes, such as 2x2x2 [default: the most that meet timing]
+    /// The nodes, such as 2x2x2 [default: the most that fit]
     #[arg(long)]
     mesh: Option<Mesh>,
     /// Words of memory on each node
@@ -45,9 +45,17 @@ impl Sizes {
 }
 
 /// A choice that names nothing is wrong usage; one that does not fit is a failure of the job.
-pub fn plan(board: &str, choices: &Choices) -> Result<Plan> {
-    Board::named(board).and_then(|board| Plan::new(board, choices)).map_err(|error| match error {
+fn blame(error: Error) -> anyhow::Error {
+    match error {
         Error::Choice(why) => Usage(why).into(),
         other => other.into(),
-    })
+    }
+}
+
+pub fn board(name: &str) -> Result<Board> {
+    Board::named(name).map_err(blame)
+}
+
+pub fn plan(name: &str, choices: &Choices) -> Result<Plan> {
+    Plan::new(board(name)?, choices).map_err(blame)
 }

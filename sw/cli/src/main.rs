@@ -2,6 +2,7 @@
 
 mod afapi;
 mod bench;
+mod board;
 mod build;
 mod completions;
 mod console;
@@ -60,6 +61,8 @@ enum Command {
     Regress(regress::Args),
     Doctor(doctor::Args),
     Bench(bench::Args),
+    #[command(subcommand)]
+    Board(board::Command),
     Synth(synth::Args),
     Flash(flash::Args),
     Probe(probe::Args),
@@ -92,6 +95,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Regress(args) => regress::execute(args),
         Command::Doctor(args) => doctor::execute(args),
         Command::Bench(args) => bench::execute(args),
+        Command::Board(command) => board::execute(command),
         Command::Synth(args) => synth::execute(args),
         Command::Flash(args) => flash::execute(args),
         Command::Probe(args) => probe::execute(args),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{ArgMatches, Command, FromArgMatches};
 use troop_backend::serve::serve;
-use troop_boards::{BOARDS, Plan};
+use troop_boards::Plan;
 use troop_sim::{SdramFault, WireFault, Wiring};
 
 use crate::{
@@ -19,8 +19,8 @@ use crate::{
 /// --profile belongs to the --board before it.
 #[derive(clap::Args)]
 struct Plain {
-    /// ulx3s-85f, colorlight-i9 or icebreaker
-    #[arg(long, value_name = "NAME", default_value = BOARDS[0].name)]
+    /// One of `troop board list`, or a board's .toml file
+    #[arg(long, value_name = "NAME", default_value = "ulx3s-85f")]
     board: Vec<String>,
     /// mesh, full, cluster, link or bridge [default: the board's first]
     #[arg(long, value_name = "NAME")]

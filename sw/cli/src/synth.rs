@@ -1,15 +1,14 @@
 //! `troop synth`.
 
 use std::{
-    fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use troop_boards::{
-    Chip,
+    Chip, read_pins,
     synth::{Job, Stage, Tools},
 };
 use troop_hdl::Top;
@@ -20,14 +19,14 @@ use crate::{console, design};
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true))]
 pub struct Args {
-    /// ulx3s-85f, colorlight-i9 or icebreaker
+    /// One of `troop board list`, or a board's .toml file
     #[arg(long, value_name = "NAME", group = "what")]
     board: Option<String>,
     /// A block of `troop emit`, alone on the ECP5-85F
     #[arg(long, group = "what", value_parser = crate::emit::blocks(), ignore_case = true)]
     #[arg(conflicts_with_all = ["profile", "sizes", "baud", "constraints"])]
     block: Option<Top>,
-    /// What to build for the board: mesh, cluster, link or bridge [default: the board's first]
+    /// What to build for the board: mesh, full, cluster, link or bridge [default: the board's first]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
     #[command(flatten)]
@@ -42,7 +41,7 @@ pub struct Args {
     /// 3000000, 1000000 or 115200 [default: the board's]
     #[arg(long)]
     baud: Option<u32>,
-    /// An .lpf or .pcf file to use instead of the board's
+    /// An .lpf, .pcf or .cst file to use instead of the board's
     #[arg(long, value_name = "FILE")]
     constraints: Option<PathBuf>,
     /// The folder for the bitstream, report.json and the tools' logs
@@ -59,9 +58,9 @@ pub fn execute(args: Args) -> Result<()> {
     let Args { clock, seed, baud, .. } = args;
     let job = if let Some(block) = args.block {
         let design = block.emit(&block.config())?;
-        Job::block(design, Chip::ECP5_85F, clock.unwrap_or(100.0), seed.unwrap_or(1))
+        Job::block(design, Chip::largest(), clock.unwrap_or(100.0), seed.unwrap_or(1))
     } else {
-        let constraints = args.constraints.as_deref().map(read).transpose()?;
+        let constraints = args.constraints.as_deref().map(read_pins).transpose()?;
         let mut choices = args.sizes.choices(args.profile);
         (choices.clock_mhz, choices.baud, choices.constraints, choices.seed) =
             (clock, baud, constraints, seed);
@@ -82,11 +81,6 @@ pub fn execute(args: Args) -> Result<()> {
     ensure!(report.timing_met, "timing is not met: try a lower --clock, or another --seed");
     let written = args.output.join(report.bitstream.unwrap_or_default());
     console::println(format_args!("Wrote {}", written.display()))
-}
-
-fn read(path: &Path) -> Result<String> {
-    let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(String::from_utf8_lossy(&text).into())
 }
 
 /// A spinner on a terminal, and elsewhere a line for each stage.

@@ -96,12 +96,18 @@ impl ApeConfig {
 }
 
 impl SdramConfig {
+    /// Checks that a controller and caches of these sizes can be built.
+    pub fn check_shape(&self) -> Result<(), ConfigError> {
+        let why = match self.chip {
+            _ if !self.caches.are_possible() => "no such caches can be built",
+            Chip { data_bits: 16 | 32, row_bits: 11..=13, column_bits: 8..=9 } => return Ok(()),
+            _ => "an SDRAM must have 16 or 32 data bits, 11 to 13 row bits and 8 or 9 column bits",
+        };
+        Err(ConfigError(why.into()))
+    }
+
     fn check(&self, core: &ApeConfig, clock_hz: u32) -> Result<(), ConfigError> {
-        let is_chip =
-            matches!(self.chip, Chip { data_bits: 16 | 32, row_bits: 11..=13, column_bits: 8..=9 });
-        if !is_chip || !self.caches.are_possible() {
-            return Err(ConfigError("no such SDRAM or caches can be built".into()));
-        }
+        self.check_shape()?;
         if clock_hz != 0 && !(timing::MIN_HZ..=timing::MAX_HZ).contains(&clock_hz) {
             let [least, most] = [timing::MIN_HZ, timing::MAX_HZ].map(|hz| hz / 1_000_000);
             return Err(ConfigError(format!("SDRAM needs a clock of {least} to {most} MHz")));

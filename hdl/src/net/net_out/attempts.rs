@@ -72,11 +72,14 @@ bundle! {
 
 bundle! {
     /// The last attempt. `troop wave` finds these in a waveform by their names.
-    struct Attempt {
-        /// For one clock.
+    pub struct Attempt {
+        /// It has just ended; high for one clock. The rest hold until the next does.
         ended: Bit,
+        /// Its status word.
         status: Bits<32>,
+        /// The kind of its frame.
         kind: KindCode,
+        /// The stages that net-out was set for.
         stages: Bits<3>,
     }
 }
@@ -94,6 +97,7 @@ pub struct Attempts {
     pub take: Signal<Out, Bit>,
     pub rewind: Signal<Out, Bit>,
     pub arrivals: Arrivals<Out>,
+    pub latest: Attempt<Out>,
     pub ports: [LinkStart; PORTS],
     marks: Marks,
     is: Outcomes,
@@ -324,6 +328,7 @@ impl Logic for Attempts {
             self.clocks.d.next = 0.into();
             self.ack.d.next = false;
         }
+        Attempt::join(&mut self.attempt.q, &mut self.latest);
         self.progress.phase.next = self.phase.q.val();
         self.progress.attempts.next = self.tried.q.val();
         self.progress.status.next = self.attempt.q.status.val();

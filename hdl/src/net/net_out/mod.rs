@@ -10,6 +10,7 @@ mod status;
 use rust_hdl::prelude::*;
 use troop_spec::net::PORTS;
 
+pub(super) use self::attempts::Attempt;
 use self::{
     attempts::{Attempts, Leg, Progress},
     queue::{Arrivals, Queue},
@@ -35,6 +36,8 @@ pub struct NetOut {
     pub busy: Signal<Out, Bit>,
     /// For net-in.
     pub settings: Settings<Out>,
+    /// The last attempt, for a log.
+    pub latest: Attempt<Out>,
     registers: Registers,
     fifo: Fifo,
     attempts: Attempts,
@@ -53,6 +56,7 @@ impl Logic for NetOut {
         Settings::join(&mut self.registers.settings, &mut self.settings);
         self.attempts.stages.next = self.registers.stages.val();
         self.attempts.retries.next = self.registers.retries.val();
+        Attempt::join(&mut self.attempts.latest, &mut self.latest);
         self.error.next = self.registers.error.val();
         self.busy.next = self.attempts.progress.busy.val();
         for i in 0..2 {

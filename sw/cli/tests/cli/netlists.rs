@@ -7,7 +7,7 @@ use std::{
 
 use troop_backend::serve::{Board, Terminal};
 use troop_boards::{
-    Chip, Choices, Plan,
+    Choices, Plan,
     synth::{Job, Tools},
 };
 use troop_hdl::{
@@ -77,7 +77,7 @@ fn the_icebreakers_netlist_passes_the_probe() {
 #[test]
 #[ignore = "fetches Yosys from PyPI"]
 fn the_multiply_adds_netlist_matches_the_oracle() {
-    let job = Job::block(emit(Fma::default(), "fma"), Chip::ICE40_UP5K, 1.0, 1);
+    let job = Job::block(emit(Fma::default(), "fma"), "iCE40UP5K-SG48".parse().unwrap(), 1.0, 1);
     let gates = netlist(&job, &User::new());
     assert!(gates.verilog.contains("SB_MAC16 #("));
     assert_eq!(check_fma(&gates, cases(1).take(200_000)).unwrap(), 200_000);

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::{
     BLOCKS, ape, header,
-    net::{net_in, net_out},
+    net::{log, net_in, net_out},
     sdram, wapers,
 };
 use crate::{
@@ -40,6 +40,7 @@ fn describe(note: &mut dyn FnMut(&str, &[u32])) {
         wapers::order::ALL,
         net::header::ALL,
         net::report::ALL,
+        log::detail::ALL,
         net::status_fields::ALL,
     ];
     let fields = registers.map(|register| register.fields).chain(words).flatten();

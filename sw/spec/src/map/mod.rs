@@ -109,6 +109,7 @@ pub const BLOCKS: &[Block] = &[
     net::net_out::BLOCK,
     net::fifo::BLOCK,
     net::net_in::BLOCK,
+    net::log::BLOCK,
 ];
 
 /// Declares a block's [`Register`] and [`Window`] constants, and `BLOCK` listing them. A register

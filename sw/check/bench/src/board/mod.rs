@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use troop_backend::{Backend, Request};
-use troop_boards::{BOARDS, Choices, Plan};
+use troop_boards::{Choices, Plan};
 use troop_runtime::{Machine, Stop};
 use troop_spec::{Mesh, cache::Layout};
 use troop_tao::Options;
@@ -68,7 +68,7 @@ pub struct Boards {
 
 #[derive(Debug, Serialize)]
 struct Board {
-    name: &'static str,
+    name: String,
     nodes: u32,
     clock_mhz: f64,
     peak_gflops: f64,
@@ -91,14 +91,14 @@ impl Boards {
     /// Measures them, and gives `notify` a line if a simulator must first be built.
     pub fn measure(notify: fn(&str)) -> Result<Self> {
         let mut boards = Vec::new();
-        for board in BOARDS {
-            let station = Plan::new(board, &Choices::default())?.config.station;
+        for board in troop_boards::Board::shipped() {
+            let station = Plan::new(board.clone(), &Choices::default())?.config.station;
             let Some((core, sdram)) = station.ape.zip(station.sdram) else { continue };
             let (nodes, gigahertz) = (core.mesh.nodes(), f64::from(station.clock_hz) / 1e9);
             let (peak_gflops, row_beats) =
                 (2.0 * f64::from(nodes) * gigahertz, Layout::new(&core, sdram.chip)?.row_beats);
             let row = |kernel: &Kernel| {
-                let (cycles, stall_cycles) = run(kernel, board.name, core.mesh, notify)?;
+                let (cycles, stall_cycles) = run(kernel, &board.name, core.mesh, notify)?;
                 let (sites, clocks) = ((kernel.sites)(nodes), (cycles + stall_cycles) as f64);
                 let gflops = |clocks: f64| f64::from(sites * kernel.flops) * gigahertz / clocks;
                 let beats = f64::from(sites / nodes * kernel.words * row_beats);

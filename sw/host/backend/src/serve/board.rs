@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use troop_boards::{Led, Plan};
+use troop_boards::Plan;
 use troop_hdl::{Pace, emit::Design};
 use troop_sim::{Options, Pads, Pin, Sdram, Simulator, Wire, Wiring};
 use troop_spec::line::SILENCE;
@@ -30,8 +30,8 @@ pub struct Board {
     simulator: Simulator,
     rx: Pin,
     tx: Pin,
-    button: Pin,
-    /// The LED of [`Led::Ready`], and the level that lights it.
+    button: Option<Pin>,
+    /// The LED of [`Led::Ready`](troop_boards::Led::Ready), and the level that lights it.
     ready: (Pin, u64),
     header: Option<Pads>,
     uart: Uart,
@@ -60,13 +60,13 @@ impl Board {
     ) -> troop_sim::Result<Self> {
         let mut simulator = Simulator::new(design, options)?;
         simulator.use_clock("oscillator")?;
-        let led = plan.board.leds.iter().position(|&led| led == Led::Ready).unwrap_or(0);
+        let led = plan.ready_led();
         let margin = SLICE + (20.0 * pace.bit) as u32;
         let mut board = Self {
             clock_hz: plan.config.station.clock_hz,
             rx: simulator.pin("uart_rx")?,
             tx: simulator.pin("uart_tx")?,
-            button: simulator.pin("button")?,
+            button: simulator.pin("button").ok(),
             ready: (simulator.pin(&format!("led_{led}"))?, (!plan.board.leds_active_low).into()),
             header: Pads::of(&simulator, "header_0", "header_0").ok(),
             simulator,
@@ -92,7 +92,7 @@ impl Board {
     /// Presses the reset button and lets it go.
     pub fn press_button(&mut self) {
         for level in [0, 1] {
-            self.simulator.poke(self.button, level);
+            self.button.inspect(|&pin| self.simulator.poke(pin, level));
             self.simulator.tick(SLICE.into());
         }
     }

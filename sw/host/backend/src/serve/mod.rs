@@ -57,7 +57,7 @@ pub fn serve(
     let (stop, mut clashes) = (stop()?, 0);
     for ((plan, link), terminal) in plans.iter().zip(links).zip(&terminals) {
         let device = terminal.publish().map_err(|it| Error::Link(link.clone(), it))?.display();
-        let (board, link) = (plan.board.name, link.display());
+        let (board, link) = (&plan.board.name, link.display());
         notify(&format!("serving a simulated {board} at {link} ({device})"));
     }
     let clashed = |clash: Clash| {

@@ -4,6 +4,7 @@
 //! meet, so none is blocked in a router; planted faults and a busy mailbox do fail attempts.
 
 mod journey;
+mod log;
 mod net_in;
 mod net_out;
 
@@ -97,6 +98,7 @@ impl World {
     }
 
     fn read(&mut self, place: usize, address: u32) -> Result<u32> {
+        let now = self.now + ACCESS_CLOCKS;
         let Some(Member { net_out, net_in, .. }) = self.reach(place, address) else {
             let mut word = [0];
             return self.members[place].station.read(address, &mut word).map(|()| word[0]);
@@ -107,7 +109,7 @@ impl World {
             _ if address == EVENTS.address => {
                 events::READY.put(ready) | events::MAIL.put(mail) | events::EITHER.put(ready | mail)
             }
-            _ => net_out.read(address) | net_in.read(address),
+            _ => net_out.read(address) | net_in.read(address) | net_out.log.read(address, now),
         })
     }
 

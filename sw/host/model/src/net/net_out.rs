@@ -11,7 +11,7 @@ use troop_spec::{
     },
 };
 
-use super::net_in::Frame;
+use super::{log::Log, net_in::Frame};
 
 /// The clocks of an attempt beyond its words and its routers.
 const OVERHEAD: u64 = 23;
@@ -19,6 +19,7 @@ const OVERHEAD: u64 = 23;
 pub struct NetOut {
     pub number: u32,
     pub attempts: u32,
+    pub log: Log,
     config: u32,
     fifo: Vec<u32>,
     spent: bool,
@@ -53,6 +54,7 @@ impl NetOut {
         Self {
             number: STATION_VALUE,
             attempts: 0,
+            log: Log::new(),
             config: CONFIG_VALUE,
             fifo: Vec::new(),
             spent: false,
@@ -267,7 +269,10 @@ impl NetOut {
     /// Gives the station that it has given up on.
     pub fn time_out(&mut self, now: u64) -> u32 {
         if let Some(status) = self.listening() {
-            self.record(status.with(self.stages(), Outcome::Silent).0 | status_fields::FAIL.mask());
+            self.record(
+                status.with(self.stages(), Outcome::Silent).0 | status_fields::FAIL.mask(),
+                now,
+            );
         }
         self.raise(Cause::Timeout);
         self.finish(now);
@@ -279,7 +284,7 @@ impl NetOut {
     }
 
     pub fn succeed(&mut self, status: Status, kind: Kind, words: Vec<u32>, now: u64) {
-        self.record(status.0);
+        self.record(status.0, now);
         self.queue.extend(words);
         self.ack = kind != Kind::Refused;
         self.finish(now);
@@ -289,7 +294,7 @@ impl NetOut {
     }
 
     pub fn fail(&mut self, status: Status, now: u64, rest: u64) {
-        self.record(status.0 | status_fields::FAIL.mask());
+        self.record(status.0 | status_fields::FAIL.mask(), now);
         if self.attempts > config::RETRIES.get(self.config) {
             self.raise(Cause::Unreachable);
             self.finish(now);
@@ -309,8 +314,9 @@ impl NetOut {
         }
     }
 
-    fn record(&mut self, status: u32) {
+    fn record(&mut self, status: u32, now: u64) {
         self.status = Status(status);
+        self.log.add(self.status, self.leg.kind, self.stages(), now);
         self.attempts += 1;
         self.queue.extend(self.with_status.then_some(status));
     }

@@ -1,13 +1,14 @@
 //! A station's network interface.
 
 pub mod fifo;
+pub mod log;
 pub mod net_in;
 pub mod net_out;
 
 use crate::field::fields;
 
 /// The words of address space that it takes, from its first register.
-pub const WORDS: u32 = 0x400;
+pub const WORDS: u32 = 0x1000;
 
 fields! {
     /// The fields of [`EVENTS`].
