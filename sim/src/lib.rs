@@ -33,6 +33,6 @@ pub use recording::{recording, starting_time};
 pub use sdram::{Sdram, SdramChip, SdramFault, SdramInputs, Violation};
 pub use simulator::{Pin, Simulator};
 pub use tools::Tool;
-pub use waveform::has_lost_a_waveform;
+pub use waveform::{has_lost_a_waveform, save_waveform};
 pub use wire::{Clash, Wire, WireFault, Wiring};
 pub use wishbone::Wishbone;

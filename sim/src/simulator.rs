@@ -1,6 +1,6 @@
 //! A design with pins to drive and a clock to turn.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use troop_hdl::emit::{Design, Direction, Port};
 
@@ -20,7 +20,7 @@ pub struct Simulator {
     can_record: bool,
     sdrams: Vec<Sdram>,
     /// After `instance`, which writes to it as it is dropped.
-    waveform: Option<Writer>,
+    waveform: Option<Arc<Writer>>,
 }
 
 impl Simulator {
@@ -141,13 +141,31 @@ impl Simulator {
     /// Begins the simulation's one waveform: FST if `path` ends in `.fst`, and otherwise VCD. It is
     /// complete when the simulator is dropped.
     pub fn record(&mut self, path: &Path) -> Result<()> {
+        self.check_recording()?;
+        self.instance.record(self.waveform.insert(Writer::create(path)?.into()).descriptor(0));
+        Ok(())
+    }
+
+    /// The same for simulators that run side by side, each with the name of its scope and its clock in hertz.
+    /// The one file is complete when the last of them is dropped.
+    pub fn record_together(parts: Vec<(&mut Self, String, u32)>, path: &Path) -> Result<()> {
+        let (simulators, scopes): (Vec<_>, _) =
+            parts.into_iter().map(|(it, scope, hz)| (it, (scope, hz))).unzip();
+        simulators.iter().try_for_each(|it| it.check_recording())?;
+        let writer = Arc::new(Writer::merging(path, scopes)?);
+        for (at, it) in simulators.into_iter().enumerate() {
+            it.instance.record(it.waveform.insert(writer.clone()).descriptor(at));
+        }
+        Ok(())
+    }
+
+    fn check_recording(&self) -> Result<()> {
         if self.waveform.is_some() {
             return Err(Error::Design("this simulator already has a waveform".into()));
         }
         if !self.can_record {
             return Err(Error::Design("this simulator was built without `Options::waves`".into()));
         }
-        self.instance.record(self.waveform.insert(Writer::create(path)?).descriptor());
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use crate::{Chip, Family};
 
 /// What the names of their instances begin with.
 const NODE: &str = "mesh.nodes_";
+const CACHE: &str = ".cache_";
 const STATION: &str = "cluster.stations_";
 
 /// The column and row of a *group*: four block RAMs, or four multipliers, side by side.
@@ -94,9 +95,10 @@ pub(super) fn apply(chip: &Chip, cells: &mut serde_json::Map<String, Value>) {
         free.insert((Some(number), "MULT18X18D"), sites.collect());
     }
 
-    // By name, a node's register file comes before its memory.
+    // By name, a node's register file comes before its memory. The caches' block goes last, lest it push the
+    // Z-CPU's away from the middle.
     let mut cells: Vec<_> = cells.iter_mut().collect();
-    cells.sort_by_key(|(name, _)| *name);
+    cells.sort_by_key(|(name, _)| (name.contains(CACHE), *name));
     for (name, cell) in cells {
         let wanted = (number_of(owner, name), cell["type"].as_str().unwrap_or_default());
         let sites = free.iter_mut().find(|(key, sites)| **key == wanted && !sites.is_empty());

@@ -19,6 +19,7 @@ mod msm;
 mod net;
 mod probe;
 mod progress;
+mod reg;
 mod regress;
 mod regs;
 mod request;
@@ -57,6 +58,8 @@ enum Command {
     Sweep(sweep::Args),
     Zz(zz::Args),
     Emit(emit::Args),
+    #[command(subcommand)]
+    Reg(reg::Command),
     Regs(regs::Args),
     Regress(regress::Args),
     Doctor(doctor::Args),
@@ -91,6 +94,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Sweep(args) => sweep::execute(args),
         Command::Zz(args) => zz::execute(args),
         Command::Emit(args) => emit::execute(args),
+        Command::Reg(command) => reg::execute(command),
         Command::Regs(args) => regs::execute(args),
         Command::Regress(args) => regress::execute(args),
         Command::Doctor(args) => doctor::execute(args),

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{ArgMatches, Command, FromArgMatches};
-use troop_backend::serve::serve;
+use troop_backend::serve::{Bench, serve};
 use troop_boards::Plan;
 use troop_sim::{SdramFault, WireFault, Wiring};
 
 use crate::{
     console::{self, Usage},
-    design, signals, wiring,
+    design, request, signals, targets, wiring,
 };
 
 /// Simulates boards down to their pins, each behind a pseudo-terminal, until it is interrupted
@@ -39,6 +39,9 @@ struct Plain {
     /// board's SDRAM, with lines such as DQ3, A10 and BA1; may be repeated
     #[arg(long = "sdram-fault", value_name = "F")]
     sdram_faults: Vec<SdramFault>,
+    /// Records one waveform of all the boards: FST if the name ends in .fst, else VCD
+    #[arg(long, value_name = "FILE")]
+    vcd: Option<PathBuf>,
 }
 
 /// The options, and for each --profile the number of its --board. Clap's derivation keeps no order.
@@ -108,15 +111,11 @@ fn plans(Args(args, owners): &Args) -> Result<Vec<Plan>> {
 
 pub fn execute(args: Args) -> Result<()> {
     let (plans, Args(args, _)) = (plans(&args)?, args);
+    args.vcd.iter().try_for_each(|path| request::check_waveform(path))?;
+    targets::check(&args.vcd, None)?;
     let mut wiring = Wiring::default();
     wiring.rise_ns = args.wiring.rise.unwrap_or(wiring.rise_ns);
     (wiring.five_wires, wiring.faults) = (args.wiring.five_wires, args.faults);
-    Ok(serve(
-        &plans,
-        &args.pty,
-        &wiring,
-        &args.sdram_faults,
-        |line| console::note(line),
-        signals::stop,
-    )?)
+    let bench = Bench { wiring, sdram_faults: args.sdram_faults, vcd: args.vcd };
+    Ok(serve(&plans, &args.pty, &bench, |line| console::note(line), signals::stop)?)
 }

@@ -19,3 +19,11 @@ pub fn pair<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), &'stati
         Some((name, value)) => Ok((name.into(), value.into())),
     }
 }
+
+/// Parses 32 bits, in decimal or after 0x, 0b or Verilog's 32'h.
+pub fn word(text: &str) -> Result<u32, &'static str> {
+    let text = text.trim().to_lowercase().replace('_', "");
+    let prefixes = [("0x", 16), ("32'h", 16), ("0b", 2), ("32'b", 2), ("", 10)];
+    let parse = |&(prefix, radix)| u32::from_str_radix(text.strip_prefix(prefix)?, radix).ok();
+    prefixes.iter().find_map(parse).ok_or("give 32 bits, in decimal or as 0x…")
+}

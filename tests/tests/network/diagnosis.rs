@@ -111,10 +111,13 @@ fn a_station_that_rejects_its_frames_is_named_only_where_there_is_no_noise() {
 }
 
 #[test]
-fn the_one_cable_between_two_boards_is_not_told_from_a_station() {
-    let words = (0..2).flat_map(|port| [word(0, 1, port, 0).with(0, Silent), word(1, 0, port, 0)]);
+fn a_silent_cable_is_blamed_once_enough_attempts_have_tried_it() {
+    let silent = |from| word(from, 1 - from, 0, 0).with(0, Silent);
+    let pair = |times, back| verdict(Topology::PAIR, [(silent(0), times), (back, 40)].into_iter());
+    assert_eq!(pair(16, word(1, 0, 1, 0)), "link 0.0 is cut: it failed 16 of the 16");
+    assert!(pair(15, word(1, 0, 1, 0)).contains("the evidence does not decide"));
     assert_eq!(
-        verdict(Topology::PAIR, words.map(|word| (word, 20))),
-        "link 0.0 or station 1 is dead: it failed 40 of the 40\nthe evidence does not decide which"
+        pair(20, silent(1)),
+        "link 0.0 is cut: it failed 20 of the 20\nlink 1.0 is cut: it failed 40 of the 40"
     );
 }

@@ -4,6 +4,7 @@ mod diagnosis;
 mod driver;
 mod dump;
 mod frames;
+mod log;
 mod misuse;
 mod rig;
 mod sequences;

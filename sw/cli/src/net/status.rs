@@ -4,26 +4,19 @@ use anyhow::Result;
 use clap::value_parser;
 use troop_spec::net::{MAX_STAGES, Status, Topology, status_fields};
 
-use crate::{console, routers};
+use crate::{console, routers, values::word};
 
 /// Explains one status word
 #[derive(clap::Args)]
 pub struct Args {
     /// In decimal, or after 0x, 0b or Verilog's 32'h
-    #[arg(value_parser = word)]
+    #[arg(value_parser = |text: &str| word(text).map(Status))]
     word: Status,
     /// The stages of the network
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_STAGES)))]
     stages: u32,
     #[command(flatten)]
     routers: routers::Args,
-}
-
-fn word(text: &str) -> Result<Status, &'static str> {
-    let text = text.trim().to_lowercase().replace('_', "");
-    let prefixes = [("0x", 16), ("32'h", 16), ("0b", 2), ("32'b", 2), ("", 10)];
-    let parse = |&(prefix, radix)| u32::from_str_radix(text.strip_prefix(prefix)?, radix).ok();
-    prefixes.iter().find_map(parse).map(Status).ok_or("give 32 bits, in decimal or as 0x…")
 }
 
 pub fn execute(Args { word, stages, routers }: Args) -> Result<()> {

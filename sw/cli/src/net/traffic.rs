@@ -1,14 +1,18 @@
 //! `troop net traffic`.
 
-use std::path::PathBuf;
+use std::{
+    cmp::Reverse,
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use troop_backend::{Backend, NETWORKED};
-use troop_net::{Cluster, Fault, Faults, Part};
-use troop_spec::net::Topology;
+use troop_net::{Cluster, Fault, Faults, Part, wave::Recording};
+use troop_spec::net::{Status, Topology};
 use troop_verify::network::{Curve, Mix, Pattern, Report, Traffic};
 
 use crate::{
@@ -45,7 +49,7 @@ pub struct Args {
     /// Chooses the messages and the noise
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
-    /// Records a waveform, on verilator: FST if the name ends in .fst, else VCD
+    /// Records a waveform, on verilator or from the logs of boards: FST if the name ends in .fst, else VCD
     #[arg(long, value_name = "FILE")]
     vcd: Option<PathBuf>,
     /// Repeats the traffic at rising loads, and draws latency against throughput
@@ -61,20 +65,29 @@ const PATTERNS: &[(&str, Pattern)] =
 const MIXES: &[(&str, Mix)] =
     &[("mixed", Mix::Mixed), ("write", Mix::Writes), ("read", Mix::Reads), ("rop", Mix::Rops)];
 
+/// The most kinds of failed attempt that are listed.
+const LISTED: usize = 20;
+
 fn load(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|load| (0.001..=1.0).contains(load)).ok_or("give 0.001 to 1")
 }
 
 pub fn execute(args: Args) -> Result<()> {
     let Args { backend, stations, messages, pattern, operation, load, faults, seed, .. } = args;
-    let mut request = request::new(&backend, args.vcd)?;
+    let fetched = args.vcd.clone().filter(|_| !backend.is_simulated());
+    fetched.iter().try_for_each(|path| request::check_waveform(path))?;
+    ensure!(
+        fetched.is_none() || args.curve.is_none(),
+        Usage("on boards, give either --vcd or --curve".into())
+    );
+    let mut request = request::new(&backend, args.vcd.clone().filter(|_| fetched.is_none()))?;
     request.config = NETWORKED;
     let is_svg = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
     ensure!(
         args.curve.as_ref().is_none_or(is_svg),
         Usage("the curve is drawn as SVG: give --curve a name that ends in .svg".into())
     );
-    targets::check(request.vcd.iter().chain(&args.curve), None)?;
+    targets::check(args.vcd.iter().chain(&args.curve), None)?;
     let cluster = match &backend {
         Backend::Serial(paths) if faults.is_empty() => troop_backend::cabled(paths, stations)?,
         Backend::Serial(_) => return Err(Usage("--fault needs a simulated network".into()).into()),
@@ -87,20 +100,66 @@ pub fn execute(args: Args) -> Result<()> {
     };
 
     // A waveform is completed as its cluster is dropped.
-    let stop = request.vcd.is_some().then(signals::stop).transpose()?.unwrap_or_default();
+    let stop = args.vcd.is_some().then(signals::stop).transpose()?.unwrap_or_default();
     let traffic = Traffic { messages, pattern, mix: operation, load, faults, seed, stop };
     let sound = match args.curve {
         Some(path) => curve(&*cluster, &traffic, path, args.json)?,
-        None => once(&*cluster, &traffic, args.json)?,
+        None => once(&*cluster, &traffic, fetched.as_deref(), args.json)?,
     };
     ensure!(sound, "not every message has arrived whole and once");
     Ok(())
 }
 
-fn once(cluster: &dyn Cluster, traffic: &Traffic, json: bool) -> Result<bool> {
-    let bar = ProgressBar::new(traffic.messages);
-    let (report, diagnosis) = traffic.examine(cluster, |done| bar.set_position(done))?;
+/// Writes what the boards have logged, to its end.
+fn save(mut recording: Recording, stations: u32, path: &Path) -> Result<()> {
+    let fetched = (0..stations).try_for_each(|station| recording.fetch(station));
+    let dropped: u64 = recording.logs().map(|log| log.dropped).sum();
+    if dropped > 0 {
+        console::note(format_args!("warning: the boards' logs have dropped {dropped} attempts"));
+    }
+    let mut text = Vec::new();
+    recording.write_vcd(&mut text)?;
+    troop_sim::save_waveform(&text, path)?;
+    Ok(fetched?)
+}
+
+/// The failed attempts, the commonest first.
+fn failures(counts: BTreeMap<Status, u64>, topology: Topology) -> String {
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    let row = |&(status, count): &(Status, u64)| {
+        let (from, to) = (status.source(), status.destination());
+        format!(
+            "{count:8}{from:6}{to:5}  {status}  {}\n",
+            status.explain_on(topology.stages(), Some(topology))
+        )
+    };
+    let mut text = String::from("  failed  from   to  status\n");
+    text.extend(counts.iter().take(LISTED).map(row));
+    if counts.len() > LISTED {
+        let rest: u64 = counts[LISTED..].iter().map(|it| it.1).sum();
+        text += &format!("{rest:8}  more, with other status words\n");
+    }
+    text
+}
+
+fn once(cluster: &dyn Cluster, traffic: &Traffic, vcd: Option<&Path>, json: bool) -> Result<bool> {
+    let (bar, mut failed) = (ProgressBar::new(traffic.messages), BTreeMap::new());
+    let mut recording = vcd.map(|_| Recording::start(cluster)).transpose()?;
+    let outcome = traffic.examine(cluster, |done, statuses| {
+        bar.set_position(done);
+        statuses
+            .iter()
+            .filter(|it| it.failed())
+            .for_each(|&it| *failed.entry(it).or_default() += 1);
+        // A failure of the line is met again at the end.
+        if let (Some(recording), [status, ..]) = (&mut recording, statuses) {
+            let _ = recording.fetch(status.source());
+        }
+    });
     bar.finish_and_clear();
+    let saved = recording.zip(vcd).map_or(Ok(()), |(it, path)| save(it, cluster.stations(), path));
+    let (report, diagnosis) = outcome?;
     if json {
         let mut figures = figures(&report);
         let verdict = diagnosis.verdict();
@@ -109,9 +168,11 @@ fn once(cluster: &dyn Cluster, traffic: &Traffic, json: bool) -> Result<bool> {
         figures["decided"] = json!(verdict.is_decided());
         console::println(figures)?;
     } else {
-        console::println(format_args!("{report}\n{diagnosis}"))?;
+        let is_listed = !report.is_sound() && !failed.is_empty();
+        let failures = if is_listed { failures(failed, cluster.topology()) } else { String::new() };
+        console::println(format_args!("{report}\n{failures}{diagnosis}"))?;
     }
-    Ok(report.is_sound())
+    saved.map(|()| report.is_sound())
 }
 
 fn curve(cluster: &dyn Cluster, traffic: &Traffic, path: PathBuf, json: bool) -> Result<bool> {

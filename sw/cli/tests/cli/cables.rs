@@ -105,9 +105,53 @@ fn a_cut_network_is_an_error_and_no_hang() {
         outcome.status == Some(1) && outcome.out.contains("station 1 is unreachable"),
         "{outcome:#?}"
     );
+    let ending = "  no answer from net-in\nlink 0.0 is cut: it failed 256 of the 256 attempts that reached it\n";
+    assert!(outcome.out.ends_with(ending), "{outcome:#?}");
+    let state = user.troop("reg read no.status --on serial:board").ok();
+    assert!(state.ends_with("no answer from net-in\n"), "{state}");
     user.troop("net traffic --on serial:board")
         .assert_fails(1, "a network is a `cluster` or `full` board, two");
     user.troop("serve --pty x --pty y").assert_fails(2, "the profile `mesh` has no header");
+}
+
+#[rstest]
+#[case(LINKS, "tx_forward", "fetched.vcd", 3, "link 1.0 is cut")]
+#[ignore = "long: the waveform of a served cluster"]
+#[case(BOTH, "tx_forward", "fetched.fst", 10, "link 4.0 is cut")]
+fn the_boards_logs_hold_the_attempts_that_their_simulation_saw(
+    #[case] boards: &str,
+    #[case] wire: &str,
+    #[case] file: &str,
+    #[case] messages: u32,
+    #[case] culprit: &str,
+) {
+    let user = User::new();
+    let mut server = user.serve(&format!("{boards} --fault cut:{wire} --vcd seen.fst"));
+    let line = format!("net traffic --on serial:board,other --messages {messages} --vcd {file}");
+    user.troop(&line).assert_fails(1, "not every message has arrived");
+    assert!(server.stop(Signal::TERM).success());
+
+    // Each station's attempts, with the nanoseconds since its first.
+    let [fetched, seen] = [file, "seen.fst"].map(|file| {
+        let said = user.troop(&format!("wave {file}")).ok();
+        assert!(said.lines().last().unwrap().starts_with(culprit), "{said}");
+        let mut listed: Vec<Value> =
+            serde_json::from_str(&user.troop(&format!("wave {file} --json")).ok()).unwrap();
+        listed.sort_by_key(|it| it["station"].as_u64());
+        let mut times = Vec::new();
+        for own in listed.chunk_by_mut(|a, b| a["station"] == b["station"]) {
+            let first = own[0]["time"].as_u64().unwrap();
+            times.extend(own.iter_mut().map(|it| it["time"].take().as_u64().unwrap() - first));
+        }
+        (listed, times)
+    });
+    assert!(
+        fetched.0.len() > 256 && fetched.0 == seen.0,
+        "{} and {}",
+        fetched.0.len(),
+        seen.0.len()
+    );
+    assert!(fetched.1.iter().zip(&seen.1).all(|(a, b)| a.abs_diff(*b) <= 2));
 }
 
 #[rstest]

@@ -1,6 +1,7 @@
 //! The `troop` command, as a user runs it.
 
 mod afapi;
+mod board_files;
 mod boards;
 mod cables;
 mod caches;

@@ -25,6 +25,8 @@ const MARGIN: f64 = 3.0;
 const SIBLING_ODDS: f64 = 13.0;
 /// So many visits to routers, with no damage at all, show that there is no noise.
 const QUIET_VISITS: u64 = 400;
+/// So many attempts show whether a cable answers.
+const CABLE_VISITS: u64 = 16;
 
 /// The evidence so far. It prints as its [`verdict`](Self::verdict).
 #[derive(Clone, Debug)]
@@ -48,7 +50,10 @@ impl Diagnosis {
         let mut unexplained: Vec<_> = self.links.iter().filter(|it| it.tally.visits > 0).collect();
         let ends = self.topology.routers().map(Part::Router);
         let ends: Vec<_> = ends.chain((0..self.topology.stations()).map(Part::Station)).collect();
-        let mut findings = Vec::new();
+        let cut = unexplained.extract_if(.., |link| self.is_silent_cable(link));
+        let blame =
+            |link: &Link| Finding { parts: vec![Part::Link(link.start)], tally: link.tally };
+        let mut findings = Vec::from_iter(cut.map(blame));
         for symptom in [Symptom::NoAnswer, Symptom::Damage] {
             // The strongest first, so that it does not hide the next.
             while let Some(best) = ends
@@ -67,6 +72,16 @@ impl Diagnosis {
     pub fn suspects(&self) -> Vec<Router> {
         let router = |part| if let Part::Router(router) = part { Some(router) } else { None };
         self.verdict().culprits().into_iter().filter_map(router).collect()
+    }
+
+    /// A cable is the only way to the station beyond it, so no other link can speak for that. It is also far
+    /// likelier to fail than a net-in.
+    fn is_silent_cable(&self, link: &Link) -> bool {
+        let beyond = Part::Station(self.topology.stations() - 1);
+        (self.topology == Topology::PAIR
+            || self.topology == Topology::BOARD && link.target() == beyond)
+            && link.tally.visits >= CABLE_VISITS
+            && Symptom::NoAnswer.rate(link.tally) >= 0.75
     }
 
     /// The best account of `symptom` on the links into `end`, if it convinces.

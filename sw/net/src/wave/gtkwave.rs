@@ -11,7 +11,7 @@ use troop_spec::{
     net::{Kind, Mark, Outcome, PORTS, SYMBOL_BITS, header, status_fields},
 };
 
-use crate::wave::{Attempt, Summary, Waveform, signals::SIGNALS};
+use crate::wave::{Attempt, Summary, Waveform, recording, signals::SIGNALS};
 
 // GTKWave's flags for the rows that follow.
 const HEXADECIMAL: u32 = 0x22;
@@ -99,11 +99,14 @@ pub fn save_files(
         };
         let field = |it: Field| slice(it.name, 32 - it.offset - it.width, it.width);
 
-        text +=
-            &format!("@{HEADING:x}\n-{heading}\n{phase}{}\n", vector("phase", state::PHASE.width));
-        for (port, way) in (0..PORTS).flat_map(|port| [(port, "forward"), (port, "backward")]) {
-            text +=
-                &format!("{mark}{}\n", vector(&format!("ports_{port}_{way}"), SYMBOL_BITS as u32));
+        text += &format!("@{HEADING:x}\n-{heading}\n");
+        // A board's log has only the attempts' ends.
+        if scope.rsplit('.').next() != Some(recording::SCOPE) {
+            text += &format!("{phase}{}\n", vector("phase", state::PHASE.width));
+            for (port, way) in (0..PORTS).flat_map(|port| [(port, "forward"), (port, "backward")]) {
+                let name = format!("ports_{port}_{way}");
+                text += &format!("{mark}{}\n", vector(&name, SYMBOL_BITS as u32));
+            }
         }
         text += &format!("{hexadecimal}{scope}.{ended}\n{status}\n");
         text += &format!("{kind}{}\n", vector(kind_name, header::KIND.width));

@@ -6,6 +6,7 @@ mod attempts;
 mod error;
 mod fst;
 mod gtkwave;
+mod recording;
 mod signals;
 mod skim;
 mod summary;
@@ -23,6 +24,7 @@ use std::{
 pub use attempts::{Attempt, Waveform};
 pub use error::Error;
 pub use gtkwave::{name_files, save_files};
+pub use recording::Recording;
 pub use summary::Summary;
 pub use time::Timescale;
 

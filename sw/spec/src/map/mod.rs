@@ -6,12 +6,13 @@ pub mod ape;
 mod hash;
 pub mod header;
 pub mod identity;
+mod lookup;
 pub mod net;
 pub mod sdram;
 pub mod station;
 pub mod wapers;
 
-pub use self::hash::hash;
+pub use self::{hash::hash, lookup::Place};
 use crate::Field;
 
 /// What the host may do with a register or a window.

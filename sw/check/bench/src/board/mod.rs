@@ -88,7 +88,7 @@ struct Row {
 }
 
 impl Boards {
-    /// Measures them, and gives `notify` a line if a simulator must first be built.
+    /// Measures those that have SDRAM, and gives `notify` a line if a simulator must first be built.
     pub fn measure(notify: fn(&str)) -> Result<Self> {
         let mut boards = Vec::new();
         for board in troop_boards::Board::shipped() {

@@ -55,10 +55,14 @@ impl Traffic {
     }
 
     /// The same, with what those status words say of the network's parts.
-    pub fn examine(&self, on: &dyn Cluster, watch: impl Fn(u64)) -> Result<(Report, Diagnosis)> {
+    pub fn examine(
+        &self,
+        on: &dyn Cluster,
+        mut watch: impl FnMut(u64, &[Status]),
+    ) -> Result<(Report, Diagnosis)> {
         let mut diagnosis = Diagnosis::new(on.topology());
         let report = self.run(on, |done, statuses| {
-            watch(done);
+            watch(done, statuses);
             diagnosis.extend(statuses.iter().copied());
         })?;
         Ok((report, diagnosis))
@@ -85,7 +89,7 @@ impl Traffic {
     fn diagnose(&self, backend: &Backend, stations: u32) -> Result<(Report, Diagnosis)> {
         let topology = Topology::new(stations)?;
         let cluster = troop_backend::cluster(backend, topology, &Request::new(NETWORKED))?;
-        self.examine(&*cluster, drop)
+        self.examine(&*cluster, |_, _| {})
     }
 
     /// Fails unless the faulty parts are named, and no others, and all has arrived once but what was for a dead

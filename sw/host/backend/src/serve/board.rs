@@ -27,7 +27,7 @@ enum Event {
 /// A simulated board.
 pub struct Board {
     pub(super) clock_hz: u32,
-    simulator: Simulator,
+    pub(super) simulator: Simulator,
     rx: Pin,
     tx: Pin,
     button: Option<Pin>,

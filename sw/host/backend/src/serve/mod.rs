@@ -21,7 +21,7 @@ use std::{
 
 use troop_boards::Plan;
 use troop_hdl::Pace;
-use troop_sim::{Clash, Clocks, Options, SdramFault, Wire, Wiring};
+use troop_sim::{Clash, Clocks, Options, SdramFault, Simulator, Wire, Wiring};
 
 pub use self::{board::Board, terminal::Terminal};
 use crate::Error;
@@ -36,22 +36,41 @@ const NAP: Duration = Duration::from_millis(200);
 /// How far the boards' oscillators are from true: a hundred times worse than crystals.
 const SPREAD: f64 = 0.005;
 
+/// What is round the boards.
+#[derive(Clone, Debug, Default)]
+pub struct Bench {
+    /// The cable between their headers.
+    pub wiring: Wiring,
+    /// What is wrong with the last board's SDRAM.
+    pub sdram_faults: Vec<SdramFault>,
+    /// Where to record one waveform of them all.
+    pub vcd: Option<PathBuf>,
+}
+
 /// Serves each of `plans` at its link, until the flag that `stop` gives is set. That is asked for only once
-/// the boards are built, so that a signal can still end a long build. The last board has the `sdram_faults`.
+/// the boards are built, so that a signal can still end a long build.
 pub fn serve(
     plans: &[Plan],
     links: &[PathBuf],
-    wiring: &Wiring,
-    sdram_faults: &[SdramFault],
+    Bench { wiring, sdram_faults, vcd }: &Bench,
     notify: fn(&str),
     stop: impl FnOnce() -> io::Result<Arc<AtomicBool>>,
 ) -> Result<(), Error> {
     let open = |link: &PathBuf| Terminal::new(link).map_err(|it| Error::Link(link.clone(), it));
     let terminals: Vec<_> = links.iter().map(open).collect::<Result<_, _>>()?;
-    let power_up = |plan| Board::new(plan, &Options::notifying(notify));
+    let mut options = Options::notifying(notify);
+    options.waves = vcd.is_some();
+    let power_up = |plan| Board::new(plan, &options);
     let mut boards: Vec<_> = plans.iter().map(power_up).collect::<Result<_, _>>()?;
     if let Some(sdram) = boards.last_mut().and_then(Board::sdram) {
         sdram_faults.iter().try_for_each(|&fault| sdram.plant(fault))?;
+    }
+    if let Some(path) = vcd {
+        let parts = boards
+            .iter_mut()
+            .zip(0..)
+            .map(|(it, at)| (&mut it.simulator, format!("board_{at}"), it.clock_hz));
+        Simulator::record_together(parts.collect(), path)?;
     }
 
     let (stop, mut clashes) = (stop()?, 0);
