@@ -1,9 +1,14 @@
-//! A PC's own parallel port. Nothing here touches an address that the user has not named.
+//! A PC's own parallel port. Nothing here touches an address but those of the port that the user has named.
 //!
 //! Other ports may be on the cable, and one that cannot let the bus go holds it low. So the tests here
 //! drive no byte but zero, which can disagree with none of them.
 
-use std::{fmt, fs::File, io, os::unix::fs::FileExt};
+use std::{
+    fmt,
+    fs::{self, File},
+    io,
+    os::unix::fs::FileExt,
+};
 
 use troop_bus::{Burst, Bus, word_by_word};
 use troop_spec::map::wapers::{BLOCK, pulling};
@@ -21,6 +26,8 @@ const STATUS: u16 = 1;
 const CONTROL: u16 = 2;
 const EPP_ADDRESS: u16 = 3;
 const ECP_CONTROL: u16 = 0x402;
+/// Only at these bases is that register the port's own. Beside a PCI card it may be any device's.
+const ISA_BASES: [u16; 2] = [0x378, 0x278];
 /// The registers past this port's third belong to other devices.
 const CRAMPED: u16 = 0x3bc;
 /// The reads, of a microsecond or so each, within which a bus that is let go has risen.
@@ -57,12 +64,27 @@ pub fn address(text: &str) -> Result<u16> {
         })
 }
 
+/// Why `/dev/port` does not open. `lockdown` lists the kernel's modes, with the present one in brackets.
+fn refusal(cause: &io::Error, lockdown: &str) -> String {
+    let is_locked = ["[integrity]", "[confidentiality]"].iter().any(|it| lockdown.contains(it));
+    let why = match cause.kind() {
+        io::ErrorKind::PermissionDenied if is_locked => {
+            "the kernel is locked down, as it usually is under Secure Boot, and refuses even root"
+        }
+        io::ErrorKind::PermissionDenied => {
+            "it needs root with CAP_SYS_RAWIO, and a kernel that is not locked down"
+        }
+        _ => "only Linux on a PC has it, and not in a container",
+    };
+    format!("cannot open /dev/port: {cause}; {why}")
+}
+
 impl DevPort {
-    /// Opens the device, which needs root. It touches no register yet.
+    /// Opens the device, which needs root and a kernel without lockdown. It touches no register yet.
     pub fn open(base: u16) -> Result<Self> {
         let file = File::options().read(true).write(true).open("/dev/port");
-        let cannot =
-            |cause| Error::Setup(format!("cannot open /dev/port, which needs root: {cause}"));
+        let lockdown = || fs::read_to_string("/sys/kernel/security/lockdown").unwrap_or_default();
+        let cannot = |cause| Error::Setup(refusal(&cause, &lockdown()));
         Ok(Self { file: file.map_err(cannot)?, base })
     }
 }
@@ -127,12 +149,13 @@ fn wake(io: &mut impl Io) -> Result<bool> {
 }
 
 /// Finds out what a port is. An enhanced port pulses its lines meanwhile, so no group may be on the cable.
+/// An ECP is known as one only at 0x378 and 0x278.
 pub fn survey(io: &mut impl Io) -> Result<PortInfo> {
     let (can_release, roomy) = (wake(io)?, io.base() != CRAMPED);
     let mut kind = || {
         // An ECP's FIFO is empty and not full. A port that decodes ten address bits shows its
         // control register there instead.
-        let extended = if roomy { io.read(ECP_CONTROL)? } else { 0 };
+        let extended = if ISA_BASES.contains(&io.base()) { io.read(ECP_CONTROL)? } else { 0 };
         if extended & 3 == 1 && extended != io.read(CONTROL)? {
             return Ok(Kind::Ecp);
         }
@@ -200,5 +223,20 @@ impl<I: Io> Bus for Registers<I> {
         let mut word = [0];
         self.read(address, &mut word)?;
         Ok(Some(word[0]).filter(|word| word & mask == value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_blames_lockdown_only_under_lockdown() {
+        let said = |kind: io::ErrorKind, lockdown| refusal(&kind.into(), lockdown);
+        let (denied, locked) =
+            (io::ErrorKind::PermissionDenied, "none [integrity] confidentiality");
+        assert!(said(denied, locked).ends_with("refuses even root"));
+        assert!(said(denied, "[none] integrity confidentiality").contains("needs root"));
+        assert!(said(io::ErrorKind::NotFound, locked).contains("only Linux on a PC"));
     }
 }

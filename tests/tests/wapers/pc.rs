@@ -33,6 +33,7 @@ impl Io for Card {
 
     fn read(&mut self, offset: u16) -> io::Result<u8> {
         assert!(offset < 3 || self.base != 0x3bc, "that is another device's");
+        assert!(offset < 8 || [0x378, 0x278].contains(&self.base), "a PCI card has eight at most");
         let mut word = [0xff];
         match (self.kind, offset) {
             (Some(Kind::Ecp), 0x402) => word = [0x15],
@@ -64,6 +65,8 @@ fn each_kind_is_told_apart(#[values(Kind::Spp, Kind::Ps2, Kind::Epp, Kind::Ecp)]
     assert!(found.to_string().contains("open-collector"));
     let cramped = survey(&mut Card { base: 0x3bc, ..Card::new(&cable, 0, kind) }).unwrap();
     assert_eq!(cramped.kind, if kind == Kind::Spp { kind } else { Kind::Ps2 });
+    let on_pci = survey(&mut Card { base: 0xd010, ..Card::new(&cable, 0, kind) }).unwrap();
+    assert_eq!(on_pci.kind, if kind == Kind::Ecp { Kind::Ps2 } else { kind });
 }
 
 #[test]
