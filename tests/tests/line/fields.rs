@@ -1,14 +1,21 @@
 //! What moving a whole field costs on the serial line.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex},
+};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use troop_backend::serve::Board;
 use troop_boards::{Choices, Plan};
-use troop_bus::serial::Serial;
+use troop_bus::{Bus, serial::Serial};
 use troop_runtime::{Access, Machine};
 use troop_sim::Options;
+use troop_spec::{
+    line::FLAG,
+    map::{identity::SCRATCH, station::MEMORY},
+};
 
 use crate::rig::*;
 
@@ -49,4 +56,38 @@ fn a_field_takes_85_percent_of_the_line_and_shows_its_progress() {
     check(Access::Load, machine.bus());
     assert_eq!(machine.read_reals("v").unwrap(), reals);
     check(Access::Save, machine.bus());
+}
+
+/// Here time is counted in the bytes that the host has sent, so a host that stopped to wait would wait for
+/// ever. Then the share above is also a share of the line's rate.
+#[test]
+fn a_load_never_waits_for_an_adapter_that_takes_18_ms() {
+    const LAG: usize = 18 * 300;
+    let rig = Rig::new();
+    let mut line = rig.open();
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    let load =
+        [(); 12].map(|()| write(MEMORY.base, &Vec::from_iter((0..WORDS).map(|_| random.random()))));
+    let bytes = load.len() * 4 * WORDS as usize;
+
+    line.get(SCRATCH).unwrap();
+    let (mut sent, mut last) = (0, FLAG);
+    let (mut due, mut kept) = (VecDeque::new(), VecDeque::new());
+    rig.damage(move |way, byte| {
+        if way == Way::ToBoard {
+            sent += 1;
+            if byte == FLAG && last != FLAG {
+                due.extend([sent + LAG; 6]);
+            }
+            last = byte;
+            return vec![byte];
+        }
+        kept.push_back(byte);
+        let ripe = due.iter().take_while(|&&due| due <= sent || sent >= bytes).count();
+        let count = ripe.min(kept.len());
+        due.drain(..count);
+        kept.drain(..count).collect()
+    });
+    run(&mut line, &load);
+    assert_eq!(line.repairs(), 0);
 }

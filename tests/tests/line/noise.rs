@@ -9,7 +9,7 @@ use troop_bus::{Burst, Bus, Step};
 use troop_net::{Answer, Net, Settings};
 use troop_spec::{
     line::{self, SILENCE},
-    map::{ape::*, identity::SCRATCH, station::MEMORY},
+    map::{ape::*, header::on_board, identity::SCRATCH, net::net_out::NO_DATA, station::MEMORY},
     net::Topology,
 };
 
@@ -119,6 +119,23 @@ fn a_byte_that_becomes_a_plain_write_after_silence_writes_nothing() {
     }
     rig.mend();
     assert!(run(&mut line, &everything()) == run(&mut model, &everything()));
+}
+
+#[test]
+fn a_read_is_made_again_unless_it_covers_the_data_port() {
+    let rig = Rig::new();
+    let mut line = rig.open();
+    for port in [0, 3].map(|station| on_board(station, NO_DATA.address)) {
+        for (first, words, is_repaired) in
+            [(port, 1, false), (port - 8, 3, false), (port - 8, 2, true), (port + 4, 3, true)]
+        {
+            rig.damage_one(Way::ToHost, 1, |byte| vec![!byte]);
+            let error = line.read(first, &mut vec![0; words]).err().map(|it| it.to_string());
+            assert_eq!(error.is_none(), is_repaired, "{words} words from {first:#x}");
+            assert!(error.is_none_or(|it| it.contains(&format!("{port:#x}, which may not be"))));
+            line.get(SCRATCH).unwrap();
+        }
+    }
 }
 
 #[test]

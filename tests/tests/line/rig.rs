@@ -50,15 +50,15 @@ pub enum Way {
 type Damage = Box<dyn FnMut(Way, u8) -> Vec<u8> + Send>;
 
 /// A thread that runs until it is told to stop.
-struct Worker<T>(Arc<AtomicBool>, Option<JoinHandle<T>>);
+pub struct Worker<T>(Arc<AtomicBool>, Option<JoinHandle<T>>);
 
 impl<T: Send + 'static> Worker<T> {
-    fn spawn(work: impl FnOnce(&AtomicBool) -> T + Send + 'static) -> Self {
+    pub fn spawn(work: impl FnOnce(&AtomicBool) -> T + Send + 'static) -> Self {
         let stop = Arc::new(AtomicBool::new(false));
         Self(stop.clone(), Some(thread::spawn(move || work(&stop))))
     }
 
-    fn stop(&mut self) -> T {
+    pub fn stop(&mut self) -> T {
         self.0.store(true, Relaxed);
         self.1.take().unwrap().join().unwrap()
     }

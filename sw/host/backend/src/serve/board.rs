@@ -12,7 +12,7 @@ use troop_hdl::{Pace, emit::Design};
 use troop_sim::{Options, Pads, Pin, Sdram, Simulator, Wire, Wiring};
 use troop_spec::line::SILENCE;
 
-use super::{PACE, SLICE, Terminal, uart::Uart};
+use super::{Adapter, PACE, SLICE, Terminal, uart::Uart};
 
 /// The most bytes that wait here. More must wait in the terminal, and hold up their writer.
 const BACKLOG: usize = 1 << 16;
@@ -36,7 +36,7 @@ pub struct Board {
     header: Option<Pads>,
     uart: Uart,
     waiting: VecDeque<Event>,
-    replies: Vec<u8>,
+    adapter: Adapter,
     /// When the host last wrote or was written to, unless it has been silent since.
     stirred: Option<Instant>,
     /// The clocks since the line's last bit.
@@ -72,7 +72,7 @@ impl Board {
             simulator,
             uart: Uart::new(pace.bit),
             waiting: VecDeque::new(),
-            replies: Vec::new(),
+            adapter: Adapter::default(),
             stirred: None,
             quiet: u32::MAX,
             silence: [pace.silence.saturating_sub(margin), pace.silence + margin],
@@ -102,8 +102,13 @@ impl Board {
         super::run(&mut [(self, terminal)], &Wiring::default(), stop, drop)
     }
 
+    /// How long it may be left alone, if the host writes nothing.
+    pub(super) fn until_due(&self) -> Option<Duration> {
+        self.adapter.until_due().or(self.until_silence())
+    }
+
     /// How long until the host will have been silent, unless it has been.
-    pub(super) fn until_silence(&self) -> Option<Duration> {
+    fn until_silence(&self) -> Option<Duration> {
         self.stirred.map(|at| SILENCE.saturating_sub(at.elapsed()))
     }
 
@@ -128,8 +133,7 @@ impl Board {
 
     pub(super) fn reply(&mut self, terminal: &Terminal) -> io::Result<()> {
         self.simulator.check().map_err(io::Error::other)?;
-        if !self.replies.is_empty() {
-            terminal.send(&std::mem::take(&mut self.replies))?;
+        if self.adapter.deliver(terminal)? {
             self.stirred = Some(Instant::now());
         }
         Ok(())
@@ -161,7 +165,9 @@ impl Board {
         self.header.iter().for_each(|pads| pads.sense(simulator, wire, time, tap));
         simulator.tick(1);
         self.header.iter().for_each(|pads| pads.drive(simulator, wire, time, tap));
-        self.replies.extend(self.uart.sense(simulator.peek(self.tx) != 0));
+        if let Some(byte) = self.uart.sense(simulator.peek(self.tx) != 0) {
+            self.adapter.receive(byte);
+        }
         self.quiet = if self.uart.is_idle() { self.quiet.saturating_add(1) } else { 0 };
     }
 }

@@ -5,6 +5,7 @@
 //! short of the bridge's silence until the wall has had its own. From then on it runs only while a
 //! program does. Boards on one cable must run together, so there a glitch keeps a bridge awake instead.
 
+mod adapter;
 mod board;
 mod terminal;
 mod uart;
@@ -23,7 +24,7 @@ use troop_boards::Plan;
 use troop_hdl::Pace;
 use troop_sim::{Clash, Clocks, Options, SdramFault, Wire, Wiring};
 
-pub use self::{board::Board, terminal::Terminal};
+pub use self::{adapter::Adapter, board::Board, terminal::Terminal};
 use crate::Error;
 
 /// The line of a served board: as fast as a bridge can go, and soon silent.
@@ -82,7 +83,7 @@ fn run(
     let has_work = |boards: &[(&mut Board, _)]| boards.iter().any(|(board, _)| board.has_work());
     while !stop.load(Ordering::Relaxed) {
         if !has_work(boards) {
-            let idle = boards.iter().filter_map(|(board, _)| board.until_silence()).min();
+            let idle = boards.iter().filter_map(|(board, _)| board.until_due()).min();
             Terminal::await_any(boards.iter().map(|(_, terminal)| *terminal), idle.unwrap_or(NAP))?;
         }
         boards.iter_mut().try_for_each(|(board, terminal)| board.listen(terminal))?;

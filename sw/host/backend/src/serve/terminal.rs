@@ -80,9 +80,9 @@ impl Terminal {
         }
     }
 
-    /// As on a real line, what nobody makes room for is lost.
-    pub fn send(&self, bytes: &[u8]) -> io::Result<()> {
-        unless_blocked((&self.master).write(bytes)).map(drop)
+    /// Gives how many of the bytes its user has room for. The others are not sent.
+    pub fn send(&self, bytes: &[u8]) -> io::Result<usize> {
+        unless_blocked((&self.master).write(bytes))
     }
 }
 

@@ -6,9 +6,14 @@
 
 use troop_spec::{
     line::{FRAME_BYTES, READ, READ_FIXED, WRITE, WRITE_FIXED},
-    map::ape::NODE,
+    map::{
+        ape::NODE,
+        header::{MAX_STATIONS, on_board},
+        net::net_out::NO_DATA,
+    },
 };
 
+use super::frame::SEAL_BYTES;
 use crate::{Burst, Step};
 
 /// The most words in a request, and in a frame.
@@ -114,7 +119,12 @@ impl Share {
         self.reads.iter().map(|(_, count)| 4 * count).sum()
     }
 
-    /// Puts those bytes where they belong.
+    /// The same with its seal: all that the bridge sends back.
+    pub fn reply_bytes(&self) -> usize {
+        self.read_bytes() + SEAL_BYTES
+    }
+
+    /// Puts the words' bytes where they belong.
     pub fn deliver(&self, bytes: &[u8], bursts: &mut [Burst<'_>]) {
         let mut words = bytes.as_chunks().0.iter().map(|&word| u32::from_be_bytes(word));
         for &(at, count) in &self.reads {
@@ -124,9 +134,16 @@ impl Share {
         }
     }
 
-    /// An address that it reads as a FIFO.
+    /// An address that it reads as a FIFO, or that is one however it is read.
     pub fn fifo(&self, bursts: &[Burst<'_>]) -> Option<u32> {
-        let mut read = self.reads.iter().map(|(at, _)| parts(&bursts[at.burst]));
-        read.find(|(_, step, _)| *step == Step::Fixed).map(|(address, ..)| address)
+        self.reads.iter().find_map(|&(at, count)| {
+            let (base, step, _) = parts(&bursts[at.burst]);
+            let first = step.address(base, at.word);
+            let mut ports = (0..MAX_STATIONS).map(|number| on_board(number, NO_DATA.address));
+            match step {
+                Step::Fixed => Some(base),
+                Step::Next => ports.find(|port| port.wrapping_sub(first) / 4 < count as u32),
+            }
+        })
     }
 }

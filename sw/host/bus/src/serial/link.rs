@@ -10,7 +10,8 @@ use troop_spec::line::{ASK, BAUD_RATES, CLAIM, FLAG, NUMBERS, SEAL, SILENCE};
 use super::{
     Failure,
     cut::{MOST_WORDS, Place, Share, choice_before},
-    frame::{self, SEAL_BYTES},
+    frame,
+    overrun::{Caution, SMALL_WORDS, fits_the_adapter},
     tty::Tty,
 };
 use crate::Burst;
@@ -37,6 +38,8 @@ const ROUND_TRIP: Duration = Duration::from_millis(25);
 struct Flying {
     tag: u8,
     share: Share,
+    /// The adapter had room for its reply, behind all that were owed when it was sent.
+    sheltered: bool,
 }
 
 /// How far a transfer has come.
@@ -59,6 +62,7 @@ pub(super) struct Link {
     tag: u8,
     /// The words in a full frame. Noise shrinks it, so that some frames still get through.
     words: usize,
+    caution: Caution,
     timeout: Duration,
     /// How many times [`ROUND_TRIP`] the answer to the claim took, and at least one.
     slowness: f32,
@@ -90,6 +94,7 @@ impl Link {
             number: Some(0),
             tag: std::process::id() as u8,
             words: MOST_WORDS,
+            caution: Caution::default(),
             timeout: MIN_TIMEOUT,
             slowness: 1.0,
             owed: 0,
@@ -203,31 +208,43 @@ impl Link {
         if at.flying.len() >= WINDOW_FRAMES || bytes >= WINDOW_SHARES * 4 * self.words {
             return Ok(false);
         }
-        let mut share = match shares().next_back() {
-            Some(last) => Share::new(last.end, None),
-            None => Share::new(at.done, at.choice),
+        let next = |words| {
+            let mut share = match shares().next_back() {
+                Some(last) => Share::new(last.end, None),
+                None => Share::new(at.done, at.choice),
+            };
+            share.fill(bursts, words, shares().find_map(|share| Some(share.reads.first()?.0)));
+            share
         };
-        share.fill(bursts, self.words, shares().find_map(|share| Some(share.reads.first()?.0)));
-        if share.requests.is_empty() {
+        let mut share = next(self.words);
+        let needs_shelter = self.caution.is_on() || share.fifo(bursts).is_some();
+        if needs_shelter {
+            share = next(self.words.min(SMALL_WORDS));
+        }
+        let sheltered = fits_the_adapter(shares().chain([&share]));
+        // An earlier reply may have been overrun already, which would take this one down with it.
+        let is_safe = sheltered && at.flying.iter().all(|frame| frame.sheltered);
+        if share.requests.is_empty() || needs_shelter && !is_safe {
             return Ok(false);
         }
         self.tag = self.tag.wrapping_add(1);
         self.send(number, &[&share.requests[..], &[SEAL, self.tag]].concat())?;
         self.owed = share.read_bytes();
-        at.flying.push_back(Flying { tag: self.tag, share });
+        at.flying.push_back(Flying { tag: self.tag, share, sheltered });
         Ok(true)
     }
 
     /// Takes the replies that have come whole. False if one is damaged.
     fn confirm(&mut self, at: &mut Progress, bursts: &mut [Burst<'_>]) -> bool {
-        while let Some(Flying { tag, share }) = at.flying.front() {
-            let length = share.read_bytes() + SEAL_BYTES;
+        while let Some(Flying { tag, share, .. }) = at.flying.front() {
+            let length = share.reply_bytes();
             let Some(reply) = self.received.get(..length) else { return true };
             let Some(words) = frame::unseal(reply, *tag) else { return false };
             share.deliver(words, bursts);
             (at.done, at.choice) = (share.end, None);
             at.flying.pop_front();
             self.received.drain(..length);
+            self.caution.confirm(length);
             self.advanced();
             self.words = (self.words + 1 + self.words / 16).min(MOST_WORDS);
             self.timeout = self.timeout.mul_f32(0.99).max(MIN_TIMEOUT);
@@ -265,6 +282,9 @@ impl Link {
         if at.flying.is_empty() {
             self.timeout = (2 * self.timeout).min(MAX_TIMEOUT);
             return Ok(());
+        }
+        if at.flying.iter().any(|frame| !frame.sheltered) {
+            self.caution.begin();
         }
         let shares = Vec::from_iter(at.flying.drain(..).take(taken).map(|frame| frame.share));
         if let Some(address) = shares.iter().find_map(|share| share.fifo(bursts)) {

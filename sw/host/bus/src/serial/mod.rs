@@ -12,6 +12,7 @@
 mod cut;
 mod frame;
 mod link;
+mod overrun;
 mod station;
 mod tty;
 
@@ -31,8 +32,9 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(5);
 /// A [`Bus`] over a board's serial line.
 ///
 /// Lost, changed and added bytes are repaired. What cannot be is an error within seconds: a line
-/// that is dead or hopelessly noisy, a board that has been reset, or a damaged reply to a read at a
-/// [fixed](crate::Step::Fixed) address, which may have emptied a FIFO. Troop's drivers make no such read.
+/// that is dead or hopelessly noisy, a board that has been reset, or noise in the reply to a read of
+/// `no_data` or at a [fixed](crate::Step::Fixed) address, which may have emptied a FIFO. Such a reply
+/// never overruns the adapter, however the host stalls.
 pub struct Serial {
     link: Link,
     name: String,

@@ -36,6 +36,8 @@ impl Tty {
         let file = unsafe { BorrowedFd::borrow_raw(port.as_raw_fd()) };
         flock(file, FlockOperation::NonBlockingLockExclusive).map_err(|_| Failure::Busy)?;
         fcntl_setfl(file, OFlags::NONBLOCK).map_err(|cause| closed(&cause))?;
+        #[cfg(target_os = "linux")]
+        ask_for_low_latency(file);
         Ok(Self(port))
     }
 
@@ -74,6 +76,31 @@ impl Tty {
 
     fn set_timeout(&mut self, timeout: Duration) -> Result<(), Failure> {
         self.0.set_timeout(timeout).map_err(|cause| Failure::Gone(cause.into()))
+    }
+}
+
+/// Linux then has an FTDI adapter hold a short reply back for 1 ms, not 16. It needs no privilege, and a
+/// port that has no such setting works without.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "`serialport` and `rustix` have no call for this")]
+fn ask_for_low_latency(port: BorrowedFd<'_>) {
+    const ASYNC_LOW_LATENCY: libc::c_int = 1 << 13;
+
+    /// The kernel's `serial_struct`, with room to spare.
+    #[derive(Default)]
+    #[repr(C, align(8))]
+    struct Settings {
+        before: [libc::c_int; 4],
+        flags: libc::c_int,
+        after: [libc::c_int; 27],
+    }
+
+    let (port, mut settings) = (port.as_raw_fd(), Settings::default());
+    // SAFETY: the call writes one `serial_struct`, which is no larger than `settings`.
+    if unsafe { libc::ioctl(port, libc::TIOCGSERIAL, &raw mut settings) } == 0 {
+        settings.flags |= ASYNC_LOW_LATENCY;
+        // SAFETY: it reads the same.
+        unsafe { libc::ioctl(port, libc::TIOCSSERIAL, &raw const settings) };
     }
 }
 
