@@ -2,6 +2,8 @@
 //
 //   troop emit fma -o out && iverilog -o horner examples/verilog/horner.v out/fma.v && ./horner
 
+`timescale 1ns / 1ps
+
 module horner (input wire clock, input wire [31:0] x, output wire [31:0] y);
   localparam LATENCY = 10, ONE = 32'h3f800000, TWO = 32'h40000000, THREE = 32'h40400000;
 

@@ -8,6 +8,7 @@ pub mod emit;
 mod mad;
 mod mesh;
 mod net;
+mod package;
 mod parts;
 pub mod sdram;
 mod station;

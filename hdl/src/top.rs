@@ -1,12 +1,13 @@
 //! The blocks that stand alone, by name.
 
+use rust_hdl::prelude::Block;
 use troop_spec::{
     ApeConfig, ClusterConfig, ConfigError, Mesh, StationConfig, net::Topology, sdram::Chip,
 };
 
 use crate::{
     Cluster, Commuter, Fifo, Fma, Mad, NetIn, NetOut, Router, Station, Wapers, Zcpu,
-    emit::{Design, emit},
+    emit::{Design, print_block},
     sdram::Sdram,
 };
 
@@ -17,10 +18,12 @@ pub struct Top {
     pub name: &'static str,
     /// What it is, in a few words.
     pub about: &'static str,
-    emit: fn(&ClusterConfig, &str) -> Design,
+    /// The name of its struct, whose doc comments make its data sheet.
+    pub(crate) block: &'static str,
+    build: fn(&ClusterConfig) -> Box<dyn Block>,
 }
 
-/// Why a [`Top`] cannot be emitted with the sizes asked for.
+/// Why a [`Top`] cannot be emitted as asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TopError {
@@ -30,6 +33,11 @@ pub enum TopError {
     /// There are more than [`Top::MAX_NODES`].
     #[error("that makes {0} nodes, and at most {most} can be emitted", most = Top::MAX_NODES)]
     TooManyNodes(u32),
+    /// No Verilog name begins with this.
+    #[error(
+        "`{0}` cannot begin the name of a module: take letters, digits and `_`, and no digit first"
+    )]
+    Prefix(String),
 }
 
 impl Top {
@@ -38,61 +46,77 @@ impl Top {
         Self {
             name: "fma",
             about: "The multiply-add pipeline alone, with registered ports",
-            emit: |_, name| emit(Fma::default(), name),
+            block: "Fma",
+            build: |_| Box::new(Fma::default()),
         },
         Self {
             name: "mad",
             about: "A MAD: that pipeline, its registers, conditions and look-up tables",
-            emit: |_, name| emit(Mad::default(), name),
+            block: "Mad",
+            build: |_| Box::new(Mad::default()),
         },
         Self {
             name: "commuter",
             about: "Four bits of a node's switch",
-            emit: |_, name| emit(Commuter::default(), name),
+            block: "Commuter",
+            build: |_| Box::new(Commuter::default()),
         },
         Self {
             name: "zcpu",
             about: "The Z-CPU, with its program and data memories",
-            emit: |config, name| {
+            block: "Zcpu",
+            build: |config| {
                 let ape = config.station.ape.unwrap_or(Self::usual());
-                emit(Zcpu::new(ape.program_words, ape.data_words), name)
+                Box::new(Zcpu::new(ape.program_words, ape.data_words))
             },
         },
         Self {
             name: "fifo",
             about: "Net-out's FIFO, with its flags and retransmit",
-            emit: |_, name| emit(Fifo::default(), name),
+            block: "Fifo",
+            build: |_| Box::new(Fifo::default()),
         },
         Self {
             name: "net_out",
             about: "Net-out and that FIFO, behind a Wishbone port",
-            emit: |_, name| emit(NetOut::default(), name),
+            block: "NetOut",
+            build: |_| Box::new(NetOut::default()),
         },
         Self {
             name: "net_in",
             about: "Net-in, with a Wishbone port and one to station memory",
-            emit: |_, name| emit(NetIn::default(), name),
+            block: "NetIn",
+            build: |_| Box::new(NetIn::default()),
         },
-        Self { name: "rn1", about: "One router", emit: |_, name| emit(Router::default(), name) },
+        Self {
+            name: "rn1",
+            about: "One router",
+            block: "Router",
+            build: |_| Box::new(Router::default()),
+        },
         Self {
             name: "wapers",
             about: "A WAPERS port and its engine, behind a Wishbone port",
-            emit: |_, name| emit(Wapers::new(0), name),
+            block: "Wapers",
+            build: |_| Box::new(Wapers::new(0)),
         },
         Self {
             name: "sdram",
             about: "The ULX3S's SDRAM controller at 100 MHz, with its start-up and registers",
-            emit: |_, name| emit(Sdram::new(Chip::IS42S16160, 0), name),
+            block: "Sdram",
+            build: |_| Box::new(Sdram::new(Chip::IS42S16160, 0)),
         },
         Self {
             name: "station",
             about: "An APE core, a network interface and a WAPERS port, or some of them, on one bus",
-            emit: |config, name| emit(Station::new(&config.station), name),
+            block: "Station",
+            build: |config| Box::new(Station::new(&config.station)),
         },
         Self {
             name: Self::CLUSTER,
             about: "Stations on an RN1 network and a wired-AND, with a Wishbone port each",
-            emit: |config, name| emit(Cluster::new(config), name),
+            block: "Cluster",
+            build: |config| Box::new(Cluster::new(config)),
         },
     ];
 
@@ -135,10 +159,14 @@ impl Top {
 
     /// Its Verilog. Of `config` it takes what concerns it.
     pub fn emit(self, config: &ClusterConfig) -> Result<Design, TopError> {
+        Ok(print_block(&*self.build(config)?, self.name))
+    }
+
+    pub(crate) fn build(self, config: &ClusterConfig) -> Result<Box<dyn Block>, TopError> {
         config.check()?;
         match config.nodes() {
             nodes if nodes > Self::MAX_NODES => Err(TopError::TooManyNodes(nodes)),
-            _ => Ok((self.emit)(config, self.name)),
+            _ => Ok((self.build)(config)),
         }
     }
 }

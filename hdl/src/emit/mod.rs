@@ -9,6 +9,7 @@ mod flops;
 mod lower;
 mod module;
 mod names;
+mod paths;
 mod print;
 mod repeats;
 mod scope;
@@ -20,6 +21,7 @@ use std::collections::HashMap;
 
 use rust_hdl::prelude::{Block, Verilog};
 
+pub(crate) use self::paths::paths;
 use self::{
     names::Names,
     repeats::Repeats,
@@ -83,7 +85,11 @@ pub struct Design {
 ///
 /// If the block is no circuit: a signal has no driver, or `update` names what is not a signal.
 pub fn emit(block: impl Block, top: &str) -> Design {
-    let instance = Instance::of(&block, top);
+    print_block(&block, top)
+}
+
+pub(crate) fn print_block(block: &dyn Block, top: &str) -> Design {
+    let instance = Instance::of(block, top);
     let mut library = Library { top, text: OPENING.into(), ..Library::default() };
     let header = library.add(&instance, &[]);
     library.text += &(library.repeats.text() + CLOSING);

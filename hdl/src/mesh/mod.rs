@@ -34,7 +34,9 @@ pub(crate) const NODE_BITS: usize = clog2(troop_spec::Mesh::MAX_NODES as usize);
 bundle! {
     /// The nodes' votes, from clock 7 of a `test`.
     pub struct Votes {
+        /// The relation held on some enabled node.
         any_high: Bit,
+        /// It failed on some enabled node.
         any_low: Bit,
     }
 }

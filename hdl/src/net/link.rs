@@ -1,5 +1,6 @@
 //! A link. The original's nine wires change direction at a turn; an FPGA has no such wires, so here
-//! each direction has nine of its own.
+//! each direction has nine of its own. They carry a *symbol*: a byte of data with bit 8 set, or else a
+//! *mark*. An input that is not used is tied to zero, which is idle.
 
 #![expect(missing_docs, reason = "`LogicInterface` derives public methods without any")]
 
@@ -18,9 +19,9 @@ const _: () = assert!(Mark::Idle.code() == 0 && DATA == 1 << 8);
 #[derive(Clone, Debug, Default, LogicInterface)]
 #[join = "LinkEnd"]
 pub struct LinkStart {
-    /// Towards net-in.
+    /// A symbol on every clock, towards net-in.
     pub forward: Signal<Out, Symbol>,
-    /// Towards net-out.
+    /// A symbol on every clock, towards net-out.
     pub backward: Signal<In, Symbol>,
 }
 
@@ -28,7 +29,9 @@ pub struct LinkStart {
 #[derive(Clone, Debug, Default, LogicInterface)]
 #[join = "LinkStart"]
 pub struct LinkEnd {
+    /// A symbol on every clock, towards net-in.
     pub forward: Signal<In, Symbol>,
+    /// A symbol on every clock, towards net-out.
     pub backward: Signal<Out, Symbol>,
 }
 

@@ -48,6 +48,7 @@ bundle! {
     pub struct Settings {
         /// The station's number.
         number: Bits<8>,
+        /// The idle clocks after each byte that it sends.
         dummy_cycles: Bits<8>,
         /// The power of two for which to wait on a host.
         patience: Bits<5>,

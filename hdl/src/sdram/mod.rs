@@ -30,28 +30,34 @@ pub type Phase = Bits<9>;
 
 /// What goes to and from the registers in the pads, and the PLL.
 #[derive(Clone, Debug, Default, LogicInterface)]
-#[expect(missing_docs, reason = "`LogicInterface` derives public methods without any")]
 pub struct Pins {
-    /// A [`Command`](troop_spec::sdram::Command).
+    /// RAS#, CAS# and WE#, from the high bit down, with a one for a low level.
     pub command: Signal<Out, Bits<3>>,
+    /// BA0 and BA1.
     pub bank: Signal<Out, Bits<2>>,
+    /// A0 and up.
     pub address: Signal<Out, Bits<13>>,
     /// The data pins are to be driven with `written`.
     pub drive: Signal<Out, Bit>,
+    /// The beat to write.
     pub written: Signal<Out, Bits<32>>,
-    /// Their levels at the last edge.
+    /// The levels of the data pins at the last edge.
     pub sampled: Signal<In, Bits<32>>,
     /// Each pulse delays the chip's clock by one of `phases` parts of its period. It begins half a
     /// period after the station's.
     pub step: Signal<Out, Bit>,
+    /// The steps in one period of the chip's clock.
     pub phases: Signal<In, Phase>,
     /// For simulation, where the whole would take minutes: start-up tests and clears only the 64
     /// beats at 0 and at each power of two.
     pub brief: Signal<In, Bit>,
-    /// What it was built for, by which a simulator chooses its model.
+    /// Constant: the chip's data pins. By this and the next three a simulator chooses its model.
     pub data_bits: Signal<Out, Bits<6>>,
+    /// Constant: the bits of a row's number.
     pub row_bits: Signal<Out, Bits<4>>,
+    /// Constant: the bits of a column's number.
     pub column_bits: Signal<Out, Bits<4>>,
+    /// Constant: the clock that it was built for.
     pub hertz: Signal<Out, Bits<32>>,
 }
 

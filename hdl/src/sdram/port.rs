@@ -6,7 +6,7 @@
 //!    `valid`, and stays low until `ready`. Commands are carried out in order, and more are accepted
 //!    while one runs.
 //! 2. `take` is high for one clock for each beat of a write. That beat must stand on `write_data`
-//!    exactly [`TAKE_LATENCY`](troop_spec::sdram::TAKE_LATENCY) clocks later, so a client asks only
+//!    exactly [`TAKE_LATENCY`](troop_spec::sdram::TAKE_LATENCY) (three) clocks later, so a client asks only
 //!    when it has all the data.
 //! 3. `read_valid` is high for one clock with each beat of a read, in order. It cannot be refused.
 //!    The last beats of a read may arrive after `take` has risen for a later write.

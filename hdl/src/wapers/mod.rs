@@ -24,10 +24,11 @@ use crate::{
 bundle! {
     /// What a port does to the wire.
     pub struct Drive {
-        /// A bit for each line that it pulls low.
+        /// A bit for each line that it pulls low: the data line, then the three for barriers.
         pulls: Bits<4>,
         /// It drives the bus with `byte`.
         speaks: Bit,
+        /// What it puts on the bus.
         byte: Bits<8>,
     }
 }
@@ -35,7 +36,9 @@ bundle! {
 bundle! {
     /// The levels of the wire.
     pub struct Levels {
+        /// The four lines, in the order of `pulls`; high is 1.
         lines: Bits<4>,
+        /// The eight wires of the bus.
         bus: Bits<8>,
     }
 }

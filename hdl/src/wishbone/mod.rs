@@ -40,11 +40,18 @@ pub struct Initiator {
 #[derive(Clone, Debug, Default, LogicInterface)]
 #[join = "Initiator"]
 pub struct Responder {
+    /// A request stands while this and `stb` are high.
     pub cyc: Signal<In, Bit>,
+    /// High with `cyc`, until `ack`.
     pub stb: Signal<In, Bit>,
+    /// The request is a write.
     pub we: Signal<In, Bit>,
+    /// The word's address: that of its first byte, over four.
     pub adr: Signal<In, Bits<30>>,
+    /// The word to write.
     pub dat_w: Signal<In, Bits<32>>,
+    /// The word read; valid only with `ack`.
     pub dat_r: Signal<Out, Bits<32>>,
+    /// High for one clock, which ends the request.
     pub ack: Signal<Out, Bit>,
 }

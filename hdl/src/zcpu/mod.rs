@@ -55,19 +55,27 @@ pub(crate) const REGISTER_BITS: usize = z_fields::D.width as usize;
 bundle! {
     /// What the host asks of the Z-CPU. Only `halt` and `reset` may come while it is not halted.
     pub struct Orders {
-        /// One clock each.
+        /// For one clock: clears `pc` and the counters.
         reset: Bit,
+        /// For one clock: runs from `pc`.
         start: Bit,
+        /// For one clock: stops between two words.
         halt: Bit,
+        /// For one clock: `pc` takes `value`.
         set_pc: Bit,
+        /// For one clock: the budget takes `value`.
         set_budget: Bit,
+        /// For one clock: register `index` takes `value`.
         write_register: Bit,
+        /// For one clock: word `index` of data memory takes `value`.
         write_data: Bit,
+        /// For one clock: lane `index` of program memory takes `value`. A word has eight lanes of 18 bits.
         write_lane: Bit,
-        /// Held while the host waits.
+        /// Held while the host waits for lane `index`.
         read_lane: Bit,
         /// Which register, word or lane.
         index: Bits<ADDRESS_BITS>,
+        /// What is to be set or written.
         value: Bits<32>,
     }
 }
@@ -75,17 +83,25 @@ bundle! {
 bundle! {
     /// What the host can see of the Z-CPU.
     pub struct View {
+        /// A word is running.
         running: Bit,
         /// Stopped for long enough that every pipeline is empty.
         halted: Bit,
+        /// The word that is running, or is the next to.
         pc: Bits<PC_BITS>,
+        /// The word after that, which may be the target of a branch.
         next_pc: Bits<PC_BITS>,
+        /// The words that it may still run.
         budget: Bits<32>,
+        /// The clocks for which it has run.
         cycles: Bits<64>,
+        /// The floating-point operations that it has given each node.
         flops: Bits<64>,
-        /// When halted, what `index` names, within six clocks.
+        /// When halted, register `index`, within six clocks.
         register: Bits<32>,
+        /// When halted, word `index` of data memory, within six clocks.
         data: Bits<32>,
+        /// When halted, lane `index` of program memory, within six clocks of `read_lane`.
         lane: Bits<{ isa::LANE_BITS }>,
     }
 }
@@ -93,10 +109,15 @@ bundle! {
 bundle! {
     /// Why a word stopped the Z-CPU, and its operands; in its clock 2.
     pub struct Stop {
+        /// The word was a trap.
         trap: Bit,
+        /// It failed a check of bounds.
         bounds: Bit,
+        /// It divided by zero.
         divide_by_zero: Bit,
+        /// Its operand A.
         a: Bits<32>,
+        /// Its operand X.
         x: Bits<32>,
     }
 }
@@ -131,7 +152,7 @@ bundle! {
 pub struct Zcpu {
     /// The clock.
     pub clock: Signal<In, Clock>,
-    /// What the host asks.
+    /// What the host asks; only `halt` and `reset` may come unless it is halted.
     pub orders: Orders<In>,
     /// What the host sees.
     pub view: View<Out>,
@@ -139,11 +160,11 @@ pub struct Zcpu {
     pub mad_word: Signal<Out, WordBits>,
     /// Its address, two clocks after it.
     pub address: Signal<Out, Bits<32>>,
-    /// The nodes' votes.
+    /// The nodes' votes, from clock 7 of a `test`.
     pub votes: Votes<In>,
     /// A fault elsewhere: no further word is to begin.
     pub late_fault: Signal<In, Bit>,
-    /// The Z-CPU's own reasons to stop.
+    /// The Z-CPU's own reasons to stop, in a word's clock 2.
     pub stop: Stop<Out>,
     /// For caches. This and the next two are empty without them.
     pub(crate) restraint: Vec<Restraint<In>>,

@@ -12,7 +12,7 @@ use crate::{
     targets,
 };
 
-/// Writes a block's Verilog to DIR/BLOCK.v, one file that needs no other
+/// Writes a block's Verilog to DIR/BLOCK.v, its data sheet to BLOCK.md, and a FuseSoC core to BLOCK.core
 #[derive(clap::Args)]
 pub struct Args {
     /// The block, which is also the name of the top module
@@ -21,6 +21,9 @@ pub struct Args {
     /// The folder, which is made if need be
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    /// Goes before the name of every module, so that two sizes of a block can share a design
+    #[arg(long, value_name = "P")]
+    prefix: Option<String>,
     /// What each station has [default: ape,wapers; in a cluster net,wapers, and ape with --mesh]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
     devices: Option<Vec<Device>>,
@@ -115,10 +118,13 @@ impl Args {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let (design, output) = (args.block.emit(&args.config()?)?, args.output);
-    let path = output.join(format!("{}.v", design.top));
-    fs::create_dir_all(&output)
+    let (prefix, output) = (args.prefix.as_deref().unwrap_or_default(), &args.output);
+    let files =
+        args.block.package(&args.config()?, prefix).map_err(|why| Usage(why.to_string()))?;
+    fs::create_dir_all(output)
         .with_context(|| format!("cannot make the folder {}", output.display()))?;
-    targets::write(&path, design.verilog.as_bytes())?;
-    console::println(path.display())
+    for (name, text) in &files {
+        targets::write(&output.join(name), text.as_bytes())?;
+    }
+    console::println(output.join(&files[0].0).display())
 }

@@ -95,12 +95,13 @@ impl Logic for Pipeline {
     }
 }
 
-/// The multiply-add alone, with every port registered. It takes new operands on every clock.
+/// The multiply-add alone, with every port registered. It takes new operands on every clock, and has a
+/// latency of 10 clocks.
 #[derive(LogicBlock, Default)]
 pub struct Fma {
     /// The clock.
     pub clock: Signal<In, Clock>,
-    /// The first factor.
+    /// The first factor, in IEEE 754 binary32 like the others.
     pub a: Signal<In, Bits<32>>,
     /// The second factor.
     pub b: Signal<In, Bits<32>>,
@@ -110,9 +111,9 @@ pub struct Fma {
     pub negate_b: Signal<In, Bit>,
     /// Takes −C.
     pub negate_c: Signal<In, Bit>,
-    /// A × (±B) ± C, rounded once.
+    /// A × (±B) ± C, rounded once; 10 rising edges after its operands.
     pub result: Signal<Out, Bits<32>>,
-    /// The exceptions of that result, as [`troop_spec::isa::Flags`].
+    /// The exceptions of that result, on the same clock.
     pub flags: Signal<Out, FlagBits>,
     operands: Stage<Operands>,
     pipeline: Pipeline,
@@ -122,6 +123,9 @@ impl Fma {
     /// The rising edges from operands to result.
     pub const LATENCY: usize = 1 + Pipeline::LATENCY;
 }
+
+// The doc comments above give it as a number, for the data sheet.
+const _: () = assert!(Fma::LATENCY == 10);
 
 impl Logic for Fma {
     #[hdl_gen]

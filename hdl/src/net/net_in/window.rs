@@ -16,9 +16,13 @@ type Address = Bits<ADDRESS_BITS>;
 bundle! {
     /// One access to station memory.
     pub struct Access {
+        /// Reads the word at `address`, on this clock.
         read: Bit,
+        /// Writes `word` there, on this clock.
         write: Bit,
+        /// The word's number.
         address: Address,
+        /// What is to be written.
         word: Bits<32>,
     }
 }
