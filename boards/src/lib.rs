@@ -19,5 +19,5 @@ pub use board::{Board, Led, Profile, SdramWiring};
 pub use boards::BOARDS;
 pub use chip::{Area, Chip, Family};
 pub use error::{Error, Result};
-pub use flash::flash;
+pub use flash::{Loading, UsbPort, flash, usb_ports};
 pub use plan::{Choices, Plan};

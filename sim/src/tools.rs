@@ -3,7 +3,7 @@
 use std::{
     env,
     path::PathBuf,
-    process::{Command, Stdio},
+    process::{Command, Output, Stdio},
 };
 
 use crate::{Error, Result, error::at};
@@ -18,7 +18,7 @@ pub struct Tool {
     pub name: &'static str,
     /// How to get it.
     pub advice: &'static str,
-    program: &'static str,
+    pub(crate) program: &'static str,
     version_flag: &'static str,
     least: [u32; 2],
 }
@@ -71,6 +71,10 @@ impl Tool {
         version_flag: "-V",
         least: [0, 60],
     };
+    /// The one that is called `program`, for a family of FPGAs.
+    pub(crate) const fn nextpnr(program: &'static str) -> Self {
+        Self { name: program, program, least: [0, 9], ..Self::YOSYS }
+    }
     pub(crate) const PYTHON: Self = Self {
         name: "Python",
         advice: "it fetches Yosys and nextpnr (on Debian or Ubuntu: sudo apt install python3-venv)",
@@ -78,7 +82,8 @@ impl Tool {
         version_flag: "--version",
         least: [3, 9],
     };
-    pub(crate) const LOADER: Self = Self {
+    /// Loads bitstreams.
+    pub const LOADER: Self = Self {
         name: "openFPGALoader",
         advice: "install it (on Debian or Ubuntu: sudo apt install openfpgaloader)",
         program: "openFPGALoader",
@@ -98,7 +103,9 @@ impl Tool {
 
     /// Its version, if that is new enough.
     pub fn version(self) -> Result<String> {
-        let banner = self.run(self.command()?.arg(self.version_flag))?;
+        // nextpnr greets on standard error.
+        let Output { stdout, stderr, .. } = self.output(self.command()?.arg(self.version_flag))?;
+        let banner = String::from_utf8_lossy(&[stdout, stderr].concat()).replace("nextpnr-", "");
         let number = |word: &str| {
             let mut parts =
                 word.trim_start_matches('v').split(['.', '-', '+']).map(str::parse::<u32>);
@@ -120,10 +127,14 @@ impl Tool {
 
     /// Runs one of its commands to the end, and gives its standard output.
     pub fn run(self, command: &mut Command) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.output(command)?.stdout).into())
+    }
+
+    fn output(self, command: &mut Command) -> Result<Output> {
         let output = command.stdin(Stdio::null()).output();
         let output = output.map_err(at(command.get_program().as_ref()))?;
         if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).into());
+            return Ok(output);
         }
         let said = format!("{}({})", String::from_utf8_lossy(&output.stderr), output.status);
         let lines: Vec<_> = said.lines().collect();

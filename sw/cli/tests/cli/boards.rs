@@ -1,4 +1,4 @@
-//! `troop run`, `probe` and `flash`, with `troop serve` in place of a board.
+//! `troop run` and `probe`, with `troop serve` in place of a board.
 
 use std::{
     fs::File,
@@ -99,15 +99,17 @@ fn a_run_ends_when_its_board_is_unplugged() {
 }
 
 #[test]
-fn flash_hands_the_bitstream_to_the_loader() {
+#[cfg(target_os = "linux")]
+fn a_port_is_asked_for_low_latency_and_for_nothing_else() {
     let user = User::new();
-    user.save("report.json", r#"{"version": 1, "board": "ulx3s-85f", "bitstream": "a b.bit"}"#);
-    user.save("a b.bit", "");
-    let flash = || Outcome::of(user.command("flash . --device tty").env("PATH", user.path("")));
-    flash().assert_fails(1, "cannot run openFPGALoader");
-
-    user.script("openFPGALoader", "printf '%s|' \"$@\" > arguments");
-    flash().ok();
-    let given = user.text("arguments");
-    assert!(given.starts_with("--board|ulx3s|--device|tty|/") && given.ends_with("/a b.bit|"));
+    let mut compiler = std::process::Command::new("cc");
+    compiler.args(["-shared", "-fPIC", "-o"]).arg(user.path("ftdi.so"));
+    Outcome::of(compiler.arg(crate::user::repository("sw/cli/tests/cli/c/ftdi.c"))).ok();
+    let port = Terminal::new(&user.path("port")).unwrap();
+    port.publish().unwrap();
+    let mut command = user.command("probe --on serial:port");
+    command.env("LD_PRELOAD", user.path("ftdi.so")).stderr(Stdio::piped());
+    let (mut probe, mut said) = (Server(command.spawn().unwrap()), [0; 12]);
+    probe.0.stderr.as_mut().unwrap().read_exact(&mut said).unwrap();
+    assert_eq!(String::from_utf8_lossy(&said), "low latency\n");
 }

@@ -5,6 +5,8 @@ mod boards;
 mod cables;
 mod caches;
 mod debug;
+mod emit;
+mod flash;
 mod gauge;
 mod litex;
 mod manual;
