@@ -166,7 +166,8 @@ impl Link {
     }
 
     fn send(&mut self, head: u8, requests: &[u8]) -> Result<(), Failure> {
-        let paused = head >= NUMBERS || self.last_sent.elapsed() > SILENCE / 10;
+        // At the slowest rate a frame takes 11 ms, which must not pass for a pause.
+        let paused = head >= NUMBERS || self.last_sent.elapsed() > SILENCE / 2;
         // The two ends' rates may differ a little.
         let flags = self.owed + self.owed.div_ceil(32);
         let mut wire = vec![FLAG; if paused { flags.max(PREAMBLE) } else { flags }];
