@@ -18,5 +18,5 @@ mod top;
 pub use board::{Board, Kind, Led, Profile, SdramWiring, read_pins};
 pub use chip::{Area, Chip, Family};
 pub use error::{Error, Result};
-pub use flash::flash;
+pub use flash::{Loading, UsbPort, flash, usb_ports};
 pub use plan::{Choices, Plan};
