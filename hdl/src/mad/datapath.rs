@@ -48,7 +48,7 @@ impl Logic for Datapath {
         }
         for i in 0..4 {
             self.ports[i].clock.next = self.clock.val();
-            Addresses::join(&mut self.addresses, &mut self.ports[i].addresses);
+            Steering::join(&mut self.steer.q, &mut self.ports[i].steering);
             self.ports[i].result.next = self.result.val();
             self.ports[i].load_data.next = self.load_data.val();
         }

@@ -6,7 +6,7 @@
 use rust_hdl::prelude::*;
 use troop_spec::isa::{MadOp, MadReg, Transfer, timing};
 
-use super::{Addresses, FLAG_BITS, FlagBits, Tap, WordBits, fma::Pipeline};
+use super::{Addresses, FLAG_BITS, FlagBits, REGISTER_BITS, Tap, WordBits, fma::Pipeline};
 use crate::parts::{Stage, bundle, constants, mad_ops};
 
 // A result is written in the clock whose number is its latency; see the taps named below.
@@ -50,7 +50,12 @@ bundle! {
         test: Bit,
         raise: Bit,
         signals: Bit,
-        /// Clock 12: the result and the flags are the multiply-add's.
+        /// Clock 8: the register that a load fills, if any.
+        load: Bits<REGISTER_BITS>,
+        write_load: Bit,
+        /// Clock 12: the same for the result; it and the flags are the multiply-add's.
+        result: Bits<REGISTER_BITS>,
+        write_result: Bit,
         normal: Bit,
         raised: FlagBits,
         /// Any clock.
@@ -96,7 +101,7 @@ pub struct Decoder {
     pub addresses: Addresses<Out>,
     pub steering: Steering<Out>,
     set: Sets,
-    at: [Tap; 12],
+    at: [Tap; 11],
     /// For each register, whether a load was the last to write it. Every node writes the same
     /// registers, so one table serves them all.
     loaded: DFF<Bits<{ MadReg::COUNT }>>,
@@ -111,11 +116,11 @@ impl Logic for Decoder {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, loaded, r_loaded, address, steer);
-        for i in 0..12 {
+        for i in 0..11 {
             self.at[i].clock.next = self.clock.val();
         }
         self.at[0].coming.next = self.word.val();
-        for i in 1..12 {
+        for i in 1..11 {
             self.at[i].coming.next = self.at[i - 1].word.val();
         }
 
@@ -140,13 +145,6 @@ impl Logic for Decoder {
         self.address.d.b.next = self.at[0].b.val();
         self.address.d.c.next = self.at[0].c.val();
         self.address.d.store.next = self.at[1].r.val();
-        self.address.d.load.next = self.at[7].r.val();
-        self.address.d.write_load.next =
-            self.set.fills_r.val().get_bit(self.at[7].transfer.val().index());
-        self.address.d.result.next = self.at[11].d.val();
-        self.address.d.write_result.next =
-            self.set.writes.val().get_bit(self.at[11].op.val().index())
-                & ((self.at[11].d.val() >> 1) != 0);
         Addresses::join(&mut self.address.q, &mut self.addresses);
 
         self.steer.d.negate_b.next = self.set.negates_b.val().get_bit(self.at[1].op.val().index());
@@ -178,6 +176,13 @@ impl Logic for Decoder {
         self.steer.d.raise.next = self.at[2].op.val() == MadOp::Raise;
         self.steer.d.signals.next = self.set.signals.val().get_bit(self.at[2].op.val().index());
 
+        self.steer.d.load.next = self.at[6].r.val();
+        self.steer.d.write_load.next =
+            self.set.fills_r.val().get_bit(self.at[6].transfer.val().index());
+        self.steer.d.result.next = self.at[10].d.val();
+        self.steer.d.write_result.next =
+            self.set.writes.val().get_bit(self.at[10].op.val().index())
+                & ((self.at[10].d.val() >> 1) != 0);
         self.steer.d.normal.next = self.set.normal.val().get_bit(self.at[10].op.val().index());
         self.steer.d.raised.next = self.at[10].d.val().get_bits::<FLAG_BITS>(0);
 

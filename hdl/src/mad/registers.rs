@@ -6,20 +6,16 @@
 use rust_hdl::prelude::*;
 use troop_spec::isa::MadReg;
 
-use super::REGISTER_BITS;
+use super::{REGISTER_BITS, Steering};
 use crate::parts::{ADDRESS_BITS, Ram, bundle};
 
 bundle! {
-    /// The registers to read and write, each in the clock that the timeline of the MAD gives it.
+    /// The registers to read, each in the clock that the timeline of the MAD gives it.
     pub struct Addresses {
         a: Bits<REGISTER_BITS>,
         b: Bits<REGISTER_BITS>,
         c: Bits<REGISTER_BITS>,
         store: Bits<REGISTER_BITS>,
-        result: Bits<REGISTER_BITS>,
-        write_result: Bit,
-        load: Bits<REGISTER_BITS>,
-        write_load: Bit,
     }
 }
 
@@ -28,7 +24,7 @@ bundle! {
 #[derive(LogicBlock)]
 pub struct Port {
     pub clock: Signal<In, Clock>,
-    pub addresses: Addresses<In>,
+    pub steering: Steering<In>,
     pub result: Signal<In, Bits<32>>,
     pub load_data: Signal<In, Bits<32>>,
     pub number: Signal<In, Bits<REGISTER_BITS>>,
@@ -43,7 +39,7 @@ impl Default for Port {
     fn default() -> Self {
         Self {
             clock: Signal::default(),
-            addresses: Addresses::default(),
+            steering: Steering::default(),
             result: Signal::default(),
             load_data: Signal::default(),
             number: Signal::default(),
@@ -61,15 +57,15 @@ impl Logic for Port {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, results, loads, latest);
-        self.results.write.next = self.addresses.write_result.val();
+        self.results.write.next = self.steering.write_result.val();
         self.results.write_address.next =
-            bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.addresses.result.val());
+            bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.steering.result.val());
         self.results.write_data.next = self.result.val();
         self.results.read_address.next = bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.number.val());
 
-        self.loads.write.next = self.addresses.write_load.val();
+        self.loads.write.next = self.steering.write_load.val();
         self.loads.write_address.next =
-            bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.addresses.load.val());
+            bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.steering.load.val());
         self.loads.write_data.next = self.load_data.val();
         self.loads.read_address.next = bit_cast::<ADDRESS_BITS, REGISTER_BITS>(self.number.val());
 

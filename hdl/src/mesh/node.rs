@@ -36,8 +36,6 @@ bundle! {
         read_address: Bits<ADDRESS_BITS>,
         /// Clock 5.
         word: Bits<STORED_BITS>,
-        /// Clock 6.
-        write_address: Bits<ADDRESS_BITS>,
     }
 }
 
@@ -49,9 +47,10 @@ bundle! {
         even_if_disabled: Bit,
         /// Clock 5.
         source: Bits<8>,
-        /// Clock 6: which nodes write what they received to memory.
+        /// Clock 6: which nodes write what they received to memory, and where.
         all_write: Bit,
         chosen_writes: Bit,
+        write_address: Bits<ADDRESS_BITS>,
         /// Clock 8: which nodes take note of errors in what they received.
         all_check: Bit,
         chosen_checks: Bit,
@@ -201,7 +200,7 @@ impl Logic for Node {
         self.memory.write.next = self.received.val().get_bit(39)
             & (self.route.q.all_write.val()
                 | (self.route.q.chosen_writes.val() & self.chosen.val()));
-        self.memory.write_address.next = self.broadcast.write_address.val();
+        self.memory.write_address.next = self.route.q.write_address.val();
         self.memory.write_data.next = self.received.val().get_bits::<STORED_BITS>(0);
         self.corrector.stored.next = self.received.val().get_bits::<STORED_BITS>(0);
         self.mad.load_data.next = self.corrector.checked.data.val();

@@ -79,6 +79,7 @@ bundle! {
 bundle! {
     /// What waits from clock 2 to clock 4.
     struct Payload {
+        address: Bits<ADDRESS_BITS>,
         data: Bits<32>,
         flips: Bit,
         all_write: Bit,
@@ -89,7 +90,6 @@ bundle! {
 bundle! {
     /// What waits from clock 2 to clock 6.
     struct Ending {
-        address: Bits<ADDRESS_BITS>,
         all_check: Bit,
         chosen_checks: Bit,
     }
@@ -189,6 +189,7 @@ impl Logic for Transfers {
         }
         self.route.d.source.next = self.source.q.source.val();
 
+        self.payload.d.address.next = self.accepted.q.address.val();
         self.payload.d.data.next = self.accepted.q.data.val();
         self.payload.d.flips.next = self.accepted.q.flips.val();
         self.payload.d.all_write.next = self.accepted.q.all_write.val();
@@ -199,13 +200,12 @@ impl Logic for Transfers {
             self.encoded.d.next = self.encoder.stored.val() ^ self.host.flip.val();
         }
         self.broadcast.word.next = self.encoded.q.val();
+        self.route.d.write_address.next = self.payload.q.address.val();
         self.route.d.all_write.next = self.payload.q.all_write.val();
         self.route.d.chosen_writes.next = self.payload.q.chosen_writes.val();
 
-        self.ending.d.address.next = self.accepted.q.address.val();
         self.ending.d.all_check.next = self.accepted.q.all_check.val();
         self.ending.d.chosen_checks.next = self.accepted.q.chosen_checks.val();
-        self.broadcast.write_address.next = self.ending.q.address.val();
         self.route.d.all_check.next = self.ending.q.all_check.val();
         self.route.d.chosen_checks.next = self.ending.q.chosen_checks.val();
 

@@ -81,6 +81,8 @@ pub struct Sdram {
     lanes: Lanes,
     startup: Startup,
     registers: Registers,
+    /// The reset, which comes from across the chip, a clock late and inverted: it is low at power-up.
+    released: DFF<Bit>,
     data_bits: Parameter<6>,
     row_bits: Parameter<4>,
     column_bits: Parameter<4>,
@@ -108,11 +110,12 @@ impl Sdram {
 impl Logic for Sdram {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, controller, lanes, startup, registers);
+        clock!(self, clock, controller, lanes, startup, registers, released);
         Responder::link(&mut self.wb, &mut self.registers.wb);
         Findings::join(&mut self.startup.findings, &mut self.registers.findings);
         Experiment::join(&mut self.registers.experiment, &mut self.startup.experiment);
-        self.startup.reset.next = self.reset.val();
+        self.released.d.next = !self.reset.val();
+        self.startup.reset.next = !self.released.q.val();
         self.startup.phases.next = self.pins.phases.val();
         self.startup.brief.next = self.pins.brief.val();
         self.pins.step.next = self.startup.step.val();
