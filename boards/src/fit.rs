@@ -105,7 +105,12 @@ pub(crate) fn misfit(config: &ClusterConfig, chip: &Chip) -> Option<String> {
         return Some(format!("the chip has room for {SPRAM_WORDS} words of station memory"));
     }
     let area = estimate(config, chip.family);
-    excess(&Area { lut4: area.lut4 * 9 / 10, ..area }, chip)
+    // There a flip-flop often needs a table to itself.
+    let is_crowded = chip.family == Family::Gowin && 10 * area.lut4 > COMFORT * chip.capacity.lut4;
+    excess(&Area { lut4: area.lut4 * 9 / 10, ..area }, chip).or_else(|| {
+        let (name, needed, held) = (&chip.name, area.lut4, chip.capacity.lut4);
+        is_crowded.then(|| format!("the design does not fit the {name}: it needs about {needed} LUT4, and nextpnr can fill only four fifths of its {held}"))
+    })
 }
 
 fn is_comfortable(config: &ClusterConfig, chip: &Chip) -> bool {

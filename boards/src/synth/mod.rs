@@ -1,6 +1,7 @@
 //! From Verilog to a bitstream: Yosys, nextpnr and the packer.
 
 mod area;
+mod cells;
 mod floorplan;
 mod harness;
 mod pins;
@@ -141,8 +142,8 @@ impl Job {
         Ok(report)
     }
 
-    /// Runs Yosys alone, and gives the netlist that the flow would place. Its text has Yosys's model
-    /// of each cell after it, and that of a PLL is empty.
+    /// Runs Yosys alone, and gives the netlist that the flow would place. Its text has a model of
+    /// each cell after it, but for the PLL and an SDRAM's pads.
     pub fn netlist(&self, output: &Path, tools: &mut Tools, progress: Progress) -> Result<Design> {
         self.prepare(output)?;
         let yosys = tools.yosys(progress)?;
@@ -152,9 +153,7 @@ impl Job {
             let path = output.join(name);
             fs::read_to_string(&path).map_err(on(&path))
         };
-        // Verilator has no default values for ports, and a netlist leaves none open.
-        let plain = "`define NO_ICE40_DEFAULT_ASSIGNMENTS\n";
-        let verilog = read(file::GATES)? + plain + &read(file::MODELS)?;
+        let verilog = read(file::GATES)? + &cells::models(self.chip.family, &read(file::MODELS)?);
         Ok(Design { verilog, ..self.design.clone() })
     }
 

@@ -19,7 +19,7 @@ pub(crate) mod file {
 pub(super) struct Recipe {
     pub synthesis: &'static str,
     /// Yosys's models of the family's cells.
-    pub models: &'static str,
+    pub models: &'static [&'static str],
     /// The cell types of flip-flops, as a Yosys pattern.
     pub flip_flops: &'static str,
     pub nextpnr: &'static str,
@@ -41,7 +41,7 @@ const ECP5: Recipe = Recipe {
     // Block RAM decides how many nodes fit, so the bridge's queue goes into tables.
     // Wide tables cost a third more area.
     synthesis: "setattr -set ram_style \"distributed\" *_backlog/m:*\nsynth_ecp5 -nowidelut",
-    models: "+/ecp5/cells_sim.v",
+    models: &["+/ecp5/common_sim.vh", "+/ecp5/ccu2c_sim.vh"],
     flip_flops: "TRELLIS_FF",
     nextpnr: "nextpnr-ecp5",
     // Packed as tightly as the placer would like, a mesh cannot be routed.
@@ -57,7 +57,7 @@ const ECP5: Recipe = Recipe {
 
 const ICE40: Recipe = Recipe {
     synthesis: "synth_ice40 -dsp",
-    models: "+/ice40/cells_sim.v",
+    models: &["+/ice40/cells_sim.v"],
     flip_flops: "SB_DFF*",
     nextpnr: "nextpnr-ice40",
     tuning: &[],
@@ -72,7 +72,7 @@ const ICE40: Recipe = Recipe {
 
 const GOWIN: Recipe = Recipe {
     synthesis: "setattr -set ram_style \"distributed\" *_backlog/m:*\nsynth_gowin -nowidelut",
-    models: "+/gowin/cells_sim.v",
+    models: &["+/gowin/cells_sim.v"],
     flip_flops: "DFF*",
     nextpnr: "nextpnr-himbaechel-gowin",
     tuning: &[],
@@ -122,10 +122,11 @@ impl Recipe {
     /// What follows the script to write the netlist as Verilog, and the cells' models beside it.
     pub fn script_for_gates(&self) -> String {
         use file::*;
-        format!(
-            "splitnets\nopt_clean -purge\nwrite_verilog -noattr {GATES}\nwrite_file {MODELS} {}\n",
-            self.models
-        )
+        let copy = |(at, models)| {
+            format!("write_file {} {MODELS} {models}\n", if at > 0 { "-a" } else { "" })
+        };
+        let copies = String::from_iter(self.models.iter().enumerate().map(copy));
+        format!("splitnets\nopt_clean -purge\nwrite_verilog -noattr {GATES}\n{copies}")
     }
 
     /// nextpnr's arguments. It always finishes, so that a design which fails timing is reported too.

@@ -96,6 +96,7 @@ fn a_wrong_file_gets_its_line_and_its_cause(
 )]
 #[case("ulx3s-12f --station-words 65536", "a mesh of 1x1x1 would, with 1048576 words a node")]
 #[case("ulx3s-25f --profile link --station-words 32768", "16384 words of station memory would")]
+#[case("tangnano20k --mesh 2x2x1", "a mesh of 2x1x1 would")]
 #[case("own/mine.toml --profile full", "these profiles would: mesh, link, bridge")]
 fn what_cannot_fit_is_refused_at_once_with_what_would(#[case] options: &str, #[case] saying: &str) {
     let user = editing("85F-6BG381", "12F-6BG381");
