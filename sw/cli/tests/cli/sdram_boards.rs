@@ -42,3 +42,17 @@ fn a_fault_that_the_board_cannot_have_is_wrong_usage() {
     serve("--sdram-fault absent --no-sdram").assert_fails(2, "needs a design with SDRAM");
     serve("--sdram-fault low").assert_fails(2, "a fault of the SDRAM is `absent`");
 }
+
+#[test]
+#[ignore = "long: a published field through the UART"]
+fn a_real_field_that_outgrows_the_chip_has_its_published_plaquette() {
+    let user = User::new();
+    let _board = user.serve("--board colorlight-i9");
+    user.fetch_gauge_field("nersc.l8t4b3360");
+    let run = "run plaquette --set n=8 --in u=nersc.l8t4b3360";
+    let printed = user.troop(&format!("{run} --on serial:board")).ok();
+    println!("{printed}");
+    assert_eq!(printed, user.troop(&format!("{run} --on model --mesh 2x2x2")).ok());
+    let mut numbers = printed.split_whitespace().flat_map(str::parse::<f64>);
+    assert!(numbers.any(|it| (it - 0.503_866_446_9).abs() < 1e-6), "{printed}");
+}
