@@ -21,6 +21,9 @@ pub struct Args {
     /// A mesh for cosim to measure; may be repeated [default: 1x1x1 and 2x2x2]
     #[arg(long)]
     mesh: Vec<Mesh>,
+    /// A board to measure, or its .toml file; may be repeated [default: all that have SDRAM]
+    #[arg(long, value_name = "NAME")]
+    board: Vec<String>,
     /// Where msm draws its latencies
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
@@ -54,6 +57,10 @@ pub fn execute(args: Args) -> Result<()> {
     ensure!(
         is_chosen(Name::Cosim) || args.mesh.is_empty(),
         Usage("--mesh is for the benchmark cosim".into())
+    );
+    ensure!(
+        is_chosen(Name::Board) || args.board.is_empty(),
+        Usage("--board is for the benchmark board".into())
     );
     ensure!(
         is_chosen(Name::Msm) || args.plot.is_none(),
@@ -90,7 +97,7 @@ pub fn execute(args: Args) -> Result<()> {
         show("tao", json!(tao), tao.to_string())?;
     }
     if is_chosen(Name::Board) {
-        let boards = Boards::measure(notify)?;
+        let boards = Boards::measure(&args.board, notify)?;
         show("board", json!(boards), boards.to_string())?;
     }
     if is_chosen(Name::Model) {

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use troop_backend::{Backend, Request};
 use troop_boards::{Choices, Plan};
@@ -88,17 +88,24 @@ struct Row {
 }
 
 impl Boards {
-    /// Measures those that have SDRAM, and gives `notify` a line if a simulator must first be built.
-    pub fn measure(notify: fn(&str)) -> Result<Self> {
+    /// Measures the boards with these names or files, or else all that have SDRAM. It gives `notify` a line if a simulator must first be built.
+    pub fn measure(names: &[String], notify: fn(&str)) -> Result<Self> {
         let mut boards = Vec::new();
-        for board in troop_boards::Board::shipped() {
+        let shipped = troop_boards::Board::shipped().filter(|it| it.sdram.is_some());
+        for name in
+            if names.is_empty() { shipped.map(|it| it.name).collect() } else { names.to_vec() }
+        {
+            let board = troop_boards::Board::named(&name)?;
             let station = Plan::new(board.clone(), &Choices::default())?.config.station;
-            let Some((core, sdram)) = station.ape.zip(station.sdram) else { continue };
+            let (core, sdram) = station
+                .ape
+                .zip(station.sdram)
+                .with_context(|| format!("{name} has no mesh with SDRAM"))?;
             let (nodes, gigahertz) = (core.mesh.nodes(), f64::from(station.clock_hz) / 1e9);
             let (peak_gflops, row_beats) =
                 (2.0 * f64::from(nodes) * gigahertz, Layout::new(&core, sdram.chip)?.row_beats);
             let row = |kernel: &Kernel| {
-                let (cycles, stall_cycles) = run(kernel, &board.name, core.mesh, notify)?;
+                let (cycles, stall_cycles) = run(kernel, &name, core.mesh, notify)?;
                 let (sites, clocks) = ((kernel.sites)(nodes), (cycles + stall_cycles) as f64);
                 let gflops = |clocks: f64| f64::from(sites * kernel.flops) * gigahertz / clocks;
                 let beats = f64::from(sites / nodes * kernel.words * row_beats);
