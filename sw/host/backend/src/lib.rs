@@ -19,7 +19,7 @@ use troop_spec::{ClusterConfig, Mesh, StationConfig, net::Topology};
 
 pub use name::Backend;
 pub use sizes::{NETWORKED, config, config_for};
-pub use troop_model::{Settings, ranks};
+pub use troop_model::{Settings, Translation, ranks};
 pub use wired::Wired;
 
 /// Verilator's build grows with the nodes, and past four Tubes takes too long.
@@ -102,7 +102,9 @@ impl Request {
     }
 
     fn settings(&self) -> Result<Settings, troop_model::Error> {
-        self.model.map_or_else(Settings::from_env, Ok)
+        let mut settings = self.model.map_or_else(Settings::from_env, Ok)?;
+        settings.notify = self.notify;
+        Ok(settings)
     }
 }
 

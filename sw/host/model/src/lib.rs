@@ -2,7 +2,7 @@
 //!
 //! The model has no pipelines. It runs one word after another, and refuses with
 //! [`troop_bus::Error::Undefined`] whatever a pipeline would make differ, such as a result read too early.
-//! `docs/guides/model.md` says how it uses vectors, threads and ranks.
+//! `docs/guides/model.md` says how it translates programs, and uses vectors, threads and ranks.
 
 mod ape;
 mod net;
@@ -13,7 +13,7 @@ mod station;
 mod wapers;
 
 pub use net::Cluster;
-pub use settings::{Settings, Vectors};
+pub use settings::{Settings, Translation, Vectors};
 pub use station::Station;
 use troop_spec::{ConfigError, Mesh};
 pub use wapers::{Cable, Registers};

@@ -7,6 +7,8 @@ use sysinfo::System;
 use crate::{Error, ape::WIDTHS, ranks::Ranks};
 
 const MAX_THREADS: usize = 4096;
+/// A few nodes with more words than this outgrow a core's cache, and then gain more from threads than from lanes.
+const CACHED_WORDS: u32 = 1 << 16;
 
 /// A set of vector instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +20,7 @@ pub enum Vectors {
     Avx2,
     /// Arm's NEON.
     Neon,
-    /// Whatever the target always has, and no fused multiply-add.
+    /// Whatever the target always has, and no fused multiply-add. Nothing is translated for it.
     Portable,
 }
 
@@ -28,6 +30,15 @@ impl Vectors {
         [Self::Avx512, Self::Avx2, Self::Neon, Self::Portable]
             .into_iter()
             .filter(|it| it.usable() == *it)
+    }
+
+    /// The widths of tile that it has.
+    fn widths(self) -> &'static [usize] {
+        match self {
+            Self::Neon => &WIDTHS[..1],
+            Self::Avx2 => &WIDTHS[..2],
+            Self::Avx512 | Self::Portable => &WIDTHS,
+        }
     }
 
     /// Itself if this host has it, and else the portable path.
@@ -55,6 +66,18 @@ impl fmt::Display for Vectors {
     }
 }
 
+/// When a program is translated to native code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Translation {
+    /// It is only interpreted.
+    Never,
+    /// Each part is once it has taken some time, while the run goes on. The cache keeps it.
+    WhenHot,
+    /// All of it is before it starts, and not from the cache. If that fails, so does the run.
+    AtOnce,
+}
+
 /// The choices of a [`Station`](crate::Station).
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -62,10 +85,15 @@ pub struct Settings {
     pub vectors: Vectors,
     /// The most threads; by default, one for each core.
     pub threads: Option<NonZero<usize>>,
-    lanes: Option<usize>,
-    /// The least work, in steps times tiles, that is worth sharing among threads.
+    /// When to translate.
+    pub translation: Translation,
+    /// Is given a line for the user if translating fails.
+    pub notify: Option<fn(&str)>,
+    /// The C compiler, if not `TROOP_CC` or `cc`.
+    pub(crate) compiler: Option<&'static str>,
+    pub(crate) lanes: Option<usize>,
+    /// The least work, in translated MAD words times tiles, that is worth sharing among threads.
     pub(crate) grain: usize,
-    optimises: Option<bool>,
 }
 
 impl Default for Settings {
@@ -73,9 +101,11 @@ impl Default for Settings {
         Self {
             vectors: Vectors::present().next().unwrap_or(Vectors::Portable),
             threads: None,
+            translation: Translation::WhenHot,
+            notify: None,
+            compiler: None,
             lanes: None,
-            grain: 1024,
-            optimises: None,
+            grain: 1 << 13,
         }
     }
 }
@@ -110,34 +140,37 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Every path through the model that this host can take, even with a small mesh: for tests.
+    /// Every path through the interpreter that this host can take, even with a small mesh: for tests.
     pub fn every() -> Vec<Self> {
-        let widths = |vectors| {
-            WIDTHS.map(|lanes| Self {
-                vectors,
-                threads: NonZero::new(2),
-                lanes: Some(lanes),
-                grain: 0,
-                optimises: Some(lanes != WIDTHS[1]),
-            })
+        let path = |vectors, &lanes| Self {
+            vectors,
+            threads: NonZero::new(2),
+            translation: Translation::Never,
+            lanes: Some(lanes),
+            grain: 0,
+            ..Self::default()
         };
-        Vectors::present().flat_map(widths).collect()
+        Vectors::present()
+            .flat_map(|it| it.widths().iter().map(move |lanes| path(it, lanes)))
+            .collect()
     }
 
-    /// The width of a tile.
-    pub(crate) fn lanes(self, nodes: usize) -> usize {
-        let [narrow, middling, wide] = WIDTHS;
-        self.lanes.unwrap_or(match nodes {
-            _ if nodes <= 3 * narrow => narrow,
-            _ if nodes >= 4 * wide && self.vectors == Vectors::Avx512 => wide,
-            _ => middling,
-        })
+    /// Likewise through the translator.
+    pub fn every_translated() -> Vec<Self> {
+        let paths = Self::every().into_iter().filter(|it| it.vectors != Vectors::Portable);
+        paths.map(|it| Self { translation: Translation::AtOnce, ..it }).collect()
     }
 
-    /// The steps of the shortest segment to rewrite, if any is. With fewer nodes that costs more than it saves;
-    /// with fewer steps, so does putting the registers back in place.
-    pub(crate) fn optimising(self, nodes: usize) -> Option<usize> {
-        self.optimises.map_or((nodes >= 256).then_some(128), |optimises| optimises.then_some(0))
+    /// The width of a tile, for a rank with so many nodes of so many words.
+    pub(crate) fn lanes(self, nodes: usize, words: u32, ranks: Ranks) -> usize {
+        let (widths, tiles) = (
+            self.vectors.usable().widths(),
+            if words > CACHED_WORDS { self.threads(ranks) } else { 1 },
+        );
+        let suits = |&&lanes: &&usize| nodes > lanes / 2 && nodes.div_ceil(lanes) >= tiles;
+        self.lanes
+            .filter(|it| widths.contains(it))
+            .unwrap_or(*widths.iter().rfind(suits).unwrap_or(&widths[0]))
     }
 
     /// Ranks that are not bound to cores of their own share those of their host.

@@ -41,7 +41,7 @@ pub enum Undefined {
     #[error("is no instruction")]
     Encoding,
     #[error("reads {what} {clocks} clock{} too early", if *.clocks == 1 { "" } else { "s" })]
-    Early { what: Pending, clocks: u64 },
+    Early { what: Pending, clocks: u8 },
     #[error("reads the nodes' votes before any `test`")]
     NoVotes,
     #[error("writes {0} ahead of an earlier instruction that also writes it")]
@@ -56,90 +56,100 @@ pub enum Undefined {
     Unmatched(MadOp),
 }
 
-/// For each kind of result, the clock from which it may be read.
+/// For each kind of result, the clocks from the start of the next word until it may be read. It depends on
+/// the words that have run and not on their data, so a block that passes from one state always does.
+#[derive(Clone, PartialEq)]
 pub struct Hazards {
-    clock: u64,
-    z: [u64; ZReg::COUNT],
-    mad: [u64; MadReg::COUNT],
-    /// The word number and the clock of each of the last few stores, by their clock.
-    stores: [(u32, u64); STORE_TO_LOAD as usize],
-    division: u64,
-    votes: Option<u64>,
-    delay_slots_end: u64,
+    z: [u8; ZReg::COUNT],
+    mad: [u8; MadReg::COUNT],
+    division: u8,
+    votes: Option<u8>,
+    delay_slots: u8,
     pub where_depth: u32,
 }
 
-const fn clocks(words: u32) -> u64 {
-    (words * CLOCKS_PER_WORD) as u64
+/// The word number that each of the last few clocks has stored to, the latest first.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Stores([u32; Self::CLOCKS]);
+
+const fn clocks(words: u32) -> u8 {
+    (words * CLOCKS_PER_WORD) as u8
 }
 
 #[inline(always)]
-fn require(what: Pending, ready: u64, now: u64) -> Result<(), Undefined> {
+fn require(what: Pending, ready: u8, now: u8) -> Result<(), Undefined> {
     if ready <= now { Ok(()) } else { Err(Undefined::Early { what, clocks: ready - now }) }
 }
 
-impl Hazards {
-    pub fn new() -> Self {
-        Self {
-            clock: 0,
-            z: [0; ZReg::COUNT],
-            mad: [0; MadReg::COUNT],
-            stores: [(0, 0); STORE_TO_LOAD as usize],
-            division: 0,
-            votes: None,
-            delay_slots_end: 0,
-            where_depth: 0,
+impl Stores {
+    pub const CLOCKS: usize = STORE_TO_LOAD as usize - 1;
+    pub const NONE: Self = Self([u32::MAX; Self::CLOCKS]);
+
+    /// Checks the transfer of the next clock, and notes it.
+    #[inline(always)]
+    pub fn admit(&mut self, mad: &MadWord, address: u32) -> Result<(), Undefined> {
+        let word = address::split(address).map(|(_, word)| word);
+        if let (Transfer::Load, Some(word)) = (mad.transfer, word)
+            && let Some(age) = self.0.iter().position(|&stored| stored == word)
+        {
+            require(Pending::Memory(word), Self::CLOCKS as u8, age as u8)?;
         }
+        let latest = word.filter(|_| mad.transfer.stores()).unwrap_or(u32::MAX);
+        self.0 = std::array::from_fn(|age| if age == 0 { latest } else { self.0[age - 1] });
+        Ok(())
     }
+}
+
+impl Hazards {
+    pub const NEW: Self = Self {
+        z: [0; ZReg::COUNT],
+        mad: [0; MadReg::COUNT],
+        division: 0,
+        votes: None,
+        delay_slots: 0,
+        where_depth: 0,
+    };
 
     /// The host has sent the program elsewhere, so nothing is under way.
     pub fn redirect(&mut self) {
         self.settle();
-        self.delay_slots_end = 0;
+        self.delay_slots = 0;
     }
 
-    /// Goes on from a checkpoint, with every result ready.
-    pub fn take_over(&mut self, where_depth: u32) {
-        *self = Self { votes: Some(0), where_depth, ..Self::new() };
+    /// The state after a checkpoint, with every result ready.
+    pub fn taken_over(where_depth: u32) -> Self {
+        Self { votes: Some(0), where_depth, ..Self::NEW }
     }
 
     /// Makes every result ready, and leaves any delay slots to come.
     fn settle(&mut self) {
-        let longest = clocks(DIVIDE.max(VOTE).max(SLOW)) + u64::from(OPERATION.max(LOAD));
-        self.clock += longest;
-        self.delay_slots_end += longest;
+        let Self { votes, delay_slots, where_depth, .. } = *self;
+        *self = Self { votes: votes.map(|_| 0), delay_slots, where_depth, ..Self::NEW };
     }
 
-    /// Checks the next word to run, whose transfers go to `addresses`, and notes what it starts.
+    /// Checks the next word to run, and notes what it starts.
     #[inline(always)]
-    pub fn admit(&mut self, decoded: &Decoded, addresses: [u32; 2]) -> Result<(), Undefined> {
+    pub fn admit(&mut self, decoded: &Decoded) -> Result<(), Undefined> {
         for register in decoded.z_reads {
-            require(
-                Pending::Z(register),
-                self.z[usize::from(register.0) % ZReg::COUNT],
-                self.clock,
-            )?;
+            require(Pending::Z(register), self.z[usize::from(register.0) % ZReg::COUNT], 0)?;
         }
         if decoded.controls {
             self.admit_z(&decoded.word.z)?;
         }
         for slot in [0, 1] {
-            let (mad, now) = (&decoded.word.mad[slot], self.clock + slot as u64);
             for register in decoded.mad_reads[slot] {
-                require(
-                    Pending::Mad(register),
-                    self.mad[usize::from(register.0) % MadReg::COUNT],
-                    now,
-                )?;
+                let ready = self.mad[usize::from(register.0) % MadReg::COUNT];
+                require(Pending::Mad(register), ready, slot as u8)?;
             }
-            if mad.transfers() {
-                self.admit_transfer(mad, addresses[slot], now)?;
-            }
-            if decoded.operates[slot] {
-                self.admit_operation(mad, now)?;
-            }
+            self.admit_mad(&decoded.word.mad[slot], slot as u8)?;
         }
-        self.clock += clocks(1);
+        let pass = |ready: &mut u8| *ready = ready.saturating_sub(clocks(1));
+        self.z.iter_mut().for_each(pass);
+        self.mad.iter_mut().for_each(pass);
+        self.votes.iter_mut().for_each(pass);
+        pass(&mut self.division);
+        pass(&mut self.delay_slots);
         if decoded.word.z.op == ZOp::Trap {
             self.settle();
         }
@@ -147,62 +157,43 @@ impl Hazards {
     }
 
     fn admit_z(&mut self, z: &ZInstruction) -> Result<(), Undefined> {
-        let now = self.clock;
         if z.op.reads_votes() {
-            require(Pending::Votes, self.votes.ok_or(Undefined::NoVotes)?, now)?;
+            require(Pending::Votes, self.votes.ok_or(Undefined::NoVotes)?, 0)?;
         }
         if z.op.is_branch() || z.op == ZOp::Jump {
-            if now < self.delay_slots_end {
+            if self.delay_slots > 0 {
                 return Err(Undefined::BranchInDelaySlot);
             }
-            self.delay_slots_end = now + clocks(1 + DELAY_SLOTS);
+            self.delay_slots = clocks(1 + DELAY_SLOTS);
         }
         match z.op {
-            ZOp::Divide => self.division = now + clocks(DIVIDE),
-            ZOp::Quotient | ZOp::Remainder => require(Pending::Division, self.division, now)?,
+            ZOp::Divide => self.division = clocks(DIVIDE),
+            ZOp::Quotient | ZOp::Remainder => require(Pending::Division, self.division, 0)?,
             _ => {}
         }
         if let Some(latency) = z.op.latency().filter(|_| z.d != ZReg::ZERO) {
             let ready = &mut self.z[usize::from(z.d.0)];
-            if now + clocks(latency) < *ready {
+            if clocks(latency) < *ready {
                 return Err(Undefined::Overtakes(z.d));
             }
-            *ready = now + clocks(latency);
+            *ready = clocks(latency);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn admit_transfer(&mut self, mad: &MadWord, address: u32, now: u64) -> Result<(), Undefined> {
-        match (mad.transfer, address::split(address)) {
-            (Transfer::Send, _) | (_, None) => {}
-            (Transfer::Load, Some((_, word))) => {
-                for &(_, ready) in self.stores.iter().filter(|store| store.0 == word) {
-                    require(Pending::Memory(word), ready, now)?;
-                }
-            }
-            (_, Some((_, word))) => {
-                let slot = now % self.stores.len() as u64;
-                self.stores[slot as usize] = (word, now + u64::from(STORE_TO_LOAD));
-            }
-        }
-
+    fn admit_mad(&mut self, mad: &MadWord, now: u8) -> Result<(), Undefined> {
         if !mad.transfer.stores() && !mad.r.is_constant() {
             if mad.op.writes() && mad.d == mad.r {
                 return Err(Undefined::Collision(mad.d));
             }
-            self.mad[usize::from(mad.r.0)] = now + u64::from(LOAD);
+            self.mad[usize::from(mad.r.0)] = now + LOAD as u8;
         }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn admit_operation(&mut self, mad: &MadWord, now: u64) -> Result<(), Undefined> {
         match mad.op {
             op if op.writes() && !mad.d.is_constant() => {
-                self.mad[usize::from(mad.d.0)] = now + u64::from(OPERATION)
+                self.mad[usize::from(mad.d.0)] = now + OPERATION as u8
             }
-            MadOp::Test => self.votes = Some(self.clock + clocks(VOTE)),
+            MadOp::Test => self.votes = Some(clocks(VOTE)),
             MadOp::Where if self.where_depth == MadOp::MAX_WHERE_DEPTH => {
                 return Err(Undefined::TooDeep);
             }

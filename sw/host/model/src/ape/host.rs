@@ -9,7 +9,7 @@ use troop_spec::{
     map::{Register, Window, ape::*},
 };
 
-use super::{Ape, FaultState, PC_MASK};
+use super::{Ape, FaultState, PC_MASK, hazards::Stores};
 
 /// The addresses that reach the core, whether or not anything stands behind them.
 const SPACE: Range<u32> = BLOCK.base..BROADCAST.at(BROADCAST.words);
@@ -124,6 +124,7 @@ impl Ape {
     fn go_to(&mut self, pc: u32) {
         (self.core.pc, self.core.next_pc) = (pc & PC_MASK, pc.wrapping_add(1) & PC_MASK);
         self.core.hazards.redirect();
+        self.core.stores = Stores::NONE;
     }
 
     fn command(&mut self, bits: u32) {
@@ -149,11 +150,11 @@ impl Ape {
             Z_REGISTERS => Some(self.core.zcpu.get(ZReg(index as u8))),
             MAD_REGISTERS => Some(self.nodes.register(self.node()?, index)),
             DATA => self.core.zcpu.data.get(index as usize).copied(),
-            PROGRAM => Some(self.core.program.read_lane(index)),
-            NODE_MEMORY if self.core.recorder.has(index) => {
+            PROGRAM => Some(self.program.read_lane(index)),
+            NODE_MEMORY if self.recorder.has(index) => {
                 let (node, mut value) = (self.node()?, [0]);
                 self.nodes.read(node, index, &mut value);
-                if self.core.recorder.is_damaged
+                if self.recorder.is_damaged
                     && self.nodes.inspect(node, index)
                     && self.core.fault.is_none()
                 {
@@ -174,14 +175,14 @@ impl Ape {
                     *cell = value;
                 }
             }
-            PROGRAM => self.core.program.write_lane(index, value),
+            PROGRAM => self.program.write_lane(index, value),
             _ => {
                 let Some((node, word)) = self.reach(window.at(index), 1) else { return };
                 // The code is linear, so the flips can be decoded apart from the value.
                 let (error, health) = ecc::decode(self.flip_data, self.flip_check);
                 self.store(node, word, &[value ^ error]);
-                self.core.recorder.is_damaged |= health != ecc::Health::Sound;
-                if self.core.recorder.is_damaged {
+                self.recorder.is_damaged |= health != ecc::Health::Sound;
+                if self.recorder.is_damaged {
                     self.nodes.set_health(node, word, health);
                 }
             }
@@ -199,14 +200,13 @@ impl Ape {
 
     fn store(&mut self, node: Option<u32>, first: u32, words: &[u32]) {
         self.nodes.write(node, first, words);
-        self.core.recorder.words_used =
-            self.core.recorder.words_used.max(first + words.len() as u32);
+        self.recorder.words_used = self.recorder.words_used.max(first + words.len() as u32);
     }
 
     /// Carries out a burst at once, if it does no more than copy node memory.
     pub fn copy(&mut self, burst: &mut Burst) -> Option<()> {
         (!self.core.running
-            && !self.core.recorder.is_damaged
+            && !self.recorder.is_damaged
             && self.flip_data == 0
             && self.flip_check == 0)
             .then_some(())?;

@@ -4,17 +4,25 @@ mod hazards;
 mod host;
 mod nodes;
 mod program;
+mod run;
 mod sequencer;
 mod state;
+#[cfg(test)]
+mod tests;
+mod translator;
 mod zcpu;
+
+use std::sync::Arc;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use troop_spec::ApeConfig;
 
 pub(crate) use self::nodes::WIDTHS;
 use self::{
-    nodes::{Nodes, Outcome, Trace},
-    sequencer::{Break, Sequencer},
+    nodes::{Nodes, Recorder, Trace},
+    program::Program,
+    sequencer::Sequencer,
+    translator::Translator,
 };
 use crate::{Error, Settings, ranks::Ranks, room};
 
@@ -31,12 +39,15 @@ struct FaultState {
 
 pub(crate) struct Ape {
     config: ApeConfig,
+    program: Program,
+    translator: Translator,
     core: Sequencer,
+    recorder: Recorder,
+    /// The one that the nodes run.
+    trace: Trace,
     nodes: Nodes,
-    /// The one that the nodes run, and the one that is made meanwhile.
-    traces: [Trace; 2],
     /// The threads, if there is work for more than one.
-    pool: Option<ThreadPool>,
+    pool: Option<Arc<ThreadPool>>,
     refused: bool,
     chosen_node: u32,
     flip_data: u32,
@@ -55,12 +66,15 @@ impl Ape {
         let nodes = Nodes::new(mesh, node_words, settings, ranks)?;
         let threads = settings.threads(ranks).min(nodes.tiles() + 1);
         let pool = (threads > 1 && nodes.tiles() > 1)
-            .then(|| ThreadPoolBuilder::new().num_threads(threads).build());
+            .then(|| ThreadPoolBuilder::new().num_threads(threads).build().map(Arc::new));
         Ok(Self {
             config,
-            core: Sequencer::new(config, nodes.recorder()),
+            program: Program::new(config.program_words),
+            translator: Translator::new(config, nodes.lanes(), settings, ranks),
+            core: Sequencer::new(config.data_words),
+            recorder: nodes.recorder(),
+            trace: Trace::default(),
             nodes,
-            traces: Default::default(),
             pool: pool.transpose().map_err(std::io::Error::other)?,
             refused: false,
             chosen_node: 0,
@@ -74,48 +88,4 @@ impl Ape {
     pub fn is_running(&self) -> bool {
         self.core.running
     }
-
-    /// Runs until the core halts, or for `words` words. It halts before a word with no meaning.
-    pub fn run(&mut self, words: u64) -> Result<(), String> {
-        let Self { core, nodes, traces, pool, .. } = self;
-        match pool {
-            _ if !core.running => Ok(()),
-            Some(pool) => pool.install(|| run(core, nodes, traces, words, true)),
-            None => run(core, nodes, traces, words, false),
-        }
-    }
-}
-
-fn run(
-    core: &mut Sequencer,
-    nodes: &mut Nodes,
-    [trace, next]: &mut [Trace; 2],
-    mut words: u64,
-    has_pool: bool,
-) -> Result<(), String> {
-    let can_fault = nodes.trap_flags.0 != 0 || core.recorder.is_damaged;
-    while core.running && words > 0 {
-        let mut record = |trace: &mut Trace| {
-            let end = core.record(&mut words, can_fault);
-            core.recorder.hand_over(trace, can_fault);
-            end
-        };
-        let (mut end, mut votes) = (record(trace), None);
-        while let Break::Full = end {
-            let (mut earlier, mut later) = (|| nodes.run(trace, has_pool), || record(next));
-            let outcome;
-            (outcome, end) =
-                if has_pool { rayon::join(earlier, later) } else { (earlier(), later()) };
-            votes = outcome.votes.or(votes);
-            std::mem::swap(trace, next);
-        }
-        let outcome = nodes.run(trace, has_pool);
-        let outcome = Outcome { votes: outcome.votes.or(votes), ..outcome };
-        core.hear(if can_fault || core.awaits_votes { nodes.agree(outcome) } else { outcome });
-        if let Break::Undefined(cause) = end {
-            core.halt();
-            return Err(format!("word {} of the program {cause}", core.pc));
-        }
-    }
-    Ok(())
 }

@@ -1,8 +1,13 @@
 //! Program memory. A word is decoded the first time it runs, and again only if it is rewritten.
 
-use troop_spec::isa::{LANE_BITS, LANES, MadReg, MadWord, Operand, Transfer, Word, ZOp, ZReg};
+use std::ops::Range;
 
-use super::hazards::Undefined;
+use troop_spec::isa::{LANE_BITS, LANES, MadReg, MadWord, Operand, Word, ZOp, ZReg};
+
+use super::hazards::{Hazards, Undefined};
+
+/// The most ways into one block that are remembered.
+const PASSAGES: usize = 16;
 
 /// A word, with all that can be known of it before it runs.
 #[derive(Clone, Copy)]
@@ -10,9 +15,7 @@ pub struct Decoded {
     pub word: Word,
     /// The Z-CPU's registers that it reads, filled up with `z0`.
     pub z_reads: [ZReg; 4],
-    /// Which of its MAD words have an operation.
-    pub operates: [bool; 2],
-    /// The registers that each reads, filled up with `f0`.
+    /// The registers that each MAD word reads, filled up with `f0`.
     pub mad_reads: [[MadReg; 4]; 2],
     /// Whether the Z-CPU has an instruction.
     pub controls: bool,
@@ -20,7 +23,7 @@ pub struct Decoded {
 }
 
 impl Decoded {
-    fn new(word: Word) -> Self {
+    pub fn new(word: Word) -> Self {
         let Word { z, address, mad } = word;
         let reads_neither = z.op.reads_votes() || matches!(z.op, ZOp::Quotient | ZOp::Remainder);
         let reads_a = !reads_neither && !matches!(z.op, ZOp::Jump | ZOp::Trap);
@@ -32,10 +35,6 @@ impl Decoded {
         Self {
             word,
             z_reads: [a, x, address.base, address.index],
-            operates: mad.map(|mad| {
-                MadWord { transfer: Transfer::Send, r: MadReg::ZERO, offset: 0, ..mad }
-                    != MadWord::NOP
-            }),
             mad_reads: mad.map(|mad| {
                 let [a, b, c] = mad.op.reads();
                 [(mad.a, a), (mad.b, b), (mad.c, c), (mad.r, mad.transfer.stores())]
@@ -47,15 +46,35 @@ impl Decoded {
     }
 }
 
+/// What a block of words makes of the hazards that it starts with.
+pub struct Passage {
+    before: Hazards,
+    /// `None` if one of its words is then undefined.
+    pub after: Option<Hazards>,
+    /// Further passes leave those as they are.
+    pub is_steady: bool,
+}
+
 pub struct Program {
     lanes: Vec<[u32; LANES]>,
     /// Grows to the highest word that has run.
     decoded: Vec<Option<Decoded>>,
+    /// Every word from this one on is zero.
+    pub end: u32,
+    /// Counts the changes. What follows holds since the last.
+    pub version: u64,
+    /// How often each word has been interpreted, and the sum of that.
+    visits: Vec<u64>,
+    pub interpreted: u64,
+    /// By the first word of each block.
+    passages: Vec<Vec<Passage>>,
 }
 
 impl Program {
     pub fn new(words: u32) -> Self {
-        Self { lanes: vec![[0; LANES]; words as usize], decoded: Vec::new() }
+        let (decoded, end, version, visits, interpreted, passages) = Default::default();
+        let lanes = vec![[0; LANES]; words as usize];
+        Self { lanes, decoded, end, version, visits, interpreted, passages }
     }
 
     pub fn read_lane(&self, index: u32) -> u32 {
@@ -63,12 +82,17 @@ impl Program {
     }
 
     pub fn write_lane(&mut self, index: u32, value: u32) {
-        if let Some(lane) = self.lanes.as_flattened_mut().get_mut(index as usize) {
-            *lane = value & ((1 << LANE_BITS) - 1);
-        }
-        if let Some(decoded) = self.decoded.get_mut(index as usize / LANES) {
+        let (pc, value) = (index as usize / LANES, value & ((1 << LANE_BITS) - 1));
+        let lane = self.lanes.as_flattened_mut().get_mut(index as usize);
+        let Some(lane) = lane.filter(|lane| **lane != value) else { return };
+        *lane = value;
+        if let Some(decoded) = self.decoded.get_mut(pc) {
             *decoded = None;
         }
+        (self.end, self.version) = (self.end.max(pc as u32 + 1), self.version + 1);
+        self.interpreted = 0;
+        self.visits.clear();
+        self.passages.clear();
     }
 
     #[inline(always)]
@@ -86,4 +110,41 @@ impl Program {
         self.decoded[pc] = Word::decode(*lanes).map(Decoded::new);
         Ok(())
     }
+
+    #[inline(always)]
+    pub fn note_visit(&mut self, pc: u32) {
+        *grown(&mut self.visits, pc) += 1;
+        self.interpreted += 1;
+    }
+
+    pub fn visits(&self, words: Range<u32>) -> u64 {
+        self.visits.iter().take(words.end as usize).skip(words.start as usize).sum()
+    }
+
+    /// The way through the block of these words.
+    pub fn passage(&mut self, words: Range<u32>, before: &Hazards) -> &Passage {
+        let first = words.start;
+        let known = grown(&mut self.passages, first).iter().position(|it| it.before == *before);
+        let at = known.unwrap_or_else(|| {
+            let mut pass = |mut hazards: Hazards| {
+                words.clone().try_for_each(|pc| hazards.admit(self.fetch(pc)?)).ok()?;
+                Some(hazards)
+            };
+            let after = pass(before.clone());
+            let is_steady = after.clone().and_then(pass) == after;
+            let passages = &mut self.passages[first as usize];
+            passages.truncate(PASSAGES - 1);
+            passages.push(Passage { before: before.clone(), after, is_steady });
+            passages.len() - 1
+        });
+        &self.passages[first as usize][at]
+    }
+}
+
+#[inline(always)]
+fn grown<T: Default>(items: &mut Vec<T>, pc: u32) -> &mut T {
+    if items.len() <= pc as usize {
+        items.resize_with(pc as usize + 1, T::default);
+    }
+    &mut items[pc as usize]
 }

@@ -1,10 +1,9 @@
-//! The Z-CPU's way through the program. It runs ahead of the nodes and records their work, until it needs
-//! to hear from them.
+//! The Z-CPU's way through the program: a translated block at a time where it can, and else word by word. It
+//! runs ahead of the nodes and records their work, until it needs to hear from them.
 
 use troop_spec::{
-    ApeConfig,
     isa::{
-        MadOp, MadWord, Transfer, address,
+        MadOp, MadReg, MadWord, Transfer, ZOp, address,
         timing::{CLOCKS_PER_WORD, FAULT_DELAY},
     },
     map::ape::Fault,
@@ -12,14 +11,12 @@ use troop_spec::{
 
 use super::{
     FaultState, PC_MASK,
-    hazards::{Hazards, Undefined},
+    hazards::{Hazards, Stores, Undefined},
     nodes::{FAULTS, Outcome, Recorder, Votes},
     program::Program,
+    translator::{Native, Natives},
     zcpu::{Effect, Zcpu},
 };
-
-/// The steps of a full trace. A tile does them all before the next tile's turn, and they stay in the cache.
-const TRACE_STEPS: usize = 1 << 13;
 
 /// Why the sequencer has stopped recording.
 pub enum Break {
@@ -28,6 +25,15 @@ pub enum Break {
     /// The nodes have to catch up first.
     Wait,
     Undefined(Undefined),
+}
+
+/// How far the Z-CPU runs ahead.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lead {
+    /// As far as it can, as if the nodes raised no fault.
+    Free,
+    /// No further than the hardware's does, so that their faults stop it in time.
+    Short,
 }
 
 /// A MAD word that has run.
@@ -39,17 +45,18 @@ struct Origin {
 }
 
 /// A fault of the nodes that is still on its way to the Z-CPU.
+#[derive(Clone)]
 struct LateFault {
     origin: Origin,
     fault: Fault,
     node: u32,
 }
 
+#[derive(Clone)]
 pub struct Sequencer {
-    pub program: Program,
     pub zcpu: Zcpu,
     pub hazards: Hazards,
-    pub recorder: Recorder,
+    pub stores: Stores,
     pub running: bool,
     /// It was told to halt as it was started.
     pub one_word: bool,
@@ -65,18 +72,17 @@ pub struct Sequencer {
     pub scene: FaultState,
     /// A `test` has been recorded since the nodes last caught up.
     pub awaits_votes: bool,
-    /// While the nodes can fault: the first step of each MAD word in the trace.
-    origins: Vec<(usize, Origin)>,
+    /// With a short lead: one for each step of the trace.
+    origins: Vec<Origin>,
     late: Option<LateFault>,
 }
 
 impl Sequencer {
-    pub fn new(config: ApeConfig, recorder: Recorder) -> Self {
+    pub fn new(data_words: u32) -> Self {
         Self {
-            program: Program::new(config.program_words),
-            zcpu: Zcpu::new(config.data_words),
-            hazards: Hazards::new(),
-            recorder,
+            zcpu: Zcpu::new(data_words),
+            hazards: Hazards::NEW,
+            stores: Stores::NONE,
             running: false,
             one_word: false,
             budget: 0,
@@ -95,66 +101,118 @@ impl Sequencer {
         }
     }
 
-    /// Records at most `words`, and counts them off. If the nodes `can_fault`, it runs no further ahead than the
-    /// hardware does.
-    pub fn record(&mut self, words: &mut u64, can_fault: bool) -> Break {
+    /// Records at most `words`, and counts them off.
+    pub fn record(
+        &mut self,
+        program: &mut Program,
+        natives: &Natives,
+        recorder: &mut Recorder,
+        words: &mut u64,
+        lead: Lead,
+    ) -> Break {
         self.origins.clear();
-        let least = if can_fault { words.saturating_sub(u64::from(FAULT_DELAY) + 1) } else { 0 };
+        let is_free = lead == Lead::Free;
+        let least = if is_free { 0 } else { words.saturating_sub(u64::from(FAULT_DELAY) + 1) };
         while self.running && *words > least {
-            match self.step(can_fault) {
-                Ok(true) => *words -= 1,
-                Ok(false) => break,
-                Err(cause) => return Break::Undefined(cause),
-            }
-            if self.recorder.trace.steps.len() >= TRACE_STEPS && self.running && *words > 0 {
+            if is_free && recorder.is_full() {
                 return Break::Full;
+            }
+            let native = natives.at(self.pc).filter(|_| is_free);
+            match native.and_then(|native| self.pass(program, native, recorder, *words)) {
+                Some(done) => *words -= u64::from(done),
+                None => match self.step(program, recorder, lead) {
+                    Ok(true) => *words -= 1,
+                    Ok(false) => break,
+                    Err(cause) => return Break::Undefined(cause),
+                },
             }
         }
         Break::Wait
     }
 
+    /// Runs a block for as many whole passes as it takes and as fit in `words`, and gives the words run. It
+    /// leaves to the interpreter any pass in which the core would stop.
+    fn pass(
+        &mut self,
+        program: &mut Program,
+        native: &Native,
+        recorder: &mut Recorder,
+        words: u64,
+    ) -> Option<u32> {
+        let (block, length) = (&native.block, native.block.words.len() as u32);
+        let is_held = self.one_word || self.late.is_some() || self.next_pc != self.pc + 1;
+        if is_held || self.awaits_votes && block.reads_votes() {
+            return None;
+        }
+        let passage = program.passage(self.pc..self.pc + length, &self.hazards);
+        let after = passage.after.as_ref()?;
+        let repeats = passage.is_steady && !(block.tests && block.reads_votes());
+        let fitting = words.min(self.budget.into()) as u32 / length;
+        let most = fitting.min(if repeats { u32::MAX } else { 1 });
+        if most == 0 {
+            return None;
+        }
+        let passes = recorder.passes(block, most, |addresses, most, words_used| {
+            native.plan(self, addresses, most, words_used)
+        });
+        if passes == 0 {
+            return None;
+        }
+        self.hazards.clone_from(after);
+        self.awaits_votes |= block.tests;
+        self.budget -= passes * length;
+        self.cycles += u64::from(passes * length) * u64::from(CLOCKS_PER_WORD);
+        self.flops += u64::from(passes) * u64::from(block.flops);
+        (self.next_pc, self.running) = ((self.pc + 1) & PC_MASK, self.budget > 0);
+        Some(passes * length)
+    }
+
     /// Runs one word, unless that needs votes which are yet to be cast.
     #[inline]
-    fn step(&mut self, can_fault: bool) -> Result<bool, Undefined> {
+    fn step(
+        &mut self,
+        program: &mut Program,
+        recorder: &mut Recorder,
+        lead: Lead,
+    ) -> Result<bool, Undefined> {
         let pc = self.pc;
-        let decoded = self.program.fetch(pc)?;
+        let decoded = program.fetch(pc)?;
         let word = &decoded.word;
         if self.awaits_votes && word.z.op.reads_votes() {
             return Ok(false);
         }
-        let addresses = [
-            self.zcpu.address(&word.address, &word.mad[0]),
-            self.zcpu.address(&word.address, &word.mad[1]),
-        ];
-        self.hazards.admit(decoded, addresses)?;
+        let addresses = [0, 1].map(|slot| self.zcpu.address(&word.address, &word.mad[slot]));
+        self.hazards.admit(decoded)?;
+        self.stores.admit(&word.mad[0], addresses[0])?;
+        self.stores.admit(&word.mad[1], addresses[1])?;
         let effect = if decoded.controls {
             self.zcpu.execute(&word.z, pc, self.votes)
         } else {
             Effect::None
         };
 
-        for (slot, mad) in word.mad.iter().enumerate() {
-            let (recorder, address) = (&mut self.recorder, addresses[slot]);
+        for (slot, mut mad) in word.mad.into_iter().enumerate().filter(|it| it.1 != MadWord::NOP) {
+            let address = addresses[slot];
             let origin = Origin { clock: self.cycles + slot as u64, pc, address };
-            if can_fault {
-                self.origins.push((recorder.trace.steps.len(), origin));
-            }
-            // Both halves read the state from before the word, so the one that may write what the other reads is last.
-            if decoded.operates[slot] && !mad.transfer.stores() {
-                recorder.operate(mad);
-            }
-            if mad.transfers() && !transfer(recorder, mad, address) {
+            let is_sound = address::split(address).is_some_and(|(_, word)| recorder.has(word));
+            if mad.transfer != Transfer::Send && !is_sound {
                 self.late.get_or_insert(LateFault { origin, fault: Fault::Address, node: 0 });
+                (mad.transfer, mad.r) = (Transfer::Send, MadReg::ZERO);
             }
-            if decoded.operates[slot] && mad.transfer.stores() {
-                recorder.operate(mad);
+            if lead == Lead::Short {
+                self.origins.push(origin);
             }
+            recorder.step(mad, address);
             self.awaits_votes |= mad.op == MadOp::Test;
         }
 
+        if word.z.op == ZOp::Trap {
+            self.stores = Stores::NONE;
+        }
         self.budget -= 1;
         self.cycles += u64::from(CLOCKS_PER_WORD);
         self.flops += u64::from(decoded.flops);
+        program.note_visit(pc);
         (self.pc, self.next_pc) = (self.next_pc, (self.next_pc + 1) & PC_MASK);
         self.running = self.budget > 0 && !self.one_word && !self.has_fault_arrived();
         match effect {
@@ -183,8 +241,7 @@ impl Sequencer {
         (self.votes, self.awaits_votes) = (outcome.votes.unwrap_or(self.votes), false);
         let faults = FAULTS.into_iter().zip(outcome.faults).filter_map(|(fault, first)| {
             let (step, node) = first?;
-            let (_, origin) = *self.origins.iter().rfind(|it| it.0 <= step as usize)?;
-            Some(LateFault { origin, fault, node })
+            Some(LateFault { origin: *self.origins.get(step as usize)?, fault, node })
         });
         self.late = self
             .late
@@ -205,15 +262,4 @@ impl Sequencer {
             (self.fault, self.scene) = (Some(fault), FaultState { pc: origin.pc, value, node });
         }
     }
-}
-
-/// False if the address is bad.
-#[inline]
-fn transfer(recorder: &mut Recorder, mad: &MadWord, address: u32) -> bool {
-    match address::split(address) {
-        _ if mad.transfer == Transfer::Send => recorder.send(mad.r, address),
-        Some((way, word)) if recorder.has(word) => recorder.transfer(mad, way, word),
-        _ => return false,
-    }
-    true
 }

@@ -4,7 +4,12 @@
 use serde::{Deserialize, Serialize};
 use troop_spec::isa::{Flags, MadOp};
 
-use super::{Ape, PC_MASK, nodes::Votes, zcpu::Zcpu};
+use super::{
+    Ape, PC_MASK,
+    hazards::{Hazards, Stores},
+    nodes::Votes,
+    zcpu::Zcpu,
+};
 
 const VERSION: u32 = 1;
 
@@ -27,7 +32,7 @@ struct Header {
 impl Ape {
     pub fn save(&self) -> Vec<u8> {
         let core = &self.core;
-        let (words_used, is_damaged) = (core.recorder.words_used, core.recorder.is_damaged);
+        let (words_used, is_damaged) = (self.recorder.words_used, self.recorder.is_damaged);
         let header = Header {
             version: VERSION,
             mesh: self.config.mesh.extents(),
@@ -59,9 +64,9 @@ impl Ape {
         (core.zcpu, core.votes) = (zcpu, header.votes);
         (core.pc, core.next_pc) = (header.pc & PC_MASK, header.next_pc & PC_MASK);
         (core.cycles, core.flops) = (header.cycles, header.flops);
-        core.recorder.words_used = core.recorder.words_used.max(header.words_used);
-        core.recorder.is_damaged |= header.is_damaged;
-        core.hazards.take_over(header.where_depth);
+        self.recorder.words_used = self.recorder.words_used.max(header.words_used);
+        self.recorder.is_damaged |= header.is_damaged;
+        (core.hazards, core.stores) = (Hazards::taken_over(header.where_depth), Stores::NONE);
         Some(())
     }
 }

@@ -16,12 +16,12 @@ pub enum Effect {
     Fault(Fault, u32),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Zcpu {
-    registers: [u32; ZReg::COUNT],
+    pub registers: [u32; ZReg::COUNT],
     pub data: Vec<u32>,
-    quotient: u32,
-    remainder: u32,
+    pub quotient: u32,
+    pub remainder: u32,
 }
 
 impl Zcpu {

@@ -1,41 +1,96 @@
 //! The words of a rank's nodes. A *tile* is some nodes side by side, one in each *lane*. It has a *row* for
 //! each register and for each word of memory, and its rows lie together.
 //!
-//! The pages come from the system as they are first touched, so memory that is not used costs nothing.
+//! All of that is the first *plane*. Three more have the same shape: the [`OUTBOX`], the [`HEALTH`] of each
+//! word, and its outbox. Pages come from the system as they are first touched, so what is not used costs nothing.
 
 #![allow(unsafe_code)]
 
-use std::{io, marker::PhantomData, ops::Range};
+use std::{io, marker::PhantomData};
 
 use memmap2::{MmapMut, MmapOptions};
+use troop_spec::{Direction, isa::MadReg};
 
-pub type Row<const L: usize> = [u32; L];
+use super::{
+    lanes::{Row, lanes},
+    routes::{Route, WHOLE, index},
+};
+
+// The registers are the first rows.
+/// The condition stack: how many of its levels, from the top, have the node disabled.
+pub const DISABLED: u32 = MadReg::COUNT as u32;
+pub const FLAGS: u32 = DISABLED + 1;
+pub const CORRECTED: u32 = DISABLED + 2;
+/// Not zero on the nodes that have voted for the last `test`, and against it.
+pub const VOTED: [u32; 2] = [DISABLED + 3, DISABLED + 4];
+pub const MEMORY: u32 = DISABLED + 8;
+
+/// The plane in which a node leaves the next value of its neighbour's word.
+pub const OUTBOX: usize = 1;
+pub const HEALTH: usize = 2;
+const PLANES: usize = 4;
+
+/// Less memory than this would not repay the clearing of large pages.
+const LARGE_BYTES: usize = 4 << 20;
+
+/// The planes that a transfer moves.
+pub fn planes(is_damaged: bool) -> &'static [usize] {
+    if is_damaged { &[0, HEALTH] } else { &[0] }
+}
+
+/// Where each node lies.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub nodes: usize,
+    pub lanes: usize,
+    pub tiles: usize,
+    pub tile_cells: usize,
+}
+
+impl Layout {
+    pub fn new(nodes: usize, lanes: usize, words: u32) -> Self {
+        // The padding spreads the tiles' rows over the sets of the host's caches.
+        let rows = (MEMORY + words).next_multiple_of(64) as usize + 20;
+        Self { nodes, lanes, tiles: nodes.div_ceil(lanes), tile_cells: rows * lanes }
+    }
+
+    /// The cell in row 0 of the node at this place among the rank's. Each lane has a slab of the mesh, so that a
+    /// tile's neighbour is mostly another whole tile.
+    pub fn column(self, place: usize) -> usize {
+        place % self.tiles * self.tile_cells + place / self.tiles
+    }
+
+    /// Lanes that a tile has to spare are copies of its first, and need no special care.
+    pub fn place(self, tile: usize, lane: usize) -> usize {
+        Some(lane * self.tiles + tile).filter(|&place| place < self.nodes).unwrap_or(tile)
+    }
+
+    /// The column that stands in for a node of another rank.
+    pub fn ghost(self, number: usize) -> usize {
+        (self.tiles + number / self.lanes) * self.tile_cells + number % self.lanes
+    }
+}
 
 pub struct Cells {
     map: MmapMut,
-    pub lanes: usize,
-    /// Those of one tile.
-    pub rows: usize,
-    pub tiles: usize,
+    pub layout: Layout,
+    plane_cells: usize,
 }
 
 impl Cells {
-    pub fn new(lanes: usize, rows: usize, tiles: usize) -> io::Result<Self> {
-        let map = MmapOptions::new()
-            .len(size_of::<u32>() * lanes * rows * tiles)
-            .no_reserve_swap()
-            .map_anon()?;
-        // Large pages spare the TLB. They round each tile up, so they are for few tiles only.
+    pub fn new(layout: Layout, ghosts: usize) -> io::Result<Self> {
+        let plane_cells = (layout.tiles + ghosts.div_ceil(layout.lanes)).max(1) * layout.tile_cells;
+        let map = MmapOptions::new().len(4 * PLANES * plane_cells).no_reserve_swap().map_anon()?;
         #[cfg(target_os = "linux")]
-        if (2..=64).contains(&tiles) {
-            let _ = map.advise(memmap2::Advice::HugePage);
+        if let bytes @ LARGE_BYTES.. = 4 * layout.tiles * layout.tile_cells {
+            let _ = map.advise_range(memmap2::Advice::HugePage, 0, bytes);
         }
-        Ok(Self { map, lanes, rows, tiles })
+        Ok(Self { map, layout, plane_cells })
     }
 
-    /// Where row 0 has the node at this place among the rank's.
-    pub fn column(&self, place: usize) -> usize {
-        place / self.lanes * self.rows * self.lanes + place % self.lanes
+    /// How far a row lies from its column.
+    pub fn offset(&self, plane: usize, row: u32) -> usize {
+        plane * self.plane_cells + row as usize * self.layout.lanes
     }
 
     pub fn words(&self) -> &[u32] {
@@ -47,17 +102,17 @@ impl Cells {
     }
 
     pub fn share(&mut self) -> Shared<'_> {
-        let (tile_words, words) = (self.rows * self.lanes, self.words_mut());
-        Shared { start: words.as_mut_ptr(), length: words.len(), tile_words, cells: PhantomData }
+        let (plane_cells, words) = (self.plane_cells, self.words_mut());
+        Shared { start: words.as_mut_ptr(), plane_cells, cells: PhantomData }
     }
 }
 
 /// The cells while threads work on them.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Shared<'a> {
     start: *mut u32,
-    length: usize,
-    tile_words: usize,
+    plane_cells: usize,
     cells: PhantomData<&'a mut Cells>,
 }
 
@@ -70,46 +125,55 @@ impl<'a> Shared<'a> {
     /// # Safety
     ///
     /// A tile has one view at a time. While views exist, none [fetches](View::fetch) from a row that another writes.
-    #[inline(always)]
-    pub unsafe fn view<const L: usize>(self, tile: usize) -> View<'a, L> {
-        assert!((tile + 1) * self.tile_words <= self.length);
-        View {
-            all: self,
-            own: self.start.wrapping_add(tile * self.tile_words).cast(),
-            rows: self.tile_words / L,
-        }
+    pub unsafe fn view(self, column: usize, routes: &'a [Route; 6]) -> View<'a> {
+        View { all: self, column, routes }
     }
 }
 
-/// One tile's rows, and its way to those of the others.
-pub struct View<'a, const L: usize> {
+/// One tile's rows, and its way to those of the others. Translated code knows it as `Tile`.
+#[repr(C)]
+pub struct View<'a> {
     all: Shared<'a>,
-    own: *mut Row<L>,
-    rows: usize,
+    column: usize,
+    routes: &'a [Route; 6],
 }
 
-impl<const L: usize> View<'_, L> {
+impl View<'_> {
+    /// `N` cells of a row of `L`, from `column` on.
     #[inline(always)]
-    pub fn row(&self, row: u32) -> &Row<L> {
-        assert!((row as usize) < self.rows);
+    fn at<const L: usize, const N: usize>(
+        &self,
+        column: usize,
+        plane: usize,
+        row: u32,
+    ) -> *mut Row<N> {
+        let cell = column + row as usize * L;
+        assert!(plane < PLANES && cell + N <= self.all.plane_cells);
+        self.all.start.wrapping_add(plane * self.all.plane_cells + cell).cast()
+    }
+
+    #[inline(always)]
+    pub fn get<const L: usize>(&self, plane: usize, row: u32) -> Row<L> {
         // SAFETY: it is a row of this tile, which only this view writes.
-        unsafe { &*self.own.add(row as usize) }
+        unsafe { *self.at::<L, L>(self.column, plane, row) }
     }
 
     #[inline(always)]
-    pub fn row_mut(&mut self, row: u32) -> &mut Row<L> {
-        assert!((row as usize) < self.rows);
+    pub fn set<const L: usize>(&mut self, plane: usize, row: u32, values: Row<L>) {
         // SAFETY: likewise; and no other view reads a row that this one writes.
-        unsafe { &mut *self.own.add(row as usize) }
+        unsafe { *self.at::<L, L>(self.column, plane, row) = values }
     }
 
-    /// Copies from a row of any tile, starting at a [`Cells::column`], to some lanes of a row of this one.
+    /// The same row of each lane's neighbour.
     #[inline(always)]
-    pub fn fetch(&mut self, column: usize, row: u32, to: u32, lanes: Range<usize>) {
-        let (first, Shared { start, length, .. }) = (column + row as usize * L, self.all);
-        assert!(first + lanes.len() <= length);
-        let to = &mut self.row_mut(to)[lanes];
+    pub fn fetch<const L: usize>(&self, way: Direction, plane: usize, row: u32) -> Row<L> {
+        let Route { kind, tile, columns, .. } = &self.routes[index(way)];
         // SAFETY: the words lie within the cells, and no other view writes them.
-        unsafe { std::ptr::copy(start.add(first), to.as_mut_ptr(), to.len()) }
+        unsafe {
+            match *kind {
+                WHOLE => *self.at::<L, L>(*tile, plane, row),
+                _ => lanes(|lane| (*self.at::<L, 1>(columns[lane], plane, row))[0]),
+            }
+        }
     }
 }

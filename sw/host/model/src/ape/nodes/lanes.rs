@@ -1,6 +1,7 @@
 //! Loops over the lanes of a row. Each has a fixed length and no branch, and becomes a few vector instructions.
 
-use super::cells::Row;
+/// One word of each node of a tile.
+pub type Row<const L: usize> = [u32; L];
 
 #[inline(always)]
 pub fn lanes<const L: usize>(value: impl Fn(usize) -> u32) -> Row<L> {

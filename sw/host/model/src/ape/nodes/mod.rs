@@ -1,24 +1,17 @@
 //! All the MADs at once. Every node runs the same instruction, so the nodes lie along vector lanes.
 //!
 //! ```text
-//! Z-CPU ─ MAD words → Recorder → Optimiser ─ Trace → segment by segment: halo, then each tile on some thread
+//! Z-CPU → Recorder ─ Trace → segment by segment: ghosts, then each tile on some thread, then the outboxes
 //! ```
-//!
-//! The lanes that the last tile has to spare are copies of the last node, and need no special care.
 
 mod access;
-mod bounds;
 mod cells;
 mod dispatch;
 mod lanes;
-mod normal;
-mod optimiser;
-mod pairs;
+mod marks;
+pub mod normal;
+mod recorder;
 mod routes;
-mod step;
-mod sums;
-#[cfg(test)]
-mod tests;
 mod tile;
 mod trace;
 
@@ -32,15 +25,19 @@ use troop_spec::{
 };
 
 use self::{
-    cells::Cells,
+    cells::{Cells, Layout, planes},
+    dispatch::{Interpreter, Work},
     routes::Routes,
-    step::{MEMORY, TEMPORARIES},
-    tile::Work,
+    tile::Care,
 };
 pub use self::{
+    cells::{DISABLED, FLAGS, MEMORY, VOTED, View},
     dispatch::WIDTHS,
-    trace::{Recorder, Trace},
+    recorder::Recorder,
+    routes::{SHUFFLED, WHOLE},
+    trace::{Span, Step, Trace},
 };
+use super::translator::Natives;
 use crate::{Settings, ranks::Ranks};
 
 /// The outcome of a `test`.
@@ -50,7 +47,7 @@ pub struct Votes {
     pub all: bool,
 }
 
-/// What the Z-CPU has to hear of some steps.
+/// What the Z-CPU has to hear of a trace.
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {
     /// Those of the last `test`.
@@ -69,8 +66,8 @@ impl Outcome {
         }
     }
 
-    fn counted_from(self, step: u32, node: u32) -> Self {
-        Self { faults: self.faults.map(|first| first.map(|(s, n)| (step + s, node + n))), ..self }
+    fn renumbered(self, first_step: u32, node: impl Fn(u32) -> u32) -> Self {
+        Self { faults: self.faults.map(|it| it.map(|(s, n)| (first_step + s, node(n)))), ..self }
     }
 
     /// The outcome of two sets of nodes together.
@@ -91,10 +88,11 @@ pub struct Nodes {
     words: u32,
     own: Range<u32>,
     cells: Cells,
-    /// What is known of each row of each tile.
-    magnitudes: Vec<u8>,
+    /// The first rows of each tile, to go back to.
+    copy: Vec<u32>,
     routes: Routes,
-    settings: Settings,
+    interpreter: Interpreter,
+    grain: usize,
     ranks: Ranks,
 }
 
@@ -102,62 +100,83 @@ impl Nodes {
     /// About the bytes that a rank's share takes, if every word of memory is used.
     pub fn bytes(mesh: Mesh, words: u32, settings: Settings, ranks: Ranks) -> u64 {
         let nodes = (mesh.nodes() as usize).div_ceil(ranks.count);
-        4 * nodes.next_multiple_of(settings.lanes(nodes)) as u64
-            * u64::from(3 * TEMPORARIES + words)
+        let lanes = settings.lanes(nodes, words, ranks);
+        4 * nodes.next_multiple_of(lanes) as u64 * u64::from(MEMORY + words)
     }
 
     pub fn new(mesh: Mesh, words: u32, settings: Settings, ranks: Ranks) -> io::Result<Self> {
         let own = ranks.share(mesh);
-        let lanes = settings.lanes(own.len());
-        let cells = Cells::new(lanes, (MEMORY + 2 * words) as usize, own.len().div_ceil(lanes))?;
-        let routes = Routes::new(mesh, &cells, ranks);
-        let magnitudes = vec![0; cells.rows * cells.tiles];
+        let layout = Layout::new(own.len(), settings.lanes(own.len(), words, ranks), words);
+        let routes = Routes::new(mesh, layout, ranks);
         let mut nodes = Self {
             trap_flags: Flags::NONE,
             mesh,
             words,
             own,
-            cells,
-            magnitudes,
+            cells: Cells::new(layout, routes.ghosts)?,
+            copy: Vec::new(),
             routes,
-            settings,
+            interpreter: Interpreter::new(settings.vectors, layout.lanes),
+            grain: settings.grain,
             ranks,
         };
-        nodes.fill(MadReg::ONE.0.into(), 1f32.to_bits());
+        nodes.fill(0, MadReg::ONE.0.into(), &[1f32.to_bits()]);
         Ok(nodes)
     }
 
     /// The only maker of the traces that these nodes may run.
     pub fn recorder(&self) -> Recorder {
-        let optimiser = self.settings.optimising(self.own.len()).map(optimiser::Optimiser::new);
-        Recorder::new(self.mesh, self.words, self.routes.crosses, optimiser)
+        Recorder::new(self.mesh, self.words, self.tiles(), self.ranks)
     }
 
     pub fn tiles(&self) -> usize {
-        self.cells.tiles
+        self.cells.layout.tiles
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.cells.layout.lanes
     }
 
     /// Runs a trace, on the threads of the pool that it is called in if it `has_pool`.
-    pub fn run(&mut self, trace: &Trace, has_pool: bool) -> Outcome {
-        let (mut outcome, terms, routes, trap_flags) =
-            (Outcome::default(), &trace.terms, &self.routes, self.trap_flags);
-        for (start, steps) in trace.segments() {
-            let halo = &routes.exchange(steps, &self.cells, self.ranks);
-            let is_shared = has_pool && steps.len() * self.cells.tiles >= self.settings.grain;
-            let next = dispatch::run(
-                &mut self.cells,
-                &mut self.magnitudes,
-                Work { steps, terms, fresh: &trace.fresh[start.fresh..], routes, halo, trap_flags },
-                self.settings.vectors,
-                is_shared,
-            );
-            let votes = next.votes.or(outcome.votes);
-            outcome = Outcome {
-                votes,
-                ..outcome.beside(next.counted_from(start.step as u32, self.own.start))
-            };
+    pub fn run(
+        &mut self,
+        trace: &Trace,
+        natives: &Natives,
+        is_damaged: bool,
+        has_pool: bool,
+    ) -> Outcome {
+        let Self { cells, routes, .. } = self;
+        let (care, mut outcome) =
+            (Care { trap_flags: self.trap_flags, is_damaged }, Outcome::default());
+        for (start, end) in trace.segments() {
+            for &plane in planes(is_damaged) {
+                routes.exchange(
+                    &trace.fetches[start.fetches..end.fetches],
+                    plane,
+                    cells,
+                    self.ranks,
+                );
+            }
+            let entries = &trace.entries[start.entries..end.entries];
+            let work = Work { trace, entries, natives, interpreter: self.interpreter, care };
+            let is_shared = has_pool && (end.work - start.work) * cells.layout.tiles >= self.grain;
+            outcome = outcome.beside(work.run(cells, routes, is_shared));
+            for &plane in planes(is_damaged) {
+                routes.deliver(&trace.posts[start.posts..end.posts], plane, cells, self.ranks);
+            }
         }
-        outcome
+        let votes = trace.has_test.then(|| self.votes());
+        Outcome { votes, ..outcome.renumbered(0, |place| self.own.start + place) }
+    }
+
+    fn votes(&self) -> Votes {
+        let [any, against] = VOTED.map(|row| {
+            let cells = |tile| {
+                &self.cells.words()[self.cells.layout.column(tile) + self.cells.offset(0, row)..]
+            };
+            (0..self.tiles()).any(|tile| cells(tile)[..self.lanes()].iter().any(|&vote| vote != 0))
+        });
+        Votes { any, all: !against }
     }
 
     /// The outcome of all ranks together.

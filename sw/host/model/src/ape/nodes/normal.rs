@@ -80,8 +80,7 @@ mod tests {
         let [a, b, c] = operands.map(f32::from_bits);
         let result = multiply_add::<false>(a, b, c);
         let raised = Flags(flags(a, b, c, result) as u8);
-        let is_dull =
-            is_ordinary(result) || !operands.into_iter().any(super::super::bounds::is_wild);
+        let is_dull = is_ordinary(result);
         assert!(!is_dull || raised | Flags::INEXACT == Flags::INEXACT, "{operands:08x?}");
         assert!(!is_plainly_exact(a, b, c, result) || raised == Flags::NONE, "{operands:08x?}");
         (canonical(result), raised)

@@ -1,183 +1,141 @@
-//! Where each lane of each tile finds its neighbours: in the rank's own cells, or in the *halo*, which holds
-//! what other ranks have sent for a segment.
-
-use std::{cmp::Reverse, ops::Range};
+//! Where each lane of each tile finds its neighbours. A node of another rank has a *ghost* among this rank's
+//! cells, whose rows are brought up to date before they are fetched.
 
 use troop_spec::{Direction, Mesh};
 
 use super::{
-    cells::{Cells, View},
-    step::Step,
+    WIDTHS,
+    cells::{Cells, Layout, MEMORY, OUTBOX},
+    trace::Rows,
 };
 use crate::ranks::Ranks;
 
-/// The fewest lanes that are worth a copy of their own.
-const MIN_RUN: usize = 8;
+const MAX_LANES: usize = WIDTHS[WIDTHS.len() - 1];
 
-/// How one tile fetches a row.
-#[derive(Default)]
-struct Route {
-    /// Lanes that are copied together, with the column of the first. Some of them may then be wrong.
-    runs: Vec<(Range<usize>, usize)>,
-    /// The lanes that are left or wrong, with their columns, or with their words of the halo.
-    patches: Vec<(usize, usize)>,
-    ghosts: Vec<(usize, usize)>,
+/// The neighbours are another tile, lane for lane.
+pub const WHOLE: u32 = 0;
+/// They are the lanes of one tile, in another order.
+pub const SHUFFLED: u32 = 1;
+const SCATTERED: u32 = 2;
+
+/// How one tile fetches a row from one direction. Translated code reads it too.
+#[repr(C, align(64))]
+pub struct Route {
+    /// The lane of each neighbour, in the tile whose first column is `tile`, unless they are scattered.
+    order: [u32; MAX_LANES],
+    pub tile: usize,
+    pub kind: u32,
+    pub columns: [usize; MAX_LANES],
 }
 
-/// The routes in one direction.
-struct Way {
-    tiles: Vec<Route>,
-    /// For each rank: how many of the halo's words come from it, and the columns that go to its halo.
+/// What passes between this rank and another, for the neighbours in one direction.
+#[derive(Clone, Default)]
+struct Halo {
+    /// The columns that are sent, and those of the ghosts that are filled.
+    offered: Vec<usize>,
     wanted: Vec<usize>,
-    offered: Vec<Vec<usize>>,
-    halo_words: usize,
 }
 
 pub struct Routes {
-    ways: [Way; 6],
-    /// For each axis, whether a neighbour along it may be in another tile. All ranks agree on that.
-    pub crosses: [bool; 3],
+    pub tiles: Vec<[Route; 6]>,
+    /// By direction and by rank.
+    halos: [Vec<Halo>; 6],
+    pub ghosts: usize,
 }
 
-fn index(way: Direction) -> usize {
+#[inline(always)]
+pub fn index(way: Direction) -> usize {
     (way.code() - Direction::ALL[0].code()) as usize
 }
 
 impl Route {
-    /// `columns` has that of each lane whose neighbour is the rank's own.
-    fn new(columns: &[(usize, usize)], ghosts: Vec<(usize, usize)>) -> Self {
-        let shift = |&(lane, column): &(usize, usize)| column.wrapping_sub(lane);
-        let mut sorted = columns.to_vec();
-        sorted.sort_by_key(shift);
-        let mut groups: Vec<_> = sorted.chunk_by(|a, b| shift(a) == shift(b)).collect();
-        groups.sort_by_key(|group| Reverse(group.len()));
-        let mut route = Self { ghosts, ..Self::default() };
-        for group in groups {
-            let lanes = group[0].0..group[group.len() - 1].0 + 1;
-            if group.len() >= MIN_RUN
-                && route
-                    .runs
-                    .iter()
-                    .all(|(other, _)| other.end <= lanes.start || lanes.end <= other.start)
-            {
-                route.runs.push((lanes, group[0].1));
-            } else {
-                route.patches.extend(group);
-            }
-        }
-        route
-    }
-}
-
-impl Way {
-    fn new(mesh: Mesh, way: Direction, cells: &Cells, ranks: Ranks) -> Self {
-        let (own, owner) = (ranks.share(mesh), |node| ranks.owner(mesh, node));
-        let column = |node: u32| cells.column((node - own.start) as usize);
-        let mut foreign: Vec<_> = own
-            .clone()
-            .map(|node| mesh.neighbour(node, way))
-            .filter(|it| !own.contains(it))
-            .collect();
-        foreign.sort_unstable();
-
-        let (mut wanted, mut offered) = (vec![0; ranks.count], vec![Vec::new(); ranks.count]);
-        foreign.iter().for_each(|&node| wanted[owner(node)] += 1);
-        for (node, reader) in own.clone().map(|node| (node, mesh.neighbour(node, way.opposite()))) {
-            offered[owner(reader)].extend((!own.contains(&reader)).then(|| column(node)));
-        }
-
-        let tile = |first: u32| {
-            let (mut columns, mut ghosts) = (Vec::new(), Vec::new());
-            for (lane, node) in
-                (first..).take(cells.lanes).map(|node| node.min(own.end - 1)).enumerate()
-            {
-                let source = mesh.neighbour(node, way);
-                match foreign.binary_search(&source) {
-                    Ok(word) => ghosts.push((lane, word)),
-                    Err(_) => columns.push((lane, column(source))),
-                }
-            }
-            Route::new(&columns, ghosts)
+    fn new(layout: Layout, column: impl Fn(usize) -> usize) -> Self {
+        let columns = std::array::from_fn(|lane| column(lane % layout.lanes));
+        let tile = columns[0] - columns[0] % layout.tile_cells;
+        let order = columns.map(|column: usize| (column % layout.tile_cells) as u32);
+        let kind = if (0..layout.lanes).all(|lane| columns[lane] == tile + lane) {
+            WHOLE
+        } else if columns.iter().all(|it| (tile..tile + layout.lanes).contains(it)) {
+            SHUFFLED
+        } else {
+            SCATTERED
         };
-        Self {
-            tiles: own.clone().step_by(cells.lanes).map(tile).collect(),
-            wanted,
-            offered,
-            halo_words: foreign.len(),
-        }
+        Self { order, tile, kind, columns }
     }
 }
 
 impl Routes {
-    pub fn new(mesh: Mesh, cells: &Cells, ranks: Ranks) -> Self {
-        let tile = |node: u32| node as usize / cells.lanes;
-        let leaves = |way| {
-            ranks.count > 1
-                || (0..mesh.nodes()).any(|node| tile(node) != tile(mesh.neighbour(node, way)))
+    pub fn new(mesh: Mesh, layout: Layout, ranks: Ranks) -> Self {
+        let (own, owner) = (ranks.share(mesh), |node| ranks.owner(mesh, node));
+        let foreign = |ways: &[Direction]| {
+            let all =
+                own.clone().flat_map(|node| ways.iter().map(move |&way| mesh.neighbour(node, way)));
+            let mut nodes = Vec::from_iter(all.filter(|node| !own.contains(node)));
+            nodes.sort_unstable();
+            nodes.dedup();
+            nodes
         };
-        Self {
-            ways: std::array::from_fn(|at| Way::new(mesh, Direction::ALL[at], cells, ranks)),
-            crosses: [Direction::Right, Direction::Up, Direction::Front].map(leaves),
-        }
-    }
-
-    /// Fills the row `to` with the neighbours' `row`, and takes this fetch's words from the front of `halo`.
-    #[inline(always)]
-    pub fn fetch<const L: usize>(
-        &self,
-        tile: usize,
-        way: Direction,
-        cells: &mut View<L>,
-        [to, row]: [u32; 2],
-        halo: &mut &[u32],
-    ) {
-        let Way { tiles, halo_words, .. } = &self.ways[index(way)];
-        let Route { runs, patches, ghosts } = &tiles[tile];
-        for (lanes, column) in runs {
-            match lanes.len() == L {
-                true => cells.fetch(*column, row, to, 0..L),
-                false => cells.fetch(*column, row, to, lanes.clone()),
+        let ghosts = foreign(Direction::ALL);
+        let column = |node: u32| match ghosts.binary_search(&node) {
+            Ok(number) => layout.ghost(number),
+            Err(_) => layout.column((node - own.start) as usize),
+        };
+        let halos = std::array::from_fn(|at| {
+            let (way, mut halos) = (Direction::ALL[at], vec![Halo::default(); ranks.count]);
+            foreign(&[way])
+                .into_iter()
+                .for_each(|node| halos[owner(node)].wanted.push(column(node)));
+            for (node, reader) in own.clone().map(|it| (it, mesh.neighbour(it, way.opposite()))) {
+                halos[owner(reader)].offered.extend((!own.contains(&reader)).then(|| column(node)));
             }
-        }
-        for &(lane, column) in patches {
-            cells.fetch(column, row, to, lane..lane + 1);
-        }
-        for &(lane, word) in ghosts {
-            cells.row_mut(to)[lane] = halo[word];
-        }
-        *halo = &halo[*halo_words..];
-    }
-
-    /// The halo for a segment. Every rank calls it for the same one.
-    pub fn exchange(&self, steps: &[Step], cells: &Cells, ranks: Ranks) -> Vec<u32> {
-        let fetches = || {
-            steps.iter().filter_map(|step| match *step {
-                Step::Fetch { way, row, .. } => {
-                    Some((&self.ways[index(way)], row as usize * cells.lanes))
-                }
-                _ => None,
+            halos
+        });
+        let routes = |tile| {
+            let node = |lane| own.start + layout.place(tile, lane) as u32;
+            std::array::from_fn(|at| {
+                Route::new(layout, |lane| column(mesh.neighbour(node(lane), Direction::ALL[at])))
             })
         };
-        if ranks.count == 1 || fetches().next().is_none() {
-            return Vec::new();
+        Self { tiles: (0..layout.tiles).map(routes).collect(), halos, ghosts: ghosts.len() }
+    }
+
+    /// Brings these rows of the ghosts up to date, in one plane. All ranks do so together.
+    pub fn exchange(&self, all: &[Rows], plane: usize, cells: &mut Cells, ranks: Ranks) {
+        if ranks.count == 1 || all.is_empty() {
+            return;
         }
+        let rows = all.iter().flat_map(|rows| rows.words().map(|word| (index(rows.way), word)));
+        let rows =
+            Vec::from_iter(rows.map(|(way, word)| (way, cells.offset(plane, MEMORY + word))));
         let (mut sent, mut expected) = (vec![Vec::new(); ranks.count], vec![0; ranks.count]);
-        for (way, row) in fetches() {
-            for rank in 0..ranks.count {
-                sent[rank]
-                    .extend(way.offered[rank].iter().map(|column| cells.words()[column + row]));
-                expected[rank] += way.wanted[rank];
+        for &(way, offset) in &rows {
+            for (rank, Halo { offered, wanted }) in self.halos[way].iter().enumerate() {
+                sent[rank].extend(offered.iter().map(|column| cells.words()[column + offset]));
+                expected[rank] += wanted.len();
             }
         }
-        let mut received: Vec<_> =
-            ranks.swap(&sent, &expected).into_iter().map(Vec::into_iter).collect();
-        let mut halo = Vec::with_capacity(expected.iter().sum());
-        for (way, _) in fetches() {
-            received
-                .iter_mut()
-                .zip(&way.wanted)
-                .for_each(|(words, &count)| halo.extend(words.take(count)));
+        for (rank, words) in ranks.swap(&sent, &expected).into_iter().enumerate() {
+            let ghosts = rows.iter().flat_map(|&(way, offset)| {
+                self.halos[way][rank].wanted.iter().map(move |column| column + offset)
+            });
+            let cells = cells.words_mut();
+            ghosts.zip(words).for_each(|(cell, word)| cells[cell] = word);
         }
-        halo
+    }
+
+    /// Takes these rows of one plane from the neighbours' outboxes. All ranks do so together.
+    pub fn deliver(&self, all: &[Rows], plane: usize, cells: &mut Cells, ranks: Ranks) {
+        self.exchange(all, plane + OUTBOX, cells, ranks);
+        let Layout { lanes, tile_cells, .. } = cells.layout;
+        for (rows, word) in all.iter().flat_map(|rows| rows.words().map(move |word| (rows, word))) {
+            let [to, from] =
+                [plane, plane + OUTBOX].map(|plane| cells.offset(plane, MEMORY + word));
+            let cells = cells.words_mut();
+            for (tile, routes) in self.tiles.iter().enumerate() {
+                for (lane, column) in routes[index(rows.way)].columns[..lanes].iter().enumerate() {
+                    cells[tile * tile_cells + lane + to] = cells[column + from];
+                }
+            }
+        }
     }
 }

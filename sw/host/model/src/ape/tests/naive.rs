@@ -5,7 +5,7 @@ use troop_spec::{
     isa::{MadOp, MadReg, MadWord, Relation, Transfer},
 };
 
-use super::super::normal;
+use crate::ape::nodes::normal;
 
 /// Half of a MAD word.
 #[derive(Clone, Copy)]

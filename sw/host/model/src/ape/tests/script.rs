@@ -1,4 +1,4 @@
-//! Random work for the nodes, in the patterns that the fast paths look for.
+//! Random work for the nodes, in the patterns of compiled code.
 
 use rand::{Rng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
@@ -7,13 +7,10 @@ use troop_spec::{
     isa::{MadOp, MadReg, MadWord, Relation, Transfer},
 };
 
-use super::{
-    super::step::{MAX_TERMS, OUTBOX_PAIRS},
-    naive::Action,
-};
+use super::naive::Action;
 
 /// The words of memory.
-pub const WORDS: u32 = 3 * OUTBOX_PAIRS as u32;
+pub const WORDS: u32 = 144;
 
 pub struct Script<'a> {
     random: &'a mut ChaCha8Rng,
@@ -28,7 +25,17 @@ pub struct Script<'a> {
 
 /// A real that is seldom far from 1, unless it `may_be_wild`.
 pub fn real(random: &mut ChaCha8Rng, may_be_wild: bool) -> u32 {
-    let wild = [1e-44, 1e-30, 1e-15, 1e14, 1e30, f32::MAX, f32::INFINITY, f32::NAN];
+    let wild = [
+        1e-44,
+        1e-38,
+        1e-30,
+        -0.0,
+        1e30,
+        f32::MAX,
+        f32::INFINITY,
+        -f32::NAN,
+        f32::from_bits(0x7f80_0001),
+    ];
     let is_wild = may_be_wild && random.random_ratio(1, 300);
     if is_wild { *wild.choose(random).unwrap() } else { random.random_range(-1.0..1f32) }.to_bits()
 }
@@ -46,7 +53,7 @@ impl<'a> Script<'a> {
                 10..14 => script.complex_product(),
                 14 => script.stores(),
                 15..18 => script.condition(),
-                18..22 => script.on_bits(),
+                18..24 => script.on_bits(),
                 _ => script.any_transfer(),
             }
         }
@@ -69,6 +76,7 @@ impl<'a> Script<'a> {
             Transfer::Send => real(self.random, false),
             _ => self.random.random_range(0..self.words),
         };
+        let way = way.filter(|_| transfer != Transfer::Send);
         self.actions.push(Action::Transfer(transfer, register, way, word));
     }
 
@@ -95,7 +103,7 @@ impl<'a> Script<'a> {
 
     fn chain(&mut self) {
         let (sum, mut onto) = (self.register(), self.operand());
-        for _ in 0..*[1, 1, 2, 3, MAX_TERMS, MAX_TERMS + 1, 30].choose(self.random).unwrap() {
+        for _ in 0..*[1, 1, 2, 3, 12].choose(self.random).unwrap() {
             let [is_quiet, negates_c] = [(); 2].map(|()| self.random.random_ratio(1, 40));
             let op = MadOp::normal(self.random.random(), negates_c, is_quiet);
             let (a, b) = (self.operand(), self.operand());
@@ -117,10 +125,10 @@ impl<'a> Script<'a> {
         self.store(y);
     }
 
-    /// To so many words of a neighbour that they may not fit the outbox.
+    /// To so many words, perhaps of a neighbour, that they may not fit one span.
     fn stores(&mut self) {
-        let way = Direction::ALL.choose(self.random).copied();
-        let count = *[2, OUTBOX_PAIRS, OUTBOX_PAIRS + 1, 100].choose(self.random).unwrap();
+        let way = Direction::ALL.choose(self.random).copied().filter(|_| self.random.random());
+        let count = *[2, 5, 64, 65].choose(self.random).unwrap();
         for word in WORDS - count as u32..WORDS {
             let register = self.register();
             self.actions.push(Action::Transfer(Transfer::Store, register, way, word));
@@ -142,8 +150,8 @@ impl<'a> Script<'a> {
     /// Its result only chooses between two reals, since random bits would soon make them all wild.
     fn on_bits(&mut self) {
         let [d, a, b, c] = [(); 4].map(|()| self.register());
-        let op =
-            *[MadOp::Merge, MadOp::Compare, MadOp::Xor, MadOp::Sum9].choose(self.random).unwrap();
+        let others = Vec::from_iter(MadOp::ALL.iter().filter(|op| op.writes() && !op.is_normal()));
+        let op = **others.choose(self.random).unwrap();
         self.operate(op, [d, a, b, c]);
         if op != MadOp::Merge {
             let chosen = self.register();

@@ -1,0 +1,196 @@
+//! A *block* is words that always run one after another. Here its addresses are put in terms of a few unknowns,
+//! so that its transfers fall into [`Span`]s, each of which needs one address a pass.
+
+use troop_spec::isa::{
+    Operand, Transfer, Word, ZOp, ZReg, address::LOCAL_MASK, timing::CLOCKS_PER_WORD,
+};
+
+use crate::ape::nodes::{Span, Step};
+
+/// The most words from one transfer of a span to the next.
+const GAP: u32 = 8;
+
+/// An integer, as a constant plus up to two *symbols*. A symbol is a register as the block finds it, by its
+/// number, or the result of one of its words, counting on from there. Symbol 0 is zero.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sum {
+    pub symbols: [u16; 2],
+    pub constant: i32,
+}
+
+impl Sum {
+    pub fn symbol(symbol: usize) -> Self {
+        Self { symbols: [0, symbol as u16], constant: 0 }
+    }
+
+    fn plus(self, constant: i32) -> Self {
+        Self { constant: self.constant.wrapping_add(constant), ..self }
+    }
+
+    fn is_constant(self) -> bool {
+        self.symbols == [0; 2]
+    }
+
+    fn has_word_of(self, other: Self) -> bool {
+        (self.constant ^ other.constant) as u32 & LOCAL_MASK == 0
+    }
+
+    /// Whether the two may be addresses of one word number.
+    pub fn may_meet(self, other: Self) -> bool {
+        self.symbols != other.symbols || self.has_word_of(other)
+    }
+}
+
+/// A word, with the values that it reads.
+pub struct Known {
+    pub word: Word,
+    pub a: Sum,
+    pub x: Sum,
+    /// Its result needs no symbol.
+    pub is_folded: bool,
+    addresses: [Sum; 2],
+    registers: [Sum; ZReg::COUNT],
+}
+
+pub struct Block {
+    pub start: u32,
+    pub words: Vec<Known>,
+    /// Those with stores come first.
+    pub spans: Vec<Span>,
+    /// The addresses of a pass: that of each span, and then each that is sent to the nodes.
+    pub slots: Vec<Sum>,
+    /// Its MAD words that do anything, and the clock of each.
+    pub steps: Vec<Step>,
+    pub clocks: Vec<usize>,
+    pub flops: u32,
+    pub tests: bool,
+}
+
+impl Known {
+    /// The next word of a block that has these so far.
+    pub fn new(earlier: &[Self], word: Word) -> Self {
+        let mut registers =
+            earlier.last().map_or(std::array::from_fn(Sum::symbol), |it| it.registers);
+        let get = |register: ZReg| registers[usize::from(register.0)];
+        let (a, base, index) = (get(word.z.a), get(word.address.base), get(word.address.index));
+        let x = match word.z.x {
+            Operand::Register(x) => get(x),
+            Operand::Immediate(x) => Sum::symbol(0).plus(x),
+        };
+        let mut symbols = [base.symbols[1], index.symbols[1]];
+        symbols.sort_unstable();
+        let address = Sum { symbols, ..base }.plus(index.constant).plus(word.address.displacement);
+        let folded = match word.z.op {
+            ZOp::Add if x.is_constant() => Some(a.plus(x.constant)),
+            ZOp::Add if a.is_constant() => Some(x.plus(a.constant)),
+            ZOp::Sub if x.is_constant() => Some(a.plus(x.constant.wrapping_neg())),
+            _ => None,
+        };
+        if word.z.op.latency().is_some() && word.z.d != ZReg::ZERO {
+            registers[usize::from(word.z.d.0)] =
+                folded.unwrap_or(Sum::symbol(ZReg::COUNT + earlier.len()));
+        }
+        let addresses = word.mad.map(|mad| address.plus(mad.offset.into()));
+        Self { word, a, x, is_folded: folded.is_some(), addresses, registers }
+    }
+
+    fn transfers(&self, kind: fn(Transfer) -> bool) -> impl Iterator<Item = Sum> {
+        let all = self.word.mad.iter().zip(self.addresses);
+        all.filter(move |(mad, _)| kind(mad.transfer)).map(|(_, address)| address)
+    }
+
+    /// Whether one of the two stores to a fixed word, which the other seems to load from a neighbour. The tiles
+    /// then have to meet in between, which they cannot do within a block.
+    pub fn relays(&self, other: &Self) -> bool {
+        [(self, other), (other, self)].into_iter().any(|(one, other)| {
+            one.transfers(Transfer::stores).filter(|it| it.is_constant()).any(|to| {
+                other
+                    .transfers(|it| it == Transfer::Load)
+                    .any(|from| from != to && from.has_word_of(to))
+            })
+        })
+    }
+}
+
+impl Block {
+    /// It has at least one word.
+    pub fn new(start: u32, words: Vec<Known>) -> Self {
+        let mut slots = span_starts(&words);
+        let (mut spans, mut steps, mut clocks) =
+            (vec![Span::default(); slots.len()], Vec::new(), Vec::new());
+        let halves = words.iter().flat_map(|known| known.word.mad.into_iter().zip(known.addresses));
+        for (clock, (mad, address)) in halves.enumerate() {
+            let mut step = Step { mad, slot: None, offset: 0 };
+            if mad.transfer != Transfer::Send {
+                let below = |slot: &usize| slots[*slot] <= address;
+                let slot = (0..spans.len()).filter(below).max_by_key(|&slot| slots[slot]);
+                let slot = slot.expect("every address is in a span");
+                (step.slot, step.offset) =
+                    (Some(slot as u16), address.constant.abs_diff(slots[slot].constant));
+                let (span, bit) = (&mut spans[slot], 1 << step.offset);
+                span.is_reused |= span.stores & bit != 0;
+                *if mad.transfer.stores() { &mut span.stores } else { &mut span.loads } |= bit;
+            } else if !mad.r.is_constant() {
+                step.slot = Some(slots.len() as u16);
+                slots.push(address);
+            }
+            if step.operates() || step.slot.is_some() {
+                steps.push(step);
+                clocks.push(clock);
+            }
+        }
+        let flops = steps.iter().map(|step| step.mad.flops()).sum();
+        let tests = steps.iter().any(|step| step.mad.op == troop_spec::isa::MadOp::Test);
+        Self { start, words, spans, slots, steps, clocks, flops, tests }
+    }
+
+    pub fn end(&self) -> u32 {
+        self.start + self.words.len() as u32
+    }
+
+    pub fn length_in_clocks(&self) -> usize {
+        self.words.len() * CLOCKS_PER_WORD as usize
+    }
+
+    /// Only its first word may.
+    pub fn reads_votes(&self) -> bool {
+        self.words[0].word.z.op.reads_votes()
+    }
+
+    /// What it leaves in the Z-CPU's registers.
+    pub fn registers(&self) -> &[Sum; ZReg::COUNT] {
+        &self.words[self.words.len() - 1].registers
+    }
+
+    /// The span of a step that loads or stores, and its address.
+    pub fn place(&self, step: &Step) -> Option<(usize, Sum)> {
+        let slot = usize::from(step.slot.filter(|_| step.mad.transfer != Transfer::Send)?);
+        Some((slot, self.slots[slot].plus(step.offset as i32)))
+    }
+}
+
+/// The first address of each span.
+fn span_starts(words: &[Known]) -> Vec<Sum> {
+    let all = |kind, is_stored| {
+        words.iter().flat_map(move |it| it.transfers(kind).map(move |at| (at, is_stored)))
+    };
+    let mut all =
+        Vec::from_iter(all(Transfer::stores, true).chain(all(|it| it == Transfer::Load, false)));
+    all.sort_unstable();
+    let (mut starts, mut last) = (Vec::<(Sum, bool)>::new(), 0);
+    for (address, is_stored) in all {
+        match starts.last_mut() {
+            Some((start, has_stores))
+                if start.symbols == address.symbols
+                    && address.constant.abs_diff(last) <= GAP
+                    && address.constant.abs_diff(start.constant) < u64::BITS =>
+            {
+                *has_stores |= is_stored
+            }
+            _ => starts.push((address, is_stored)),
+        }
+        last = address.constant;
+    }
+    starts.sort_by_key(|&(_, has_stores)| !has_stores);
+    starts.into_iter().map(|(start, _)| start).collect()
+}

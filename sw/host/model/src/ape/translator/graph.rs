@@ -1,0 +1,241 @@
+//! The MAD's half of a block as a graph of statements in C, each on one vector.
+//!
+//! No statement works out a flag. The host's own flags show `inexact` and `underflow`. The others, and a NaN that
+//! is not the machine's, need a result that is not finite; and such an operand of a normal makes its result so too.
+//! It is therefore enough to check the results at the ends of the chains.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troop_spec::isa::{MadOp, MadReg, MadWord, Relation, Transfer};
+
+use super::block::{Block, Sum};
+use crate::ape::nodes::{DISABLED, FLAGS, Step, VOTED};
+
+pub struct Node {
+    /// An expression, which is then named `vNUMBER`, or else a statement.
+    pub code: String,
+    pub is_value: bool,
+    /// It runs no sooner than it is needed.
+    pub is_lazy: bool,
+    pub inputs: Vec<usize>,
+    /// The transfers that may be of the same word, and come before it.
+    pub after: Vec<usize>,
+    /// Takes back a store.
+    pub undo: Option<String>,
+}
+
+/// What a row holds: as the host has computed it, and with the machine's own NaN.
+#[derive(Clone, Copy)]
+struct Value {
+    raw: usize,
+    bits: usize,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    /// Rows that a pass both reads and writes, each with its new value. They are set once the pass is known to be right.
+    pub carried: Vec<(u32, usize)>,
+    /// Disabled nodes may well compute NaNs here, so those must raise no alarm.
+    is_masked: bool,
+    read: BTreeMap<u32, usize>,
+    written: BTreeMap<u32, Value>,
+    /// For each value of the condition stacks, all ones where the node is enabled.
+    masks: BTreeMap<usize, usize>,
+    /// The results to check, each with its mask.
+    ends: BTreeSet<(usize, Option<usize>)>,
+    /// The transfers so far, with their addresses, and whether they store.
+    transfers: Vec<(usize, Sum, bool)>,
+}
+
+impl Graph {
+    /// Whether the block `is_in_where` is a guess, on which only its speed depends.
+    pub fn new(block: &Block, is_in_where: bool) -> Self {
+        let heeds_mask = |step: &Step| {
+            step.mad.transfer == Transfer::Store
+                || matches!(step.mad.op, MadOp::Where | MadOp::Merge)
+        };
+        let mut graph = Self {
+            is_masked: is_in_where || block.steps.iter().any(heeds_mask),
+            ..Self::default()
+        };
+        for step in &block.steps {
+            let place = block.place(step);
+            if let Some((slot, address)) = place.filter(|_| step.mad.transfer.stores()) {
+                graph.store(&step.mad, format!("p{slot}[{}]", step.offset), address);
+            }
+            if step.operates() {
+                graph.operate(&step.mad);
+            }
+            let Some(slot) = step.slot.filter(|_| !step.mad.transfer.stores()) else { continue };
+            let value = match place {
+                Some((_, address)) => {
+                    let load = graph.lazy(format!("p{slot}[{}]", step.offset), &[]);
+                    graph.note_transfer(load, address, false)
+                }
+                None => graph.lazy(format!("SPREAD(at[{slot}])"), &[]),
+            };
+            graph.write(step.mad.r, Value { raw: value, bits: value });
+        }
+        graph.finish()
+    }
+
+    fn finish(mut self) -> Self {
+        for (end, mask) in std::mem::take(&mut self.ends) {
+            match mask {
+                Some(mask) => self.statement(format!("CHECK_WHERE(v{end}, v{mask})"), &[end, mask]),
+                None => self.statement(format!("CHECK(v{end})"), &[end]),
+            };
+        }
+        for (row, Value { bits, .. }) in std::mem::take(&mut self.written) {
+            match self.read.contains_key(&row) {
+                true => self.carried.push((row, bits)),
+                false => drop(self.statement(format!("r[{row}] = v{bits}"), &[bits])),
+            }
+        }
+        self
+    }
+
+    fn add(&mut self, code: String, inputs: &[usize], is_value: bool, is_lazy: bool) -> usize {
+        let inputs = BTreeSet::from_iter(inputs.iter().copied()).into_iter().collect();
+        self.nodes.push(Node { code, is_value, is_lazy, inputs, after: Vec::new(), undo: None });
+        self.nodes.len() - 1
+    }
+
+    fn statement(&mut self, code: String, inputs: &[usize]) -> usize {
+        self.add(code, inputs, false, false)
+    }
+
+    fn lazy(&mut self, code: String, inputs: &[usize]) -> usize {
+        self.add(code, inputs, true, true)
+    }
+
+    /// A macro of the prelude.
+    fn call(&mut self, name: &str, inputs: &[usize]) -> usize {
+        let arguments = Vec::from_iter(inputs.iter().map(|it| format!("v{it}")));
+        self.add(format!("{name}({})", arguments.join(", ")), inputs, true, false)
+    }
+
+    fn get(&mut self, row: impl Into<u32>) -> Value {
+        let row = row.into();
+        if let Some(&value) = self.written.get(&row) {
+            return value;
+        }
+        let value =
+            self.read.get(&row).copied().unwrap_or_else(|| self.lazy(format!("r[{row}]"), &[]));
+        self.read.insert(row, value);
+        Value { raw: value, bits: value }
+    }
+
+    fn set(&mut self, row: u32, value: usize) {
+        self.written.insert(row, Value { raw: value, bits: value });
+    }
+
+    fn write(&mut self, register: MadReg, value: Value) {
+        if !register.is_constant() {
+            self.written.insert(register.0.into(), value);
+        }
+    }
+
+    fn enabled(&mut self) -> usize {
+        let levels = self.get(DISABLED).bits;
+        let mask = self.masks.get(&levels).copied();
+        let mask = mask.unwrap_or_else(|| self.lazy(format!("ENABLED(v{levels})"), &[levels]));
+        self.masks.insert(levels, mask);
+        mask
+    }
+
+    fn note_transfer(&mut self, node: usize, address: Sum, stores: bool) -> usize {
+        let earlier = self.transfers.iter().filter(|it| (stores || it.2) && it.1.may_meet(address));
+        self.nodes[node].after = earlier.map(|it| it.0).collect();
+        self.transfers.push((node, address, stores));
+        node
+    }
+
+    fn store(&mut self, mad: &MadWord, place: String, address: Sum) {
+        let (value, mask) =
+            (self.get(mad.r.0).bits, (mad.transfer == Transfer::Store).then(|| self.enabled()));
+        let old = format!("old{}", self.nodes.len());
+        let new =
+            mask.map_or(format!("v{value}"), |mask| format!("SELECT(v{value}, v{mask}, {old})"));
+        let node = self.statement(
+            format!("V {old} = {place}; {place} = {new}"),
+            &[value, mask.unwrap_or(value)],
+        );
+        self.nodes[node].undo = Some(format!("{place} = {old}"));
+        self.note_transfer(node, address, true);
+    }
+
+    fn operate(&mut self, mad: &MadWord) {
+        let mut operands = [Value { raw: 0, bits: 0 }; 3];
+        for (at, register) in
+            [mad.a, mad.b, mad.c].into_iter().enumerate().filter(|it| mad.op.reads()[it.0])
+        {
+            operands[at] = self.get(register.0);
+        }
+        let ([x, y, z], [a, b, c]) = (operands.map(|it| it.raw), operands.map(|it| it.bits));
+        let result = match mad.op {
+            op if op.is_normal() => return self.normal(mad, [x, y, z]),
+            MadOp::Compare => self.holds(mad.relation(), x, y),
+            MadOp::Merge => {
+                let mask = self.enabled();
+                self.call("SELECT", &[a, mask, c])
+            }
+            MadOp::Where | MadOp::Elsewhere | MadOp::Endwhere => {
+                let mut inputs = vec![self.get(DISABLED).bits];
+                inputs.extend((mad.op == MadOp::Where).then(|| self.holds(mad.relation(), x, y)));
+                let levels = self.call(&mad.op.name().to_uppercase(), &inputs);
+                return self.set(DISABLED, levels);
+            }
+            MadOp::Test => {
+                let inputs = [self.holds(mad.relation(), x, y), self.enabled()];
+                let votes = ["FOR", "AGAINST"].map(|name| self.call(name, &inputs));
+                return VOTED.into_iter().zip(votes).for_each(|(row, votes)| self.set(row, votes));
+            }
+            MadOp::Raise => {
+                let inputs =
+                    [self.holds(mad.relation(), x, y), self.enabled(), self.get(FLAGS).bits];
+                let [holds, mask, old] = inputs;
+                let code = format!("RAISE(v{old}, v{holds} & v{mask} & {})", mad.flags().0);
+                let flags = self.add(code, &inputs, true, false);
+                return self.set(FLAGS, flags);
+            }
+            // The prelude has a macro of each one's name.
+            op => {
+                let inputs = Vec::from_iter(
+                    [a, b, c].into_iter().zip(op.reads()).filter(|it| it.1).map(|it| it.0),
+                );
+                self.call(&op.name().to_uppercase().replace('.', "_"), &inputs)
+            }
+        };
+        self.write(mad.d, Value { raw: result, bits: result });
+    }
+
+    fn holds(&mut self, relation: Relation, a: usize, b: usize) -> usize {
+        let is_inverse = relation.0 & Relation::UNORDERED.0 != 0;
+        let ordered = if is_inverse { !relation } else { relation };
+        self.call(&format!("{}HOLDS_{}", if is_inverse { "~" } else { "" }, ordered.0), &[a, b])
+    }
+
+    fn normal(&mut self, mad: &MadWord, [a, b, c]: [usize; 3]) {
+        let lone =
+            [(mad.b, a), (mad.a, b)].into_iter().find(|it| it.0 == MadReg::ONE).map(|it| it.1);
+        let raw = match (mad.op.negates_b(), mad.op.negates_c(), lone) {
+            (false, true, _) if mad.c == MadReg::ZERO => self.call("MUL", &[a, b]),
+            (false, false, Some(term)) => self.call("ADD", &[c, term]),
+            (true, false, Some(term)) => self.call("SUB", &[c, term]),
+            (false, true, Some(term)) => self.call("SUB", &[term, c]),
+            (b_sign, c_sign, _) => {
+                self.call(&MadOp::normal(b_sign, c_sign, false).name().to_uppercase(), &[a, b, c])
+            }
+        };
+        if mad.op.signals() {
+            let mask = self.is_masked.then(|| self.enabled());
+            self.ends.retain(|it| it.1 != mask || ![a, b, c].contains(&it.0));
+            self.ends.insert((raw, mask));
+        }
+        let is_checked = mad.op.signals() && !self.is_masked;
+        let bits = if is_checked { raw } else { self.lazy(format!("CANONICAL(v{raw})"), &[raw]) };
+        self.write(mad.d, Value { raw, bits });
+    }
+}
