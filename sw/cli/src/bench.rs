@@ -43,7 +43,7 @@ enum Name {
     Tao,
     /// What each board sustains from its SDRAM, on the Verilog, beside its peak and the limit of its pins
     Board,
-    /// The model of 2,048 nodes, beside plain C and the peak of this host
+    /// The model of 8 to 2,048 nodes, beside hand-vectorised C, Devito and the limits of this host
     Model,
     /// Empty tasks from Python, beside dask; and what more clients gain
     Tnt,
@@ -94,7 +94,7 @@ pub fn execute(args: Args) -> Result<()> {
         show("board", json!(boards), boards.to_string())?;
     }
     if is_chosen(Name::Model) {
-        let model = Model::measure()?;
+        let model = Model::measure(&std::env::current_exe()?, notify)?;
         show("model", json!(model), model.to_string())?;
     }
     if is_chosen(Name::Tnt) {

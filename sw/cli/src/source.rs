@@ -15,7 +15,7 @@ pub struct Args {
     /// A .tao, .zas or .zex file, a checkpoint, or the name of an example, such as heat
     #[arg(value_name = "PROG", value_hint = ValueHint::FilePath)]
     path: PathBuf,
-    /// The nodes along x, y and z [default: a board's or a .zex file's, else 2x2x2, halved where it does not divide the lattice]
+    /// The nodes along x, y and z [default: a board's or a .zex file's, else 2x2x2, halved where it does not divide the lattice; more for a large lattice that is run on the model]
     #[arg(long)]
     mesh: Option<Mesh>,
     /// Overrides a `constant`, with an integer such as 1 or a real such as 1.0; may be repeated

@@ -60,6 +60,8 @@ impl Order {
         let (mut source, backend) = (Source::new(&self.path), self.on.parse::<Backend>()?);
         (source.text, source.constants) = (self.text.clone(), self.constants.clone());
         source.mesh = self.mesh.as_deref().map(str::parse).transpose()?;
+        source.exchanged =
+            Some(self.inputs.iter().map(|(name, _)| name).chain(&self.outputs).cloned().collect());
         (source.strict, source.unchecked) = (self.strict, self.unchecked);
         source.level = self
             .level

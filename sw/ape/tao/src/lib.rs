@@ -37,6 +37,9 @@ pub struct Options {
     pub level: Option<Level>,
     /// A program memory to fit as a whole, if that can be done, in the place of a board's SDRAM and cache.
     pub program_words: Option<u32>,
+    /// A large lattice may take a larger mesh, if that changes neither what the program means nor the shape of
+    /// these variables, which are all that the host will read or write.
+    pub spreads: Option<Vec<String>>,
 }
 
 impl Options {
@@ -54,6 +57,7 @@ impl Options {
             unchecked: false,
             level: None,
             program_words: None,
+            spreads: None,
         }
     }
 }
@@ -65,6 +69,8 @@ pub struct Analysis {
     pub warnings: Vec<Diagnostic>,
     /// What Zz printed while reading it.
     pub printed: String,
+    /// The mesh that it [spreads](Options::spreads) over, if not the given one.
+    pub spread_mesh: Option<Mesh>,
 }
 
 /// A compiled [`Program`] or [`Module`].
@@ -130,8 +136,11 @@ fn build(
     module: bool,
 ) -> Result<Compiled<Module>, Failure> {
     troop_zz::with_deep_stack(|| {
-        let (tree, Analysis { warnings, printed }, places) =
-            front::read(source, path, options, module)?;
+        let given = front::read(source, path, options, module)?;
+        let read_for =
+            |mesh| front::read(source, path, &Options { mesh, ..options.clone() }, module).ok();
+        let (tree, Analysis { warnings, printed, .. }, places) =
+            given.1.spread_mesh.and_then(read_for).unwrap_or(given);
         match back::generate(&tree) {
             Ok((program, report)) => {
                 Ok(Compiled { program, report, warnings, printed, sources: tree.sources })

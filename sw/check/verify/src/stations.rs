@@ -29,6 +29,12 @@ pub fn settings(seed: u64) -> Settings {
     crate::pick(&mut crate::seeded(seed), &Settings::every())
 }
 
+/// Likewise with translated code, if this host has vectors for that.
+pub fn translated(seed: u64) -> Settings {
+    let paths = Settings::every_translated();
+    paths.get(seed as usize % paths.len().max(1)).copied().unwrap_or_default()
+}
+
 pub fn load(
     backend: &Backend,
     settings: Settings,

@@ -82,6 +82,14 @@ pub const SUITES: &[Suite] = &[
         check: programs::large_suite,
     },
     Suite {
+        name: "translator",
+        about: "the model's native code: random words and a random TAO program against Verilator, and a large one against the interpreter",
+        check: |seed| {
+            crate::machine::run_with(seed, stations::translated(seed))?;
+            programs::translated_suite(seed)
+        },
+    },
+    Suite {
         name: "lattice",
         about: "a random <lattice> program on six meshes of 1 to 2,048 nodes, against an oracle with no mesh",
         check: crate::lattice::suite,

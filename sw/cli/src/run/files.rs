@@ -26,6 +26,10 @@ impl Args {
         self.outputs.iter().map(|(_, path)| path)
     }
 
+    pub fn variables(&self) -> Vec<String> {
+        self.inputs.iter().chain(&self.outputs).map(|(name, _)| name.clone()).collect()
+    }
+
     /// Gives `job` its inputs, once it is sure that the outputs can be written.
     pub fn prepare(&self, job: &mut Job) -> Result<()> {
         job.paths.add(Role::VariableOut, self.targets())?;

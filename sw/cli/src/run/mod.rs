@@ -53,7 +53,8 @@ pub fn execute(args: Args) -> Result<()> {
         return Ok(());
     };
 
-    let (source, request) = (load.source.source(), request::new(&load.backend, vcd)?);
+    let (mut source, request) = (load.source.source(), request::new(&load.backend, vcd)?);
+    source.exchanged = Some(load.files.variables());
     let vcd = request.vcd.clone();
     let has_files =
         load.files.targets().chain(&stats).chain(&vcd).chain(&checkpoint).next().is_some();

@@ -15,11 +15,11 @@ use signal_hook::{
     flag,
 };
 use troop_job::Watcher;
-use troop_runtime::{Access, Progress};
+use troop_runtime::{Access, Place, Progress};
 
 use crate::console;
 
-/// A transfer that is over sooner shows no bar.
+/// A transfer that is over sooner shows no bar, and such a run no place.
 const BRIEF: Duration = Duration::from_millis(200);
 
 /// The run's bar, and under it that of a transfer.
@@ -62,8 +62,11 @@ impl Watch {
         flag::register(SIGINT, pressed.clone())?;
         flag::register(SIGTERM, pressed.clone())?;
         let (bar, template) = match max_cycles {
-            Some(most) => (ProgressBar::new(most), "{bar:30} {human_pos} cycles, {elapsed}"),
-            None => (ProgressBar::no_length(), "{spinner} {human_pos} cycles, {elapsed}"),
+            Some(most) => (
+                ProgressBar::new(most),
+                "{bar:30} {human_pos} cycles, {elapsed}, at most {eta} left{msg}",
+            ),
+            None => (ProgressBar::no_length(), "{spinner} {human_pos} cycles, {elapsed}{msg}"),
         };
         let bar = BARS
             .add(bar)
@@ -81,6 +84,12 @@ impl Watcher for Watch {
     fn warning(&mut self, warning: String) -> Result<()> {
         self.bar.suspend(|| console::note(format_args!("warning: {warning}")));
         Ok(())
+    }
+
+    fn reaches(&mut self, Place { file, line, .. }: Place) {
+        if self.bar.elapsed() >= BRIEF {
+            self.bar.set_message(format!(", at {file}:{line}"));
+        }
     }
 
     fn interrupts(&mut self, cycles: u64) -> Result<bool> {

@@ -20,5 +20,6 @@ mod sdram_boards;
 mod seeds;
 mod sweep;
 mod tnt;
+mod translation;
 mod user;
 mod waves;

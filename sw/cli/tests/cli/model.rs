@@ -2,12 +2,12 @@
 
 use std::{
     fs,
-    io::Read,
+    io::{BufRead, BufReader, Read},
     process::{Command, Stdio},
 };
 
 use rstest::rstest;
-use rustix::process::Signal;
+use rustix::{process::Signal, pty};
 
 use crate::user::{Outcome, Server, TROOP, User};
 
@@ -58,6 +58,79 @@ fn a_published_plaquette_is_the_same_on_the_verilog_and_on_any_mesh(
     let printed = user.troop(&line).ok();
     let mean: f64 = printed.split_whitespace().last().unwrap().parse().unwrap();
     assert!((mean - 0.5038664469).abs() < 2e-7, "{printed}");
+}
+
+/// A program of 32,768 sites, with `more` at its end.
+fn large_lattice(more: &str) -> User {
+    User::with(format!(
+        "/include <lattice>
+        constant n = 32
+        lattice n, n, n
+        field real u, v
+        real total
+        integer k
+        subroutine show; write 1; end
+        forall s; u[s] = s.x + random(); endforall
+        forall s; v[s] = u[s + x] - u[s - 3 * z]; total = total + v[s]; endforall
+        total = global_sum(total)
+        {more}"
+    ))
+}
+
+#[rstest]
+#[case("", "--out v=v.npy --out k=k.npy", "8x8x4")]
+#[case("constant nx = 3; write nx; save u to \"u.npy\"", "", "8x8x4")]
+#[case("", "--set n=25", "1x1x1")]
+#[case("", "--set n=28", "14x2x2")]
+#[case("", "--mesh 1x2x2", "1x2x2")]
+#[case("", "--out Total=total.npy", "2x2x2")]
+#[case("save total to \"total.npy\"", "", "2x2x2")]
+#[case("write nodes", "", "2x2x2")]
+#[case("/if nz > 2 { write 1 }", "", "2x2x2")]
+#[case("write fetch(total, up)", "", "2x2x2")]
+#[case("write u[local(0, 0, 0)]", "", "2x2x2")]
+#[case("forall s; u[s] = local(s.x); endforall", "", "2x2x2")]
+#[case("distributed real a[2, 2, 2]", "", "2x2x2")]
+#[case("write v", "", "2x2x2")]
+#[case("forall s; call show; endforall", "", "2x2x2")]
+fn a_large_lattice_has_a_larger_mesh_unless_that_would_show(
+    #[case] more: &str,
+    #[case] options: &str,
+    #[case] mesh: &str,
+) {
+    let user = large_lattice(more);
+    let outcome = user.troop(&format!("run p.tao --on model --stats stats.json {options}"));
+    let is_said = outcome.err.contains(&format!("mesh {mesh}, which suits"));
+    outcome.ok();
+    assert_eq!(
+        (user.json("stats.json")["mesh"].as_str(), is_said),
+        (Some(mesh), ["8x8x4", "14x2x2"].contains(&mesh))
+    );
+}
+
+#[test]
+fn the_larger_mesh_gives_the_same_file_and_resumes() {
+    let (user, line) = (large_lattice(""), "run p.tao --on model --strict --seed 1");
+    user.troop(&format!("{line} --mesh 2x2x2 --out v=small.npy")).ok();
+    user.troop(&format!("{line} --max-cycles 2000 --checkpoint saved"))
+        .assert_fails(1, "still running");
+    user.troop(&format!("{line} --resume saved --out v=large.npy")).ok();
+    assert!(user.open("small.npy") == user.open("large.npy"));
+}
+
+#[test]
+fn a_long_run_shows_its_progress_at_a_terminal() {
+    let user = User::with("integer i\nwhile (i >= 0); i = mod(i + 1, 9); endwhile");
+    let master = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();
+    pty::unlockpt(&master).unwrap();
+    let name = pty::ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
+    let terminal = fs::File::options().write(true).open(name).unwrap();
+    let _run = Server(
+        user.command("run p.tao --on model").env("TERM", "xterm").stderr(terminal).spawn().unwrap(),
+    );
+    let mut shown = BufReader::new(fs::File::from(master)).split(b'\r').map_while(Result::ok);
+    let is_progress = |line: &str| line.contains(" cycles, ") && line.contains("at p.tao:2");
+    assert!(shown.by_ref().take(1000).any(|line| is_progress(&String::from_utf8_lossy(&line))));
 }
 
 #[test]
@@ -208,8 +281,9 @@ fn ranks_agree_with_verilator_on_random_programs_and_words(#[values(1, 2, 4)] ra
 }
 
 #[rstest]
-#[case::both_rewrite_their_traces("large", 1)]
-#[case::only_one_has_256_nodes("large", 7)]
+#[case::even_shares("large", 1)]
+#[case::uneven_shares("large", 7)]
+#[case::translated("translator", 3)]
 #[case::a_lattice("lattice", 1)]
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the feature mpi")]
 fn two_ranks_agree_with_an_oracle_on_large_meshes(#[case] suite: &str, #[case] seed: u32) {

@@ -16,7 +16,7 @@ use crate::{
     files::Files,
     fresh_seed,
     label::Label,
-    source::{Built, Kind},
+    source::{Built, Kind, USUAL_MESH},
 };
 
 const FAILED_SDRAM: &str =
@@ -62,7 +62,17 @@ impl Job {
                 source.program_words.get_or_insert(core.program_words);
             }
         }
+        source.is_for_model = *backend == Backend::Model;
         let built = source.program()?;
+        let (mesh, is_chosen) =
+            (built.program.mesh, source.mesh.is_none() && source.kind() == Kind::Tao);
+        if let Some(notify) = request.notify.filter(|_| {
+            is_chosen && mesh.extents().iter().zip(USUAL_MESH).any(|(&own, usual)| own > usual)
+        }) {
+            notify(&format!(
+                "mesh {mesh}, which suits this lattice on the model; choose another with --mesh"
+            ));
+        }
         source.text.clone_from(&built.text);
         Ok(Self { board, ..Self::of(built, source, backend, request)? })
     }

@@ -33,6 +33,9 @@ pub trait Watcher {
         Ok(())
     }
 
+    /// Is told a few times a second where in its source the run is.
+    fn reaches(&mut self, _place: Place) {}
+
     /// Is asked a few times a second whether the run is to be interrupted.
     fn interrupts(&mut self, _cycles: u64) -> Result<bool> {
         Ok(false)
@@ -110,7 +113,8 @@ impl Run {
                         "still running after {cycles} cycles; raise --max-cycles"
                     ))?);
                 }
-                Stop::Limit | Stop::Pause | Stop::Breakpoint => {}
+                Stop::Limit => self.machine.place().into_iter().for_each(|it| watcher.reaches(it)),
+                Stop::Pause | Stop::Breakpoint => {}
             }
             if watcher.interrupts(cycles)? {
                 break Some(self.cut_short(format!("interrupted after {cycles} cycles"))?);

@@ -15,7 +15,7 @@ pub use troop_tao::{Failure, Level};
 
 use crate::Usage;
 
-const USUAL_MESH: [u32; 3] = [2, 2, 2];
+pub(crate) const USUAL_MESH: [u32; 3] = [2, 2, 2];
 /// More than the largest memories can hold.
 const MAX_BUILT_BYTES: u64 = 1 << 28;
 
@@ -39,6 +39,10 @@ pub struct Source {
     pub level: Option<Level>,
     /// A program memory to fit as a whole.
     pub program_words: Option<u32>,
+    /// The variables that will be read or written from outside, if they are known. Only then can the model give
+    /// a large lattice a larger mesh than the default, since most variables have the mesh in their shape.
+    pub exchanged: Option<Vec<String>>,
+    pub(crate) is_for_model: bool,
 }
 
 /// What a file holds.
@@ -208,6 +212,8 @@ impl Source {
         (options.strict, options.unchecked, options.level) =
             (self.strict, self.unchecked, self.level);
         options.program_words = self.program_words;
+        options.spreads =
+            self.exchanged.clone().filter(|_| self.is_for_model && self.mesh.is_none());
         let compiled = loop {
             match compile(&text, &self.path, &options) {
                 Err(Failure { fitting_mesh: Some(mesh), .. }) if self.mesh.is_none() => {

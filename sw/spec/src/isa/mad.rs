@@ -120,11 +120,13 @@ impl MadWord {
     }
 
     /// The relation in the C field.
+    #[inline]
     pub const fn relation(&self) -> Relation {
         Relation(self.c.0 & Relation::ALWAYS.0)
     }
 
     /// The flags in the D field.
+    #[inline]
     pub const fn flags(&self) -> Flags {
         Flags(self.d.0 & Flags::ALL.0)
     }

@@ -81,21 +81,25 @@ impl MadOp {
     }
 
     /// Whether it is a normal.
+    #[inline]
     pub const fn is_normal(self) -> bool {
         self.code() <= Self::QuietNegSub.code()
     }
 
     /// Whether it is a normal that takes −B.
+    #[inline]
     pub const fn negates_b(self) -> bool {
         self.is_normal() && self.code() & 1 != 0
     }
 
     /// Whether it is a normal that takes −C.
+    #[inline]
     pub const fn negates_c(self) -> bool {
         self.is_normal() && self.code() & 2 != 0
     }
 
     /// Whether it may set flags.
+    #[inline]
     pub const fn signals(self) -> bool {
         self.code() <= Self::NegSub.code() || matches!(self, Self::Raise)
     }

@@ -36,6 +36,7 @@ impl Kernel {
                 _ => Scope::Hidden,
             };
             let stored = self.define_variable(call, name, ty, scope, declarator.span)?;
+            self.lattice.shows_mesh |= prefix == "distributed" && declarator.items().len() <= 2;
             let tree = &mut self.build.tree;
             let first = &mut tree.variables[stored.places[0].variable.0 as usize];
             (first.distributed, first.register) = (prefix == "distributed", prefix == "register");

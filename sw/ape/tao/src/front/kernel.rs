@@ -169,6 +169,7 @@ impl Host for Kernel {
             }
             (.., Procedure::Token(run)) => run(self, call),
         }?;
+        self.lattice.shows_mesh |= self.names.has_read_mesh.take() && !call.is_librarys_own();
         self.check_promotions().map(|()| value)
     }
 
@@ -205,6 +206,9 @@ impl Host for Kernel {
     }
 
     fn number(&self, value: &Value) -> Option<Value> {
+        if let Value::Name(name) = value {
+            self.names.note_read(name);
+        }
         self.known_number(value)
     }
 

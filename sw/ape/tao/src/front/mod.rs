@@ -89,12 +89,14 @@ pub fn read(
             return Err(Failure { diagnostic, printed, fitting_mesh });
         }
     };
+    kernel.lattice.shows_mesh |= kernel.names.has_read_mesh.get();
+    let spread_mesh = kernel.spread_mesh();
     let files = sources.files().skip(PRELUDES);
     let files =
         files.map(|(path, text)| Source { name: path.display().to_string(), text: text.into() });
     let tree = Tree { sources: files.collect(), ..kernel.build.tree };
     let places = Places { sources, spans: kernel.spans };
-    Ok((tree, Analysis { warnings, printed }, places))
+    Ok((tree, Analysis { warnings, printed, spread_mesh }, places))
 }
 
 /// `1 index`, `2 indices`.

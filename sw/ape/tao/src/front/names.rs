@@ -1,6 +1,6 @@
 //! What each name means. A subroutine's names hide the program's, and those hide the built-in ones.
 
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
 use rustc_hash::FxHashMap;
 use troop_spec::{Direction, isa::address::towards};
@@ -43,6 +43,8 @@ pub struct Names {
     scalars: [Rc<Type>; 3],
     /// `nx`, `ny`, `nz` and `nodes`.
     extents: [(&'static str, IntId); 4],
+    /// A built-in number has been read since this was last cleared. All of them tell of the mesh.
+    pub has_read_mesh: Cell<bool>,
 }
 
 impl Names {
@@ -73,6 +75,7 @@ impl Names {
             local: None,
             scalars,
             extents,
+            has_read_mesh: Cell::new(false),
         }
     }
 
@@ -103,6 +106,15 @@ impl Names {
 
     pub fn find(&self, name: &Name) -> Option<&Entry> {
         self.scopes().find_map(|scope| scope.get(name))
+    }
+
+    /// Takes note that the value of `name` is read.
+    pub fn note_read(&self, name: &Name) {
+        if let Some(Entry { meaning: Meaning::Value(Operand::Number(_)), line: None }) =
+            self.find(name)
+        {
+            self.has_read_mesh.set(true);
+        }
     }
 
     /// The names in sight whose meaning is `wanted`.

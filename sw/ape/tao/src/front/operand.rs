@@ -166,6 +166,7 @@ impl Kernel {
     }
 
     pub fn named(&self, name: &Name, span: Span) -> Result<Operand> {
+        self.names.note_read(name);
         let (what, hint) = match self.names.find(name).map(|entry| &entry.meaning) {
             Some(Meaning::Value(operand)) => return Ok(operand.clone()),
             _ if is_keyword(name) => ("a keyword, not a value", "choose another name".into()),

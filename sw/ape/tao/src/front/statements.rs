@@ -5,6 +5,7 @@ use troop_zz::{Call, Error, Result, Token, Value};
 
 use super::kernel::Kernel;
 use super::operand::{Condition, Number, Operand};
+use super::types::Form;
 use crate::tree::{Action, Element, Printed, Scope, Test};
 
 const EXCEPTIONS: [(&str, Flags); 5] = [
@@ -43,6 +44,7 @@ impl Kernel {
                 }]);
             }
         };
+        self.lattice.shows_mesh |= matches!(&stored.ty.form, Form::Array(grid) if grid.is_field);
         if stored.conjugate {
             let at = self.locate(call, call.span);
             let copy = self.allocate("conjugate", stored.ty.clone(), Scope::Hidden, at);

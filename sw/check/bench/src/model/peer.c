@@ -1,104 +1,148 @@
-/* The plain C that the model is measured beside.
+/* The kernels on links, vectorised by hand at the host's full width; and the limits of the host.
  *
- *   peer products|hopping X Y Z T REPEATS IN1 IN2 OUT     prints the seconds
- *   peer                                                  prints the GFLOP/s of all threads
+ *   peer products|wilson FOLDER     takes the files u, v and w there, and writes `result` after one turn
+ *   peer peak|triad BYTES           a turn is 10^9 flops, or 10^9 bytes to and from arrays of BYTES in all
+ *
+ * It then answers each line "THREADS TURNS" with the seconds that they take.
  */
-#include <complex.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-typedef float complex su3[3][3];
-typedef float complex spinor[4][3];
+typedef float vector __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+typedef int indices __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+typedef struct { vector re, im; } number;
+typedef number su3[3][3], spinor[4][3];
+/* Each lane has a slab of the 16 x 16 x 16 x 8 sites, across x. */
+enum { LANES = sizeof(vector) / sizeof(float), SITES = 32768 / LANES };
+static const int size[4] = {16 / LANES, 16, 16, 8}, stride[4] = {2048, 128, 8, 1};
+#define FOR(i, n) _Pragma("GCC unroll 24") for (int i = 0; i < n; i++)
+#define SMALL static inline __attribute__((always_inline))
 
-__attribute__((noinline)) static void products(int n, const su3 *restrict a, const su3 *restrict b, su3 *restrict c) {
-#pragma omp parallel for
-    for (int s = 0; s < n; s++)
-        for (int i = 0; i < 3; i++)
-            for (int j = 0; j < 3; j++)
-                c[s][i][j] = a[s][i][0] * b[s][0][j] + a[s][i][1] * b[s][1][j] + a[s][i][2] * b[s][2][j];
+SMALL number add_product(number sum, number a, number b) {
+    return (number){sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
 }
 
-/* The column and the value of the one element in each of the upper rows of a gamma matrix. */
-static const int column[4][2] = {{3, 2}, {3, 2}, {2, 3}, {2, 3}};
-static const float complex element[4][2] = {{I, I}, {-1, 1}, {I, -I}, {1, 1}};
+/* a + i^k b */
+SMALL number add_turned(number a, int k, number b) {
+    if (k & 1) b = (number){-b.im, b.re};
+    return k & 2 ? (number){a.re - b.re, a.im - b.im} : (number){a.re + b.re, a.im + b.im};
+}
 
-/* Adds (1 + sign gamma) times the link or its adjoint times psi, of which only two rows need the link. */
-__attribute__((always_inline)) static inline void hop(spinor sum, const su3 u, const spinor psi, int mu, int sign) {
-#pragma GCC unroll 2
-    for (int row = 0; row < 2; row++) {
-        float complex half[3], factor = sign * element[mu][row];
-        for (int k = 0; k < 3; k++) half[k] = psi[row][k] + factor * psi[column[mu][row]][k];
-        for (int i = 0; i < 3; i++) {
-            float complex moved = 0;
-            for (int k = 0; k < 3; k++) moved += (sign < 0 ? u[i][k] : conjf(u[k][i])) * half[k];
-            sum[row][i] += moved;
-            sum[column[mu][row]][i] += conjf(factor) * moved;
+SMALL number from_next_lane(number a, int sign) {
+    indices from;
+    FOR(lane, LANES) from[lane] = (lane + sign + LANES) % LANES;
+    return (number){__builtin_shuffle(a.re, from), __builtin_shuffle(a.im, from)};
+}
+
+static void products(su3 *restrict w, su3 *restrict u, su3 *restrict v) {
+#pragma omp parallel for
+    for (int s = 0; s < SITES; s++) FOR(i, 3) FOR(j, 3) {
+        number sum = {0};
+        FOR(k, 3) sum = add_product(sum, u[s][i][k], v[s][k][j]);
+        w[s][i][j] = sum;
+    }
+}
+
+/* The upper rows of each gamma matrix have i^power in one column. Only those two rows need the link. */
+static const int column[4][2] = {{3, 2}, {3, 2}, {2, 3}, {2, 3}}, power[4][2] = {{1, 1}, {2, 0}, {1, 3}, {0, 0}};
+
+static void wilson(spinor *restrict result, su3 (*restrict u)[4], spinor *restrict psi) {
+#pragma omp parallel for
+    for (int s = 0; s < SITES; s++) {
+        spinor sum = {0};
+        FOR(mu, 4) FOR(is_back, 2) {
+            const int sign = 1 - 2 * is_back, place = s / stride[mu] % size[mu];
+            const int wraps = place == (is_back ? 0 : size[mu] - 1), crosses = wraps && mu == 0;
+            const int near = s + sign * stride[mu] * (wraps ? 1 - size[mu] : 1);
+            FOR(row, 2) {
+                const int k = power[mu][row] + 1 + sign, lower = column[mu][row];
+                number half[3];
+                FOR(c, 3) half[c] = add_turned(psi[near][row][c], k, psi[near][lower][c]);
+                if (crosses && !is_back) FOR(c, 3) half[c] = from_next_lane(half[c], sign);
+                FOR(i, 3) {
+                    number moved = {0};
+                    FOR(c, 3) {
+                        number link = is_back ? u[near][mu][c][i] : u[s][mu][i][c];
+                        moved = add_product(moved, (number){link.re, (float)sign * link.im}, half[c]);
+                    }
+                    if (crosses && is_back) moved = from_next_lane(moved, sign);
+                    sum[row][i] = add_turned(sum[row][i], 0, moved);
+                    sum[lower][i] = add_turned(sum[lower][i], -k, moved);
+                }
+            }
+        }
+        FOR(row, 4) FOR(c, 3) {
+            number own = psi[s][row][c], hops = sum[row][c];
+            result[s][row][c] = (number){own.re - 0.002f * hops.re, own.im - 0.002f * hops.im};
         }
     }
 }
 
-__attribute__((noinline)) static void hopping(int n, int (*near)[4][2], su3 (*restrict u)[4], const spinor *restrict psi,
-                                              spinor *restrict result) {
-#pragma omp parallel for
-    for (int s = 0; s < n; s++) {
-        spinor sum = {{0}};
-#pragma GCC unroll 4
-        for (int mu = 0; mu < 4; mu++) {
-            hop(sum, u[s][mu], psi[near[s][mu][0]], mu, -1);
-            hop(sum, u[near[s][mu][1]][mu], psi[near[s][mu][1]], mu, 1);
-        }
-        memcpy(result[s], sum, sizeof sum);
-    }
-}
-
-static double peak(void) {
-    typedef float vector __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
-    enum { CHAINS = 12, TURNS = 20000000 };
-    volatile float factor = 0.999f, sink;
-    double start = omp_get_wtime();
+static void peak(void) {
+    enum { CHAINS = 12 };
+    static volatile float factor = 0.999f;
 #pragma omp parallel
     {
         vector sums[CHAINS], by = (vector){0} + factor;
-        for (int k = 0; k < CHAINS; k++) sums[k] = by * (float)k;
-        for (int turn = 0; turn < TURNS; turn++)
-#pragma GCC unroll 12
-            for (int k = 0; k < CHAINS; k++) sums[k] = sums[k] * by + by;
-        for (int k = 0; k < CHAINS; k++)
-            for (size_t lane = 0; lane < sizeof by / 4; lane++) sink = sums[k][lane];
+        FOR(k, CHAINS) sums[k] = by * (float)k;
+        for (int left = 500000000 / CHAINS / LANES / omp_get_num_threads(); left > 0; left--)
+            FOR(k, CHAINS) sums[k] = sums[k] * by + by;
+        FOR(k, CHAINS) { volatile vector kept = sums[k]; (void)kept; }
     }
-    (void)sink;
-    return 2e-9 * omp_get_max_threads() * CHAINS * TURNS * (sizeof(vector) / 4) / (omp_get_wtime() - start);
 }
 
-static void *load(const char *path, size_t bytes) {
-    void *data = malloc(bytes);
-    FILE *file = fopen(path, "rb");
-    if (!data || !file || fread(data, bytes, 1, file) != 1) exit(1);
-    return data;
+static void triad(vector *all, long each) {
+    for (long left = 1000000000 / 3 / sizeof(vector); left > 0; left -= each) {
+#pragma omp parallel for
+        for (long i = 0; i < (left < each ? left : each); i++) all[i] = all[each + i] + 0.5f * all[2 * each + i];
+    }
+}
+
+static void *room(size_t bytes) { return memset(aligned_alloc(4096, (bytes + 4095) / 4096 * 4096), 0, bytes); }
+
+/* A file has one site after another. */
+static void *move(const char *name, float *field, size_t site_bytes) {
+    const size_t words = SITES * site_bytes / sizeof(vector);
+    FILE *file = fopen(name, field ? "wb" : "rb");
+    float *slab = room(4 * words), *lanes = field ? field : room(SITES * site_bytes);
+    for (int lane = 0; lane < LANES; lane++) {
+        if (!file || (!field && fread(slab, 4, words, file) != words)) exit(1);
+        for (size_t k = 0; k < words; k++) field ? (slab[k] = lanes[k * LANES + lane]) : (lanes[k * LANES + lane] = slab[k]);
+        if (field && fwrite(slab, 4, words, file) != words) exit(1);
+    }
+    if (fclose(file)) exit(1);
+    return lanes;
+}
+
+static void *u, *v, *w;
+static long bytes;
+
+static void turn(const char *kernel) {
+    if (!strcmp(kernel, "products")) products(w, u, v);
+    if (!strcmp(kernel, "wilson")) wilson(v, u, w), wilson(w, u, v);
+    if (!strcmp(kernel, "peak")) peak();
+    if (!strcmp(kernel, "triad")) triad(w, bytes / 3 / sizeof(vector));
 }
 
 int main(int count, char **words) {
-    if (count < 10) return printf("%f\n", peak()) < 0;
-    int is_hopping = !strcmp(words[1], "hopping"), extents[4], n = 1, repeats = atoi(words[6]);
-    for (int mu = 0; mu < 4; mu++) n *= extents[mu] = atoi(words[2 + mu]);
-    int (*near)[4][2] = malloc(n * sizeof *near);
-    for (int mu = 3, stride = 1; mu >= 0; stride *= extents[mu--])
-        for (int s = 0; s < n; s++) {
-            int size = extents[mu], place = s / stride % size;
-            near[s][mu][0] = s + ((place + 1) % size - place) * stride;
-            near[s][mu][1] = s + ((place + size - 1) % size - place) * stride;
-        }
-    size_t bytes = n * (is_hopping ? sizeof(spinor) : sizeof(su3));
-    void *a = load(words[7], n * sizeof(su3) * (is_hopping ? 4 : 1)), *b = load(words[8], bytes), *c = load(words[8], bytes);
-
-    double start = omp_get_wtime();
-    for (int repeat = 0; repeat < repeats; repeat++) {
-        if (is_hopping) hopping(n, near, a, b, c);
-        else products(n, a, b, c);
+    if (count != 3) return 2;
+    const int is_wilson = !strcmp(words[1], "wilson");
+    if (is_wilson || !strcmp(words[1], "products")) {
+        const size_t site = is_wilson ? sizeof(spinor) : sizeof(su3);
+        if (chdir(words[2])) return 1;
+        u = move("u", 0, sizeof(su3) * (is_wilson ? 4 : 1)), v = move("v", 0, site), w = move("w", 0, site);
+        turn(words[1]);
+        move("result", w, site);
+    } else {
+        w = room(bytes = atol(words[2]));
     }
-    printf("%f\n", omp_get_wtime() - start);
-    FILE *file = fopen(words[9], "wb");
-    return !file || fwrite(c, bytes, 1, file) != 1 || fclose(file);
+    for (int threads, turns; scanf("%d %d", &threads, &turns) == 2; fflush(stdout)) {
+        omp_set_num_threads(threads);
+        double start = omp_get_wtime();
+        while (turns--) turn(words[1]);
+        printf("%.9f\n", omp_get_wtime() - start);
+    }
 }

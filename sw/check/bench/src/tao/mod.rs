@@ -31,7 +31,7 @@ pub(crate) const PRODUCTS: Kernel = Kernel {
     flops: 198,
     operations: 108,
 };
-pub(crate) const HOPPING: Kernel = Kernel {
+const HOPPING: Kernel = Kernel {
     name: "Wilson-Dirac",
     source: include_str!("hopping.tao"),
     sites: 256,

@@ -44,11 +44,12 @@ impl Case {
     pub fn new(
         config: &StationConfig,
         has_failed: bool,
+        settings: troop_model::Settings,
         rng: SeededRng,
         limit: usize,
     ) -> Result<Self> {
         let (where_depth, history, coverage) = Default::default();
-        let lockstep = Lockstep::new(config, has_failed, rng.clone().random())?;
+        let lockstep = Lockstep::new(config, has_failed, settings)?;
         Ok(Self { lockstep, rng, where_depth, limit, words_run: 0, history, coverage })
     }
 

@@ -26,7 +26,11 @@ pub struct Lockstep {
 
 impl Lockstep {
     /// If its SDRAM `has_failed`, the model is as small as the caches.
-    pub fn new(config: &StationConfig, has_failed: bool, seed: u64) -> Result<Self> {
+    pub fn new(
+        config: &StationConfig,
+        has_failed: bool,
+        settings: troop_model::Settings,
+    ) -> Result<Self> {
         let mut hardware = troop_sim::Wishbone::station(config, &troop_sim::Options::default())?;
         if has_failed {
             hardware.simulator().sdrams()[0].plant("absent".parse()?)?;
@@ -38,7 +42,7 @@ impl Lockstep {
         }
         let expected = StationConfig { ape: Some(core), ..*config };
         ensure!(found == expected, "the hardware says that it is {found:?}");
-        let model = troop_model::Station::with(&expected, crate::stations::settings(seed))?;
+        let model = troop_model::Station::with(&expected, settings)?;
         Ok(Self { hardware, model, core, sdram: config.sdram, has_failed })
     }
 

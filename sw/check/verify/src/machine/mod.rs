@@ -16,9 +16,10 @@ mod zcpu;
 use std::collections::BTreeSet;
 
 use anyhow::{Result, anyhow};
+use troop_model::Settings;
 use troop_spec::{ApeConfig, Mesh, StationConfig};
 
-use crate::{MESHES, seeded};
+use crate::{MESHES, seeded, stations};
 use episode::Case;
 
 /// The node and data memories for each mesh, small enough to compare whole. Some sizes are no power
@@ -34,22 +35,31 @@ type Coverage = BTreeSet<&'static str>;
 
 /// Runs the case of this seed through tiny caches, before SDRAM that has now and then failed.
 pub(crate) fn run_caches(seed: u64) -> Result<Coverage> {
-    compare(&caches::station(seed, PROGRAM_WORDS)?, seed % 7 == 6, seed)
+    compare(&caches::station(seed, PROGRAM_WORDS)?, seed % 7 == 6, stations::settings(seed), seed)
 }
 
 /// Runs the case of this seed, which also chooses the mesh.
 pub(crate) fn run(seed: u64) -> Result<Coverage> {
+    run_with(seed, stations::settings(seed))
+}
+
+pub(crate) fn run_with(seed: u64, settings: Settings) -> Result<Coverage> {
     let choice = (seed % MESHES.len() as u64) as usize;
     let (mesh, (node_words, data_words)) = (Mesh::new(MESHES[choice])?, MEMORIES[choice]);
     let ape = ApeConfig { mesh, node_words, program_words: PROGRAM_WORDS, data_words };
     let config = StationConfig { ape: Some(ape), memory_words: 24, ..StationConfig::EMPTY };
-    compare(&config, false, seed)
+    compare(&config, false, settings, seed)
 }
 
-fn compare(config: &StationConfig, has_failed: bool, seed: u64) -> Result<Coverage> {
+fn compare(
+    config: &StationConfig,
+    has_failed: bool,
+    settings: Settings,
+    seed: u64,
+) -> Result<Coverage> {
     let mesh = config.ape.expect("a station with a core").mesh;
     let play = |limit| -> Result<_> {
-        let mut case = Case::new(config, has_failed, seeded(seed), limit)?;
+        let mut case = Case::new(config, has_failed, settings, seeded(seed), limit)?;
         let outcome = (0..EPISODES).try_for_each(|_| case.episode());
         Ok((case, outcome))
     };

@@ -25,9 +25,9 @@ use crate::{MESHES, arithmetic::spell, pick, seeded, stations, suite::catching};
 /// Whole numbers up to this, and eighths of them, can be summed in any order without rounding.
 const EXACT: f32 = 65_536.0;
 
-/// Both sides of each count of nodes at which the model changes its way: a second tile, and with it threads, at
-/// 9; wider tiles at 25 and 512; rewritten traces at 256, which two ranks straddle with 511. Their number shares
-/// no factor with what else a seed chooses by its remainder.
+/// Both sides of each count of nodes at which the model changes its way: wider tiles at 5 and 9, and a second tile,
+/// with threads, at 9 or 17. Neighbours are whole tiles, shuffled and scattered. Their number shares no factor with
+/// what else a seed chooses by its remainder.
 const LARGE_MESHES: [[u32; 3]; 13] = [
     [1, 1, 1],
     [8, 8, 8],
@@ -35,11 +35,11 @@ const LARGE_MESHES: [[u32; 3]; 13] = [
     [4, 8, 8],
     [3, 3, 1],
     [3, 5, 17],
-    [2, 3, 4],
+    [2, 2, 4],
     [7, 73, 1],
-    [5, 1, 5],
-    [257, 1, 1],
-    [1, 2, 1],
+    [5, 1, 1],
+    [17, 1, 1],
+    [1, 2, 2],
     [2, 2, 128],
     [9, 9, 7],
 ];
@@ -59,6 +59,10 @@ pub enum Beside {
     /// The model as users run it.
     Defaults,
     Verilator,
+    /// Translated code, and Verilator too if that is asked for.
+    Translated {
+        on_verilator: bool,
+    },
 }
 
 impl Trial {
@@ -79,11 +83,23 @@ impl Trial {
 
         let run = |backend, settings| host::run(program, &compiled, &backend, settings);
         let mut model = run(Backend::Model, stations::settings(program.seed))?;
-        if self.beside == Beside::Defaults {
-            let usual = run(Backend::Model, Settings::default())?;
-            let name = format!("the model with {:?}", stations::settings(program.seed));
-            usual.expect_lines("the model by default", &model, &name)?;
-            ensure!(usual == model, "the cycles or flags differ on {name}");
+        let translated = (Backend::Model, stations::translated(program.seed));
+        let others = match self.beside {
+            Beside::Defaults => vec![(Backend::Model, Settings::default())],
+            Beside::Translated { on_verilator: false } => vec![translated],
+            Beside::Translated { .. } => {
+                vec![translated, (Backend::Verilator, Settings::default())]
+            }
+            _ => Vec::new(),
+        };
+        for (backend, settings) in others {
+            let name = format!("{backend} with {settings:?}");
+            let (other, own) = (
+                run(backend, settings)?,
+                format!("the model with {:?}", stations::settings(program.seed)),
+            );
+            other.expect_lines(&name, &model, &own)?;
+            ensure!(other == model, "the cycles or flags differ between {name} and {own}");
         }
         if self.beside == Beside::Verilator {
             let rtl = run(Backend::Verilator, Settings::default())?;
@@ -156,12 +172,24 @@ pub fn suite(seed: u64, beside: Beside) -> Result<()> {
 
 /// A large program, with a strict trial and another.
 pub fn large_suite(seed: u64) -> Result<()> {
+    large(seed, &[true, false], Beside::Defaults)
+}
+
+pub fn translated_suite(seed: u64) -> Result<()> {
+    let (mut rng, beside) = (seeded(!seed), |on_verilator| Beside::Translated { on_verilator });
+    let (extents, level) = (pick(&mut rng, &MESHES), pick(&mut rng, &Level::ALL));
+    let [first, second] = pick(&mut rng, &[[true, false], [false, true]]);
+    Trial::new(extents, first, Some(level), beside(true))?.check(&generate(seed))?;
+    large(seed, &[second], beside(false))
+}
+
+fn large(seed: u64, strictness: &[bool], beside: Beside) -> Result<()> {
     let (extents, mut rng) =
         (LARGE_MESHES[(seed % LARGE_MESHES.len() as u64) as usize], seeded(!seed));
     let program = generate_with(seed, Size::large(seed, extents.iter().product()));
-    for strict in [true, false] {
+    for &strict in strictness {
         let level = pick(&mut rng, &[Level::ALL.map(Some), [None; 4]].concat());
-        let mut trial = Trial::new(extents, strict, level, Beside::Defaults)?;
+        let mut trial = Trial::new(extents, strict, level, beside)?;
         trial.options.program_words = pick(&mut rng, &[Some(512), Some(1024), Some(4096), None]);
         trial.is_linked = pick(&mut rng, &[false, false, false, true]);
         trial.check(&program)?;

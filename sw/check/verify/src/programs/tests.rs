@@ -17,6 +17,11 @@ fn the_reference_and_the_model_agree_on_large_programs_and_meshes() {
 }
 
 #[test]
+fn translated_code_agrees_with_the_interpreter_and_verilator() {
+    assert_passes("translator", 1..=5);
+}
+
+#[test]
 fn the_programs_use_the_whole_core() {
     let text: String = (1..=60).map(|seed| generate(seed).to_string()).collect();
     let words = "constant distributed register matrix record subroutine call extract replace do while \

@@ -80,6 +80,7 @@ impl Recipe {
         source.constants = [&self.constants[..], point].concat();
         (source.strict, source.unchecked, source.program_words) =
             (self.strict, self.unchecked, self.program_words);
+        source.exchanged = Some(self.inputs.iter().map(|(name, _)| name.clone()).collect());
         source.level = self.level.and_then(|it| Level::ALL.get(usize::from(it)).copied());
         Ok(source)
     }

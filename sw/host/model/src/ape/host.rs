@@ -113,6 +113,13 @@ impl Ape {
     }
 
     fn fill(&mut self, words: u32) {
+        if let Some((node, first)) =
+            self.reach(self.fill_address, words as usize).filter(|_| self.is_sound() && words > 0)
+        {
+            self.store(node, first, &vec![self.fill_value; words as usize]);
+            self.fill_address += 4 * words;
+            return;
+        }
         for _ in 0..words {
             if let Some(Target::Window(window, index)) = decode(self.fill_address) {
                 self.write_window(window, index, self.fill_value);
@@ -203,13 +210,14 @@ impl Ape {
         self.recorder.words_used = self.recorder.words_used.max(first + words.len() as u32);
     }
 
+    /// No word of node memory is damaged, nor will the next that is written be.
+    fn is_sound(&self) -> bool {
+        !self.recorder.is_damaged && self.flip_data == 0 && self.flip_check == 0
+    }
+
     /// Carries out a burst at once, if it does no more than copy node memory.
     pub fn copy(&mut self, burst: &mut Burst) -> Option<()> {
-        (!self.core.running
-            && !self.recorder.is_damaged
-            && self.flip_data == 0
-            && self.flip_check == 0)
-            .then_some(())?;
+        (!self.core.running && self.is_sound()).then_some(())?;
         match burst {
             Burst::Read(address, Step::Next, words) => {
                 let (node, first) = self.reach(*address, words.len())?;

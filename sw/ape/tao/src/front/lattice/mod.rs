@@ -2,6 +2,7 @@
 
 mod grid;
 mod site;
+mod spread;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use troop_spec::Mesh;
@@ -22,6 +23,8 @@ pub struct Lattice {
     dimensions: usize,
     /// Why compiling has failed, if the mesh is to blame: this one would do.
     pub fitting_mesh: Option<Mesh>,
+    /// The program names the mesh, or has a result whose shape follows from it.
+    pub shows_mesh: bool,
     pub fields: FxHashSet<VariableId>,
     /// The site of each element of a field, by the first of its indices.
     pub reaches: FxHashMap<IntId, Reach>,
@@ -129,6 +132,7 @@ impl Kernel {
 
     /// `local(e)`: a number that is known to depend on the mesh.
     pub fn local(&mut self, argument: &Token) -> Result<Number> {
+        self.lattice.shows_mesh = true;
         Ok(match self.numeric(argument)? {
             Number::Int(id) => {
                 let id = self.build.renumbered(id);

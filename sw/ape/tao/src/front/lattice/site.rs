@@ -83,6 +83,7 @@ impl Kernel {
     }
 
     pub fn on_every_node(&mut self, call: &Call) -> Result<Operand> {
+        self.lattice.shows_mesh = true;
         let indices = [self.coordinates(call)?, self.indices(call.arguments[2].items())?].concat();
         self.reach(call, indices, Reach::Local).map(Operand::Stored)
     }
