@@ -11,11 +11,11 @@ use rstest::rstest;
 
 use crate::user::{Outcome, Server, User};
 
-/// A pass has 6 words, and 16 tiles' worth of nodes. A batch is compiled at 2 million of those.
+/// A pass has 6 words, and 16 tiles' worth of nodes. A batch is compiled at a million of those.
 const SOURCE: &str = "constant passes = 1; real x; integer i
     do i = 1, passes; x = x + 1; enddo
     write x";
-const SHORT: u32 = 10_000;
+const SHORT: u32 = 5_000;
 const LONG: u32 = 100_000;
 
 /// One whose compiler counts its calls, and then does `rest`.

@@ -72,9 +72,9 @@ impl fmt::Display for Vectors {
 pub enum Translation {
     /// It is only interpreted.
     Never,
-    /// Each part is once it has taken some time, while the run goes on. The cache keeps it.
+    /// Each part is once it has taken some time, while the run goes on.
     WhenHot,
-    /// All of it is before it starts, and not from the cache. If that fails, so does the run.
+    /// All of it is before it starts. If that fails, so does the run.
     AtOnce,
 }
 
@@ -91,6 +91,8 @@ pub struct Settings {
     pub notify: Option<fn(&str)>,
     /// The C compiler, if not `TROOP_CC` or `cc`.
     pub(crate) compiler: Option<&'static str>,
+    /// Translations are kept in the cache.
+    pub(crate) keeps: bool,
     pub(crate) lanes: Option<usize>,
     /// The least work, in translated MAD words times tiles, that is worth sharing among threads.
     pub(crate) grain: usize,
@@ -104,6 +106,7 @@ impl Default for Settings {
             translation: Translation::WhenHot,
             notify: None,
             compiler: None,
+            keeps: true,
             lanes: None,
             grain: 1 << 13,
         }
@@ -146,6 +149,7 @@ impl Settings {
             vectors,
             threads: NonZero::new(2),
             translation: Translation::Never,
+            keeps: false,
             lanes: Some(lanes),
             grain: 0,
             ..Self::default()

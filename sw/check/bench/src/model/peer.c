@@ -90,7 +90,7 @@ static void peak(void) {
         FOR(k, CHAINS) sums[k] = by * (float)k;
         for (int left = 500000000 / CHAINS / LANES / omp_get_num_threads(); left > 0; left--)
             FOR(k, CHAINS) sums[k] = sums[k] * by + by;
-        FOR(k, CHAINS) { volatile vector kept = sums[k]; (void)kept; }
+        FOR(k, CHAINS) __asm__ volatile("" : : "m"(sums[k]));
     }
 }
 

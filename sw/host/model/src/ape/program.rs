@@ -55,6 +55,14 @@ pub struct Passage {
     pub is_steady: bool,
 }
 
+/// Words that have been interpreted.
+#[derive(Clone, Copy, Default)]
+pub struct Count {
+    pub all: u64,
+    /// Those of passes that a translation has refused.
+    pub refused: u64,
+}
+
 pub struct Program {
     lanes: Vec<[u32; LANES]>,
     /// Grows to the highest word that has run.
@@ -64,7 +72,7 @@ pub struct Program {
     /// Counts the changes. What follows holds since the last.
     pub version: u64,
     /// How often each word has been interpreted, and the sum of that.
-    visits: Vec<u64>,
+    visits: Vec<Count>,
     pub interpreted: u64,
     /// By the first word of each block.
     passages: Vec<Vec<Passage>>,
@@ -113,12 +121,20 @@ impl Program {
 
     #[inline(always)]
     pub fn note_visit(&mut self, pc: u32) {
-        *grown(&mut self.visits, pc) += 1;
+        grown(&mut self.visits, pc).all += 1;
         self.interpreted += 1;
     }
 
-    pub fn visits(&self, words: Range<u32>) -> u64 {
-        self.visits.iter().take(words.end as usize).skip(words.start as usize).sum()
+    pub fn note_refusal(&mut self, pc: u32, words: u32) {
+        grown(&mut self.visits, pc).refused += u64::from(words);
+    }
+
+    pub fn interpreted_in(&self, words: Range<u32>) -> Count {
+        let counts = self.visits.iter().take(words.end as usize).skip(words.start as usize);
+        counts.fold(Count::default(), |a, b| Count {
+            all: a.all + b.all,
+            refused: a.refused + b.refused,
+        })
     }
 
     /// The way through the block of these words.

@@ -156,6 +156,7 @@ impl Sequencer {
             native.plan(self, addresses, most, words_used)
         });
         if passes == 0 {
+            program.note_refusal(self.pc, length);
             return None;
         }
         self.hazards.clone_from(after);

@@ -12,7 +12,7 @@ use memmap2::{MmapMut, MmapOptions};
 use troop_spec::{Direction, isa::MadReg};
 
 use super::{
-    lanes::{Row, lanes},
+    lanes::Row,
     routes::{Route, WHOLE, index},
 };
 
@@ -153,9 +153,9 @@ impl View<'_> {
     }
 
     #[inline(always)]
-    pub fn get<const L: usize>(&self, plane: usize, row: u32) -> Row<L> {
+    pub fn get<const L: usize>(&self, plane: usize, row: u32) -> &Row<L> {
         // SAFETY: it is a row of this tile, which only this view writes.
-        unsafe { *self.at::<L, L>(self.column, plane, row) }
+        unsafe { &*self.at::<L, L>(self.column, plane, row) }
     }
 
     #[inline(always)]
@@ -164,16 +164,25 @@ impl View<'_> {
         unsafe { *self.at::<L, L>(self.column, plane, row) = values }
     }
 
-    /// The same row of each lane's neighbour.
+    /// The same row of each lane's neighbour, which may have to be gathered in `room`.
     #[inline(always)]
-    pub fn fetch<const L: usize>(&self, way: Direction, plane: usize, row: u32) -> Row<L> {
+    pub fn fetch<'r, const L: usize>(
+        &'r self,
+        way: Direction,
+        plane: usize,
+        row: u32,
+        room: &'r mut Row<L>,
+    ) -> &'r Row<L> {
         let Route { kind, tile, columns, .. } = &self.routes[index(way)];
         // SAFETY: the words lie within the cells, and no other view writes them.
         unsafe {
-            match *kind {
-                WHOLE => *self.at::<L, L>(*tile, plane, row),
-                _ => lanes(|lane| (*self.at::<L, 1>(columns[lane], plane, row))[0]),
+            if *kind == WHOLE {
+                return &*self.at::<L, L>(*tile, plane, row);
+            }
+            for (word, &column) in room.iter_mut().zip(columns) {
+                [*word] = *self.at::<L, 1>(column, plane, row);
             }
         }
+        room
     }
 }

@@ -46,19 +46,24 @@ impl Marks {
     #[inline(always)]
     pub fn claim(&mut self, spans: &[Span], addresses: &[u32]) -> bool {
         let all = || spans.iter().zip(addresses.iter().copied());
-        let mut posts = all().take_while(|it| it.0.stores != 0).filter(|it| is_remote(it.1));
-        posts.all(|(span, address)| {
-            self.has_posts = true;
-            !span.is_reused
-                && self.mark(address, span.loads, Use::Fetch)
-                && self.mark(address, span.stores, Use::Post)
-        }) && all().all(|(span, address)| match is_remote(address) {
-            true => span.stores != 0 || self.mark(address, span.loads, Use::Fetch),
-            false => {
-                self.mark(address, span.stores, Use::Store)
-                    && (!self.has_posts || self.mark(address, span.loads, Use::Load))
+        let mut fits = true;
+        for (span, address) in all().take_while(|it| it.0.stores != 0) {
+            if is_remote(address) {
+                self.has_posts = true;
+                fits &= !span.is_reused && self.mark(address, span.loads, Use::Fetch);
+                fits &= self.mark(address, span.stores, Use::Post);
+            } else {
+                fits &= self.mark(address, span.stores, Use::Store);
             }
-        })
+        }
+        for (span, address) in all() {
+            match is_remote(address) {
+                true if span.stores == 0 => fits &= self.mark(address, span.loads, Use::Fetch),
+                false if self.has_posts => fits &= self.mark(address, span.loads, Use::Load),
+                _ => {}
+            }
+        }
+        fits
     }
 
     #[inline(always)]

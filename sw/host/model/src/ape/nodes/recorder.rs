@@ -13,7 +13,7 @@ use crate::{ape::translator::Block, ranks::Ranks};
 
 /// The most steps and entries of a trace, and its addresses. A lone tile has fewer, which then stay in the host's
 /// first cache. Several tiles want a whole sweep each, before the next takes the caches.
-const STEPS: usize = 1 << 13;
+const STEPS: usize = 1 << 12;
 const ADDRESSES: usize = 1 << 16;
 const LONE_ADDRESSES: usize = 1 << 10;
 /// About the translated MAD words that take as long as one step.
@@ -75,7 +75,10 @@ impl Recorder {
             }
             let stores = u64::from(mad.transfer.stores());
             self.words_used = self.words_used.max((word + 1) * stores as u32);
-            self.admit(&[Span { loads: 1 - stores, stores, is_reused: false }], &[address]);
+            let spans = [Span { loads: 1 - stores, stores, is_reused: false }];
+            if !self.claim(&spans, &[address]) {
+                self.start_anew(&spans, &[address]);
+            }
         }
         self.trace.has_test |= mad.op == MadOp::Test;
         self.trace.steps.push(Step { mad, slot: None, offset: address });
@@ -107,16 +110,26 @@ impl Recorder {
         if block.spans.is_empty() || self.is_unhindered(new) {
             self.push_passes(block, passes, start);
         } else {
-            for (first, pass) in (start..).step_by(slots).zip(new.chunks_exact(slots)) {
-                if self.admit(&block.spans, pass) {
-                    self.push_passes(block, 1, first);
-                } else {
-                    block.steps.iter().for_each(|step| self.step(step.mad, step.address(pass)));
-                }
-            }
+            self.admit_passes(block, start, new);
         }
         self.trace.addresses = addresses;
         passes
+    }
+
+    /// Adds the passes that have these addresses, which lie in the trace from `start` on.
+    fn admit_passes(&mut self, block: &Block, start: usize, addresses: &[u32]) {
+        let (slots, mut pushed) = (block.slots.len(), 0);
+        for (at, pass) in addresses.chunks_exact(slots).enumerate() {
+            if !self.claim(&block.spans, pass) {
+                self.push_passes(block, (at - pushed) as u32, start + pushed * slots);
+                pushed = at;
+                if !self.start_anew(&block.spans, pass) {
+                    block.steps.iter().for_each(|step| self.step(step.mad, step.address(pass)));
+                    pushed += 1;
+                }
+            }
+        }
+        self.push_passes(block, (addresses.len() / slots - pushed) as u32, start + pushed * slots);
     }
 
     #[inline(always)]
@@ -152,28 +165,27 @@ impl Recorder {
             && !is_remote(addresses.iter().fold(0, |all, it| all | it))
     }
 
-    /// Finds a segment for the use of these spans. False if no one segment can hold it.
+    /// Adds the use of these spans to the open segment. False if they clash with it, and it then has to end.
     #[inline(always)]
-    fn admit(&mut self, spans: &[Span], addresses: &[u32]) -> bool {
+    fn claim(&mut self, spans: &[Span], addresses: &[u32]) -> bool {
         if self.is_unhindered(&addresses[..spans.len()]) {
             return true;
         }
         if self.is_lone && !self.marks.has_posts {
             self.marks.clear();
         }
-        if !self.marks.claim(spans, addresses) && !self.start_anew(spans, addresses) {
-            return false;
-        }
-        if self.has_ranks || self.marks.has_posts {
+        let fits = self.marks.claim(spans, addresses);
+        if fits && (self.has_ranks || self.marks.has_posts) {
             self.list_rows(spans, addresses);
         }
-        true
+        fits
     }
 
+    /// The same in a new segment. False if no one segment can hold them.
     #[cold]
     fn start_anew(&mut self, spans: &[Span], addresses: &[u32]) -> bool {
         self.cut();
-        let fits = self.marks.claim(spans, addresses);
+        let fits = self.claim(spans, addresses);
         if !fits {
             self.marks.clear();
         }

@@ -61,7 +61,7 @@ pub fn interpret<const L: usize, const FUSED: bool>(
 
 impl<const L: usize, const FUSED: bool> Tile<'_, '_, L, FUSED> {
     #[inline(always)]
-    fn row(&self, row: impl Into<u32>) -> Row<L> {
+    fn row(&self, row: impl Into<u32>) -> &Row<L> {
         self.cells.get(0, row.into())
     }
 
@@ -74,63 +74,64 @@ impl<const L: usize, const FUSED: bool> Tile<'_, '_, L, FUSED> {
 
     #[inline(always)]
     fn load(&self, way: Option<Direction>, plane: usize, row: u32) -> Row<L> {
-        match way {
-            Some(way) => self.cells.fetch(way, plane, row),
+        let mut room = [0; L];
+        *match way {
+            Some(way) => self.cells.fetch(way, plane, row, &mut room),
             None => self.cells.get(plane, row),
         }
     }
 
     #[inline(always)]
     fn store(&mut self, mad: &MadWord, way: Option<Direction>, row: u32) {
-        let unless = if mad.transfer == Transfer::Store { self.row(DISABLED) } else { [0; L] };
-        self.blend(way, 0, row, self.row(mad.r.0), unless);
+        let unless = if mad.transfer == Transfer::Store { DISABLED } else { MadReg::ZERO.0.into() };
+        self.blend(way, 0, row, mad.r, unless);
         if self.care.is_damaged {
-            self.blend(way, HEALTH, row, [Health::Sound as u32; L], unless);
+            const { assert!(Health::Sound as u32 == 0) };
+            self.blend(way, HEALTH, row, MadReg::ZERO, unless);
         }
     }
 
     #[inline(always)]
-    fn blend(
-        &mut self,
-        way: Option<Direction>,
-        plane: usize,
-        row: u32,
-        new: Row<L>,
-        unless: Row<L>,
-    ) {
-        let old = self.load(way, plane, row);
+    fn blend(&mut self, way: Option<Direction>, plane: usize, row: u32, new: MadReg, unless: u32) {
         let to = if way.is_some() { plane + OUTBOX } else { plane };
+        if way.is_some() {
+            self.cells.set(to, row, self.load(way, plane, row));
+        }
+        let (new, unless, old) = (self.row(new.0), self.row(unless), self.cells.get::<L>(to, row));
         self.cells.set::<L>(to, row, lanes(|lane| pick(unless[lane] == 0, new[lane], old[lane])));
     }
 
     /// Gives the first lane that raises a flag which is trapped.
     #[inline(always)]
     fn operate(&mut self, mad: &MadWord) -> Option<usize> {
-        let (a, b, c) = (self.row(mad.a.0), self.row(mad.b.0), self.row(mad.c.0));
         if mad.op.is_normal() {
-            return self.normal(mad, [a, b, c]);
+            return self.normal(mad);
         }
-        let (levels, holds) = (self.row(DISABLED), holds(mad.relation(), a, b));
-        let mut set = |row, values: Row<L>| self.cells.set(0, row, values);
+        let (a, b, c) = (self.row(mad.a.0), self.row(mad.b.0), self.row(mad.c.0));
+        let (levels, relation) = (self.row(DISABLED), mad.relation());
         match mad.op {
-            MadOp::Compare => self.write(mad.d, holds),
+            MadOp::Compare => self.write(mad.d, holds(relation, a, b)),
             MadOp::Merge => {
                 self.write(mad.d, lanes(|lane| pick(levels[lane] == 0, a[lane], c[lane])))
             }
-            MadOp::Where => set(
-                DISABLED,
-                lanes(|lane| levels[lane] + u32::from((levels[lane] > 0) | (holds[lane] == 0))),
-            ),
-            MadOp::Elsewhere => {
-                set(DISABLED, lanes(|lane| levels[lane] ^ u32::from(levels[lane] <= 1)))
+            MadOp::Where => {
+                let holds = holds(relation, a, b);
+                self.stack(|levels, lane| levels + u32::from((levels > 0) | (holds[lane] == 0)))
             }
-            MadOp::Endwhere => set(DISABLED, lanes(|lane| levels[lane].saturating_sub(1))),
+            MadOp::Elsewhere => self.stack(|levels, _| levels ^ u32::from(levels <= 1)),
+            MadOp::Endwhere => self.stack(|levels, _| levels.saturating_sub(1)),
             MadOp::Test => {
-                set(VOTED[0], lanes(|lane| ones(levels[lane] == 0) & holds[lane]));
-                set(VOTED[1], lanes(|lane| ones(levels[lane] == 0) & !holds[lane]));
+                let holds = holds(relation, a, b);
+                let votes = [0, u32::MAX]
+                    .map(|against| lanes(|lane| ones(levels[lane] == 0) & (holds[lane] ^ against)));
+                VOTED
+                    .into_iter()
+                    .zip(votes)
+                    .for_each(|(row, votes)| self.cells.set::<L>(0, row, votes));
             }
             MadOp::Raise => {
-                return self.raise(lanes(|lane| holds[lane] & u32::from(mad.flags().0)));
+                let holds = holds(relation, a, b);
+                return self.raise(&lanes(|lane| holds[lane] & u32::from(mad.flags().0)));
             }
             op => self.write(mad.d, on_bits(op, [a, b, c])),
         }
@@ -138,35 +139,40 @@ impl<const L: usize, const FUSED: bool> Tile<'_, '_, L, FUSED> {
     }
 
     #[inline(always)]
-    fn normal(&mut self, mad: &MadWord, [a, b, c]: [Row<L>; 3]) -> Option<usize> {
-        let signs = [mad.op.negates_b(), mad.op.negates_c()].map(|it| u32::from(it) << 31);
-        let real = f32::from_bits;
-        let (a, b, c) = (
-            |at: usize| real(a[at]),
-            |at: usize| real(b[at] ^ signs[0]),
-            |at: usize| real(c[at] ^ signs[1]),
-        );
-        let result: Row<L> =
-            lanes(|at| normal::multiply_add::<FUSED>(a(at), b(at), c(at)).to_bits());
-        self.write(mad.d, lanes(|at| normal::canonical(real(result[at]))));
-
-        // Once a node has `inexact`, most operations can raise nothing new.
-        let (flags, inexact) =
-            (self.row(FLAGS), u32::from(Flags::INEXACT.0 & !self.care.trap_flags.0));
-        let is_usual =
-            |at: usize| normal::is_ordinary(real(result[at])) & (flags[at] & inexact != 0);
-        let is_exact = |at: usize| normal::is_plainly_exact(a(at), b(at), c(at), real(result[at]));
-        if !mad.op.signals()
-            || !any::<L>(|at| !is_usual(at))
-            || !any::<L>(|at| !is_usual(at) & !is_exact(at))
-        {
-            return None;
-        }
-        self.raise(lanes(|at| normal::flags(a(at), b(at), c(at), real(result[at]))))
+    fn stack(&mut self, change: impl Fn(u32, usize) -> u32) {
+        let levels = self.row(DISABLED);
+        self.cells.set::<L>(0, DISABLED, lanes(|lane| change(levels[lane], lane)));
     }
 
     #[inline(always)]
-    fn raise(&mut self, flags: Row<L>) -> Option<usize> {
+    fn normal(&mut self, mad: &MadWord) -> Option<usize> {
+        let (a, b, c) = (self.row(mad.a.0), self.row(mad.b.0), self.row(mad.c.0));
+        let signs = [mad.op.negates_b(), mad.op.negates_c()].map(|it| u32::from(it) << 31);
+        let operands = |at: usize| [a[at], b[at] ^ signs[0], c[at] ^ signs[1]].map(f32::from_bits);
+        // Once a node has `inexact`, most operations can raise nothing new.
+        let (flags, inexact) =
+            (self.row(FLAGS), u32::from(Flags::INEXACT.0 & !self.care.trap_flags.0));
+        let (mut results, mut is_dull) = ([0; L], true);
+        for (at, result) in results.iter_mut().enumerate() {
+            let [a, b, c] = operands(at);
+            let sum = normal::multiply_add::<FUSED>(a, b, c);
+            is_dull &= normal::is_ordinary(sum) & (flags[at] & inexact != 0)
+                | normal::is_plainly_exact(a, b, c, sum);
+            *result = normal::canonical(sum);
+        }
+        let mut trapping = None;
+        if mad.op.signals() && !is_dull {
+            trapping = self.raise(&lanes(|at| {
+                let [a, b, c] = operands(at);
+                normal::flags(a, b, c, normal::multiply_add::<FUSED>(a, b, c))
+            }));
+        }
+        self.write(mad.d, results);
+        trapping
+    }
+
+    #[inline(always)]
+    fn raise(&mut self, flags: &Row<L>) -> Option<usize> {
         let (old, disabled) = (self.row(FLAGS), self.row(DISABLED));
         let raised: Row<L> = lanes(|lane| flags[lane] & ones(disabled[lane] == 0));
         self.cells.set::<L>(0, FLAGS, lanes(|lane| old[lane] | raised[lane]));
@@ -186,7 +192,7 @@ impl<const L: usize, const FUSED: bool> Tile<'_, '_, L, FUSED> {
 
 /// All ones where the first row stands in the relation to the second.
 #[inline(always)]
-fn holds<const L: usize>(relation: Relation, a: Row<L>, b: Row<L>) -> Row<L> {
+fn holds<const L: usize>(relation: Relation, a: &Row<L>, b: &Row<L>) -> Row<L> {
     let wanted = |outcome: Relation| ones(relation.0 & outcome.0 != 0);
     let (less, equal) = (wanted(Relation::LESS), wanted(Relation::EQUAL));
     let (greater, unordered) = (wanted(Relation::GREATER), wanted(Relation::UNORDERED));
@@ -200,7 +206,7 @@ fn holds<const L: usize>(relation: Relation, a: Row<L>, b: Row<L>) -> Row<L> {
 }
 
 #[inline(always)]
-fn on_bits<const L: usize>(op: MadOp, [a, b, c]: [Row<L>; 3]) -> Row<L> {
+fn on_bits<const L: usize>(op: MadOp, [a, b, c]: [&Row<L>; 3]) -> Row<L> {
     let on = |op: MadOp, lane: usize| op.on_bits(a[lane], b[lane], c[lane]).unwrap_or(0);
     // The common ones have a loop each, which becomes vector instructions.
     macro_rules! each {

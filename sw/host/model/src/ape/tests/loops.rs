@@ -7,11 +7,16 @@ use troop_spec::{
     isa::{address::towards, timing::STORE_TO_LOAD, *},
 };
 
-use super::{naive::Action, script::Script};
+use super::{
+    naive::Action,
+    script::{Script, WORDS as SCRIPT_WORDS},
+};
 use crate::ape::{hazards::Hazards, program::Decoded};
 
 /// The most that [`SHIFT`] adds to a script's words.
-pub const MOST_SHIFT: u32 = 7;
+const MOST_SHIFT: u32 = 7;
+/// The words of node memory that a program needs, unless it is reckless.
+pub const NODE_WORDS: u32 = SCRIPT_WORDS + 2 * MOST_SHIFT + 9;
 
 /// Registers 1 to 6 hold the directions.
 const SHIFT: ZReg = ZReg(7);
@@ -30,6 +35,8 @@ pub struct Loops<'a> {
     since_store: u32,
     /// It may fault, and load a word too soon after storing it.
     is_reckless: bool,
+    /// In this loop, the words that come from neighbours lie beyond all others, which have one symbol.
+    is_apart: bool,
 }
 
 fn z(op: ZOp, d: ZReg, a: ZReg, x: i32) -> Word {
@@ -44,6 +51,7 @@ impl<'a> Loops<'a> {
             words: Vec::new(),
             hazards: Hazards::taken_over(0),
             since_store: 0,
+            is_apart: false,
             is_reckless,
         };
         loops.push(Word {
@@ -89,6 +97,7 @@ impl<'a> Loops<'a> {
         self.push(z(ZOp::Add, COUNTER, ZReg::ZERO, passes));
         self.rest();
         let target = self.words.len() as u32;
+        self.is_apart = !self.is_reckless && self.random.random();
         for action in Script::write(self.random, length) {
             self.act(action);
             match self.random.random_range(0..40) {
@@ -115,6 +124,12 @@ impl<'a> Loops<'a> {
                 (MadWord { r, ..MadWord::NOP }, Address { base: SENT, ..Address::default() })
             }
             Action::Transfer(transfer, r, way, word) => {
+                let way = way.filter(|_| !self.is_apart || transfer == Transfer::Load);
+                let word = if self.is_apart && way.is_some() {
+                    SCRIPT_WORDS + MOST_SHIFT + word % 9
+                } else {
+                    word
+                };
                 let (displacement, offset) = Address::split(word as i32).unwrap();
                 let base = match way.and_then(|way| Direction::ALL.iter().position(|&it| it == way))
                 {
@@ -122,7 +137,8 @@ impl<'a> Loops<'a> {
                     Some(at) => ZReg(1 + at as u8),
                     None => ZReg::ZERO,
                 };
-                let is_shifted = word % 7 == 0 || self.is_reckless && self.random.random();
+                let is_shifted =
+                    self.is_apart || word % 7 == 0 || self.is_reckless && self.random.random();
                 let index = if is_shifted { SHIFT } else { ZReg::ZERO };
                 (
                     MadWord { transfer, r, offset, ..MadWord::NOP },

@@ -12,7 +12,7 @@ use troop_spec::{
 
 use super::{
     MESHES,
-    loops::{Loops, MOST_SHIFT},
+    loops::{Loops, NODE_WORDS},
     script::{WORDS, real},
 };
 use crate::{
@@ -67,7 +67,7 @@ impl Pair {
     fn fill(&mut self, random: &mut ChaCha8Rng, data: Data) {
         for node in 0..self.cores[0].nodes.count() {
             self.write(NODE.address, node);
-            for word in 0..WORDS {
+            for word in 0..NODE_WORDS {
                 let value = f32::from_bits(real(random, data == Data::Wild));
                 let value = match data {
                     Data::Tiny if node % 3 == 0 => value * 1e-20,
@@ -110,7 +110,7 @@ fn check(seed: u64, settings: Settings, met: &mut BTreeSet<&'static str>) -> [u3
         (Mesh::new(MESHES[seed as usize % MESHES.len()]).unwrap(), seed % 4 == 3);
     let lengths: &[_] = if is_reckless { &[6; 8] } else { &[4, 12, 30, 60] };
     let words = Loops::write(&mut random, lengths, is_reckless);
-    let node_words = if is_reckless { WORDS + 3 } else { WORDS + MOST_SHIFT };
+    let node_words = if is_reckless { WORDS + 3 } else { NODE_WORDS };
     let config = ApeConfig { mesh, node_words, program_words: 4096, data_words: 16 };
     let mut pair = Pair::new(config, settings, &words, format!("seed {seed}"));
     for round in 0..16 {

@@ -27,7 +27,7 @@ impl Sum {
         Self { constant: self.constant.wrapping_add(constant), ..self }
     }
 
-    fn is_constant(self) -> bool {
+    pub fn is_constant(self) -> bool {
         self.symbols == [0; 2]
     }
 
@@ -36,9 +36,22 @@ impl Sum {
     }
 
     /// Whether the two may be addresses of one word number.
-    pub fn may_meet(self, other: Self) -> bool {
-        self.symbols != other.symbols || self.has_word_of(other)
+    pub fn may_meet(self, other: Self, style: Style) -> bool {
+        if self.symbols == other.symbols {
+            self.has_word_of(other)
+        } else {
+            style == Style::Ordered
+        }
     }
+}
+
+/// What a translation takes for granted of spans whose addresses have different symbols.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// None overlaps one that is stored to, so transfers can be reordered. Any other pass is refused.
+    Apart,
+    /// Nothing.
+    Ordered,
 }
 
 /// A word, with the values that it reads.
@@ -150,6 +163,11 @@ impl Block {
 
     pub fn length_in_clocks(&self) -> usize {
         self.words.len() * CLOCKS_PER_WORD as usize
+    }
+
+    /// Whether it ends with a branch to its start.
+    pub fn loops(&self) -> bool {
+        self.words.iter().any(|it| it.word.z.op.is_branch() && it.word.z.target == self.start)
     }
 
     /// Only its first word may.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use troop_spec::isa::{MadOp, MadReg, MadWord, Relation, Transfer};
 
-use super::block::{Block, Sum};
+use super::block::{Block, Style, Sum};
 use crate::ape::nodes::{DISABLED, FLAGS, Step, VOTED};
 
 pub struct Node {
@@ -31,11 +31,12 @@ struct Value {
     bits: usize,
 }
 
-#[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
-    /// Rows that a pass both reads and writes, each with its new value. They are set once the pass is known to be right.
-    pub carried: Vec<(u32, usize)>,
+    /// Rows that a pass both reads and writes. It reads them `from` one place and writes them `to` another, so that
+    /// it can be run again.
+    pub carried: Vec<u32>,
+    style: Style,
     /// Disabled nodes may well compute NaNs here, so those must raise no alarm.
     is_masked: bool,
     read: BTreeMap<u32, usize>,
@@ -50,15 +51,15 @@ pub struct Graph {
 
 impl Graph {
     /// Whether the block `is_in_where` is a guess, on which only its speed depends.
-    pub fn new(block: &Block, is_in_where: bool) -> Self {
+    pub fn new(block: &Block, style: Style, is_in_where: bool) -> Self {
         let heeds_mask = |step: &Step| {
             step.mad.transfer == Transfer::Store
                 || matches!(step.mad.op, MadOp::Where | MadOp::Merge)
         };
-        let mut graph = Self {
-            is_masked: is_in_where || block.steps.iter().any(heeds_mask),
-            ..Self::default()
-        };
+        let is_masked = is_in_where || block.steps.iter().any(heeds_mask);
+        let (nodes, carried, read, written, masks, ends, transfers) = Default::default();
+        let mut graph =
+            Self { nodes, carried, style, is_masked, read, written, masks, ends, transfers };
         for step in &block.steps {
             let place = block.place(step);
             if let Some((slot, address)) = place.filter(|_| step.mad.transfer.stores()) {
@@ -77,21 +78,27 @@ impl Graph {
             };
             graph.write(step.mad.r, Value { raw: value, bits: value });
         }
-        graph.finish()
+        graph.finish(block.loops())
     }
 
-    fn finish(mut self) -> Self {
-        for (end, mask) in std::mem::take(&mut self.ends) {
+    fn finish(mut self, loops: bool) -> Self {
+        for (at, (end, mask)) in std::mem::take(&mut self.ends).into_iter().enumerate() {
             match mask {
                 Some(mask) => self.statement(format!("CHECK_WHERE(v{end}, v{mask})"), &[end, mask]),
-                None => self.statement(format!("CHECK(v{end})"), &[end]),
+                None => self.statement(format!("CHECK(v{end}, {})", at % 2), &[end]),
             };
         }
         for (row, Value { bits, .. }) in std::mem::take(&mut self.written) {
-            match self.read.contains_key(&row) {
-                true => self.carried.push((row, bits)),
-                false => drop(self.statement(format!("r[{row}] = v{bits}"), &[bits])),
-            }
+            let code = match self.read.get(&row) {
+                Some(&old) => {
+                    self.nodes[old].code = format!("from[{row}]");
+                    self.carried.push(row);
+                    format!("to[{row}] = v{bits}")
+                }
+                None if loops => format!("IF_LAST r[{row}] = v{bits}"),
+                None => format!("r[{row}] = v{bits}"),
+            };
+            self.statement(code, &[bits]);
         }
         self
     }
@@ -146,7 +153,10 @@ impl Graph {
     }
 
     fn note_transfer(&mut self, node: usize, address: Sum, stores: bool) -> usize {
-        let earlier = self.transfers.iter().filter(|it| (stores || it.2) && it.1.may_meet(address));
+        let earlier = self
+            .transfers
+            .iter()
+            .filter(|it| (stores || it.2) && it.1.may_meet(address, self.style));
         self.nodes[node].after = earlier.map(|it| it.0).collect();
         self.transfers.push((node, address, stores));
         node
@@ -162,8 +172,10 @@ impl Graph {
             format!("V {old} = {place}; {place} = {new}"),
             &[value, mask.unwrap_or(value)],
         );
-        self.nodes[node].undo = Some(format!("{place} = {old}"));
         self.note_transfer(node, address, true);
+        // Any other store is simply made again.
+        let is_lossy = mask.is_some() || !self.nodes[node].after.is_empty();
+        self.nodes[node].undo = is_lossy.then(|| format!("{place} = {old}"));
     }
 
     fn operate(&mut self, mad: &MadWord) {

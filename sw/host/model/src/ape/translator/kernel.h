@@ -77,7 +77,7 @@ enum { HOST_UNDERFLOW = 0x08, HOST_INEXACT = 0x10 };
 #define ENDWHERE(levels) ((levels) + ~ENABLED(levels))
 #define FOR(holds, enabled) ((holds) & (enabled))
 #define AGAINST(holds, enabled) (~(holds) & (enabled))
-#define RAISE(flags, raised) (bad |= (raised) & trapped, (flags) | (raised))
+#define RAISE(flags, raised) (bad0 |= (raised) & trapped, (flags) | (raised))
 
 /* As in routes.rs and cells.rs. */
 typedef struct __attribute__((aligned(64))) {
@@ -96,17 +96,30 @@ typedef struct {
 static __attribute__((noinline, unused)) V *fetch(const Tile *tile, u32 address, u64 rows, V *copy) {
   const Route *route = tile->routes + WAY(address);
   const u32 *first = tile->cells + (usize)(MEMORY + WORD(address)) * LANES;
-  for (; rows; rows &= rows - 1) {
-    const u32 row = __builtin_ctzll(rows), *cells = first + row * LANES;
 #ifndef __clang__
-    if (route->kind <= SHUFFLED) {
-      copy[row] = __builtin_shuffle(*(const V *)(cells + route->tile), *(const V *)route->order);
-      continue;
-    }
+  const V *whole = (const V *)(first + route->tile), order = *(const V *)route->order;
+  if (route->kind <= SHUFFLED)
+    for (; rows; rows &= rows - 1) copy[__builtin_ctzll(rows)] = __builtin_shuffle(whole[__builtin_ctzll(rows)], order);
 #endif
-    for (u32 lane = 0; lane < LANES; lane++) copy[row][lane] = cells[route->columns[lane]];
+  for (; rows; rows &= rows - 1) {
+    const u32 row = __builtin_ctzll(rows);
+    for (u32 lane = 0; lane < LANES; lane++) copy[row][lane] = first[row * LANES + route->columns[lane]];
   }
   return copy;
+}
+
+/* By the route of an address: where its rows start, less what the route adds to it; and whether they need a copy. */
+typedef struct {
+  usize origins[FIRST_WAY + WAYS];
+  u32 copied;
+} Near;
+
+static __attribute__((noinline, unused)) void find(const Tile *tile, Near *near) {
+  near->origins[0] = (usize)(tile->cells + tile->column + MEMORY * LANES), near->copied = 0;
+  for (usize way = 0, code = FIRST_WAY; way < WAYS; way++, code++) {
+    near->origins[code] = (usize)(tile->cells + tile->routes[way].tile + MEMORY * LANES) - (sizeof(V) * code << LOCAL_BITS);
+    near->copied |= (tile->routes[way].kind != WHOLE) << code;
+  }
 }
 
 /* The host's flags that would be news to some node, which it clears. */
@@ -121,21 +134,36 @@ static __attribute__((noinline, unused)) u32 watch(const V *r, u32 trapped) {
  * raise a new flag or give a NaN, and has then changed nothing that this pass reads. */
 typedef u32 Kernel(const Tile *tile, const u32 *at, u32 count, u32 trapped);
 #define KERNEL(start) static u32 kernel_##start(const Tile *tile, const u32 *at, u32 count, u32 trapped)
-#define BEGIN V *const r = (V *)(tile->cells + tile->column); const u32 watched = watch(r, trapped)
-#define PASS V bad = {0}
-#define CHECK(v) bad = MUL_ADD(v, SPREAD(0), bad)
-#define CHECK_WHERE(v, enabled) bad |= SUB(v, v) & (enabled)
-#define ALARM RARE((HOST_FLAGS(bad) & watched) | ANY(bad))
+#define BEGIN                                                                      \
+  V spare[MEMORY], *const r = (V *)(tile->cells + tile->column), *from = r, *to = spare; \
+  u32 watched = watch(r, trapped), done = 0;                                       \
+  Near near;                                                                       \
+  find(tile, &near)
+#define PASS V bad0 = {0}, bad1 = {0}
+#define TURN { V *old = from; from = to, to = old; }
+/* A register that a pass writes before it reads matters only after the last. */
+#define IF_LAST if (RARE(done + 1 == count))
+/* Zero times a result is zero unless that is not finite. Two sums halve the wait. */
+#define CHECK(v, sum) bad##sum = MUL_ADD(v, SPREAD(0), bad##sum)
+#define CHECK_WHERE(v, enabled) bad0 |= SUB(v, v) & (enabled)
+#define ALARM (bad0 |= bad1, RARE((HOST_FLAGS(bad0) & watched) | ANY(bad0)))
 
 /* A span is a pointer to its rows, or to a copy of them. Those that go to a neighbour are left in the outbox. */
+#define ROWS(address) ((V *)(near.origins[ROUTE(address)] + sizeof(V) * (address)))
 #define LOADED(slot, rows, length)                                                 \
-  V copy##slot[length], *p##slot = r + MEMORY + at[slot];                          \
-  if (RARE(ROUTE(at[slot]))) {                                                     \
-    const Route *route = tile->routes + WAY(at[slot]);                             \
-    p##slot = route->kind == WHOLE ? (V *)(tile->cells + route->tile) + MEMORY + WORD(at[slot]) \
-                                   : fetch(tile, at[slot], rows, copy##slot);      \
-  }
+  V copy##slot[length], *p##slot = ROWS(at[slot]);                                 \
+  if (RARE(near.copied >> ROUTE(at[slot]) & 1)) p##slot = fetch(tile, at[slot], rows, copy##slot)
 #define STORED(slot, rows)                                                         \
   V *p##slot = r + MEMORY + WORD(at[slot]);                                        \
   if (RARE(ROUTE(at[slot]))) p##slot = fetch(tile, at[slot], rows, p##slot + tile->plane_cells / LANES)
+
+/* A block is too long for the host to see the next pass coming, so its rows are asked for: by the addresses of a
+ * later pass if there is one, and else by a guess that each span moves on by its length. */
+#define LOOK_AHEAD(passes, slots)                                                  \
+  const u32 guessed = done + passes < count ? 0 : passes, *later = at + (passes - guessed) * slots
+#define PREFETCH(slot, length, first, end) {                                       \
+  const V *rows = ROWS(later[slot]) + guessed * length;                            \
+  _Pragma("GCC unroll 16")                                                         \
+  for (u32 row = first; row < end; row += 64 / sizeof(V)) __builtin_prefetch(rows + row); \
+}
 

@@ -39,7 +39,7 @@ unsafe impl Sync for Library {}
 
 /// A block and its code.
 pub struct Native {
-    pub block: Block,
+    pub block: Arc<Block>,
     plan: Plan,
     kernel: Kernel,
     _loaded: Arc<libloading::Library>,
@@ -59,7 +59,7 @@ impl Library {
     }
 
     /// `blocks` are those of its source.
-    pub fn natives(self, blocks: Vec<Block>) -> impl Iterator<Item = Native> {
+    pub fn natives(self, blocks: Vec<Arc<Block>>) -> impl Iterator<Item = Native> {
         let (plans, kernels, loaded) = (self.plans, self.kernels, Arc::new(self.loaded));
         blocks.into_iter().enumerate().map(move |(at, block)| {
             // SAFETY: each table has a function for each block.

@@ -18,7 +18,7 @@ mod plan;
 mod source;
 mod split;
 
-use std::{cmp::Reverse, io, ops::Range, thread, time::Duration};
+use std::{cmp::Reverse, io, ops::Range, sync::Arc, thread, time::Duration};
 
 use troop_spec::ApeConfig;
 
@@ -26,17 +26,21 @@ use troop_spec::ApeConfig;
 pub use self::split::BLOCK_WORDS;
 pub use self::{block::Block, library::Native};
 use self::{
+    block::Style,
     cache::{Cache, Entry},
     library::Library,
     source::{Source, deepened},
 };
-use super::{WIDTHS, program::Program};
+use super::{
+    WIDTHS,
+    program::{Count, Program},
+};
 use crate::{Settings, Translation, Vectors, ranks::Ranks};
 
 /// The *heat* of a batch is the words of it that have been interpreted, times the widest tiles that a rank's nodes
 /// would fill. It is looked for in the cache when that has taken a few milliseconds, and compiled after ten times that.
-pub const WARM: u64 = 200_000;
-pub const HOT: u64 = 10 * WARM;
+const WARM: u64 = 100_000;
+const HOT: u64 = 10 * WARM;
 /// The most compilers that one core keeps at work.
 const COMPILERS: usize = 4;
 const NAP: Duration = Duration::from_millis(2);
@@ -52,9 +56,10 @@ impl Natives {
     }
 }
 
-/// One that is not yet translated.
+/// One that is yet to be translated, or that may have to be again in the other style.
 struct Batch {
-    blocks: Vec<Block>,
+    blocks: Vec<Arc<Block>>,
+    style: Style,
     words: Range<u32>,
     depth: u32,
     /// From when it is warm.
@@ -105,7 +110,7 @@ impl Translator {
         if self.settings.translation == Translation::Never || heat < self.due.max(least) {
             return Ok(());
         }
-        self.due = heat + WARM / 4;
+        self.due = heat + 1 + least / 4;
         let mut batches = self.batches.take().unwrap_or_else(|| batches(program));
         let outcome = self.work_on(&mut batches, program);
         self.batches = Some(batches);
@@ -123,8 +128,11 @@ impl Translator {
 
     fn work_on(&mut self, batches: &mut Vec<Batch>, program: &Program) -> io::Result<()> {
         let (is_eager, weight) = (self.is_eager(), self.weight);
-        let heat = |batch: &Batch| {
-            if is_eager { HOT } else { program.visits(batch.words.clone()) * weight }
+        let heat = |batch: &Batch| match (batch.style, program.interpreted_in(batch.words.clone()))
+        {
+            (Style::Apart, _) | (_, Count { refused: 1.., .. }) if is_eager => HOT,
+            (Style::Apart, count) => count.all * weight,
+            (Style::Ordered, count) => count.refused * weight,
         };
         batches.sort_by_cached_key(|batch| (!batch.is_asked_for, Reverse(heat(batch))));
         let mut compilers = self.settings.threads(self.ranks).clamp(1, COMPILERS);
@@ -150,7 +158,11 @@ impl Translator {
         let cache = match self.cache.take() {
             Some(cache) => cache,
             None => {
-                match Cache::open(self.settings.compiler, self.settings.vectors, !self.is_eager()) {
+                match Cache::open(
+                    self.settings.compiler,
+                    self.settings.vectors,
+                    self.settings.keeps,
+                ) {
                     // A run that stays short does not miss a compiler.
                     Err(_) if !batch.is_asked_for => return Ok(None),
                     cache => cache?,
@@ -160,6 +172,7 @@ impl Translator {
         let (cache, is_new) = (self.cache.insert(cache), batch.entry.is_none());
         let source = Source {
             blocks: &batch.blocks,
+            style: batch.style,
             depth: batch.depth,
             config: self.config,
             lanes: self.lanes,
@@ -179,10 +192,14 @@ impl Translator {
     fn adopt(&mut self, library: Library, batch: &mut Batch) {
         let natives = &mut self.natives.0;
         natives.resize_with(natives.len().max(batch.words.end as usize), || None);
-        for native in library.natives(std::mem::take(&mut batch.blocks)) {
+        for native in library.natives(batch.blocks.clone()) {
             let start = native.block.start as usize;
             natives[start] = Some(Box::new(native));
         }
+        if std::mem::replace(&mut batch.style, Style::Ordered) == Style::Ordered {
+            batch.blocks.clear();
+        }
+        (batch.entry, batch.is_asked_for) = (None, false);
     }
 }
 
@@ -191,6 +208,7 @@ fn batches(program: &mut Program) -> Vec<Batch> {
     Vec::from_iter(split::batches(program).into_iter().map(|blocks| {
         let (words, depth) = (blocks[0].start..blocks[blocks.len() - 1].end(), next);
         next = blocks.iter().fold(depth, deepened);
-        Batch { blocks, words, depth, entry: None, is_asked_for: false }
+        let blocks = blocks.into_iter().map(Arc::new).collect();
+        Batch { blocks, style: Style::Apart, words, depth, entry: None, is_asked_for: false }
     }))
 }

@@ -16,7 +16,6 @@ struct Order<'a> {
 pub fn order(graph: &Graph) -> Vec<usize> {
     let nodes = &graph.nodes[..];
     let mut readers = vec![0; nodes.len()];
-    graph.carried.iter().for_each(|&(_, value)| readers[value] += 1);
     for (at, node) in nodes.iter().enumerate().rev() {
         if !node.is_lazy || readers[at] > 0 {
             node.inputs.iter().for_each(|&input| readers[input] += 1);
@@ -49,7 +48,6 @@ pub fn order(graph: &Graph) -> Vec<usize> {
             ready.extend((waits[follower] == 0).then_some((order.placed.len(), follower)));
         }
     }
-    graph.carried.iter().for_each(|&(_, value)| order.place(value));
     order.placed
 }
 
@@ -59,7 +57,11 @@ impl Order<'_> {
         let of_input = |&input: &usize| {
             i32::from(self.readers[input] == 1) - i32::from(!self.is_placed[input])
         };
-        self.nodes[at].inputs.iter().map(of_input).sum::<i32>() - i32::from(self.nodes[at].is_value)
+        let Node { inputs, after, is_value, .. } = &self.nodes[at];
+        let forces_loads = after.iter().any(|&earlier| !self.is_placed[earlier]);
+        inputs.iter().map(of_input).sum::<i32>()
+            - i32::from(*is_value)
+            - 8 * i32::from(forces_loads)
     }
 
     fn place(&mut self, at: usize) {

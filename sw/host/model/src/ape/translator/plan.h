@@ -23,6 +23,7 @@ typedef u32 Plan(Control *c, u32 *out, u32 most);
 #define DATA(address) data[(address) & (DATA_WORDS - 1)]
 /* In 64 bits, where the least integer over -1 does not trap. */
 #define DIVIDE(a, sign, x) (u32)((long long)(int)(a) sign ((int)(x) + !(x)))
+#define APART(a, length, b, other) if (RARE(a - b + (length - 1) < length + other - 1)) goto undo
 #define USED(end) if (RARE((end) > c->words_used)) c->words_used = (end)
 
 /* Checks a span's address, and names its first word. A node that is its own neighbour takes its own word. */

@@ -1,11 +1,11 @@
 //! The Z-CPU's half of a block, in C. It runs pass after pass, and writes down the addresses of each. A pass that
-//! would fault, or load a word too soon after its store, is undone and left to the interpreter.
+//! would fault, load a word too soon after its store, or not suit the [`Style`] is undone and left to the interpreter.
 
 use std::{collections::BTreeMap, fmt};
 
 use troop_spec::isa::{ZOp, ZReg, timing::DELAY_SLOTS};
 
-use super::block::{Block, Known, Sum};
+use super::block::{Block, Known, Style, Sum};
 use crate::ape::{PC_MASK, hazards::Stores, nodes::Step};
 
 impl fmt::Display for Sum {
@@ -17,7 +17,7 @@ impl fmt::Display for Sum {
 }
 
 /// Displays as the function `plan_START`.
-pub struct Plan<'a>(pub &'a Block);
+pub struct Plan<'a>(pub &'a Block, pub Style);
 
 impl fmt::Display for Plan<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -58,6 +58,7 @@ impl fmt::Display for Plan<'_> {
                 None => writeln!(f, "    out[{slot}] = {address};")?,
             }
         }
+        self.check_overlaps(f)?;
         self.check_loads(f)?;
         self.commit(f)?;
         writeln!(
@@ -90,6 +91,24 @@ impl Plan<'_> {
         all.filter_map(|(&clock, step)| Some((clock, step, self.0.place(step)?)))
     }
 
+    fn check_overlaps(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Block { spans, slots, .. } = self.0;
+        for (to, stored) in
+            spans.iter().enumerate().filter(|it| it.1.stores != 0 && self.1 == Style::Apart)
+        {
+            for other in (to + 1..spans.len()).filter(|&it| slots[it].symbols != slots[to].symbols)
+            {
+                writeln!(
+                    f,
+                    "    APART(w{to}, {}, w{other}, {});",
+                    stored.length(),
+                    spans[other].length()
+                )?;
+            }
+        }
+        Ok(())
+    }
+
     /// Holds the loads to the latency of the stores before them.
     fn check_loads(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut barred = BTreeMap::<_, Vec<i32>>::new();
@@ -102,7 +121,9 @@ impl Plan<'_> {
                 )?;
             }
             for (then, store, (to, other)) in self.transfers(true) {
-                if (then + 1..=then + Stores::CLOCKS).contains(&clock) && address.may_meet(other) {
+                if (then + 1..=then + Stores::CLOCKS).contains(&clock)
+                    && address.may_meet(other, self.1)
+                {
                     barred
                         .entry((to, from))
                         .or_default()

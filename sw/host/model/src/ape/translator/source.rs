@@ -1,21 +1,31 @@
 //! A batch of blocks as one file of C.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use troop_spec::{
     ApeConfig, Direction,
     isa::{Flags, MadOp, address::LOCAL_BITS, lookup},
 };
 
-use super::{block::Block, graph::Graph, order::order, plan::Plan};
+use super::{
+    block::{Block, Style},
+    graph::Graph,
+    order::order,
+    plan::Plan,
+};
 use crate::ape::{
     WIDTHS,
     hazards::Stores,
     nodes::{FLAGS, MEMORY, SHUFFLED, WHOLE},
 };
 
+/// Rows are asked for about this many MAD words before they are needed, and so many bytes at a time.
+const PREFETCH_CLOCKS: usize = 200;
+const PREFETCH_BYTES: usize = 512;
+
 pub struct Source<'a> {
-    pub blocks: &'a [Block],
+    pub blocks: &'a [Arc<Block>],
+    pub style: Style,
     /// How deep in `where` the first of them lies, if the program runs in the order of its words.
     pub depth: u32,
     pub config: ApeConfig,
@@ -38,8 +48,8 @@ impl fmt::Display for Source<'_> {
         f.write_str(include_str!("kernel.h"))?;
         let mut depth = self.depth;
         for block in self.blocks {
-            Plan(block).fmt(f)?;
-            kernel(block, depth > 0, f)?;
+            Plan(block, self.style).fmt(f)?;
+            self.kernel(block, depth > 0, f)?;
             depth = deepened(depth, block);
         }
         for (kind, name) in [("Plan", "plan"), ("Kernel", "kernel")] {
@@ -89,32 +99,49 @@ impl Source<'_> {
             )
         })
     }
-}
 
-/// The function `kernel_START`, which is the MAD's half of a block.
-fn kernel(block: &Block, is_in_where: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let graph = Graph::new(block, is_in_where);
-    let (order, start, slots) = (order(&graph), block.start, block.slots.len());
-    writeln!(
-        f,
-        "KERNEL({start}) {{\n  BEGIN;\n  for (u32 done = 0; done < count; done++, at += {slots}) {{\n    PASS;"
-    )?;
-    for (slot, span) in block.spans.iter().enumerate() {
-        match span.stores {
-            0 => writeln!(f, "    LOADED({slot}, {:#x}, {});", span.loads, span.length())?,
-            _ => writeln!(f, "    STORED({slot}, {:#x});", span.all())?,
-        }
+    /// Those of a pass. A span at a fixed address needs none.
+    fn prefetches(&self, block: &Block) -> Vec<String> {
+        let rows = (PREFETCH_BYTES / (4 * self.lanes)) as u32;
+        let moving = block.spans.iter().enumerate().filter(|it| !block.slots[it.0].is_constant());
+        Vec::from_iter(moving.flat_map(|(slot, span)| {
+            let length = span.length();
+            let piece = move |first: u32| {
+                format!("PREFETCH({slot}, {length}, {first}, {})", length.min(first + rows))
+            };
+            (0..length).step_by(rows as usize).map(piece)
+        }))
     }
-    for (at, node) in order.iter().map(|&at| (at, &graph.nodes[at])) {
-        match node.is_value {
-            true => writeln!(f, "    V v{at} = {};", node.code)?,
-            false => writeln!(f, "    {};", node.code)?,
+
+    /// The function `kernel_START`, which is the MAD's half of a block.
+    fn kernel(&self, block: &Block, is_in_where: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let graph = Graph::new(block, self.style, is_in_where);
+        let (order, slots) = (order(&graph), block.slots.len());
+        writeln!(f, "KERNEL({}) {{\n  BEGIN;", block.start)?;
+        writeln!(f, "  for (; done < count; done++, at += {slots}) {{\n    PASS;")?;
+        for (slot, span) in block.spans.iter().enumerate() {
+            match span.stores {
+                0 => writeln!(f, "    LOADED({slot}, {:#x}, {});", span.loads, span.length())?,
+                _ => writeln!(f, "    STORED({slot}, {:#x});", span.all())?,
+            }
         }
+        let passes = PREFETCH_CLOCKS.div_ceil(block.steps.len().max(1));
+        writeln!(f, "    LOOK_AHEAD({passes}, {slots});")?;
+        let prefetches = self.prefetches(block);
+        for (place, (at, node)) in order.iter().map(|&at| (at, &graph.nodes[at])).enumerate() {
+            let [first, end] =
+                [place, place + 1].map(|it| (it * prefetches.len()).div_ceil(order.len()));
+            prefetches[first..end].iter().try_for_each(|it| writeln!(f, "    {it}"))?;
+            match node.is_value {
+                true => writeln!(f, "    V v{at} = {};", node.code)?,
+                false => writeln!(f, "    {};", node.code)?,
+            }
+        }
+        writeln!(f, "    if (ALARM) {{")?;
+        let mut undone = order.iter().rev().filter_map(|&at| graph.nodes[at].undo.as_ref());
+        undone.try_for_each(|undo| writeln!(f, "      {undo};"))?;
+        writeln!(f, "      break;\n    }}\n    TURN;\n  }}\n  if (from != r) {{")?;
+        graph.carried.iter().try_for_each(|row| writeln!(f, "    r[{row}] = from[{row}];"))?;
+        writeln!(f, "  }}\n  return done;\n}}")
     }
-    writeln!(f, "    if (ALARM) {{")?;
-    let mut undone = order.iter().rev().filter_map(|&at| graph.nodes[at].undo.as_ref());
-    undone.try_for_each(|undo| writeln!(f, "      {undo};"))?;
-    writeln!(f, "      return done;\n    }}")?;
-    graph.carried.iter().try_for_each(|(row, value)| writeln!(f, "    r[{row}] = v{value};"))?;
-    writeln!(f, "  }}\n  return count;\n}}")
 }
