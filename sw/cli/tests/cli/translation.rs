@@ -69,7 +69,7 @@ fn only_a_long_run_is_translated_and_only_once() {
 #[test]
 fn runs_wait_for_no_compiler_and_share_one() {
     let user = user_with_compiler(
-        "for i in $(seq 600); do [ -e ../../../../go ] || sleep 0.1; done; exec cc \"$@\"",
+        "for i in $(seq 600); do [ -e ../../../go ] || sleep 0.1; done; exec cc \"$@\"",
     );
     let runs = [(); 3].map(|()| {
         Server(command(&user, LONG).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())

@@ -134,6 +134,7 @@ fn check(seed: u64, settings: Settings, met: &mut BTreeSet<&'static str>) -> [u3
 }
 
 fn check_all(seeds: u64, paths: &[Settings]) -> BTreeSet<&'static str> {
+    // `scripts/long` asks for more.
     let seeds = std::env::var("TROOP_SEEDS").map_or(seeds, |it| it.parse().unwrap());
     let (mut met, mut tally) = (BTreeSet::new(), [0; 2]);
     for (seed, &settings) in (0..seeds).zip(paths.iter().cycle()) {
@@ -150,7 +151,7 @@ fn check_all(seeds: u64, paths: &[Settings]) -> BTreeSet<&'static str> {
 
 #[test]
 fn translated_loops_give_the_state_of_interpreted_ones() {
-    let met = check_all(40, &Settings::every_translated());
+    let met = check_all(20, &Settings::every_translated());
     let wanted =
         ["a word too early", "address", "bounds", "divide_by_zero", "exception", "the end"];
     assert_eq!(Vec::from_iter(met), wanted);
@@ -163,7 +164,7 @@ fn so_do_they_in_neon_under_qemu() {
     let compiler = Some(concat!(env!("CARGO_MANIFEST_DIR"), "/src/ape/tests/emulator.sh"));
     let settings =
         Settings { compiler, threads: NonZero::new(1), ..Settings::every_translated()[0] };
-    assert!(check_all(6, &[settings]).contains("exception"));
+    assert!(check_all(4, &[settings]).contains("exception"));
 }
 
 #[test]

@@ -9,6 +9,8 @@ use crate::ape::nodes::{Span, Step};
 
 /// The most words from one transfer of a span to the next.
 const GAP: u32 = 8;
+/// The most pairs of spans that are worth checking for overlap.
+const PAIRS: usize = 256;
 
 /// An integer, as a constant plus up to two *symbols*. A symbol is a register as the block finds it, by its
 /// number, or the result of one of its words, counting on from there. Symbol 0 is zero.
@@ -115,13 +117,14 @@ impl Known {
     /// Whether one of the two stores to a fixed word, which the other seems to load from a neighbour. The tiles
     /// then have to meet in between, which they cannot do within a block.
     pub fn relays(&self, other: &Self) -> bool {
-        [(self, other), (other, self)].into_iter().any(|(one, other)| {
+        let passes = |one: &Self, other: &Self| {
             one.transfers(Transfer::stores).filter(|it| it.is_constant()).any(|to| {
                 other
                     .transfers(|it| it == Transfer::Load)
                     .any(|from| from != to && from.has_word_of(to))
             })
-        })
+        };
+        passes(self, other) || passes(other, self)
     }
 }
 
@@ -163,6 +166,18 @@ impl Block {
 
     pub fn length_in_clocks(&self) -> usize {
         self.words.len() * CLOCKS_PER_WORD as usize
+    }
+
+    /// The pairs of spans that [`Style::Apart`] has to check.
+    pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        let stored = (0..self.spans.len()).filter(|&slot| self.spans[slot].stores != 0);
+        let all = stored.flat_map(|to| (to + 1..self.spans.len()).map(move |other| (to, other)));
+        all.filter(|&(to, other)| self.slots[to].symbols != self.slots[other].symbols)
+    }
+
+    /// The style that it takes in a batch that has `wanted`.
+    pub fn style(&self, wanted: Style) -> Style {
+        if self.pairs().nth(PAIRS).is_some() { Style::Ordered } else { wanted }
     }
 
     /// Whether it ends with a branch to its start.

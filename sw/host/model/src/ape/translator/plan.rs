@@ -92,21 +92,11 @@ impl Plan<'_> {
     }
 
     fn check_overlaps(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Block { spans, slots, .. } = self.0;
-        for (to, stored) in
-            spans.iter().enumerate().filter(|it| it.1.stores != 0 && self.1 == Style::Apart)
-        {
-            for other in (to + 1..spans.len()).filter(|&it| slots[it].symbols != slots[to].symbols)
-            {
-                writeln!(
-                    f,
-                    "    APART(w{to}, {}, w{other}, {});",
-                    stored.length(),
-                    spans[other].length()
-                )?;
-            }
-        }
-        Ok(())
+        let length = |slot: usize| self.0.spans[slot].length();
+        let mut pairs = self.0.pairs().filter(|_| self.1 == Style::Apart);
+        pairs.try_for_each(|(a, b)| {
+            writeln!(f, "    APART(w{a}, {}, w{b}, {});", length(a), length(b))
+        })
     }
 
     /// Holds the loads to the latency of the stores before them.

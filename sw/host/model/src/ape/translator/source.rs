@@ -48,7 +48,7 @@ impl fmt::Display for Source<'_> {
         f.write_str(include_str!("kernel.h"))?;
         let mut depth = self.depth;
         for block in self.blocks {
-            Plan(block, self.style).fmt(f)?;
+            Plan(block, block.style(self.style)).fmt(f)?;
             self.kernel(block, depth > 0, f)?;
             depth = deepened(depth, block);
         }
@@ -115,7 +115,7 @@ impl Source<'_> {
 
     /// The function `kernel_START`, which is the MAD's half of a block.
     fn kernel(&self, block: &Block, is_in_where: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let graph = Graph::new(block, self.style, is_in_where);
+        let graph = Graph::new(block, block.style(self.style), is_in_where);
         let (order, slots) = (order(&graph), block.slots.len());
         writeln!(f, "KERNEL({}) {{\n  BEGIN;", block.start)?;
         writeln!(f, "  for (; done < count; done++, at += {slots}) {{\n    PASS;")?;
