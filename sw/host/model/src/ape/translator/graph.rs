@@ -20,6 +20,8 @@ pub struct Node {
     pub inputs: Vec<usize>,
     /// The transfers that may be of the same word, and come before it.
     pub after: Vec<usize>,
+    /// The rows that end with its value.
+    pub copies: Vec<String>,
     /// Takes back a store.
     pub undo: Option<String>,
 }
@@ -36,6 +38,8 @@ pub struct Graph {
     /// Rows that a pass both reads and writes. It reads them `from` one place and writes them `to` another, so that
     /// it can be run again.
     pub carried: Vec<u32>,
+    /// Loads that only the last pass has to leave in their registers, and can then make again.
+    pub last: Vec<String>,
     style: Style,
     /// Disabled nodes may well compute NaNs here, so those must raise no alarm.
     is_masked: bool,
@@ -57,9 +61,9 @@ impl Graph {
                 || matches!(step.mad.op, MadOp::Where | MadOp::Merge)
         };
         let is_masked = is_in_where || block.steps.iter().any(heeds_mask);
-        let (nodes, carried, read, written, masks, ends, transfers) = Default::default();
+        let (nodes, carried, last, read, written, masks, ends, transfers) = Default::default();
         let mut graph =
-            Self { nodes, carried, style, is_masked, read, written, masks, ends, transfers };
+            Self { nodes, carried, last, style, is_masked, read, written, masks, ends, transfers };
         for step in &block.steps {
             let place = block.place(step);
             if let Some((slot, address)) = place.filter(|_| step.mad.transfer.stores()) {
@@ -89,23 +93,24 @@ impl Graph {
             };
         }
         for (row, Value { bits, .. }) in std::mem::take(&mut self.written) {
-            let code = match self.read.get(&row) {
-                Some(&old) => {
-                    self.nodes[old].code = format!("from[{row}]");
-                    self.carried.push(row);
-                    format!("to[{row}] = v{bits}")
-                }
-                None if loops => format!("IF_LAST r[{row}] = v{bits}"),
-                None => format!("r[{row}] = v{bits}"),
-            };
-            self.statement(code, &[bits]);
+            let is_load = self.transfers.iter().any(|it| it.0 == bits);
+            if let Some(&old) = self.read.get(&row) {
+                self.nodes[old].code = format!("from[{row}]");
+                self.carried.push(row);
+                self.nodes[bits].copies.push(format!("to[{row}]"));
+            } else if loops && is_load && !self.nodes.iter().any(|it| it.after.contains(&bits)) {
+                self.last.push(format!("r[{row}] = {}", self.nodes[bits].code));
+            } else {
+                self.nodes[bits].copies.push(format!("r[{row}]"));
+            }
         }
         self
     }
 
     fn add(&mut self, code: String, inputs: &[usize], is_value: bool, is_lazy: bool) -> usize {
         let inputs = BTreeSet::from_iter(inputs.iter().copied()).into_iter().collect();
-        self.nodes.push(Node { code, is_value, is_lazy, inputs, after: Vec::new(), undo: None });
+        let (after, copies, undo) = Default::default();
+        self.nodes.push(Node { code, is_value, is_lazy, inputs, after, copies, undo });
         self.nodes.len() - 1
     }
 

@@ -141,15 +141,13 @@ typedef u32 Kernel(const Tile *tile, const u32 *at, u32 count, u32 trapped);
   find(tile, &near)
 #define PASS V bad0 = {0}, bad1 = {0}
 #define TURN { V *old = from; from = to, to = old; }
-/* A register that a pass writes before it reads matters only after the last. */
-#define IF_LAST if (RARE(done + 1 == count))
 /* Zero times a result is zero unless that is not finite. Two sums halve the wait. */
 #define CHECK(v, sum) bad##sum = MUL_ADD(v, SPREAD(0), bad##sum)
 #define CHECK_WHERE(v, enabled) bad0 |= SUB(v, v) & (enabled)
 #define ALARM (bad0 |= bad1, RARE((HOST_FLAGS(bad0) & watched) | ANY(bad0)))
 
 /* A span is a pointer to its rows, or to a copy of them. Those that go to a neighbour are left in the outbox. */
-#define ROWS(address) ((V *)(near.origins[ROUTE(address)] + sizeof(V) * (address)))
+#define ROWS(address) ((V *)(near.origins[ROUTE((usize)(address))] + sizeof(V) * (address)))
 #define LOADED(slot, rows, length)                                                 \
   V copy##slot[length], *p##slot = ROWS(at[slot]);                                 \
   if (RARE(near.copied >> ROUTE(at[slot]) & 1)) p##slot = fetch(tile, at[slot], rows, copy##slot)

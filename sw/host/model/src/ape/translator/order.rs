@@ -17,7 +17,7 @@ pub fn order(graph: &Graph) -> Vec<usize> {
     let nodes = &graph.nodes[..];
     let mut readers = vec![0; nodes.len()];
     for (at, node) in nodes.iter().enumerate().rev() {
-        if !node.is_lazy || readers[at] > 0 {
+        if !node.is_lazy || readers[at] > 0 || !node.copies.is_empty() {
             node.inputs.iter().for_each(|&input| readers[input] += 1);
         }
     }
@@ -48,6 +48,7 @@ pub fn order(graph: &Graph) -> Vec<usize> {
             ready.extend((waits[follower] == 0).then_some((order.placed.len(), follower)));
         }
     }
+    (0..nodes.len()).filter(|&at| !nodes[at].copies.is_empty()).for_each(|at| order.place(at));
     order.placed
 }
 
@@ -57,10 +58,10 @@ impl Order<'_> {
         let of_input = |&input: &usize| {
             i32::from(self.readers[input] == 1) - i32::from(!self.is_placed[input])
         };
-        let Node { inputs, after, is_value, .. } = &self.nodes[at];
+        let Node { inputs, after, .. } = &self.nodes[at];
         let forces_loads = after.iter().any(|&earlier| !self.is_placed[earlier]);
         inputs.iter().map(of_input).sum::<i32>()
-            - i32::from(*is_value)
+            - i32::from(self.readers[at] > 0)
             - 8 * i32::from(forces_loads)
     }
 

@@ -21,7 +21,7 @@ use crate::ape::{
 
 /// Rows are asked for about this many MAD words before they are needed, and so many bytes at a time.
 const PREFETCH_CLOCKS: usize = 200;
-const PREFETCH_BYTES: usize = 512;
+const PREFETCH_BYTES: usize = 1024;
 
 pub struct Source<'a> {
     pub blocks: &'a [Arc<Block>],
@@ -100,10 +100,14 @@ impl Source<'_> {
         })
     }
 
-    /// Those of a pass. A span at a fixed address needs none.
+    /// Those of a pass. A span at a fixed address needs none, nor does one word, which lies beside others.
     fn prefetches(&self, block: &Block) -> Vec<String> {
         let rows = (PREFETCH_BYTES / (4 * self.lanes)) as u32;
-        let moving = block.spans.iter().enumerate().filter(|it| !block.slots[it.0].is_constant());
+        let moving = block
+            .spans
+            .iter()
+            .enumerate()
+            .filter(|it| !block.slots[it.0].is_constant() && it.1.length() > 1);
         Vec::from_iter(moving.flat_map(|(slot, span)| {
             let length = span.length();
             let piece = move |first: u32| {
@@ -136,11 +140,14 @@ impl Source<'_> {
                 true => writeln!(f, "    V v{at} = {};", node.code)?,
                 false => writeln!(f, "    {};", node.code)?,
             }
+            node.copies.iter().try_for_each(|row| writeln!(f, "    {row} = v{at};"))?;
         }
         writeln!(f, "    if (ALARM) {{")?;
         let mut undone = order.iter().rev().filter_map(|&at| graph.nodes[at].undo.as_ref());
         undone.try_for_each(|undo| writeln!(f, "      {undo};"))?;
-        writeln!(f, "      break;\n    }}\n    TURN;\n  }}\n  if (from != r) {{")?;
+        writeln!(f, "      break;\n    }}\n    if (done + 1 == count) {{")?;
+        graph.last.iter().try_for_each(|load| writeln!(f, "      {load};"))?;
+        writeln!(f, "    }}\n    TURN;\n  }}\n  if (from != r) {{")?;
         graph.carried.iter().try_for_each(|row| writeln!(f, "    r[{row}] = from[{row}];"))?;
         writeln!(f, "  }}\n  return done;\n}}")
     }
