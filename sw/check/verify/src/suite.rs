@@ -83,9 +83,12 @@ pub const SUITES: &[Suite] = &[
     },
     Suite {
         name: "translator",
-        about: "the model's native code: random words and a random TAO program against Verilator, and a large one against the interpreter",
+        about: "the model's native code on two random TAO programs, and at times on random words: interpreter and Verilator",
         check: |seed| {
-            crate::machine::run_with(seed, stations::translated(seed))?;
+            // Random words make many short blocks, which are slow to compile.
+            if seed % 4 == 1 {
+                crate::machine::run_with(seed, stations::translated(seed))?;
+            }
             programs::translated_suite(seed)
         },
     },

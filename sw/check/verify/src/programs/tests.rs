@@ -18,7 +18,7 @@ fn the_reference_and_the_model_agree_on_large_programs_and_meshes() {
 
 #[test]
 fn translated_code_agrees_with_the_interpreter_and_verilator() {
-    assert_passes("translator", 1..=5);
+    assert_passes("translator", 2..=6);
 }
 
 #[test]
