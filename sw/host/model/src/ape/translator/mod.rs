@@ -85,10 +85,14 @@ pub struct Translator {
 
 impl Translator {
     pub fn new(config: ApeConfig, lanes: usize, mut settings: Settings, ranks: Ranks) -> Self {
-        // The ranks cut their traces alike only if they translate alike.
-        if ranks.gather([(settings.vectors.usable() == Vectors::Portable).into()]).contains(&[1]) {
-            settings.translation = Translation::Never;
-        }
+        // The ranks cut their traces alike only if they translate alike. The first chooses how.
+        let is_portable = settings.vectors.usable() == Vectors::Portable;
+        let all =
+            ranks.gather([is_portable.into(), settings.translation as u32, settings.keeps.into()]);
+        let ([_, wanted, keeps], can) = (all[0], all.iter().all(|it| it[0] == 0));
+        let mut ways = [Translation::WhenHot, Translation::AtOnce].into_iter().filter(|_| can);
+        settings.translation = ways.find(|&it| it as u32 == wanted).unwrap_or(Translation::Never);
+        settings.keeps = keeps != 0;
         let weight =
             (config.mesh.nodes() as usize).div_ceil(ranks.count * WIDTHS[WIDTHS.len() - 1]) as u64;
         let (natives, cache, version, batches) = Default::default();
