@@ -76,7 +76,7 @@ impl Station {
             )));
         }
         Ok(Self {
-            ape: ape?,
+            ape: ape?.map(Ape::agreed),
             wapers: None,
             identity: identity::values(config),
             identifier: identity::identifier(config),

@@ -85,6 +85,12 @@ impl Ape {
         })
     }
 
+    /// Readies it to run. All ranks do so together, once each has made its own.
+    pub fn agreed(mut self) -> Self {
+        self.translator.agree();
+        self
+    }
+
     pub fn is_running(&self) -> bool {
         self.core.running
     }

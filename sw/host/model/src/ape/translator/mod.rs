@@ -84,8 +84,16 @@ pub struct Translator {
 }
 
 impl Translator {
-    pub fn new(config: ApeConfig, lanes: usize, mut settings: Settings, ranks: Ranks) -> Self {
-        // The ranks cut their traces alike only if they translate alike. The first chooses how.
+    pub fn new(config: ApeConfig, lanes: usize, settings: Settings, ranks: Ranks) -> Self {
+        let weight =
+            (config.mesh.nodes() as usize).div_ceil(ranks.count * WIDTHS[WIDTHS.len() - 1]) as u64;
+        let (natives, cache, version, batches) = Default::default();
+        Self { natives, config, lanes, settings, ranks, weight, cache, version, batches, due: 0 }
+    }
+
+    /// The ranks cut their traces alike only if they translate alike, so all take the first one's way.
+    pub fn agree(&mut self) {
+        let Self { settings, ranks, .. } = self;
         let is_portable = settings.vectors.usable() == Vectors::Portable;
         let all =
             ranks.gather([is_portable.into(), settings.translation as u32, settings.keeps.into()]);
@@ -93,10 +101,6 @@ impl Translator {
         let mut ways = [Translation::WhenHot, Translation::AtOnce].into_iter().filter(|_| can);
         settings.translation = ways.find(|&it| it as u32 == wanted).unwrap_or(Translation::Never);
         settings.keeps = keeps != 0;
-        let weight =
-            (config.mesh.nodes() as usize).div_ceil(ranks.count * WIDTHS[WIDTHS.len() - 1]) as u64;
-        let (natives, cache, version, batches) = Default::default();
-        Self { natives, config, lanes, settings, ranks, weight, cache, version, batches, due: 0 }
     }
 
     pub fn is_eager(&self) -> bool {
