@@ -2,6 +2,7 @@
 
 mod afapi;
 mod bench;
+mod board;
 mod build;
 mod completions;
 mod console;
@@ -18,6 +19,7 @@ mod msm;
 mod net;
 mod probe;
 mod progress;
+mod reg;
 mod regress;
 mod regs;
 mod request;
@@ -56,10 +58,14 @@ enum Command {
     Sweep(sweep::Args),
     Zz(zz::Args),
     Emit(emit::Args),
+    #[command(subcommand)]
+    Reg(reg::Command),
     Regs(regs::Args),
     Regress(regress::Args),
     Doctor(doctor::Args),
     Bench(bench::Args),
+    #[command(subcommand)]
+    Board(board::Command),
     Synth(synth::Args),
     Flash(flash::Args),
     Probe(probe::Args),
@@ -88,10 +94,12 @@ fn execute(command: Command) -> Result<()> {
         Command::Sweep(args) => sweep::execute(args),
         Command::Zz(args) => zz::execute(args),
         Command::Emit(args) => emit::execute(args),
+        Command::Reg(command) => reg::execute(command),
         Command::Regs(args) => regs::execute(args),
         Command::Regress(args) => regress::execute(args),
         Command::Doctor(args) => doctor::execute(args),
         Command::Bench(args) => bench::execute(args),
+        Command::Board(command) => board::execute(command),
         Command::Synth(args) => synth::execute(args),
         Command::Flash(args) => flash::execute(args),
         Command::Probe(args) => probe::execute(args),

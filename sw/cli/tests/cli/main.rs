@@ -1,10 +1,13 @@
 //! The `troop` command, as a user runs it.
 
 mod afapi;
+mod board_files;
 mod boards;
 mod cables;
 mod caches;
 mod debug;
+mod emit;
+mod flash;
 mod gauge;
 mod litex;
 mod manual;

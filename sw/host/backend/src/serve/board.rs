@@ -7,12 +7,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use troop_boards::{Led, Plan};
+use troop_boards::Plan;
 use troop_hdl::{Pace, emit::Design};
 use troop_sim::{Options, Pads, Pin, Sdram, Simulator, Wire, Wiring};
 use troop_spec::line::SILENCE;
 
-use super::{PACE, SLICE, Terminal, uart::Uart};
+use super::{Adapter, PACE, SLICE, Terminal, uart::Uart};
 
 /// The most bytes that wait here. More must wait in the terminal, and hold up their writer.
 const BACKLOG: usize = 1 << 16;
@@ -27,16 +27,16 @@ enum Event {
 /// A simulated board.
 pub struct Board {
     pub(super) clock_hz: u32,
-    simulator: Simulator,
+    pub(super) simulator: Simulator,
     rx: Pin,
     tx: Pin,
-    button: Pin,
-    /// The LED of [`Led::Ready`], and the level that lights it.
+    button: Option<Pin>,
+    /// The LED of [`Led::Ready`](troop_boards::Led::Ready), and the level that lights it.
     ready: (Pin, u64),
     header: Option<Pads>,
     uart: Uart,
     waiting: VecDeque<Event>,
-    replies: Vec<u8>,
+    adapter: Adapter,
     /// When the host last wrote or was written to, unless it has been silent since.
     stirred: Option<Instant>,
     /// The clocks since the line's last bit.
@@ -60,19 +60,19 @@ impl Board {
     ) -> troop_sim::Result<Self> {
         let mut simulator = Simulator::new(design, options)?;
         simulator.use_clock("oscillator")?;
-        let led = plan.board.leds.iter().position(|&led| led == Led::Ready).unwrap_or(0);
+        let led = plan.ready_led();
         let margin = SLICE + (20.0 * pace.bit) as u32;
         let mut board = Self {
             clock_hz: plan.config.station.clock_hz,
             rx: simulator.pin("uart_rx")?,
             tx: simulator.pin("uart_tx")?,
-            button: simulator.pin("button")?,
+            button: simulator.pin("button").ok(),
             ready: (simulator.pin(&format!("led_{led}"))?, (!plan.board.leds_active_low).into()),
             header: Pads::of(&simulator, "header_0", "header_0").ok(),
             simulator,
             uart: Uart::new(pace.bit),
             waiting: VecDeque::new(),
-            replies: Vec::new(),
+            adapter: Adapter::default(),
             stirred: None,
             quiet: u32::MAX,
             silence: [pace.silence.saturating_sub(margin), pace.silence + margin],
@@ -92,7 +92,7 @@ impl Board {
     /// Presses the reset button and lets it go.
     pub fn press_button(&mut self) {
         for level in [0, 1] {
-            self.simulator.poke(self.button, level);
+            self.button.inspect(|&pin| self.simulator.poke(pin, level));
             self.simulator.tick(SLICE.into());
         }
     }
@@ -102,8 +102,13 @@ impl Board {
         super::run(&mut [(self, terminal)], &Wiring::default(), stop, drop)
     }
 
+    /// How long it may be left alone, if the host writes nothing.
+    pub(super) fn until_due(&self) -> Option<Duration> {
+        self.adapter.until_due().or(self.until_silence())
+    }
+
     /// How long until the host will have been silent, unless it has been.
-    pub(super) fn until_silence(&self) -> Option<Duration> {
+    fn until_silence(&self) -> Option<Duration> {
         self.stirred.map(|at| SILENCE.saturating_sub(at.elapsed()))
     }
 
@@ -128,8 +133,7 @@ impl Board {
 
     pub(super) fn reply(&mut self, terminal: &Terminal) -> io::Result<()> {
         self.simulator.check().map_err(io::Error::other)?;
-        if !self.replies.is_empty() {
-            terminal.send(&std::mem::take(&mut self.replies))?;
+        if self.adapter.deliver(terminal)? {
             self.stirred = Some(Instant::now());
         }
         Ok(())
@@ -161,7 +165,9 @@ impl Board {
         self.header.iter().for_each(|pads| pads.sense(simulator, wire, time, tap));
         simulator.tick(1);
         self.header.iter().for_each(|pads| pads.drive(simulator, wire, time, tap));
-        self.replies.extend(self.uart.sense(simulator.peek(self.tx) != 0));
+        if let Some(byte) = self.uart.sense(simulator.peek(self.tx) != 0) {
+            self.adapter.receive(byte);
+        }
         self.quiet = if self.uart.is_idle() { self.quiet.saturating_add(1) } else { 0 };
     }
 }
