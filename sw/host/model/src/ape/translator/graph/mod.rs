@@ -4,12 +4,14 @@
 //! is not the machine's, need a result that is not finite; and such an operand of a normal makes its result so too.
 //! It is therefore enough to check the results at the ends of the chains.
 
+mod operations;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use troop_spec::isa::{MadOp, MadReg, MadWord, Relation, Transfer};
+use troop_spec::isa::{MadOp, MadReg, MadWord, Transfer};
 
 use super::block::{Block, Style, Sum};
-use crate::ape::nodes::{DISABLED, FLAGS, Step, VOTED};
+use crate::ape::nodes::{DISABLED, Step};
 
 pub struct Node {
     /// An expression, which is then named `vNUMBER`, or else a statement.
@@ -122,7 +124,7 @@ impl Graph {
         self.add(code, inputs, true, true)
     }
 
-    /// A macro of the prelude.
+    /// A macro of `kernel.h`.
     fn call(&mut self, name: &str, inputs: &[usize]) -> usize {
         let arguments = Vec::from_iter(inputs.iter().map(|it| format!("v{it}")));
         self.add(format!("{name}({})", arguments.join(", ")), inputs, true, false)
@@ -181,78 +183,5 @@ impl Graph {
         // Any other store is simply made again.
         let is_lossy = mask.is_some() || !self.nodes[node].after.is_empty();
         self.nodes[node].undo = is_lossy.then(|| format!("{place} = {old}"));
-    }
-
-    fn operate(&mut self, mad: &MadWord) {
-        let mut operands = [Value { raw: 0, bits: 0 }; 3];
-        for (at, register) in
-            [mad.a, mad.b, mad.c].into_iter().enumerate().filter(|it| mad.op.reads()[it.0])
-        {
-            operands[at] = self.get(register.0);
-        }
-        let ([x, y, z], [a, b, c]) = (operands.map(|it| it.raw), operands.map(|it| it.bits));
-        let result = match mad.op {
-            op if op.is_normal() => return self.normal(mad, [x, y, z]),
-            MadOp::Compare => self.holds(mad.relation(), x, y),
-            MadOp::Merge => {
-                let mask = self.enabled();
-                self.call("SELECT", &[a, mask, c])
-            }
-            MadOp::Where | MadOp::Elsewhere | MadOp::Endwhere => {
-                let mut inputs = vec![self.get(DISABLED).bits];
-                inputs.extend((mad.op == MadOp::Where).then(|| self.holds(mad.relation(), x, y)));
-                let levels = self.call(&mad.op.name().to_uppercase(), &inputs);
-                return self.set(DISABLED, levels);
-            }
-            MadOp::Test => {
-                let inputs = [self.holds(mad.relation(), x, y), self.enabled()];
-                let votes = ["FOR", "AGAINST"].map(|name| self.call(name, &inputs));
-                return VOTED.into_iter().zip(votes).for_each(|(row, votes)| self.set(row, votes));
-            }
-            MadOp::Raise => {
-                let inputs =
-                    [self.holds(mad.relation(), x, y), self.enabled(), self.get(FLAGS).bits];
-                let [holds, mask, old] = inputs;
-                let code = format!("RAISE(v{old}, v{holds} & v{mask} & {})", mad.flags().0);
-                let flags = self.add(code, &inputs, true, false);
-                return self.set(FLAGS, flags);
-            }
-            // The prelude has a macro of each one's name.
-            op => {
-                let inputs = Vec::from_iter(
-                    [a, b, c].into_iter().zip(op.reads()).filter(|it| it.1).map(|it| it.0),
-                );
-                self.call(&op.name().to_uppercase().replace('.', "_"), &inputs)
-            }
-        };
-        self.write(mad.d, Value { raw: result, bits: result });
-    }
-
-    fn holds(&mut self, relation: Relation, a: usize, b: usize) -> usize {
-        let is_inverse = relation.0 & Relation::UNORDERED.0 != 0;
-        let ordered = if is_inverse { !relation } else { relation };
-        self.call(&format!("{}HOLDS_{}", if is_inverse { "~" } else { "" }, ordered.0), &[a, b])
-    }
-
-    fn normal(&mut self, mad: &MadWord, [a, b, c]: [usize; 3]) {
-        let lone =
-            [(mad.b, a), (mad.a, b)].into_iter().find(|it| it.0 == MadReg::ONE).map(|it| it.1);
-        let raw = match (mad.op.negates_b(), mad.op.negates_c(), lone) {
-            (false, true, _) if mad.c == MadReg::ZERO => self.call("MUL", &[a, b]),
-            (false, false, Some(term)) => self.call("ADD", &[c, term]),
-            (true, false, Some(term)) => self.call("SUB", &[c, term]),
-            (false, true, Some(term)) => self.call("SUB", &[term, c]),
-            (b_sign, c_sign, _) => {
-                self.call(&MadOp::normal(b_sign, c_sign, false).name().to_uppercase(), &[a, b, c])
-            }
-        };
-        if mad.op.signals() {
-            let mask = self.is_masked.then(|| self.enabled());
-            self.ends.retain(|it| it.1 != mask || ![a, b, c].contains(&it.0));
-            self.ends.insert((raw, mask));
-        }
-        let is_checked = mad.op.signals() && !self.is_masked;
-        let bits = if is_checked { raw } else { self.lazy(format!("CANONICAL(v{raw})"), &[raw]) };
-        self.write(mad.d, Value { raw, bits });
     }
 }
