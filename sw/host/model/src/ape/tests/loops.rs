@@ -61,6 +61,9 @@ impl<'a> Loops<'a> {
         for (register, &way) in (1..).zip(Direction::ALL) {
             loops.push(z(ZOp::Add, ZReg(register), ZReg::ZERO, towards(way) as i32));
         }
+        if is_reckless {
+            loops.push(z(ZOp::Divide, ZReg::ZERO, ZReg(1), 0));
+        }
         lengths.iter().for_each(|&length| loops.repeat(length));
         loops.push(z(ZOp::Trap, ZReg::ZERO, ZReg::ZERO, 1));
         loops.words
