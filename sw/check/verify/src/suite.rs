@@ -82,6 +82,17 @@ pub const SUITES: &[Suite] = &[
         check: programs::large_suite,
     },
     Suite {
+        name: "translator",
+        about: "the model's native code on two random TAO programs, and at times on random words: interpreter and Verilator",
+        check: |seed| {
+            // Random words make many short blocks, which are slow to compile.
+            if seed % 4 == 1 {
+                crate::machine::run_with(seed, stations::translated(seed))?;
+            }
+            programs::translated_suite(seed)
+        },
+    },
+    Suite {
         name: "lattice",
         about: "a random <lattice> program on six meshes of 1 to 2,048 nodes, against an oracle with no mesh",
         check: crate::lattice::suite,

@@ -23,5 +23,6 @@ mod sdram_boards;
 mod seeds;
 mod sweep;
 mod tnt;
+mod translation;
 mod user;
 mod waves;

@@ -16,7 +16,7 @@ use crate::{
     files::Files,
     fresh_seed,
     label::Label,
-    source::{Built, Kind},
+    source::{Built, Kind, USUAL_MESH},
 };
 
 const FAILED_SDRAM: &str =
@@ -61,11 +61,20 @@ impl Job {
             );
             room = core.program_words;
         }
+        source.is_for_model = *backend == Backend::Model;
         let mut built = source.program()?;
         let is_free = source.kind() == Kind::Tao && source.program_words.is_none();
         if is_free && built.program.words.len() > room as usize {
             source.program_words = Some(room);
             built = source.program()?;
+        }
+        let mesh = built.program.mesh;
+        let is_larger = mesh.extents().iter().zip(USUAL_MESH).any(|(&own, usual)| own > usual);
+        let is_spread = is_larger && source.mesh.is_none() && source.kind() == Kind::Tao;
+        if let Some(notify) = request.notify.filter(|_| is_spread) {
+            notify(&format!(
+                "mesh {mesh}, which suits this lattice on the model; choose another with --mesh"
+            ));
         }
         source.text.clone_from(&built.text);
         Ok(Self { board, ..Self::of(built, source, backend, request)? })

@@ -9,7 +9,7 @@ use troop_spec::{
     map::{Register, Window, ape::*},
 };
 
-use super::{Ape, FaultState, PC_MASK};
+use super::{Ape, FaultState, PC_MASK, hazards::Stores};
 
 /// The addresses that reach the core, whether or not anything stands behind them.
 const SPACE: Range<u32> = BLOCK.base..BROADCAST.at(BROADCAST.words);
@@ -113,6 +113,13 @@ impl Ape {
     }
 
     fn fill(&mut self, words: u32) {
+        if let Some((node, first)) =
+            self.reach(self.fill_address, words as usize).filter(|_| self.is_sound() && words > 0)
+        {
+            self.store(node, first, &vec![self.fill_value; words as usize]);
+            self.fill_address += 4 * words;
+            return;
+        }
         for _ in 0..words {
             if let Some(Target::Window(window, index)) = decode(self.fill_address) {
                 self.write_window(window, index, self.fill_value);
@@ -124,6 +131,7 @@ impl Ape {
     fn go_to(&mut self, pc: u32) {
         (self.core.pc, self.core.next_pc) = (pc & PC_MASK, pc.wrapping_add(1) & PC_MASK);
         self.core.hazards.redirect();
+        self.core.stores = Stores::NONE;
     }
 
     fn command(&mut self, bits: u32) {
@@ -149,11 +157,11 @@ impl Ape {
             Z_REGISTERS => Some(self.core.zcpu.get(ZReg(index as u8))),
             MAD_REGISTERS => Some(self.nodes.register(self.node()?, index)),
             DATA => self.core.zcpu.data.get(index as usize).copied(),
-            PROGRAM => Some(self.core.program.read_lane(index)),
-            NODE_MEMORY if self.core.recorder.has(index) => {
+            PROGRAM => Some(self.program.read_lane(index)),
+            NODE_MEMORY if self.recorder.has(index) => {
                 let (node, mut value) = (self.node()?, [0]);
                 self.nodes.read(node, index, &mut value);
-                if self.core.recorder.is_damaged
+                if self.recorder.is_damaged
                     && self.nodes.inspect(node, index)
                     && self.core.fault.is_none()
                 {
@@ -174,14 +182,14 @@ impl Ape {
                     *cell = value;
                 }
             }
-            PROGRAM => self.core.program.write_lane(index, value),
+            PROGRAM => self.program.write_lane(index, value),
             _ => {
                 let Some((node, word)) = self.reach(window.at(index), 1) else { return };
                 // The code is linear, so the flips can be decoded apart from the value.
                 let (error, health) = ecc::decode(self.flip_data, self.flip_check);
                 self.store(node, word, &[value ^ error]);
-                self.core.recorder.is_damaged |= health != ecc::Health::Sound;
-                if self.core.recorder.is_damaged {
+                self.recorder.is_damaged |= health != ecc::Health::Sound;
+                if self.recorder.is_damaged {
                     self.nodes.set_health(node, word, health);
                 }
             }
@@ -199,17 +207,17 @@ impl Ape {
 
     fn store(&mut self, node: Option<u32>, first: u32, words: &[u32]) {
         self.nodes.write(node, first, words);
-        self.core.recorder.words_used =
-            self.core.recorder.words_used.max(first + words.len() as u32);
+        self.recorder.words_used = self.recorder.words_used.max(first + words.len() as u32);
+    }
+
+    /// No word of node memory is damaged, nor will the next that is written be.
+    fn is_sound(&self) -> bool {
+        !self.recorder.is_damaged && self.flip_data == 0 && self.flip_check == 0
     }
 
     /// Carries out a burst at once, if it does no more than copy node memory.
     pub fn copy(&mut self, burst: &mut Burst) -> Option<()> {
-        (!self.core.running
-            && !self.core.recorder.is_damaged
-            && self.flip_data == 0
-            && self.flip_check == 0)
-            .then_some(())?;
+        (!self.core.running && self.is_sound()).then_some(())?;
         match burst {
             Burst::Read(address, Step::Next, words) => {
                 let (node, first) = self.reach(*address, words.len())?;
