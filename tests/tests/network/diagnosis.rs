@@ -113,7 +113,7 @@ fn a_station_that_rejects_its_frames_is_named_only_where_there_is_no_noise() {
 #[test]
 fn a_silent_cable_is_blamed_once_enough_attempts_have_tried_it() {
     let silent = |from| word(from, 1 - from, 0, 0).with(0, Silent);
-    let pair = |times, back| verdict(Topology::PAIR, [(silent(0), times), (back, 40)].into_iter());
+    let pair = |times, back| verdict(Topology::PAIR, [(silent(0), times), (back, 40)]);
     assert_eq!(pair(16, word(1, 0, 1, 0)), "link 0.0 is cut: it failed 16 of the 16");
     assert!(pair(15, word(1, 0, 1, 0)).contains("the evidence does not decide"));
     assert_eq!(
