@@ -102,7 +102,10 @@ pub(crate) fn excess(needed: &Area, chip: &Chip) -> Option<String> {
 /// Why `config` surely cannot fit. One that is near the limit of the tables is left to Yosys.
 pub(crate) fn misfit(config: &ClusterConfig, chip: &Chip) -> Option<String> {
     if uses_spram(&config.station, chip.family) && config.station.memory_words > SPRAM_WORDS {
-        return Some(format!("the chip has room for {SPRAM_WORDS} words of station memory"));
+        return Some(format!(
+            "the design does not fit the {}, whose SPRAM holds {SPRAM_WORDS} words",
+            chip.name
+        ));
     }
     let area = estimate(config, chip.family);
     // There a flip-flop often needs a table to itself.

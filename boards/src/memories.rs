@@ -79,7 +79,12 @@ mod tests {
             let found = (station.ape.unwrap().node_words, station.sdram.is_some());
             assert_eq!(found, expected, "{choices:?}");
         }
-        assert!(plan(&words(500_000)).unwrap_err().to_string().ends_with("which has 33554432"));
+        assert!(
+            plan(&words(500_000))
+                .unwrap_err()
+                .to_string()
+                .ends_with("406112 words a node, not 500000")
+        );
     }
 
     #[test]

@@ -116,12 +116,12 @@ pub enum LayoutError {
         pins: u32,
     },
     /// The memories are too large.
-    #[error("the core's memories take {needed} bytes of SDRAM, which has {bytes}")]
+    #[error("the SDRAM has room for {most} words a node, not {words}")]
     Room {
-        /// What they take.
-        needed: u64,
-        /// What the chip holds.
-        bytes: u32,
+        /// The words of each node.
+        words: u32,
+        /// Those that fit beside program and data memory.
+        most: u32,
     },
 }
 
@@ -136,11 +136,9 @@ impl Layout {
         let beats = |words: u32| words.next_power_of_two() * word_beats;
         let (program, data) = (beats(core.program_words * LANES as u32), beats(core.data_words));
         // The last line is moved whole, wherever node memory ends.
-        let rows = core.node_words.next_multiple_of(32);
-        let needed = u64::from(rows) * u64::from(row_beats) + u64::from(program + data);
-        if needed > chip.beats().into() {
-            let needed = needed * u64::from(pins / 8);
-            return Err(LayoutError::Room { needed, bytes: chip.bytes() });
+        let most = chip.beats().saturating_sub(program + data) / row_beats / 32 * 32;
+        if core.node_words > most {
+            return Err(LayoutError::Room { words: core.node_words, most });
         }
         // The larger goes on top, which aligns both.
         let (top, below) = (chip.beats() - program.max(data), chip.beats() - program - data);
@@ -190,7 +188,7 @@ mod tests {
         assert!(layout([2, 2, 2], 183_072, Chip::M12L64322).is_ok());
         assert_eq!(
             refusal([2, 2, 2], 183_073, Chip::M12L64322),
-            "the core's memories take 8389120 bytes of SDRAM, which has 8388608"
+            "the SDRAM has room for 183072 words a node, not 183073"
         );
         assert_eq!(
             refusal([17, 1, 1], 16, Chip::IS42S16160),

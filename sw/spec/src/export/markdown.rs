@@ -43,6 +43,8 @@ pub fn registers_page() -> String {
         net = block(&net::BLOCK),
         net_out = block(&net_out::BLOCK),
         fifo = block(&fifo::BLOCK),
+        sdram = block(&crate::map::sdram::BLOCK),
+        start_ups = codes!("Code", "Outcome", crate::map::sdram::Outcome),
         log = block(&log::BLOCK),
         detail = fields(log::detail::ALL),
         net_in = block(&net_in::BLOCK),
