@@ -79,12 +79,9 @@ mod tests {
             let found = (station.ape.unwrap().node_words, station.sdram.is_some());
             assert_eq!(found, expected, "{choices:?}");
         }
-        assert!(
-            plan(&words(500_000))
-                .unwrap_err()
-                .to_string()
-                .ends_with("406112 words a node, not 500000")
-        );
+        // Of 2^24 beats, program and data take 18,432, and a row of 16 nodes takes 40.
+        let refusal = plan(&words(500_000)).unwrap_err().to_string();
+        assert!(refusal.ends_with("418944 words a node, not 500000"), "{refusal}");
     }
 
     #[test]

@@ -14,6 +14,7 @@ use troop_spec::{
 
 use crate::rig::pair;
 
+/// Without the log's clock, which runs whether it is read or not.
 fn dump(bus: &mut impl Bus) -> Vec<(String, u32)> {
     let read = |row: &str| {
         let ["csr_register", name, address, ..] = Vec::from_iter(row.split(','))[..] else {
@@ -21,7 +22,7 @@ fn dump(bus: &mut impl Bus) -> Vec<(String, u32)> {
         };
         let mut word = [0];
         bus.read(u32::from_str_radix(&address[2..], 16).unwrap(), &mut word).unwrap();
-        Some((name.to_owned(), word[0]))
+        (!name.starts_with("log_now")).then(|| (name.to_owned(), word[0]))
     };
     troop_spec::export::litex_csv().lines().filter_map(read).collect()
 }

@@ -51,7 +51,7 @@ fn only_reading_one_of_the_cores_memories_takes_long() {
         [middle - start, station.simulator().clocks() - middle]
     };
     let found = [SCRATCH.address, BUDGET.address, NODE_MEMORY.base, DATA.base].map(&mut clocks);
-    assert_eq!(found, [[4, 4], [5, 5], [5, 15], [5, 19]]);
+    assert_eq!(found, [[4, 4], [6, 6], [6, 16], [6, 20]]);
 }
 
 #[test]

@@ -34,9 +34,12 @@ fn litex_reads_and_writes_registers_and_its_dump_changes_none() {
     assert_eq!(cli(&["--ident"]).trim_end_matches(['\0', '\n']), "Troop station, network, WAPERS");
     assert!(cli(&["--read", "ctrl_scratch"]).contains(" 0x12345678"));
     cli(&["--write", "ctrl_scratch", "0xfeedf00d"]);
-    let registers = cli(&["--regs"]);
+    // The log's clock runs whether it is read or not.
+    let dump =
+        || Vec::from_iter(cli(&["--regs"]).lines().filter(|it| !it.contains("log_now"))).join("\n");
+    let registers = dump();
     assert!(registers.contains("0x00000000 no_state"), "{registers}");
-    assert_eq!(cli(&["--regs"]), registers);
+    assert_eq!(dump(), registers);
     assert!(registers.contains("0xfeedf00d ctrl_scratch"), "{registers}");
     assert!(registers.contains("0x54726f70 ctrl_magic"), "{registers}");
 }
