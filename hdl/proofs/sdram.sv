@@ -57,6 +57,10 @@ module sdram_proof (
     if (write) assert (any_read[5:1] == 0);
     assert (order_writes == (write || any_write[1]) && order_reads == (read || any_read[1]));
 
+`ifdef COVER
+    // The solver would spend minutes on the ways through the start-up, so it is given one.
+    if (!has_mode) assume (initialise == $initstate && {hold, request_write, request_address, request_beats, mode} == 0);
+`endif
     cover (activate && any_write[1]);
     cover (write && any_read[6]);
     cover (precharge && !order_address[10]);
