@@ -1,4 +1,4 @@
-//! Runs a program in which every node multiplies and adds, and reads its six neighbours.
+//! Runs a program in which every node multiplies and adds, and reads its six neighbours and its constants.
 
 use anyhow::{Result, ensure};
 use troop_bus::{Burst, Bus, Step};
@@ -17,11 +17,27 @@ use super::{
     scramble,
 };
 
-/// Node memory holds three operands, then their result, then each neighbour's first operand. Word
-/// `n` passes through register `FIRST + n`, and direction `n` is in the Z-CPU's register `1 + n`.
+/// Node memory holds three operands, then their result, each neighbour's first operand, the results of
+/// `WITH_CONSTANTS`, and the two constants. Word `n` passes through register `FIRST + n`, and direction `n` is in
+/// the Z-CPU's register `1 + n`.
 const RESULT: u8 = 3;
-const WORDS: u8 = RESULT + 1 + Direction::ALL.len() as u8;
+const EXACT: u8 = RESULT + 1 + Direction::ALL.len() as u8;
+const STORED: u8 = EXACT + WITH_CONSTANTS.len() as u8;
+const WORDS: u8 = STORED + CONSTANTS.len() as u8;
 const FIRST: u8 = 2;
+
+const CONSTANTS: [(MadReg, f32); 2] = [(MadReg::ZERO, 0.0), (MadReg::ONE, 1.0)];
+/// Each read port has its own copy of the constants, which only the bitstream sets. No rounding can hide a
+/// wrong bit of one in these multiply-adds.
+const WITH_CONSTANTS: [([MadReg; 3], f32); 4] = {
+    let (zero, one, any) = (MadReg::ZERO, MadReg::ONE, MadReg(FIRST));
+    [
+        ([zero, any, zero], 0.0),
+        ([any, zero, zero], 0.0),
+        ([one, one, zero], 1.0),
+        ([zero, zero, one], 1.0),
+    ]
+};
 
 fn program() -> Vec<Word> {
     let register = |word| MadReg(FIRST + word);
@@ -30,18 +46,24 @@ fn program() -> Vec<Word> {
         mad: [mad, MadWord::NOP],
         ..Word::NOP
     };
-    let shift = |transfer, word, base, offset| {
-        with(base, MadWord { transfer, r: register(word), offset, ..MadWord::NOP })
+    let load = |word, base, offset| {
+        with(base, MadWord { transfer: Transfer::Load, r: register(word), offset, ..MadWord::NOP })
     };
     let pause = |clocks: u32| vec![Word::NOP; clocks.div_ceil(timing::CLOCKS_PER_WORD) as usize];
-    let [a, b, c, d] = [0, 1, 2, RESULT].map(register);
+    let mul_add = |[a, b, c]: [MadReg; 3], word| {
+        with(0, MadWord { op: MadOp::MulAdd, a, b, c, d: register(word), ..MadWord::NOP })
+    };
+    let store =
+        |r, offset| with(0, MadWord { transfer: Transfer::Store, r, offset, ..MadWord::NOP });
 
-    let mut words = Vec::from_iter((0..RESULT).map(|word| shift(Transfer::Load, word, 0, word)));
-    words.extend((RESULT + 1..WORDS).map(|word| shift(Transfer::Load, word, word - RESULT, 0)));
+    let mut words = Vec::from_iter((0..RESULT).map(|word| load(word, 0, word)));
+    words.extend((RESULT + 1..EXACT).map(|word| load(word, word - RESULT, 0)));
     words.extend(pause(timing::LOAD));
-    words.push(with(0, MadWord { op: MadOp::MulAdd, a, b, c, d, ..MadWord::NOP }));
+    words.push(mul_add([0, 1, 2].map(register), RESULT));
+    words.extend((EXACT..).zip(WITH_CONSTANTS).map(|(word, (sources, _))| mul_add(sources, word)));
     words.extend(pause(timing::OPERATION));
-    words.extend((RESULT..WORDS).map(|word| shift(Transfer::Store, word, 0, word)));
+    words.extend((RESULT..STORED).map(|word| store(register(word), word)));
+    words.extend((STORED..).zip(CONSTANTS).map(|(word, (constant, _))| store(constant, word)));
     words
 }
 
@@ -99,6 +121,13 @@ pub(super) fn test(
                 found == right,
                 "{FAILED}: node {node} reads {found:#010x} from its {} neighbour, not {right:#010x}",
                 direction.name()
+            );
+        }
+        let exact = WITH_CONSTANTS.map(|it| it.1).into_iter().chain(CONSTANTS.map(|it| it.1));
+        for (right, &found) in exact.zip(&words[EXACT as usize..]) {
+            ensure!(
+                found == right.to_bits(),
+                "{FAILED}: node {node} makes {found:#010x} of its constants 0 and 1, not {right}"
             );
         }
     }
