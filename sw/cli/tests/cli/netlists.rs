@@ -24,7 +24,7 @@ use crate::user::User;
 fn netlist(job: &Job, user: &User) -> Design {
     let mut tools = Tools::new(troop_sim::cache_folder().unwrap());
     let netlist = job.netlist(&user.path(""), &mut tools, &mut |_, _| {}).unwrap();
-    assert!(netlist.verilog.matches("LUT4 #(").count() > 100);
+    assert!(netlist.verilog.matches("LUT4 #(").count() > 500);
     netlist
 }
 
