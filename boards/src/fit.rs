@@ -99,6 +99,10 @@ pub(crate) fn excess(needed: &Area, chip: &Chip) -> Option<String> {
         .then(|| format!("the design does not fit the {name}: it needs at least {all}"))
 }
 
+fn is_crowded(area: &Area, chip: &Chip) -> bool {
+    10 * area.lut4 > COMFORT * chip.capacity.lut4
+}
+
 /// Why `config` surely cannot fit. One that is near the limit of the tables is left to Yosys.
 pub(crate) fn misfit(config: &ClusterConfig, chip: &Chip) -> Option<String> {
     if uses_spram(&config.station, chip.family) && config.station.memory_words > SPRAM_WORDS {
@@ -109,16 +113,15 @@ pub(crate) fn misfit(config: &ClusterConfig, chip: &Chip) -> Option<String> {
     }
     let area = estimate(config, chip.family);
     // There a flip-flop often needs a table to itself.
-    let is_crowded = chip.family == Family::Gowin && 10 * area.lut4 > COMFORT * chip.capacity.lut4;
+    let is_too_full = chip.family == Family::Gowin && is_crowded(&area, chip);
     excess(&Area { lut4: area.lut4 * 9 / 10, ..area }, chip).or_else(|| {
         let (name, needed, held) = (&chip.name, area.lut4, chip.capacity.lut4);
-        is_crowded.then(|| format!("the design does not fit the {name}: it needs about {needed} LUT4, and nextpnr can fill only four fifths of its {held}"))
+        is_too_full.then(|| format!("the design does not fit the {name}: it needs about {needed} LUT4, and nextpnr can fill only four fifths of its {held}"))
     })
 }
 
 fn is_comfortable(config: &ClusterConfig, chip: &Chip) -> bool {
-    misfit(config, chip).is_none()
-        && 10 * estimate(config, chip.family).lut4 <= COMFORT * chip.capacity.lut4
+    misfit(config, chip).is_none() && !is_crowded(&estimate(config, chip.family), chip)
 }
 
 /// `usual`, with the sizes that have been chosen.
