@@ -5,6 +5,7 @@ mod budgets;
 mod by_hand;
 mod caches;
 mod examples;
+mod functions;
 mod host;
 mod integers;
 mod lattice;

@@ -253,6 +253,11 @@ pub enum Unary {
     Log,
     Sin,
     Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Tanh,
     GlobalSum,
     GlobalMin,
     GlobalMax,
@@ -268,6 +273,13 @@ pub enum Binary {
     Max,
     /// √(a² + b²).
     Hypot,
+    Pow,
+    /// The angle of the point (b, a).
+    Atan2,
+    /// eᵃ × b, where b is a sine or a cosine.
+    ScaledExp,
+    /// A standard normal number, from two uniform ones.
+    Gaussian,
     /// What a + b loses in rounding; a NaN if that is not finite.
     Residue,
     /// The sum over the mesh of a and its residue b, in twice the precision.

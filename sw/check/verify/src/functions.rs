@@ -16,22 +16,41 @@ use crate::{
 const OPERANDS: usize = 256;
 const NODES: [u32; 3] = [2, 2, 2];
 
-type Exact = fn(f64) -> f64;
+type Exact = fn(f64, f64) -> f64;
 type Oracle = fn([u32; 2]) -> Outcome;
 
 /// The formulas that `--strict` rounds correctly.
 const ROUNDED: [(&str, Oracle); 2] =
     [("x / y", oracle::divide), ("sqrt(x)", |[x, _]| oracle::sqrt(x))];
 
-/// The functions that are within 2 ulp, and the size of a usual operand.
-const BOUNDED: [(&str, Exact, f32); 6] = [
-    ("sqrt", f64::sqrt, 1e3),
-    ("isqrt", |x| x.sqrt().recip(), 1e3),
-    ("exp", f64::exp, 110.0),
-    ("log", f64::ln, 4.0),
-    ("sin", |x| angle(x).sin(), 30.0),
-    ("cos", |x| angle(x).cos(), 1e6),
+/// The other formulas, each with its bound in ulp and the size of a usual operand.
+const BOUNDED: [(&str, Exact, f64, f32); 15] = [
+    ("sqrt(x)", |x, _| x.sqrt(), 1.0, 1e3),
+    ("isqrt(x)", |x, _| x.sqrt().recip(), 2.0, 1e3),
+    ("exp(x)", |x, _| x.exp(), 2.0, 110.0),
+    ("log(x)", |x, _| x.ln(), 2.0, 4.0),
+    ("sin(x)", |x, _| angle(x).sin(), 2.0, 30.0),
+    ("cos(x)", |x, _| angle(x).cos(), 2.0, 1e6),
+    ("tan(x)", |x, _| angle(x).tan(), 4.0, 30.0),
+    ("asin(x)", |x, _| x.asin(), 2.0, 1.0),
+    ("acos(x)", |x, _| x.acos(), 2.0, 1.0),
+    ("atan(x)", |x, _| x.atan(), 2.0, 4.0),
+    ("tanh(x)", |x, _| x.tanh(), 2.0, 4.0),
+    ("atan2(x, y)", f64::atan2, 2.0, 4.0),
+    ("pow(x, y)", |x, y| quiet(x).powf(quiet(y)), 1.0, 30.0),
+    ("exp(complex(x, y)).re", |x, y| x.exp() * angle(y).cos(), 4.0, 100.0),
+    (
+        "exp(complex(x, y)).im",
+        |x, y| if y == 0.0 { y } else { x.exp() * angle(y).sin() },
+        4.0,
+        100.0,
+    ),
 ];
+
+/// Hosts differ on whether a signalling NaN spoils x⁰.
+fn quiet(x: f64) -> f64 {
+    if x.is_nan() { f64::NAN } else { x }
+}
 
 fn angle(x: f64) -> f64 {
     if x.abs() <= 1_048_576.0 { x } else { f64::NAN }
@@ -89,27 +108,31 @@ fn check_rounded(formula: &str, cases: &[([u32; 2], Outcome)], backend: &Backend
     Ok(())
 }
 
-fn check_bounded(name: &str, exact: Exact, operands: &[u32]) -> Result<()> {
-    let (formula, pairs) = (format!("{name}(x)"), operands.iter().map(|&x| [x, 0]));
-    let pairs: Vec<_> = pairs.collect();
-    let rtl = evaluate(&formula, false, &pairs, &Backend::Verilator)?;
-    let model = evaluate(&formula, false, &pairs, &Backend::Model)?;
+fn check_bounded(formula: &str, exact: Exact, bound: f64, pairs: &[[u32; 2]]) -> Result<()> {
+    let rtl = evaluate(formula, false, pairs, &Backend::Verilator)?;
+    let model = evaluate(formula, false, pairs, &Backend::Model)?;
     let agree = rtl.0.iter().zip(&model.0).all(|(&a, &b)| same(a, b)) && rtl.1 == model.1;
     ensure!(agree, "{formula} differs between Verilator and the model");
     let (results, flags) = rtl;
-    for (&x, &found) in operands.iter().zip(&results) {
-        let (x, found) = (f32::from_bits(x), f32::from_bits(found));
-        let exact = exact(x.into());
-        let below = (exact as f32).abs().next_down().max(0.0);
-        let close = (f64::from(found) - exact).abs() <= 2.0 * f64::from(below.next_up() - below);
+    for (pair, &found) in pairs.iter().zip(&results) {
+        let ([x, y], found) = (pair.map(f32::from_bits), f32::from_bits(found));
+        let exact = exact(x.into(), y.into());
+        let size = (exact as f32).abs().min(f32::MAX.next_down());
+        let close = (f64::from(found) - exact).abs() <= bound * f64::from(size.next_up() - size);
         let right = close || same(found.to_bits(), (exact as f32).to_bits());
-        ensure!(right, "{name}({x:e}) is {found:e}, not {exact:e}");
+        ensure!(right, "{formula} of {x:e}, {y:e} is {found:e}, not {exact:e}");
     }
-    for (share, flags) in results.chunks(results.len() / flags.len()).zip(flags) {
+    let each = results.len() / flags.len();
+    for ((share, pairs), flags) in results.chunks(each).zip(pairs.chunks(each)).zip(flags) {
         let is_finite = share.iter().all(|&bits| f32::from_bits(bits).is_finite());
-        ensure!(!(is_finite && flags.intersects(WARNED)), "{formula} raises {}", spell(flags));
+        let is_harmless = is_finite && !pairs.iter().any(has_nan);
+        ensure!(!(is_harmless && flags.intersects(WARNED)), "{formula} raises {}", spell(flags));
     }
     Ok(())
+}
+
+fn has_nan(pair: &[u32; 2]) -> bool {
+    pair.iter().any(|&bits| f32::from_bits(bits).is_nan())
 }
 
 pub fn suite(seed: u64) -> Result<()> {
@@ -123,11 +146,15 @@ pub fn suite(seed: u64) -> Result<()> {
             check_rounded(formula, &cases, &backend)?;
         }
     }
-    for (name, exact, size) in BOUNDED {
-        let mut operands: Vec<_> = pairs[..OPERANDS / 2].iter().map(|[_, y]| *y).collect();
-        operands.resize_with(OPERANDS, || rng.random_range(-size / 8.0..size).to_bits());
-        operands.sort_by_key(|&x| (exact(f32::from_bits(x).into()) as f32).is_finite());
-        check_bounded(name, exact, &operands)?;
+    for (formula, exact, bound, size) in BOUNDED {
+        let mut pairs = pairs[..OPERANDS / 2].to_vec();
+        let mut usual = || rng.random_range(-size / 8.0..size).to_bits();
+        pairs.resize_with(OPERANDS, || [usual(), usual()]);
+        pairs.sort_by_key(|pair| {
+            let [x, y] = pair.map(|bits| f32::from_bits(bits).into());
+            (exact(x, y) as f32).is_finite() && !has_nan(pair)
+        });
+        check_bounded(formula, exact, bound, &pairs)?;
     }
     Ok(())
 }

@@ -63,7 +63,7 @@ pub const SUITES: &[Suite] = &[
     },
     Suite {
         name: "functions",
-        about: "compiled division, sqrt, isqrt, exp, log, sin and cos, against the oracle",
+        about: "compiled division and the mathematical functions, against the oracle",
         check: functions::suite,
     },
     Suite {

@@ -148,6 +148,11 @@ impl Builder {
                 Unary::Log => f32::from_bits(math::log(mad, bits(a)?)),
                 Unary::Sin => f32::from_bits(math::sin(mad, bits(a)?)),
                 Unary::Cos => f32::from_bits(math::cos(mad, bits(a)?)),
+                Unary::Tan => f32::from_bits(math::tan(mad, bits(a)?)),
+                Unary::Asin => f32::from_bits(math::asin(mad, bits(a)?)),
+                Unary::Acos => f32::from_bits(math::acos(mad, bits(a)?)),
+                Unary::Atan => f32::from_bits(math::atan(mad, bits(a)?)),
+                Unary::Tanh => f32::from_bits(math::tanh(mad, bits(a)?)),
                 Unary::Local | Unary::GlobalSum | Unary::GlobalMin | Unary::GlobalMax => {
                     return None;
                 }
@@ -160,6 +165,10 @@ impl Builder {
                 Binary::Min => f32::from_bits(math::min(mad, bits(a)?, bits(b)?)),
                 Binary::Max => f32::from_bits(math::max(mad, bits(a)?, bits(b)?)),
                 Binary::Hypot => f32::from_bits(math::hypot(mad, bits(a)?, bits(b)?, true)),
+                Binary::Pow => f32::from_bits(math::pow(mad, bits(a)?, bits(b)?)),
+                Binary::Atan2 => f32::from_bits(math::atan2(mad, bits(a)?, bits(b)?)),
+                Binary::ScaledExp => f32::from_bits(math::scaled_exp(mad, bits(a)?, bits(b)?)),
+                Binary::Gaussian => f32::from_bits(math::gaussian(mad, bits(a)?, bits(b)?)),
                 Binary::Residue | Binary::GlobalSum => return None,
             },
             Real::IfEqual(_)

@@ -13,10 +13,13 @@ use crate::tree::{Binary, Int, IntOp, Real, Test, Unary};
 enum Function {
     OfReal(Unary),
     Extreme(IntOp, Binary),
+    Pow,
+    Atan2,
     Mod,
     Fma,
     Complex,
     Random,
+    Gaussian,
     Local,
     Temporary,
     Fetch,
@@ -26,7 +29,7 @@ enum Function {
 }
 
 /// Each function's name and number of arguments.
-const FUNCTIONS: [(&str, usize, Function); 23] = [
+const FUNCTIONS: [(&str, usize, Function); 31] = [
     ("abs", 1, Function::OfReal(Unary::Abs)),
     ("floor", 1, Function::OfReal(Unary::Floor)),
     ("sqrt", 1, Function::OfReal(Unary::Sqrt)),
@@ -35,6 +38,13 @@ const FUNCTIONS: [(&str, usize, Function); 23] = [
     ("log", 1, Function::OfReal(Unary::Log)),
     ("sin", 1, Function::OfReal(Unary::Sin)),
     ("cos", 1, Function::OfReal(Unary::Cos)),
+    ("tan", 1, Function::OfReal(Unary::Tan)),
+    ("asin", 1, Function::OfReal(Unary::Asin)),
+    ("acos", 1, Function::OfReal(Unary::Acos)),
+    ("atan", 1, Function::OfReal(Unary::Atan)),
+    ("tanh", 1, Function::OfReal(Unary::Tanh)),
+    ("atan2", 2, Function::Atan2),
+    ("pow", 2, Function::Pow),
     ("global_sum", 1, Function::OfReal(Unary::GlobalSum)),
     ("global_min", 1, Function::OfReal(Unary::GlobalMin)),
     ("global_max", 1, Function::OfReal(Unary::GlobalMax)),
@@ -44,6 +54,7 @@ const FUNCTIONS: [(&str, usize, Function); 23] = [
     ("fma", 3, Function::Fma),
     ("complex", 2, Function::Complex),
     ("random", 0, Function::Random),
+    ("gaussian", 0, Function::Gaussian),
     ("local", 1, Function::Local),
     ("temporary", 1, Function::Temporary),
     ("fetch", 2, Function::Fetch),
@@ -84,6 +95,17 @@ impl Kernel {
                 let (a, b) = (self.real(&arguments[0])?, self.real(&arguments[1])?);
                 Number::Real(self.build.binary(op, a, b))
             }
+            Function::Pow => {
+                let (x, y) = (self.real(&arguments[0])?, self.real(&arguments[1])?);
+                Number::Real(match self.build.tree[y] {
+                    Real::Constant(2.0) => self.build.binary(Binary::Mul, x, x),
+                    _ => self.build.binary(Binary::Pow, x, y),
+                })
+            }
+            Function::Atan2 => {
+                let (y, x) = (self.real(&arguments[0])?, self.real(&arguments[1])?);
+                Number::Real(self.build.binary(Binary::Atan2, y, x))
+            }
             Function::Mod => {
                 let (a, b) = (self.integer(&arguments[0])?, self.integer(&arguments[1])?);
                 Number::Int(self.on_integers(IntOp::Mod, a, b, &arguments[1])?)
@@ -99,6 +121,10 @@ impl Kernel {
             Function::Temporary => return self.temporary(call, &arguments[0]),
             Function::Fetch => return self.fetch(call, &arguments[0], &arguments[1]),
             Function::Random => Number::Real(self.build.real(Real::Random)),
+            Function::Gaussian => {
+                let [first, second] = [(); 2].map(|()| self.build.real(Real::Random));
+                Number::Real(self.build.binary(Binary::Gaussian, first, second))
+            }
             Function::Any | Function::All | Function::None => {
                 let condition = self.condition(&arguments[0])?;
                 let local = self.build.local(condition);
@@ -125,6 +151,13 @@ impl Kernel {
             }
             (Unary::Abs, Number::Complex(re, im)) => {
                 Number::Real(self.build.binary(Binary::Hypot, re, im))
+            }
+            (Unary::Exp, Number::Complex(re, im)) => {
+                let [re, im] = [Unary::Cos, Unary::Sin].map(|part| {
+                    let factor = self.build.unary(part, im);
+                    self.build.binary(Binary::ScaledExp, re, factor)
+                });
+                Number::Complex(re, im)
             }
             (Unary::GlobalSum, number @ Number::Complex(..)) => self.build.on_parts(op, number),
             _ => {

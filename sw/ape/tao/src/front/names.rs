@@ -1,6 +1,6 @@
 //! What each name means. A subroutine's names hide the program's, and those hide the built-in ones.
 
-use std::{cell::Cell, rc::Rc};
+use std::{cell::Cell, f32::consts::PI, rc::Rc};
 
 use rustc_hash::FxHashMap;
 use troop_spec::{Direction, isa::address::towards};
@@ -43,7 +43,8 @@ pub struct Names {
     scalars: [Rc<Type>; 3],
     /// `nx`, `ny`, `nz` and `nodes`.
     extents: [(&'static str, IntId); 4],
-    /// A built-in number has been read since this was last cleared. All of them tell of the mesh.
+    /// A built-in number that tells of the mesh, as all but `pi` do, has been read since this was
+    /// last cleared.
     pub has_read_mesh: Cell<bool>,
 }
 
@@ -64,6 +65,7 @@ impl Names {
             numbers.push((name, Number::Real(build.real(Real::Coordinate(axis)))));
         }
         numbers.push(("node_id", Number::Real(build.real(Real::NodeId))));
+        numbers.push(("pi", Number::Real(build.float(PI))));
 
         let values = numbers.into_iter().map(|(name, n)| (name.into(), Meaning::Value(n.into())));
         let types = scalars.iter().map(|ty| (ty.name.clone(), Meaning::Type(ty.clone())));
@@ -112,6 +114,7 @@ impl Names {
     pub fn note_read(&self, name: &Name) {
         if let Some(Entry { meaning: Meaning::Value(Operand::Number(_)), line: None }) =
             self.find(name)
+            && &**name != "pi"
         {
             self.has_read_mesh.set(true);
         }

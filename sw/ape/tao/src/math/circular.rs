@@ -1,12 +1,12 @@
-//! The sine and the cosine. They differ only in their last steps, so a compiler that merges equal
-//! operations gives both for little more than one.
+//! The sine, the cosine and the tangent. They differ only in their last steps, so a compiler that
+//! merges equal operations gives all for little more than one.
 
 use std::f32::consts::FRAC_2_PI;
 
 use troop_spec::isa::{Flags, Relation};
 
 use super::{
-    Builder,
+    Builder, divide,
     steps::{ROUNDER, SIGN, Steps, Word, WordOf, power},
 };
 
@@ -30,6 +30,15 @@ pub fn cos<B: Builder>(b: &mut B, x: B::Value) -> B::Value {
     let (turns, sine, cosine) = reduce(b, Word(x));
     let turns = b.add(turns, 1.0);
     turn(b, turns, sine, cosine).0
+}
+
+/// tan x for |x| ≤ 2²⁰; beyond that, NaN and `invalid`.
+pub fn tan<B: Builder>(b: &mut B, x: B::Value) -> B::Value {
+    let (turns, sine, cosine) = reduce(b, Word(x));
+    let odd = is_odd(b, turns);
+    let negated = b.and_xor(cosine, u32::MAX, SIGN);
+    let (dividend, divisor) = (b.select(negated, odd, sine), b.select(sine, odd, cosine));
+    divide(b, dividend.0, divisor.0, false)
 }
 
 /// For x = k π/2 + r: a word that ends in the bits of k, sin r and cos r.
@@ -61,10 +70,14 @@ fn horner<B: Builder>(b: &mut B, x: WordOf<B>, terms: &[f32]) -> WordOf<B> {
     lower.iter().rfold(top, |sum, &term| b.mul_add(x, sum, term))
 }
 
+fn is_odd<B: Builder>(b: &mut B, turns: WordOf<B>) -> WordOf<B> {
+    let lowest_bit = b.and_xor(turns, 1, 0.0);
+    b.mask(lowest_bit, Relation::GREATER, 0.0)
+}
+
 /// sin(k π/2 + r).
 fn turn<B: Builder>(b: &mut B, turns: WordOf<B>, sine: WordOf<B>, cosine: WordOf<B>) -> WordOf<B> {
-    let lowest_bit = b.and_xor(turns, 1, 0.0);
-    let odd = b.mask(lowest_bit, Relation::GREATER, 0.0);
+    let odd = is_odd(b, turns);
     let value = b.select(cosine, odd, sine);
     // No rotation takes bit 1 to the sign; a carry takes it the rest of the way.
     let sign = b.and_sum_23(turns, 1 << 24, SIGN - (1 << 24));

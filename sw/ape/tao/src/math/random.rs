@@ -1,10 +1,10 @@
 //! Random numbers: the xoshiro128+ generator, and the Threefry hash that gives each site its state.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, f32::consts::PI};
 
 use super::{
-    Builder,
-    steps::{FRACTION, Steps, Word, WordOf},
+    Builder, log, sqrt,
+    steps::{FRACTION, Steps, Word, WordOf, power},
 };
 
 /// The rounds of Threefry-4x32. Salmon and others (SC11) found that 12 pass all of TestU01's BigCrush.
@@ -14,6 +14,8 @@ const ROTATIONS: [[u32; 2]; 8] =
     [[10, 26], [11, 21], [13, 27], [23, 5], [6, 20], [17, 11], [25, 10], [18, 20]];
 /// With the key's four words, it makes a fifth.
 const KEY_PARITY: u32 = 0x1bd1_1bda;
+/// (sin πv) / v in v²: minimax for |v| ≤ ½.
+const SINE: [f32; 5] = [PI, -5.1677203, 2.550259, -0.599367, 0.079694636];
 
 /// A multiple of 2⁻²³ in [0, 1), and the next state. Any state but all zeros has period 2¹²⁸ − 1.
 pub fn random<B: Builder>(b: &mut B, state: [B::Value; 4]) -> (B::Value, [B::Value; 4]) {
@@ -32,6 +34,23 @@ pub fn random<B: Builder>(b: &mut B, state: [B::Value; 4]) -> (B::Value, [B::Val
         b.and_xor_11(odd, u32::MAX, 0.0),
     ];
     (uniform.0, next.map(|word| word.0))
+}
+
+/// A standard normal number from two draws of [`random`], by Box and Muller's method. Each is moved
+/// to the middle of its step, so that the result is finite and either sign is as likely.
+pub fn gaussian<B: Builder>(b: &mut B, first: B::Value, second: B::Value) -> B::Value {
+    let inside = b.add(Word(first), power(-24));
+    let logarithm = Word(log(b, inside.0));
+    let square = b.mul(logarithm, -2.0);
+    let radius = Word(sqrt(b, square.0, false));
+
+    let v = b.sub(Word(second), 0.5 - power(-24));
+    let square = b.mul(v, v);
+    let fourth = b.mul(square, square);
+    let series = b.polynomial(square, fourth, &SINE[1..]);
+    let series = b.mul_add(square, series, SINE[0]);
+    let sine = b.mul(v, series);
+    b.mul(radius, sine).0
 }
 
 /// Threefry-4x32 of a counter.

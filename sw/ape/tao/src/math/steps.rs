@@ -93,6 +93,14 @@ pub trait Steps: Builder + Sized {
         Word(self.operate(op, [a.0, unused, unused]))
     }
 
+    /// 1/`a` to 19 bits, for 2⁻¹²⁶ ≤ |a| < 2¹²⁶.
+    fn inverse(&mut self, a: WordOf<Self>) -> WordOf<Self> {
+        let seed = self.seed(MadOp::Reciprocal, a);
+        let error = self.neg_add(a, seed, 1.0);
+        let series = self.mul_add(error, error, error);
+        self.mul_add(seed, series, seed)
+    }
+
     /// All ones or zero. As a real that is a quiet NaN or +0, so subtracting a mask changes
     /// nothing where it is clear and silently spoils the result where it is set.
     fn mask(&mut self, a: WordOf<Self>, relation: Relation, b: impl Operand<Self>) -> WordOf<Self> {

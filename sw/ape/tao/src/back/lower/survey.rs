@@ -263,10 +263,12 @@ impl Walk<'_> {
                 Real::Binary(Binary::Residue, ..) => 6,
                 Real::Binary(Binary::GlobalSum, ..) => CLOSE_SUM,
                 Real::Unary(Unary::Abs, _) => 1,
+                Real::Binary(Binary::Pow, ..) => 4 * FUNCTION,
+                Real::Binary(Binary::Atan2 | Binary::Gaussian, ..) => 2 * FUNCTION,
                 Real::Random
                 | Real::Unary(..)
                 | Real::Quotient(..)
-                | Real::Binary(Binary::Div | Binary::Hypot, ..) => FUNCTION,
+                | Real::Binary(Binary::Div | Binary::Hypot | Binary::ScaledExp, ..) => FUNCTION,
                 Real::Binary(..) | Real::Fma(..) => 1,
             },
             Node::Test(id) => match tree[id] {

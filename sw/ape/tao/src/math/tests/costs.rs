@@ -32,7 +32,7 @@ impl Builder for Count {
 #[test]
 fn the_manual_gives_todays_costs() {
     type Function = fn(&mut Count) -> u32;
-    let functions: [(&str, Function); 17] = [
+    let functions: [(&str, Function); 26] = [
         ("`x / y`", |b| divide(b, 0, 0, false)),
         ("`x / y`, strict", |b| divide(b, 0, 0, true)),
         ("`sqrt`", |b| sqrt(b, 0, false)),
@@ -42,6 +42,17 @@ fn the_manual_gives_todays_costs() {
         ("`log`", |b| log(b, 0)),
         ("`sin`", |b| sin(b, 0)),
         ("`cos`", |b| cos(b, 0)),
+        ("`tan`", |b| tan(b, 0)),
+        ("`asin`", |b| asin(b, 0)),
+        ("`acos`", |b| acos(b, 0)),
+        ("`atan`", |b| atan(b, 0)),
+        ("`atan2(y, x)`", |b| atan2(b, 0, 0)),
+        ("`tanh`", |b| tanh(b, 0)),
+        ("`pow(x, y)`", |b| pow(b, 0, 0)),
+        ("a part of a complex `exp`", |b| {
+            let factor = cos(b, 0);
+            scaled_exp(b, 0, factor)
+        }),
         ("`abs`", |b| abs(b, 0)),
         ("`abs` of a complex number", |b| hypot(b, 0, 0, false)),
         ("a part of a complex quotient", |b| complex_quotient(b, [0; 4], 0, false)),
@@ -50,6 +61,11 @@ fn the_manual_gives_todays_costs() {
         ("`max`", |b| max(b, 0, 0)),
         ("integer to real", |b| from_integer(b, 0)),
         ("`random`", |b| super::random(b, [0; 4]).0),
+        ("`gaussian`", |b| {
+            let (first, state) = super::random(b, [0; 4]);
+            let (second, _) = super::random(b, state);
+            gaussian(b, first, second)
+        }),
     ];
     let manual = include_str!("../../../../../../docs/reference/functions.md");
     let stale = functions.into_iter().filter_map(|(name, function)| {

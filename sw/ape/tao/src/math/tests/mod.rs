@@ -5,6 +5,7 @@
 mod accuracy;
 mod complex;
 mod costs;
+mod pairs;
 mod random;
 mod rounded;
 
