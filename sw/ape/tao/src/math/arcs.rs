@@ -106,7 +106,10 @@ fn arc<B: Builder>(
     let (cube, fourth) = (b.mul(t, square), b.mul(square, square));
     let series = b.polynomial(square, fourth, &terms[1..]);
     let series = b.mul_add(square, series, terms[0]);
-    let (head, tail) = (b.mul_add(quarters, FRAC_PI_2, t), b.mul(quarters, QUARTER_TURN_TAIL));
+    let head = b.mul_add(quarters, FRAC_PI_2, t);
+    let taken = b.mul_sub(quarters, FRAC_PI_2, head);
+    let lost = b.add(taken, t);
+    let tail = b.mul_add(quarters, QUARTER_TURN_TAIL, lost);
     let tail = b.mul_add(cube, series, tail);
     b.add(head, tail)
 }

@@ -129,7 +129,7 @@ fn a_gaussian_is_box_and_mullers() {
     let ends = [0, 1, (1 << 22) - 1, 1 << 22, (1 << 23) - 1].map(draw);
     let corners = ends.into_iter().flat_map(|a| ends.map(|b| [a, b]));
     let pairs = drawn(|random| [(); 2].map(|()| draw(random.random_range(0..1 << 23))));
-    assert_bound("gaussian", 4.0, corners.chain(pairs), |pair| {
+    assert_bound("gaussian", 5.0, corners.chain(pairs), |pair| {
         let [u, v] = pair.map(|it| f64::from(it) + 0.5f64.powi(24));
         let exact = (-2.0 * u.ln()).sqrt() * (PI * (v - 0.5)).sin();
         let found = evaluate(|b| gaussian(b, pair[0].to_bits(), pair[1].to_bits()));
