@@ -1,5 +1,6 @@
 //! Compiled programs and modules, the `.zex` and `.iar` files that hold them, the assembler and the linker.
 
+mod append;
 pub mod asm;
 mod check;
 mod debugging;

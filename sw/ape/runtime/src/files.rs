@@ -22,6 +22,13 @@ impl Variable<'_> {
         read().map_err(within(path, "read"))
     }
 
+    /// The same, from the contents of one.
+    pub fn read_bytes(self, file: &[u8]) -> Result<Array> {
+        let reader = Reader::new(file)?;
+        self.accepts(&reader.shape())?;
+        Ok(reader.read(self.kind())?)
+    }
+
     /// Checks, before a run, that the format which `path` names can hold it.
     pub fn fits_file(self, path: &Path) -> Result<()> {
         Format::for_output(path)

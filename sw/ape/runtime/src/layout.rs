@@ -23,6 +23,11 @@ impl<'a> Variable<'a> {
         Ok(Self { symbol, mesh: program.mesh })
     }
 
+    /// Its name, as it was declared.
+    pub fn name(self) -> &'a str {
+        &self.symbol.name
+    }
+
     /// What it is made of.
     pub fn kind(self) -> Kind {
         match self.symbol.array.element {
@@ -50,6 +55,23 @@ impl<'a> Variable<'a> {
             shape.splice(..0, mesh);
         }
         shape
+    }
+
+    /// The same without the mesh's extents, for what is the same on all nodes.
+    pub fn common_shape(self) -> Vec<usize> {
+        if self.symbol.distributed { self.shape() } else { self.own_shape() }
+    }
+
+    /// The whole `array` in that shape, unless the nodes differ.
+    pub fn common(self, array: Array) -> Option<Array> {
+        if self.symbol.distributed {
+            return Some(array);
+        }
+        let mut nodes = array.words().chunks(self.symbol.array.words() as usize);
+        let first = nodes.next()?;
+        nodes
+            .all(|it| it == first)
+            .then(|| Array::new(array.kind(), self.own_shape(), first.into()))
     }
 
     /// Checks that an array of this shape can be written to it. Unless it is `distributed`, its own

@@ -4,6 +4,7 @@
 //! and written, and [`Machine::resume`] lets it run on and says why it stopped again. Where and how
 //! often it is stopped changes neither its results nor its count of cycles.
 
+mod calls;
 mod checkpoint;
 mod error;
 mod files;
@@ -22,6 +23,7 @@ mod stop;
 mod text;
 mod variables;
 
+pub use calls::Context;
 pub use checkpoint::Checkpoint;
 pub use error::{Error, Result};
 pub use files::write_file;

@@ -1,9 +1,12 @@
 //! Puts a program on a station, whatever the station was doing before.
 
+use std::ops::Range;
+
 use troop_bus::{Batch, Bus, identify};
 use troop_object::{Preset, Program};
 use troop_spec::{
     ApeConfig, StationConfig,
+    isa::{LANES, Word},
     map::{
         Window,
         ape::*,
@@ -19,7 +22,7 @@ pub fn draws_random(program: &Program) -> bool {
 }
 
 /// Checks that `program` can run on a core of these sizes.
-fn check_fit(program: &Program, core: &ApeConfig, sdram_failed: bool) -> Result<()> {
+pub(crate) fn check_fit(program: &Program, core: &ApeConfig, sdram_failed: bool) -> Result<()> {
     if program.mesh != core.mesh {
         return Err(Error::Mesh { program: program.mesh, station: core.mesh });
     }
@@ -45,10 +48,7 @@ pub(crate) fn load(
     let sdram_failed =
         station.sdram.is_some() && state::OUTCOME.get(bus.get(STATE)?) != Outcome::Passed.code();
     check_fit(program, &station.ape.ok_or(Error::NoMesh)?, sdram_failed)?;
-    let encoded = program.words.iter().enumerate();
-    let lanes: Vec<_> = encoded
-        .map(|(word, it)| it.encode().map_err(|cause| Error::Encoding { word, cause }))
-        .collect::<Result<_>>()?;
+    let lanes = encode(&program.words)?;
 
     bus.set(CONTROL, control::HALT.mask())?;
     await_halt(bus, 0)?;
@@ -59,8 +59,8 @@ pub(crate) fn load(
         batch.set(register, 0);
     }
     batch.run(bus)?;
-    clear(bus, DATA, program.sizes.data_words)?;
-    clear(bus, BROADCAST, program.sizes.node_words)?;
+    clear(bus, DATA, 0..program.sizes.data_words)?;
+    clear(bus, BROADCAST, 0..program.sizes.node_words)?;
 
     let mut batch = Batch::default();
     batch.write(PROGRAM.base, lanes.as_flattened());
@@ -72,11 +72,19 @@ pub(crate) fn load(
     Ok((station, sdram_failed))
 }
 
-/// Has the station zero the first words of a memory by itself.
-fn clear(bus: &mut impl Bus, memory: Window, words: u32) -> Result<()> {
-    let mut fill = Batch::default();
-    fill.set(FILL_ADDRESS, memory.base).set(FILL_VALUE, 0).set(FILL_COUNT, words).run(bus)?;
-    await_halt(bus, words.into())
+pub(crate) fn encode(words: &[Word]) -> Result<Vec<[u32; LANES]>> {
+    let encoded = words.iter().enumerate();
+    encoded.map(|(word, it)| it.encode().map_err(|cause| Error::Encoding { word, cause })).collect()
+}
+
+/// Has the station zero some words of a memory by itself.
+pub(crate) fn clear(bus: &mut impl Bus, memory: Window, words: Range<u32>) -> Result<()> {
+    let (mut fill, count) = (Batch::default(), words.len() as u32);
+    fill.set(FILL_ADDRESS, memory.at(words.start))
+        .set(FILL_VALUE, 0)
+        .set(FILL_COUNT, count)
+        .run(bus)?;
+    await_halt(bus, count.into())
 }
 
 /// Adds the writes of the presets that are `wanted`.

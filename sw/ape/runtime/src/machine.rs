@@ -31,10 +31,12 @@ pub struct Machine<B> {
     pub(crate) pc: u32,
     pub(crate) loaded: Instant,
     pub(crate) handler: Handler,
+    /// The flags that the program has made faults. They are off while the handler runs.
+    pub(crate) trap_flags: u32,
     pub(crate) guard: Guard,
     pub(crate) watcher: Watcher,
     pub(crate) line: Option<Line>,
-    /// What the core had counted and noticed when it was reset for the handler.
+    /// What the core had counted and noticed when it was last reset.
     pub(crate) before_reset: Counters,
     pub(crate) earlier: Vec<NodeReport>,
     pub(crate) breakpoints: BTreeSet<u32>,
@@ -61,6 +63,7 @@ impl<B: Bus> Machine<B> {
             pc: 0,
             loaded: Instant::now(),
             handler: Handler::default(),
+            trap_flags: 0,
             guard: Box::new(|_, _| Ok(())),
             watcher: Box::new(|_| {}),
             line: None,
@@ -113,6 +116,12 @@ impl<B: Bus> Machine<B> {
                 (node.flags | earlier.flags, node.corrected + earlier.corrected);
         }
         Ok(nodes)
+    }
+
+    /// Keeps what a reset is about to clear.
+    pub(crate) fn note_reset(&mut self) -> Result<()> {
+        (self.earlier, self.before_reset, self.idle_cycles) = (self.report()?, self.counters, 0);
+        Ok(())
     }
 
     /// Runs until the program needs the host, or for as many whole words as fit in `cycles`.
@@ -188,6 +197,9 @@ impl<B: Bus> Machine<B> {
             stall_cycles: before.stall_cycles + stall_cycles,
         };
         self.pc = core.get(PC);
+        if self.handler.cause.is_none() {
+            self.trap_flags = core.get(TRAP_FLAGS);
+        }
         Ok(core)
     }
 }

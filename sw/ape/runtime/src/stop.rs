@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use troop_object::Program;
+use troop_object::{Location, Program};
 use troop_spec::{
     isa::{Flags, address},
     map::ape::*,
@@ -40,7 +40,11 @@ pub struct Place {
 
 impl Place {
     pub(crate) fn of(program: &Program, word: u32, fault: Option<Fault>) -> Option<Self> {
-        let at = program.location(word, fault)?;
+        Self::at(program, program.location(word, fault)?)
+    }
+
+    /// The place that a location of `program` means.
+    pub fn at(program: &Program, at: Location) -> Option<Self> {
         let file = program.files.get(at.file as usize)?.clone();
         Some(Self { file, line: at.line, column: at.column })
     }

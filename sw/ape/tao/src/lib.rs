@@ -6,6 +6,7 @@
 mod back;
 mod examples;
 mod front;
+mod live;
 mod math;
 mod tree;
 mod walk;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 pub use back::{Bound, Level, LoopReport, Report};
 pub use examples::{EXAMPLES, example};
+pub use live::{Breach, Call, Caller, Parts, Passed, Shares};
 use troop_object::{Module, Program};
 use troop_spec::Mesh;
 pub use troop_zz::{Diagnostic, read_source};
@@ -37,6 +39,8 @@ pub struct Options {
     /// A large lattice may take a larger mesh, if that changes neither what the program means nor the shape of
     /// these variables, which are all that the host will read or write.
     pub spreads: Option<Vec<String>>,
+    /// Whether the host may call its subroutines, which a [`Caller`] then compiles.
+    pub live: bool,
 }
 
 impl Options {
@@ -55,6 +59,7 @@ impl Options {
             level: None,
             program_words: None,
             spreads: None,
+            live: false,
         }
     }
 }
@@ -81,6 +86,8 @@ pub struct Compiled<P = Program> {
     pub warnings: Vec<Diagnostic>,
     /// What Zz printed while reading it.
     pub printed: String,
+    /// For a [live](Options::live) program.
+    pub caller: Option<Caller>,
     sources: Vec<tree::Source>,
 }
 
@@ -106,15 +113,15 @@ pub struct Failure {
 /// Runs the front end alone. Messages name `path`, and included files are found beside it.
 pub fn analyse(source: &str, path: &Path, options: &Options) -> Result<Analysis, Failure> {
     troop_zz::with_deep_stack(|| {
-        front::read(source, path, options, false).map(|(_, analysis, _)| analysis)
+        front::read(source, path, options, false, None).map(|it| it.analysis)
     })
 }
 
 /// Compiles a source. Messages name `path`, and included files are found beside it.
 pub fn compile(source: &str, path: &Path, options: &Options) -> Result<Compiled, Failure> {
-    let Compiled { program: module, report, warnings, printed, sources } =
+    let Compiled { program: module, report, warnings, printed, caller, sources } =
         build(source, path, options, false)?;
-    Ok(Compiled { program: module.program, report, warnings, printed, sources })
+    Ok(Compiled { program: module.program, report, warnings, printed, caller, sources })
 }
 
 /// Compiles a source to be linked with others, whose names it may declare `external`.
@@ -133,14 +140,19 @@ fn build(
     module: bool,
 ) -> Result<Compiled<Module>, Failure> {
     troop_zz::with_deep_stack(|| {
-        let given = front::read(source, path, options, module)?;
-        let read_for =
-            |mesh| front::read(source, path, &Options { mesh, ..options.clone() }, module).ok();
-        let (tree, Analysis { warnings, printed, .. }, places) =
-            given.1.spread_mesh.and_then(read_for).unwrap_or(given);
-        match back::generate(&tree) {
-            Ok((program, report)) => {
-                Ok(Compiled { program, report, warnings, printed, sources: tree.sources })
+        let given = front::read(source, path, options, module, None)?;
+        let read_for = |mesh| {
+            front::read(source, path, &Options { mesh, ..options.clone() }, module, None).ok()
+        };
+        let front::Read { tree, analysis: Analysis { warnings, printed, .. }, places, entries } =
+            given.analysis.spread_mesh.and_then(read_for).unwrap_or(given);
+        let residence = back::Residence::new(entries.shared.clone(), entries.declared);
+        let place = if options.live { back::Place::Main(&residence) } else { back::Place::Alone };
+        match back::generate(&tree, place) {
+            Ok((program, report, residence)) => {
+                let caller =
+                    options.live.then(|| Caller::new(path.into(), &tree, entries, residence));
+                Ok(Compiled { program, report, warnings, printed, caller, sources: tree.sources })
             }
             Err(back::Error { at, message, hint }) => {
                 let diagnostic = places.explain(at, message, hint);

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use troop_backend::{Backend, Request};
 use troop_bus::Bus;
-use troop_fields::{Array, Reader};
+use troop_fields::Array;
 use troop_object::Program;
 use troop_runtime::{Checkpoint, Error, Machine, Pace, Progress, Variable};
 
@@ -36,7 +36,7 @@ pub struct Job {
     pub(crate) checkpointer: Option<Checkpointer>,
     /// Whether the run is to note its [`Files`].
     pub(crate) hashes_files: bool,
-    request: Request,
+    pub(crate) request: Request,
     board: Option<Box<dyn Bus>>,
     inputs: Vec<(String, Array)>,
 }
@@ -124,11 +124,7 @@ impl Job {
 
     /// Has it start as the array in a file with these contents.
     pub fn set_from_bytes(&mut self, name: &str, file: &[u8]) -> Result<()> {
-        self.set(name, |variable| {
-            let reader = Reader::new(file)?;
-            variable.accepts(&reader.shape())?;
-            Ok(reader.read(variable.kind())?)
-        })
+        self.set(name, |variable| Ok(variable.read_bytes(file)?))
     }
 
     /// Puts it on a station, with its inputs in place and its other variables at zero. `seed` chooses its
@@ -190,7 +186,11 @@ impl Job {
     }
 }
 
-fn simulated(program: &Program, backend: &Backend, mut request: Request) -> Result<Box<dyn Bus>> {
+pub(crate) fn simulated(
+    program: &Program,
+    backend: &Backend,
+    mut request: Request,
+) -> Result<Box<dyn Bus>> {
     request.config = troop_backend::config_for(program, backend)?;
     station(backend, &request)
 }

@@ -16,6 +16,7 @@ mod checkpoints;
 mod files;
 mod job;
 mod label;
+mod live;
 mod paths;
 mod run;
 mod seed;
@@ -24,11 +25,13 @@ pub mod source;
 pub mod sweep;
 
 pub use job::Job;
+pub use live::{CallId, Live, State};
 pub use paths::{Paths, Role};
 pub use run::{Run, Stats, Watcher};
 use seed::fresh_seed;
 pub use source::Source;
 pub use troop_backend::{Backend, Request};
+pub use troop_tao::Passed;
 
 /// Choices that are right one by one, and make no sense together.
 #[derive(Debug, thiserror::Error)]

@@ -95,29 +95,38 @@ impl Run {
 
     /// Runs the program to its end.
     pub fn finish(&mut self, watcher: &mut impl Watcher) -> Result<()> {
+        let stop = self.advance(watcher, false)?;
+        let ending = self.judge(stop);
+        troop_runtime::warnings(&self.machine.report()?)
+            .into_iter()
+            .try_for_each(|it| watcher.warning(it))?;
+        ending
+    }
+
+    /// Runs it to its end or its failure, or to a `pause` if that `hands_over`. It gives [`Stop::Limit`] at
+    /// `max_cycles`, and [`Stop::Breakpoint`] if the watcher interrupts it.
+    pub(crate) fn advance(&mut self, watcher: &mut impl Watcher, hands_over: bool) -> Result<Stop> {
         self.warnings.drain(..).try_for_each(|it| watcher.warning(it))?;
         let most = self.max_cycles.unwrap_or(u64::MAX);
-        let ending = loop {
+        loop {
             let left = most.saturating_sub(self.machine.counters().cycles);
             let stop = self.pace.resume(&mut self.machine, left)?;
             let cycles = self.machine.counters().cycles;
             match stop {
-                Stop::Exit => break None,
-                Stop::Failure(failure) => break Some(self.at(failure.place, failure.message)),
+                Stop::Exit | Stop::Failure(_) => return Ok(stop),
+                Stop::Pause if hands_over => return Ok(stop),
                 Stop::Output(line) => {
                     watcher.line(line)?;
                     self.machine.line().map_or(Ok(()), |line| watcher.items(line))?;
                 }
                 Stop::Limit if most.saturating_sub(cycles) < u64::from(CLOCKS_PER_WORD) => {
-                    break Some(self.cut_short(format!(
-                        "still running after {cycles} cycles; raise --max-cycles"
-                    ))?);
+                    return Ok(stop);
                 }
                 Stop::Limit => self.machine.place().into_iter().for_each(|it| watcher.reaches(it)),
                 Stop::Pause | Stop::Breakpoint => {}
             }
             if watcher.interrupts(cycles)? {
-                break Some(self.cut_short(format!("interrupted after {cycles} cycles"))?);
+                return Ok(Stop::Breakpoint);
             }
             // A full disk is no reason to lose the run too.
             if let Some(checkpointer) = self.checkpointer.as_mut().filter(|it| it.is_due())
@@ -125,11 +134,20 @@ impl Run {
             {
                 watcher.warning(format!("{error:#}"))?;
             }
-        };
-        troop_runtime::warnings(&self.machine.report()?)
-            .into_iter()
-            .try_for_each(|it| watcher.warning(it))?;
-        ending.map_or(Ok(()), Err)
+        }
+    }
+
+    /// The error for what [`advance`](Self::advance) has given, if that is one.
+    pub(crate) fn judge(&mut self, stop: Stop) -> Result<()> {
+        let cycles = self.machine.counters().cycles;
+        Err(match stop {
+            Stop::Failure(failure) => self.at(failure.place, failure.message),
+            Stop::Limit => {
+                self.cut_short(format!("still running after {cycles} cycles; raise --max-cycles"))?
+            }
+            Stop::Breakpoint => self.cut_short(format!("interrupted after {cycles} cycles"))?,
+            _ => return Ok(()),
+        })
     }
 
     /// The work done so far.
@@ -163,7 +181,7 @@ impl Run {
     }
 
     /// `message` with its place, above the line of source if that is known to be the same still.
-    fn at(&self, place: Option<Place>, message: String) -> Error {
+    pub(crate) fn at(&self, place: Option<Place>, message: String) -> Error {
         let Some(place) = place else { return Error::msg(message) };
         let file = Path::new(&place.file);
         let text = self.source.text.clone().and_then(|text| {

@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use troop_object::{Format, Module, Program};
 use troop_spec::Mesh;
-use troop_tao::{Compiled, Diagnostic, Options};
+use troop_tao::{Caller, Compiled, Diagnostic, Options};
 pub use troop_tao::{Failure, Level};
 
 use crate::Usage;
@@ -43,6 +43,7 @@ pub struct Source {
     /// a large lattice a larger mesh than the default, since most variables have the mesh in their shape.
     pub exchanged: Option<Vec<String>>,
     pub(crate) is_for_model: bool,
+    pub(crate) is_live: bool,
 }
 
 /// What a file holds.
@@ -69,6 +70,7 @@ pub struct Built<P = Program> {
     pub warnings: Vec<Diagnostic>,
     /// Makes its listing.
     pub listing: Listing,
+    pub(crate) caller: Option<Caller>,
 }
 
 /// Makes a listing, if one is wanted.
@@ -90,7 +92,14 @@ impl<P: Clone + Into<Module>> Built<P> {
     pub(crate) fn plain(program: P) -> Self {
         let module = program.clone().into();
         let listing = Box::new(move || troop_object::asm::disassemble(&module));
-        Self { program, text: None, printed: String::new(), warnings: Vec::new(), listing }
+        Self {
+            program,
+            text: None,
+            printed: String::new(),
+            warnings: Vec::new(),
+            listing,
+            caller: None,
+        }
     }
 }
 
@@ -211,10 +220,10 @@ impl Source {
         options.constants.clone_from(&self.constants);
         (options.strict, options.unchecked, options.level) =
             (self.strict, self.unchecked, self.level);
-        options.program_words = self.program_words;
+        (options.program_words, options.live) = (self.program_words, self.is_live);
         options.spreads =
             self.exchanged.clone().filter(|_| self.is_for_model && self.mesh.is_none());
-        let compiled = loop {
+        let mut compiled = loop {
             match compile(&text, &self.path, &options) {
                 Err(Failure { fitting_mesh: Some(mesh), .. }) if self.mesh.is_none() => {
                     options.mesh = *mesh
@@ -229,6 +238,7 @@ impl Source {
             text: Some(text),
             printed,
             warnings,
+            caller: compiled.caller.take(),
             listing: Box::new(move || compiled.listing()),
         })
     }

@@ -46,9 +46,13 @@ impl Kernel {
     pub fn stub(&mut self, call: &Call, word: &Token, arguments: &[Token]) -> Result<SubroutineId> {
         let (name, arguments) = (name(word)?.clone(), arguments.iter());
         let arguments = arguments.map(|token| Ok((self.operand(token)?, call.origin(token.span))));
-        let request = Request { name, arguments: arguments.collect::<Result<_>>()? };
-        self.requests.push(request);
-        Ok(SubroutineId(self.requests.len() as u32 - 1))
+        let arguments = arguments.collect::<Result<_>>()?;
+        Ok(self.stub_of(name, arguments))
+    }
+
+    pub fn stub_of(&mut self, name: Name, arguments: Vec<(Operand, Span)>) -> SubroutineId {
+        self.requests.push(Request { name, arguments });
+        SubroutineId(self.requests.len() as u32 - 1)
     }
 
     /// Completes the tree. Gives its subroutines, each after those that it calls.

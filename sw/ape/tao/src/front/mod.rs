@@ -13,6 +13,7 @@ mod calls;
 mod constants;
 mod declare;
 mod describe;
+mod entries;
 mod functions;
 mod kernel;
 mod lattice;
@@ -34,7 +35,9 @@ use troop_zz::{Diagnostic, Engine, Error, Sources, Span};
 
 use crate::tree::{Location, Source, Tree};
 use crate::{Analysis, Failure, Options};
+pub use entries::{Entries, HostCall};
 use kernel::Kernel;
+pub use sweeps::{Crossings, Demand, Held};
 
 /// Depth of blocks, of calls, and of types within types.
 const NESTING: usize = 256;
@@ -60,13 +63,23 @@ impl Places {
     }
 }
 
-/// Reads a program. It needs the stack of [`troop_zz::with_deep_stack`].
+/// A program that has been read.
+pub struct Read {
+    pub tree: Tree,
+    pub analysis: Analysis,
+    pub places: Places,
+    /// Empty unless it is live.
+    pub entries: Entries,
+}
+
+/// Reads a program, or the host's `call` of one of its subroutines. It needs the stack of [`troop_zz::with_deep_stack`].
 pub fn read(
     source: &str,
     path: &Path,
     options: &Options,
     is_module: bool,
-) -> Result<(Tree, Analysis, Places), Failure> {
+    call: Option<HostCall>,
+) -> Result<Read, Failure> {
     let early = |diagnostic| Failure { diagnostic, printed: String::new(), fitting_mesh: None };
     let mut kernel = Kernel::new(options, is_module).map_err(early)?;
     let mut engine = Engine::new(&mut kernel);
@@ -74,11 +87,21 @@ pub fn read(
     let outcome = engine.read(source, path);
     let (sources, printed) = engine.finish();
 
+    let mut entries = if options.live { kernel.entries() } else { Entries::default() };
+    if let Some(call) = call.filter(|_| outcome.is_ok()) {
+        kernel.enter(call, &mut entries).map_err(early)?;
+    }
     let checked = outcome.and_then(|()| {
         let order = kernel.link()?;
+        if call.is_some() {
+            kernel.isolate(&mut entries);
+        }
         let warnings = masked::check(&kernel, &order)?;
         kernel.drop_unread_sites();
-        sweeps::complete(&mut kernel, &order)?;
+        entries.crossings = sweeps::complete(&mut kernel, &order, call.is_some())?;
+        if options.live {
+            kernel.hand_over(call.is_some(), &mut entries);
+        }
         Ok(warnings)
     });
     let checked = checked.map_err(|error| sources.explain(error));
@@ -96,7 +119,7 @@ pub fn read(
         files.map(|(path, text)| Source { name: path.display().to_string(), text: text.into() });
     let tree = Tree { sources: files.collect(), ..kernel.build.tree };
     let places = Places { sources, spans: kernel.spans };
-    Ok((tree, Analysis { warnings, printed, spread_mesh }, places))
+    Ok(Read { tree, analysis: Analysis { warnings, printed, spread_mesh }, places, entries })
 }
 
 /// `1 index`, `2 indices`.

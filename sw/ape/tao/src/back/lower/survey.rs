@@ -102,7 +102,10 @@ impl<'t> Survey<'t> {
     pub fn is_inlined(&mut self, subroutine: SubroutineId) -> bool {
         let copies = self.calls[subroutine.0 as usize].saturating_sub(1);
         let body = self.body(&self.tree[subroutine].body);
-        !self.tree[subroutine].external
+        // The host's calls at a pause overwrite the registers, as a real call does.
+        let is_pause =
+            matches!(self.tree[subroutine].body[..], [Statement { action: Action::Pause, .. }]);
+        !(self.tree[subroutine].external || is_pause && self.tree.options.live)
             && body.size.max(1).saturating_mul(copies) < self.effort.inline
     }
 

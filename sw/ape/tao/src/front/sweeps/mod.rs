@@ -25,6 +25,7 @@ use super::kernel::Kernel;
 use crate::Level;
 use crate::tree::*;
 use crate::walk::statements;
+pub use shares::{Crossings, Demand, Held};
 
 /// The steps that checking may take.
 const STEPS: u64 = 30_000_000;
@@ -63,10 +64,10 @@ impl Budget {
 }
 
 /// Checks the sweeps of a linked program, and completes them. `order` has each subroutine after
-/// those that it calls.
-pub fn complete(kernel: &mut Kernel, order: &[SubroutineId]) -> Result<()> {
+/// those that it calls. The program may be the host's call of one.
+pub fn complete(kernel: &mut Kernel, order: &[SubroutineId], is_call: bool) -> Result<Crossings> {
     if !kernel.build.tree.has_lattice {
-        return Ok(());
+        return Ok(Crossings::default());
     }
     let (routines, main) = (kernel.build.tree.subroutines.clone(), kernel.build.tree.body.clone());
     let bodies = routines.iter().map(|it| &it.body).chain([&main]);
@@ -84,7 +85,7 @@ pub fn complete(kernel: &mut Kernel, order: &[SubroutineId]) -> Result<()> {
     if kernel.build.tree.options.level.is_some_and(|it| it < Level::Balanced) {
         plans.values_mut().for_each(|plan| plan.axes.sort_unstable());
     }
-    let needs = shares::follow(kernel, &plans, &mut budget)?;
+    let (needs, crossings) = shares::follow(kernel, &plans, is_call, &mut budget)?;
     rewrite::program(kernel, &plans, &needs, order);
-    Ok(())
+    Ok(crossings)
 }

@@ -2,8 +2,8 @@
 
 use troop_zz::Result;
 
-use super::Flow;
-use super::state::{Kind, Share, Spread};
+use super::state::{Given, Kind, Share, Spread};
+use super::{Demand, Flow};
 use crate::tree::*;
 use crate::walk::Node;
 
@@ -51,6 +51,9 @@ impl Flow<'_> {
             | (Real::Binary(Binary::Sub, ..), [Zero, Zero])
             | (Real::Binary(Binary::Mul, ..), [Zero, _] | [_, Zero])
             | (Real::Binary(Binary::Div, ..), [Zero, _]) => Zero,
+            (real, _) if operands.iter().any(|it| matches!(it, Spread::Given(_))) => {
+                self.of_given(real, &operands)?
+            }
             (real, _) => match self.of_shares(real, &operands)? {
                 Some(spread) => spread,
                 None => {
@@ -60,6 +63,47 @@ impl Flow<'_> {
         };
         self.evaluated.insert(id, spread);
         Ok(spread)
+    }
+
+    /// What an operation gives, of whose operands some are given. Each of those may prove to be a share.
+    fn of_given(&mut self, real: &Real, operands: &[Spread]) -> Result<Spread> {
+        if operands.contains(&Spread::Local) && !self.in_sweep {
+            return Ok(Spread::Local);
+        }
+        let has_share = operands.iter().any(|it| matches!(it, Spread::Share(_)));
+        let (mut operands, mut kept) = (operands.to_vec(), None);
+        for number in 0..operands.len() {
+            let Spread::Given(given) = operands[number] else { continue };
+            let is_term = match real {
+                Real::Binary(Binary::Add | Binary::Sub, ..) => true,
+                Real::Fma(..) => number == 2,
+                _ => false,
+            };
+            let may_be_share = match real {
+                _ if self.in_sweep => false,
+                Real::Fma(..) if is_term => true,
+                _ if is_term => !operands.contains(&Spread::Uniform) || has_share,
+                Real::Unary(Unary::Negate, _) | Real::Binary(Binary::Mul, ..) | Real::Fma(..) => {
+                    !has_share
+                }
+                Real::Binary(Binary::Div, ..) | Real::Quotient(..) => number < operands.len() / 2,
+                _ => false,
+            };
+            if !may_be_share {
+                self.demand(given, Demand::Used);
+                operands[number] = Spread::Uniform;
+            } else if has_share && is_term && given.is_untouched {
+                self.demand(given, Demand::AddedTo);
+            }
+            if may_be_share {
+                kept = Some(kept.map_or(given, |it: Given| it.and(given)));
+            }
+        }
+        Ok(match (self.of_shares(real, &operands)?, kept) {
+            (Some(spread), _) => spread,
+            (None, Some(given)) => Spread::Given(Given { is_untouched: false, ..given }),
+            (None, None) => Spread::Unknown,
+        })
     }
 
     /// What an operation gives, if it is a share or is made of one.
@@ -108,7 +152,8 @@ impl Flow<'_> {
         match operand {
             _ if self.chooses_nodes => return Ok(Spread::Local),
             Spread::Zero | Spread::Local => return Ok(operand),
-            Spread::Unknown | Spread::Share(Share { kind: Kind::Sum, .. }) => {}
+            Spread::Given(given) if given.is_untouched => self.demand(given, Demand::Summed),
+            Spread::Unknown | Spread::Given(_) | Spread::Share(Share { kind: Kind::Sum, .. }) => {}
             Spread::Share(share) if share.kind == Kind::Picked => self.pick(share, true)?,
             Spread::Share(_) => self.used(operand)?,
             Spread::Uniform => self.complain(
@@ -149,6 +194,7 @@ impl Flow<'_> {
             match side {
                 Spread::Share(Share { kind: Kind::Picked, .. }) => self.used(side)?,
                 _ if is_local => {}
+                Spread::Given(_) if self.needs.votes.contains(&(id, number)) => {}
                 Spread::Share(Share { kind: Kind::Sum, .. })
                     if in_vote && !self.masks_sites && sides[1 - number] == Spread::Zero =>
                 {

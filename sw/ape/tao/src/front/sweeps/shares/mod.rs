@@ -2,6 +2,7 @@
 //!
 //! Only what is certain on some way through the program is an error.
 
+mod crossings;
 mod expressions;
 mod state;
 mod sweep;
@@ -11,11 +12,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use troop_zz::Result;
 
-use super::{Budget, MAX_RUN, Plans};
+use super::{Budget, MAX_RUN, Plans, STEPS};
 use crate::front::kernel::Kernel;
 use crate::front::lattice::Reach;
 use crate::tree::*;
 use crate::walk::{Node, Use, course};
+use crossings::Border;
+pub use crossings::{Crossings, Demand, Held};
 use state::{Address, Kind, Share, Spread, State};
 
 /// A sweep, and the number of one of its targets.
@@ -62,9 +65,18 @@ struct Flow<'k> {
     tested: FxHashSet<(Node, bool)>,
     /// Pairs of picked targets, of which the first is used wherever the second is.
     links: BTreeSet<[Origin; 2]>,
+    /// While a live program is followed part by part.
+    border: Option<Border>,
+    /// It has been followed as a whole, and found right.
+    is_checked: bool,
 }
 
-pub fn follow(kernel: &Kernel, plans: &Plans, budget: &mut Budget) -> Result<Needs> {
+pub fn follow(
+    kernel: &Kernel,
+    plans: &Plans,
+    is_call: bool,
+    budget: &mut Budget,
+) -> Result<(Needs, Crossings)> {
     let (needs, state, bound, calls, at, evaluated, tested, links) = Default::default();
     let (in_sweep, chooses_nodes, tree) = (false, false, &kernel.build.tree);
     let mut flow = Flow {
@@ -82,8 +94,26 @@ pub fn follow(kernel: &Kernel, plans: &Plans, budget: &mut Budget) -> Result<Nee
         tested,
         links,
         masks_sites: false,
+        border: None,
+        is_checked: false,
     };
-    flow.body(&tree.body)?;
+    if !is_call {
+        flow.body(&tree.body)?;
+        if tree.options.live {
+            flow.follow_links();
+            flow.is_checked = true;
+        }
+    }
+    if tree.options.live {
+        *flow.budget = Budget(STEPS);
+        flow.open_border();
+        flow.body(&tree.body)?;
+        if is_call {
+            flow.pick_results();
+        }
+        flow.follow_links();
+        flow.end_part(None);
+    }
     if tree.is_module {
         for subroutine in &tree.subroutines {
             (flow.state, flow.bound) = (State::unknown(), FxHashMap::default());
@@ -94,16 +124,20 @@ pub fn follow(kernel: &Kernel, plans: &Plans, budget: &mut Budget) -> Result<Nee
             .flat_map(|(&sweep, plan)| (0..plan.clashes.len()).map(move |it| (sweep, it)));
         flow.needs.clashes.extend(clashes);
     }
-    while let Some((earlier, is_summed)) = flow.links.iter().find_map(|[earlier, later]| {
-        (!flow.needs.picks.contains_key(earlier))
-            .then_some((*earlier, *flow.needs.picks.get(later)?))
-    }) {
-        flow.needs.picks.insert(earlier, is_summed);
-    }
-    Ok(flow.needs)
+    flow.follow_links();
+    Ok((flow.needs, flow.border.unwrap_or_default().crossings))
 }
 
 impl Flow<'_> {
+    fn follow_links(&mut self) {
+        while let Some((earlier, is_summed)) = self.links.iter().find_map(|[earlier, later]| {
+            (!self.needs.picks.contains_key(earlier))
+                .then_some((*earlier, *self.needs.picks.get(later)?))
+        }) {
+            self.needs.picks.insert(earlier, is_summed);
+        }
+    }
+
     fn address(&self, place: &Place) -> Address {
         let (variable, start) =
             self.bound.get(&place.variable).copied().unwrap_or((place.variable, Some(0)));
@@ -124,7 +158,7 @@ impl Flow<'_> {
 
     fn complain(&self, message: String, hint: String) -> Result<()> {
         // A single node's share is the whole.
-        let is_right = self.kernel.build.tree.options.mesh.nodes() == 1;
+        let is_right = self.is_checked || self.kernel.build.tree.options.mesh.nodes() == 1;
         if is_right { Ok(()) } else { Err(self.kernel.error_at(self.at, message, hint)) }
     }
 
@@ -142,6 +176,9 @@ impl Flow<'_> {
 
     /// Notes that a result is made of a real, which a share cannot be.
     fn used(&mut self, spread: Spread) -> Result<()> {
+        if let Spread::Given(given) = spread {
+            self.demand(given, Demand::Used);
+        }
         let Spread::Share(share @ Share { kind, variable, line, .. }) = spread else {
             return Ok(());
         };
@@ -277,6 +314,12 @@ impl Flow<'_> {
                 (self.chooses_nodes, self.masks_sites) = outer;
             }
             Action::Call(callee, arguments) => self.call(&tree[*callee], arguments)?,
+            // Only the main program, which has been checked, hands over at a pause.
+            Action::Pause if self.is_checked && !self.in_sweep => {
+                self.end_part(Some(*at));
+                self.begin_part(Some(*at));
+            }
+            Action::Stop => self.end_part(None),
             Action::Timer(to) => self.store(self.address(to), Spread::Unknown)?,
             Action::File { save: false, variable, .. } => {
                 self.state.set_all(variable.variable, Spread::Local)

@@ -18,6 +18,29 @@ pub enum Spread {
     /// The program has said that it depends on the mesh.
     Local,
     Unknown,
+    Given(Given),
+}
+
+/// What a part of a live program has found in some variables, or has made of that by linear operations.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Given {
+    /// Those variables, a bit each; likewise the places where the part may have begun.
+    pub variables: u128,
+    pub points: u128,
+    /// It is just what one variable held.
+    pub is_untouched: bool,
+}
+
+impl Given {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            variables: self.variables | other.variables,
+            points: self.points | other.points,
+            is_untouched: self.is_untouched
+                && other.is_untouched
+                && self.variables == other.variables,
+        }
+    }
 }
 
 /// What each node has from its own sites.
@@ -39,10 +62,12 @@ pub enum Kind {
 }
 
 impl Spread {
-    fn or(self, other: Self) -> Self {
+    pub fn or(self, other: Self) -> Self {
         match (self, other) {
             (Self::Share(a), Self::Share(b)) if a.kind == b.kind => self,
-            (Self::Zero, share @ Self::Share(_)) | (share @ Self::Share(_), Self::Zero) => share,
+            (Self::Zero | Self::Given(_), share @ Self::Share(_))
+            | (share @ Self::Share(_), Self::Zero | Self::Given(_)) => share,
+            (Self::Given(a), Self::Given(b)) if a.variables == b.variables => Self::Given(a.and(b)),
             _ if self == other => self,
             (Self::Local, _) | (_, Self::Local) => Self::Local,
             _ => Self::Unknown,

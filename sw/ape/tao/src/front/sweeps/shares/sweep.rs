@@ -3,7 +3,7 @@
 use troop_zz::Result;
 
 use super::state::{Address, Kind, Share, Spread};
-use super::{Flow, Origin, Start};
+use super::{Demand, Flow, Origin, Start};
 use crate::front::sweeps::Plan;
 use crate::front::sweeps::roles::{Role, Target};
 use crate::tree::*;
@@ -106,7 +106,11 @@ impl Flow<'_> {
             (_, Spread::Zero | Spread::Local | Spread::Share(Share { kind: Kind::Sum, .. })) => {
                 Kind::Sum
             }
-            (_, Spread::Unknown) => {
+            (_, Spread::Given(given)) if given.is_untouched => {
+                self.demand(given, Demand::AddedTo);
+                Kind::Sum
+            }
+            (_, Spread::Unknown | Spread::Given(_)) => {
                 self.allow_for(share.origin, Start::Doubtful);
                 Kind::Sum
             }
