@@ -1,5 +1,6 @@
 //! `troop._native`, which the package in `troop/` wraps.
 
+mod machine;
 mod run;
 mod tnt;
 
@@ -42,6 +43,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         CompileError, Error,
+        machine::Machine,
         run::run,
         tnt::{farm, has_journal, recall, record, search, work},
     };
