@@ -10,11 +10,9 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod translator;
+mod workers;
 mod zcpu;
 
-use std::sync::Arc;
-
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use troop_spec::ApeConfig;
 
 pub(crate) use self::nodes::WIDTHS;
@@ -23,6 +21,7 @@ use self::{
     program::Program,
     sequencer::Sequencer,
     translator::Translator,
+    workers::Workers,
 };
 use crate::{Error, Settings, ranks::Ranks, room};
 
@@ -46,8 +45,7 @@ pub(crate) struct Ape {
     /// The one that the nodes run.
     trace: Trace,
     nodes: Nodes,
-    /// The threads, if there is work for more than one.
-    pool: Option<Arc<ThreadPool>>,
+    workers: Workers,
     refused: bool,
     chosen_node: u32,
     flip_data: u32,
@@ -64,9 +62,8 @@ impl Ape {
             Nodes::bytes(mesh, node_words, settings, ranks) * ranks.neighbours as u64,
         )?;
         let nodes = Nodes::new(mesh, node_words, settings, ranks)?;
-        let threads = settings.threads(ranks).min(nodes.tiles() + 1);
-        let pool = (threads > 1 && nodes.tiles() > 1)
-            .then(|| ThreadPoolBuilder::new().num_threads(threads).build().map(Arc::new));
+        // The Z-CPU can keep one more busy.
+        let workers = Workers::new(settings.threads(ranks).min(nodes.tiles() + 1))?;
         Ok(Self {
             config,
             program: Program::new(config.program_words),
@@ -75,7 +72,7 @@ impl Ape {
             recorder: nodes.recorder(),
             trace: Trace::default(),
             nodes,
-            pool: pool.transpose().map_err(std::io::Error::other)?,
+            workers,
             refused: false,
             chosen_node: 0,
             flip_data: 0,

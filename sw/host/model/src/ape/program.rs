@@ -7,7 +7,7 @@ use troop_spec::isa::{LANE_BITS, LANES, MadReg, MadWord, Operand, Word, ZOp, ZRe
 use super::hazards::{Hazards, Undefined};
 
 /// The most ways into one block that are remembered.
-const PASSAGES: usize = 16;
+pub const PASSAGES: usize = 16;
 
 /// A word, with all that can be known of it before it runs.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use troop_spec::isa::{Flags, timing::FAULT_DELAY};
 
 use super::{
     Ape,
-    nodes::Outcome,
+    nodes::{Outcome, Rounding},
     sequencer::{Break, Lead},
 };
 
@@ -14,14 +14,10 @@ const COPIED_A_WORD: u32 = 4;
 impl Ape {
     /// Runs until the core halts, or for `words` words. It halts before a word with no meaning.
     pub fn run(&mut self, words: u64) -> Result<(), String> {
-        match self.pool.clone() {
-            _ if !self.core.running => Ok(()),
-            Some(pool) => pool.install(|| self.run_here(words)),
-            None => self.run_here(words),
+        if !self.core.running {
+            return Ok(());
         }
-    }
-
-    fn run_here(&mut self, words: u64) -> Result<(), String> {
+        let _rounding = Rounding::standard();
         match (self.recorder.is_damaged, self.nodes.trap_flags) {
             (true, _) => self.advance(words, Lead::Short).map(drop),
             (_, Flags::NONE) => self.advance(words, Lead::Free).map(drop),
@@ -51,7 +47,7 @@ impl Ape {
 
     /// If a free lead overshoots a fault, it gives the words that are known to come before that.
     fn advance(&mut self, all: u64, lead: Lead) -> Result<Option<u64>, String> {
-        let Self { core, program, recorder, nodes, translator, trace, pool, .. } = self;
+        let Self { core, program, recorder, nodes, translator, trace, workers, .. } = self;
         let can_fault = lead == Lead::Short || nodes.trap_flags != Flags::NONE;
         let (mut words, is_damaged) = (all, recorder.is_damaged);
         while core.running && words > 0 {
@@ -61,11 +57,10 @@ impl Ape {
             loop {
                 recorder.hand_over(trace);
                 let (natives, recorded) = (&translator.natives, all - words);
-                let mut earlier = || nodes.run(trace, natives, is_damaged, pool.is_some());
+                let mut earlier = || nodes.run(trace, natives, is_damaged, workers);
                 let mut later = || core.record(program, natives, recorder, &mut words, lead);
                 let (outcome, next) = match end {
-                    Break::Full if pool.is_some() => rayon::join(earlier, || Some(later())),
-                    Break::Full => (earlier(), Some(later())),
+                    Break::Full => workers.join(earlier, || Some(later())),
                     _ => (earlier(), None),
                 };
                 votes = outcome.votes.or(votes);

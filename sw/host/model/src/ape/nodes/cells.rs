@@ -130,6 +130,11 @@ impl<'a> Shared<'a> {
     }
 }
 
+/// The widest row.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub struct Line(Row<16>);
+
 /// One tile's rows, and its way to those of the others. Translated code knows it as `Tile`.
 #[repr(C)]
 pub struct View<'a> {
@@ -139,6 +144,23 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
+    /// A tile of so many rows in `lines`.
+    ///
+    /// # Safety
+    ///
+    /// It has only the first plane, and no neighbours.
+    pub unsafe fn scratch<'s, const L: usize>(
+        &'s self,
+        lines: &'s mut Vec<Line>,
+        rows: u32,
+    ) -> View<'s> {
+        let plane_cells = rows as usize * L;
+        let needed = (4 * plane_cells).div_ceil(size_of::<Line>());
+        lines.resize(lines.len().max(needed), Line::default());
+        let all = Shared { start: lines.as_mut_ptr().cast(), plane_cells, cells: PhantomData };
+        View { all, column: 0, routes: self.routes }
+    }
+
     /// `N` cells of a row of `L`, from `column` on.
     #[inline(always)]
     fn at<const L: usize, const N: usize>(

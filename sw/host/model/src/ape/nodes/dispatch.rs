@@ -3,16 +3,24 @@
 
 #![allow(unsafe_code)]
 
-use rayon::prelude::*;
+use parking_lot::Mutex;
+use troop_spec::isa::Flags;
 
 use super::{
     Outcome,
     cells::{Cells, View},
+    probe::Probe,
     routes::Routes,
     tile::{self, Care},
     trace::{Entry, Step, Trace},
 };
-use crate::{Vectors, ape::translator::Natives};
+use crate::{
+    Vectors,
+    ape::{
+        translator::{Native, Natives, Watch},
+        workers::Workers,
+    },
+};
 
 /// The widths of a tile: one vector of NEON, of AVX2 and of AVX-512.
 pub const WIDTHS: [usize; 3] = [4, 8, 16];
@@ -54,28 +62,33 @@ pub struct Work<'a> {
     pub entries: &'a [Entry],
     pub natives: &'a Natives,
     pub interpreter: Interpreter,
+    pub lanes: usize,
     pub care: Care,
 }
 
 impl Work<'_> {
     /// The outcome counts the places of the rank's nodes.
-    pub fn run(&self, cells: &mut Cells, routes: &Routes, is_shared: bool) -> Outcome {
-        let (layout, cells) = (cells.layout, cells.share());
+    pub fn run(&self, cells: &mut Cells, routes: &Routes, workers: Option<&Workers>) -> Outcome {
+        let (layout, cells, all) = (cells.layout, cells.share(), Mutex::new(Outcome::default()));
         let one = |tile: usize| {
             // SAFETY: each tile comes once, and in a segment no row is both stored to and fetched by another tile.
             let mut view = unsafe { cells.view(layout.column(tile), &routes.tiles[tile]) };
-            self.on_tile(&mut view).renumbered(0, |lane| layout.place(tile, lane as usize) as u32)
-        };
-        match is_shared {
-            true => {
-                (0..layout.tiles).into_par_iter().map(one).reduce(Outcome::default, Outcome::beside)
+            let own = self.on_tile(&mut view);
+            if own.faults != [None; 2] {
+                let mut all = all.lock();
+                *all =
+                    all.beside(own.renumbered(0, |lane| layout.place(tile, lane as usize) as u32));
             }
-            false => (0..layout.tiles).map(one).fold(Outcome::default(), Outcome::beside),
+        };
+        match workers {
+            Some(workers) => workers.for_each(layout.tiles, one),
+            None => (0..layout.tiles).for_each(one),
         }
+        all.into_inner()
     }
 
     fn on_tile(&self, view: &mut View) -> Outcome {
-        let mut outcome = Outcome::default();
+        let (mut outcome, mut probe) = (Outcome::default(), Probe::default());
         let mut interpret = |view: &mut View, steps: &[Step], pass: &[u32], first: usize| {
             // SAFETY: the host has the interpreter's vectors.
             let own = unsafe { self.interpreter.0(view, steps, pass, self.care) };
@@ -88,23 +101,57 @@ impl Work<'_> {
                 Entry::Steps(ref steps) => {
                     interpret(view, &self.trace.steps[steps.clone()], &[], steps.start)
                 }
-                Entry::Passes { pc, mut count, first } => {
+                Entry::Passes { pc, count, first } => {
                     let native = self.natives.at(pc).expect("a translation outlasts its traces");
-                    let (mut rest, slots) =
-                        (&self.trace.addresses[first..], native.block.slots.len());
-                    while count > 0 {
-                        // SAFETY: the addresses are those that this block's plan has made, for these nodes.
-                        let mut done =
-                            unsafe { native.run(view, rest, count, self.care.trap_flags) };
+                    let mut done = 0;
+                    let rest = |done: u32| {
+                        &self.trace.addresses[first + done as usize * native.block.slots.len()..]
+                    };
+                    while done < count {
+                        done += self.natively(view, &mut probe, native, rest(done), count - done);
                         if done < count {
-                            interpret(view, &native.block.steps, &rest[done as usize * slots..], 0);
+                            interpret(view, &native.block.steps, rest(done), 0);
+                            #[cfg(test)]
+                            native.count(1, 1);
                             done += 1;
                         }
-                        (rest, count) = (&rest[done as usize * slots..], count - done);
                     }
                 }
             }
         }
         outcome
+    }
+
+    /// Runs passes of the trace until one needs the interpreter, and gives their number.
+    fn natively(
+        &self,
+        view: &mut View,
+        probe: &mut Probe,
+        native: &Native,
+        addresses: &[u32],
+        count: u32,
+    ) -> u32 {
+        let (trapped, mut excused, mut done) = (self.care.trap_flags, Flags::NONE, 0);
+        while done < count {
+            let rest = |done: u32| &addresses[done as usize * native.block.slots.len()..];
+            let most = if excused == Flags::NONE { count - done } else { 1 };
+            // SAFETY: the addresses are those that this block's plan has made, for these nodes.
+            let more = unsafe { native.run(view, rest(done), most, Watch { trapped, excused }) };
+            done += more;
+            excused = match excused {
+                _ if more == most => Flags::NONE,
+                // SAFETY: likewise.
+                Flags::NONE => unsafe {
+                    probe.excused(view, self.lanes, native, rest(done), trapped)
+                },
+                _ => break,
+            };
+            if more < most && excused == Flags::NONE {
+                break;
+            }
+        }
+        #[cfg(test)]
+        native.count(0, done);
+        done
     }
 }

@@ -10,7 +10,9 @@ mod dispatch;
 mod lanes;
 mod marks;
 pub mod normal;
+mod probe;
 mod recorder;
+mod rounding;
 mod routes;
 mod tile;
 mod trace;
@@ -24,6 +26,8 @@ use troop_spec::{
     map::ape::Fault,
 };
 
+#[cfg(test)]
+pub use self::recorder::{ADDRESSES, LONE_ADDRESSES, STEPS};
 use self::{
     cells::{Cells, Layout, planes},
     dispatch::{Interpreter, Work},
@@ -34,10 +38,11 @@ pub use self::{
     cells::{DISABLED, FLAGS, MEMORY, VOTED, View},
     dispatch::WIDTHS,
     recorder::Recorder,
+    rounding::Rounding,
     routes::{SHUFFLED, WHOLE},
     trace::{Span, Step, Trace},
 };
-use super::translator::Natives;
+use super::{translator::Natives, workers::Workers};
 use crate::{Settings, ranks::Ranks};
 
 /// The outcome of a `test`.
@@ -137,13 +142,12 @@ impl Nodes {
         self.cells.layout.lanes
     }
 
-    /// Runs a trace, on the threads of the pool that it is called in if it `has_pool`.
     pub fn run(
         &mut self,
         trace: &Trace,
         natives: &Natives,
         is_damaged: bool,
-        has_pool: bool,
+        workers: &Workers,
     ) -> Outcome {
         let Self { cells, routes, .. } = self;
         let (care, mut outcome) =
@@ -158,9 +162,10 @@ impl Nodes {
                 );
             }
             let entries = &trace.entries[start.entries..end.entries];
-            let work = Work { trace, entries, natives, interpreter: self.interpreter, care };
-            let is_shared = has_pool && (end.work - start.work) * cells.layout.tiles >= self.grain;
-            outcome = outcome.beside(work.run(cells, routes, is_shared));
+            let (interpreter, lanes) = (self.interpreter, cells.layout.lanes);
+            let work = Work { trace, entries, natives, interpreter, lanes, care };
+            let is_shared = (end.work - start.work) * cells.layout.tiles >= self.grain;
+            outcome = outcome.beside(work.run(cells, routes, is_shared.then_some(workers)));
             for &plane in planes(is_damaged) {
                 routes.deliver(&trace.posts[start.posts..end.posts], plane, cells, self.ranks);
             }

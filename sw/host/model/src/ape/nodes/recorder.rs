@@ -13,9 +13,9 @@ use crate::{ape::translator::Block, ranks::Ranks};
 
 /// The most steps and entries of a trace, and its addresses. A lone tile has fewer, which then stay in the host's
 /// first cache. Several tiles want a whole sweep each, before the next takes the caches.
-const STEPS: usize = 1 << 12;
-const ADDRESSES: usize = 1 << 16;
-const LONE_ADDRESSES: usize = 1 << 10;
+pub const STEPS: usize = 1 << 12;
+pub const ADDRESSES: usize = 1 << 16;
+pub const LONE_ADDRESSES: usize = 1 << 10;
 /// About the translated MAD words that take as long as one step.
 const STEP_WORK: usize = 16;
 

@@ -12,7 +12,7 @@
 typedef struct {
   Route routes[WAYS];
   usize plane_cells, column;
-  u32 number, count, trapped;
+  u32 number, count, trapped, excused;
 } Call;
 
 static const u32 slots[] = {SLOTS};
@@ -26,7 +26,7 @@ static void move(ssize_t (*by)(), const void *data, usize bytes) {
 #ifdef GUEST
 static pid_t guest;
 
-static u32 forward(u32 number, const Tile *tile, const u32 *at, u32 count, u32 trapped) {
+static u32 forward(u32 number, const Tile *tile, const u32 *at, u32 count, u32 trapped, u32 excused) {
   if (!guest) {
     int ends[2];
     posix_spawn_file_actions_t actions;
@@ -36,7 +36,7 @@ static u32 forward(u32 number, const Tile *tile, const u32 *at, u32 count, u32 t
     if (posix_spawnp(&guest, "qemu-aarch64", &actions, 0, (char *[]){"qemu-aarch64", GUEST, 0}, 0)) abort();
     close(ends[1]), line = ends[0];
   }
-  Call call = {{}, tile->plane_cells, tile->column, number, count, trapped};
+  Call call = {{}, tile->plane_cells, tile->column, number, count, trapped, excused};
   __builtin_memcpy(call.routes, tile->routes, sizeof call.routes);
   move(write, &call, sizeof call), move(write, at, 4 * count * slots[number]);
   move(write, tile->cells, 8 * tile->plane_cells), move(read, tile->cells, 8 * tile->plane_cells);
@@ -50,7 +50,7 @@ static __attribute__((destructor)) void dismiss(void) {
 
 #define EIGHT(each, n) each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7)
 #define ALL(each) EIGHT(each, 00) EIGHT(each, 01) EIGHT(each, 02) EIGHT(each, 03) EIGHT(each, 04) EIGHT(each, 05)
-#define DEFINE(n) KERNEL(of_##n) { return forward(n, tile, at, count, trapped); }
+#define DEFINE(n) KERNEL(of_##n) { return forward(n, tile, at, count, trapped, excused); }
 #define NAME(n) kernel_of_##n,
 ALL(DEFINE)
 Kernel *const kernels[] = {ALL(NAME)};
@@ -63,7 +63,7 @@ int main(void) {
     usize addresses = 4 * call.count * slots[call.number], bytes = 8 * call.plane_cells;
     u32 *at = malloc(addresses), *cells = malloc(bytes);
     move(read, at, addresses), move(read, cells, bytes);
-    u32 done = own_kernels[call.number](&(Tile){cells, call.plane_cells, call.column, call.routes}, at, call.count, call.trapped);
+    u32 done = own_kernels[call.number](&(Tile){cells, call.plane_cells, call.column, call.routes}, at, call.count, call.trapped, call.excused);
     move(write, cells, bytes), move(write, &done, 4);
     free(at), free(cells);
   }

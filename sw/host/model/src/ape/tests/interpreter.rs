@@ -19,6 +19,7 @@ use crate::{
     ape::{
         nodes::{FLAGS, Nodes, Trace},
         translator::Natives,
+        workers::Workers,
     },
     ranks::Ranks,
 };
@@ -40,6 +41,7 @@ fn check(seed: u64, met: &mut BTreeSet<&'static str>) {
     }
     let trapped = if round % 9 == 0 { Flags::OVERFLOW | Flags::UNDERFLOW } else { Flags::NONE };
     nodes.trap_flags = trapped;
+    let workers = Workers::new(1 + round % 4 / 2).unwrap();
 
     for length in [40, 600, 150, 400] {
         let mut fault = None;
@@ -54,7 +56,7 @@ fn check(seed: u64, met: &mut BTreeSet<&'static str>) {
             fault = fault.or(node.map(|node| (step, node as u32)));
         }
         recorder.hand_over(&mut trace);
-        let outcome = nodes.run(&trace, &Natives::default(), false, round % 4 < 2);
+        let outcome = nodes.run(&trace, &Natives::default(), false, &workers);
         assert_eq!(outcome.faults, [None, fault], "seed {seed}");
         met.extend((trace.cuts.len() > 1).then_some("a cut"));
         met.extend(trace.posts.first().map(|_| "a delivery"));

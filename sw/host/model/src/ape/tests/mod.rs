@@ -3,7 +3,9 @@
 mod interpreter;
 mod loops;
 mod naive;
+mod pair;
 mod script;
+mod thresholds;
 mod translator;
 
 /// One node; one tile and two of each width; lanes to spare and none; neighbours that are whole tiles, shuffled

@@ -2,15 +2,15 @@
 //! so that its transfers fall into [`Span`]s, each of which needs one address a pass.
 
 use troop_spec::isa::{
-    Operand, Transfer, Word, ZOp, ZReg, address::LOCAL_MASK, timing::CLOCKS_PER_WORD,
+    MadOp, MadReg, Operand, Transfer, Word, ZOp, ZReg, address::LOCAL_MASK, timing::CLOCKS_PER_WORD,
 };
 
-use crate::ape::nodes::{Span, Step};
+use crate::ape::nodes::{DISABLED, FLAGS, Span, Step};
 
 /// The most words from one transfer of a span to the next.
-const GAP: u32 = 8;
+pub const GAP: u32 = 8;
 /// The most pairs of spans that are worth checking for overlap.
-const PAIRS: usize = 256;
+pub const PAIRS: usize = 256;
 
 /// An integer, as a constant plus up to two *symbols*. A symbol is a register as the block finds it, by its
 /// number, or the result of one of its words, counting on from there. Symbol 0 is zero.
@@ -79,6 +79,10 @@ pub struct Block {
     pub clocks: Vec<usize>,
     pub flops: u32,
     pub tests: bool,
+    /// It changes the condition stack.
+    pub nests: bool,
+    /// The rows that it may read, apart from memory.
+    pub inputs: Vec<u32>,
 }
 
 impl Known {
@@ -156,8 +160,11 @@ impl Block {
             }
         }
         let flops = steps.iter().map(|step| step.mad.flops()).sum();
-        let tests = steps.iter().any(|step| step.mad.op == troop_spec::isa::MadOp::Test);
-        Self { start, words, spans, slots, steps, clocks, flops, tests }
+        let has = |ops: &[MadOp]| steps.iter().any(|step| ops.contains(&step.mad.op));
+        let (tests, nests) =
+            (has(&[MadOp::Test]), has(&[MadOp::Where, MadOp::Elsewhere, MadOp::Endwhere]));
+        let inputs = inputs(&steps);
+        Self { start, words, spans, slots, steps, clocks, flops, tests, nests, inputs }
     }
 
     pub fn end(&self) -> u32 {
@@ -200,6 +207,24 @@ impl Block {
         let slot = usize::from(step.slot.filter(|_| step.mad.transfer != Transfer::Send)?);
         Some((slot, self.slots[slot].plus(step.offset as i32)))
     }
+}
+
+/// The rows that these steps read before they write them.
+fn inputs(steps: &[Step]) -> Vec<u32> {
+    let (mut rows, mut is_known) = (vec![DISABLED, FLAGS], [false; MadReg::COUNT]);
+    for Step { mad, .. } in steps {
+        let [a, b, c] = mad.op.reads();
+        let stores = mad.transfer.stores();
+        for (register, is_read) in [(mad.a, a), (mad.b, b), (mad.c, c), (mad.r, stores)] {
+            if is_read && !std::mem::replace(&mut is_known[usize::from(register.0)], true) {
+                rows.push(register.0.into());
+            }
+        }
+        for (register, is_written) in [(mad.d, mad.op.writes()), (mad.r, !stores)] {
+            is_known[usize::from(register.0)] |= is_written && !register.is_constant();
+        }
+    }
+    rows
 }
 
 /// The first address of each span.

@@ -123,8 +123,8 @@ static __attribute__((noinline, unused)) void find(const Tile *tile, Near *near)
 }
 
 /* The host's flags that would be news to some node, which it clears. */
-static __attribute__((noinline, unused)) u32 watch(const V *r, u32 trapped) {
-  V news = ~r[FLAGS] | trapped, underflow = news & UNDERFLOW, inexact = news & INEXACT;
+static __attribute__((noinline, unused)) u32 watch(const V *r, u32 trapped, u32 excused) {
+  V news = ~(r[FLAGS] | excused) | trapped, underflow = news & UNDERFLOW, inexact = news & INEXACT;
   u32 watched = (ANY(underflow) ? HOST_UNDERFLOW : 0) | (ANY(inexact) ? HOST_INEXACT : 0), flags = HOST_FLAGS(news);
   if (flags & watched) SET_HOST_FLAGS(flags & ~watched);
   return watched;
@@ -132,11 +132,11 @@ static __attribute__((noinline, unused)) u32 watch(const V *r, u32 trapped) {
 
 /* Runs `count` passes, whose addresses start `at`, and gives how many it has done. It stops before one that may
  * raise a new flag or give a NaN, and has then changed nothing that this pass reads. */
-typedef u32 Kernel(const Tile *tile, const u32 *at, u32 count, u32 trapped);
-#define KERNEL(start) static u32 kernel_##start(const Tile *tile, const u32 *at, u32 count, u32 trapped)
+typedef u32 Kernel(const Tile *tile, const u32 *at, u32 count, u32 trapped, u32 excused);
+#define KERNEL(start) static u32 kernel_##start(const Tile *tile, const u32 *at, u32 count, u32 trapped, u32 excused)
 #define BEGIN                                                                      \
   V spare[MEMORY], *const r = (V *)(tile->cells + tile->column), *from = r, *to = spare; \
-  u32 watched = watch(r, trapped), done = 0;                                       \
+  u32 watched = watch(r, trapped, excused), done = 0;                              \
   Near near;                                                                       \
   find(tile, &near)
 #define PASS V bad0 = {0}, bad1 = {0}

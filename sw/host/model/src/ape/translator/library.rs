@@ -24,7 +24,14 @@ struct Control {
 }
 
 type Plan = unsafe extern "C" fn(&mut Control, *mut u32, u32) -> u32;
-type Kernel = unsafe extern "C" fn(&mut View, *const u32, u32, u32) -> u32;
+type Kernel = unsafe extern "C" fn(&mut View, *const u32, u32, u32, u32) -> u32;
+
+/// The flags for which a kernel stops even on a node that has them, and those for which it does not on any other.
+#[derive(Clone, Copy)]
+pub struct Watch {
+    pub trapped: Flags,
+    pub excused: Flags,
+}
 
 pub struct Library {
     plans: *const Plan,
@@ -105,26 +112,19 @@ impl Native {
         passes
     }
 
-    /// Runs `count` passes on a tile, and gives how many it has done. The next is then for the interpreter.
+    /// Runs `count` passes on a tile, and gives how many it has done. The next may then raise a flag.
     ///
     /// # Safety
     ///
     /// `addresses` are from [`plan`](Self::plan), and the tile is of the core that it was translated for.
-    pub unsafe fn run(
-        &self,
-        tile: &mut View,
-        addresses: &[u32],
-        count: u32,
-        trapped: Flags,
-    ) -> u32 {
+    pub unsafe fn run(&self, tile: &mut View, addresses: &[u32], count: u32, watch: Watch) -> u32 {
+        let [trapped, excused] = [watch.trapped, watch.excused].map(|it| it.0.into());
         // SAFETY: the plan has checked that each span lies within node memory.
-        let done = unsafe { (self.kernel)(tile, addresses.as_ptr(), count, trapped.0.into()) };
-        #[cfg(test)]
-        self.tally
-            .lock()
-            .iter_mut()
-            .zip([done, (done < count).into()])
-            .for_each(|(sum, more)| *sum += more);
-        done
+        unsafe { (self.kernel)(tile, addresses.as_ptr(), count, trapped, excused) }
+    }
+
+    #[cfg(test)]
+    pub fn count(&self, kind: usize, passes: u32) {
+        self.tally.lock()[kind] += passes;
     }
 }

@@ -22,14 +22,20 @@ use std::{cmp::Reverse, io, ops::Range, sync::Arc, thread, time::Duration};
 
 use troop_spec::ApeConfig;
 
-#[cfg(test)]
-pub use self::split::BLOCK_WORDS;
-pub use self::{block::Block, library::Native};
+pub use self::{
+    block::Block,
+    library::{Native, Watch},
+};
 use self::{
     block::Style,
     cache::{Cache, Entry},
     library::Library,
     source::{Source, deepened},
+};
+#[cfg(test)]
+pub use self::{
+    block::{GAP, PAIRS},
+    split::{BATCH_WORDS, BLOCK_WORDS},
 };
 use super::{
     WIDTHS,

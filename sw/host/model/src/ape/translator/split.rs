@@ -11,7 +11,7 @@ use crate::ape::program::Program;
 /// A compiler's time grows faster than the length of a function.
 pub const BLOCK_WORDS: usize = 512;
 /// A batch of several blocks has no more words than this, which take longer than starting the compiler does.
-const BATCH_WORDS: u32 = 256;
+pub const BATCH_WORDS: u32 = 256;
 
 const _: () = assert!(DELAY_SLOTS == 1);
 
