@@ -1,6 +1,9 @@
 //! `troop sweep`.
 
-use std::path::PathBuf;
+use std::{
+    num::NonZero,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, ensure};
 use troop_job::{
@@ -21,8 +24,11 @@ pub struct Args {
     #[command(flatten)]
     source: source::Args,
     /// A constant, as NAME=FIRST:LAST:STEP or NAME=A,B,C; may be repeated
-    #[arg(long, value_name = "RANGE", required = true)]
+    #[arg(long, value_name = "RANGE", required_unless_present = "replicas")]
     over: Vec<Axis>,
+    /// Runs each point N times with different random numbers, and gives means with their standard errors
+    #[arg(long, value_name = "N")]
+    replicas: Option<NonZero<u32>>,
     /// The back end: verilator, model, or serial:PATH,PATH… with a client for each board
     #[arg(long = "on", value_name = "B", default_value_t)]
     backend: Backend,
@@ -38,6 +44,9 @@ pub struct Args {
     /// Where the table goes, as .csv, .txt or, with tabs, .tsv, as well as to standard output
     #[arg(long, value_name = "FILE.csv", default_value = "sweep.csv")]
     table: PathBuf,
+    /// Also writes a table with a row for each replica, and its seed
+    #[arg(long, value_name = "FILE.csv", requires = "replicas")]
+    runs: Option<PathBuf>,
     /// Where the plot goes
     #[arg(long, value_name = "FILE.svg", default_value = "sweep.svg")]
     plot: PathBuf,
@@ -45,20 +54,37 @@ pub struct Args {
     farm: Farm,
 }
 
-pub fn execute(
-    Args { source, over, backend, inputs, seed, max_cycles, table, plot, farm }: Args,
-) -> Result<()> {
-    targets::check_extension(&table, &["csv", "tsv", "txt"])?;
+fn spell(table: &Table, path: &Path) -> Result<String> {
+    let has_tabs = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("tsv"));
+    table.csv(if has_tabs { b'\t' } else { b',' })
+}
+
+pub fn execute(args: Args) -> Result<()> {
+    let Args { source, over, replicas, backend, inputs, seed, max_cycles, table, runs, plot, farm } =
+        args;
+    let mut outputs = Vec::from_iter([&table].into_iter().chain(&runs).cloned());
+    outputs.iter().try_for_each(|it| targets::check_extension(it, &["csv", "tsv", "txt"]))?;
     targets::check_extension(&plot, &["svg"])?;
-    let (source, outputs) = (source.source(), vec![table.clone(), plot.clone()]);
-    let sweep = Sweep { source, axes: over, backend, inputs, outputs, seed, max_cycles };
+    outputs.push(plot.clone());
+    let sweep = Sweep {
+        source: source.source(),
+        axes: over,
+        replicas,
+        backend,
+        inputs,
+        outputs,
+        seed,
+        max_cycles,
+    };
     let found = sweep.run(&farm, &tnt::worker()?, &mut Progress::new())?;
-    let has_tabs = table.extension().is_some_and(|it| it.eq_ignore_ascii_case("tsv"));
-    let text = found.csv(if has_tabs { b'\t' } else { b',' })?;
+    let text = spell(&found, &table)?;
     // The rows are printed even if the disk is full, and only once after `> sweep.csv`.
     let is_printed = troop_fields::is_same_file(&table, "/dev/stdout".as_ref());
     let written = found.has_results().then(|| {
         (!is_printed).then(|| targets::write(&table, text.as_bytes())).transpose()?;
+        for (path, each) in runs.iter().zip(&found.runs) {
+            targets::write(path, spell(each, path)?.as_bytes())?;
+        }
         targets::write(&plot, found.svg()?.as_bytes())
     });
     console::print(text)?;

@@ -13,6 +13,8 @@ use plotters::{
 /// With more lines than this, a legend would hide them.
 const MAX_NAMED: usize = 10;
 const PANEL: (u32, u32) = (520, 340);
+/// Half the width of an error bar's ends.
+const CAP: i32 = 4;
 const FONT: (&str, u32) = ("sans-serif", 15);
 const COLOURS: [RGBColor; 5] = [
     RGBColor(0x1f, 0x5f, 0xa8),
@@ -36,6 +38,8 @@ pub struct Panel<'a> {
     pub is_logarithmic: bool,
     /// Each line's name and points.
     pub lines: Vec<(String, Vec<[f64; 2]>)>,
+    /// For each point of each line, how far its error bar reaches up and down. With 0 or none it has no bar.
+    pub errors: Vec<Vec<f64>>,
 }
 
 /// The panels, two to a row.
@@ -60,9 +64,17 @@ pub fn svg(panels: &[Panel<'_>]) -> io::Result<String> {
 }
 
 impl Panel<'_> {
+    /// The lower and the upper end of each of a line's error bars.
+    fn bars(&self, line: usize) -> impl Iterator<Item = [[f64; 2]; 2]> {
+        let errors = self.lines[line].1.iter().zip(self.errors.get(line).into_iter().flatten());
+        errors.filter(|it| *it.1 > 0.0).map(|(&[x, y], error)| [[x, y - error], [x, y + error]])
+    }
+
     fn spans(&self, scale: fn(f64) -> f64) -> [Range<f64>; 2] {
         [0, 1].map(|axis| {
-            let values = self.lines.iter().flat_map(|line| &line.1).map(|point| scale(point[axis]));
+            let ends = (0..self.lines.len()).flat_map(|line| self.bars(line)).flatten();
+            let points = self.lines.iter().flat_map(|line| &line.1).copied();
+            let values = points.chain(ends).map(|point| scale(point[axis]));
             let (least, most) = values
                 .fold((f64::INFINITY, f64::NEG_INFINITY), |(a, b), it| (a.min(it), b.max(it)));
             let margin = ((most - least) / 20.0).max(1e-7 * most.abs());
@@ -87,7 +99,14 @@ impl Panel<'_> {
         let mut mesh = chart.configure_mesh();
         mesh.light_line_style(TRANSPARENT).label_style(FONT);
         mesh.x_desc(self.axes[0]).y_desc(self.axes[1]).draw()?;
-        for ((name, points), colour) in self.lines.iter().zip(COLOURS.into_iter().cycle()) {
+        for (at, (name, points)) in self.lines.iter().enumerate() {
+            let colour = COLOURS[at % COLOURS.len()];
+            let bars = self.bars(at).map(|ends| ends.map(|[x, y]| (x, y)));
+            let bars = Vec::from_iter(bars);
+            chart.draw_series(bars.iter().map(|&ends| PathElement::new(ends, colour)))?;
+            let cap =
+                |&end| EmptyElement::at(end) + PathElement::new([(-CAP, 0), (CAP, 0)], colour);
+            chart.draw_series(bars.iter().flatten().map(cap))?;
             let style = colour.filled().stroke_width(2);
             let line = LineSeries::new(points.iter().map(|&[x, y]| (x, y)), style).point_size(3);
             let drawn = chart.draw_series(line)?.label(name);

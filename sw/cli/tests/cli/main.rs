@@ -18,6 +18,7 @@ mod netlists;
 mod paths;
 mod regress;
 mod released;
+mod replicas;
 mod run;
 mod sdram_boards;
 mod seeds;

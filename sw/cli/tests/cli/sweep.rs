@@ -13,11 +13,11 @@ use crate::{
 const SQUARES: &str = "constant n = 0, k = 1; real x; x = n * k; write \"square:\", x * x
     assert (all(x != 13)) \"unlucky\"";
 
-fn sweep(user: &User, options: &str) -> Outcome {
+pub fn sweep(user: &User, options: &str) -> Outcome {
     user.troop(&format!("sweep p.tao --on model {options}"))
 }
 
-fn column(table: &str, name: &str) -> Vec<String> {
+pub fn column(table: &str, name: &str) -> Vec<String> {
     let mut reader = csv::Reader::from_reader(table.as_bytes());
     let at = reader.headers().unwrap().iter().position(|it| it == name);
     let at = at.unwrap_or_else(|| panic!("no `{name}` in {table}"));

@@ -106,7 +106,7 @@ impl Msm {
                 [line("median", |it| it.median_ns), line("99th percentile", |it| it.p99_ns)]
             });
             let (axes, lines) = ([across, "latency, µs"], lines.collect());
-            Panel { title: None, axes, is_logarithmic: true, lines }
+            Panel { axes, is_logarithmic: true, lines, ..Panel::default() }
         };
         Ok(plot::svg(&[
             panel("bytes of the one channel", |link| &link.by_size),

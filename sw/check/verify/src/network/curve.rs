@@ -47,7 +47,7 @@ impl Curve {
         });
         let axes = ["bytes delivered a clock, for each station", "clocks to the acknowledgement"];
         let title = Some(self.title.as_str());
-        Ok(plot::svg(&[Panel { title, axes, is_logarithmic: false, lines: lines.into() }])?)
+        Ok(plot::svg(&[Panel { title, axes, lines: lines.into(), ..Panel::default() }])?)
     }
 }
 

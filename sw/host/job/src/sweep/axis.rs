@@ -26,7 +26,7 @@ fn is_integer(number: &str) -> bool {
 
 /// Every combination of the axes' values, with the last axis fastest.
 pub(super) fn points(axes: &[Axis]) -> Result<Vec<Point>> {
-    ensure!(!axes.is_empty(), "a sweep needs a constant to vary");
+    ensure!(!axes.is_empty(), "a sweep needs a constant to vary, or replicas");
     let runs = axes.iter().fold(1, |runs: usize, axis| runs.saturating_mul(axis.values.len()));
     ensure!(runs <= MAX_RUNS, "a sweep has at most {MAX_RUNS} runs");
     Ok(axes.iter().fold(vec![Point::new()], |points, Axis { name, values, is_real }| {
@@ -47,6 +47,11 @@ pub(super) fn show(point: &Point) -> String {
 }
 
 impl Axis {
+    /// From 1 to `last`.
+    pub(super) fn counting(name: &str, last: u32) -> Result<Self> {
+        Ok(Self { name: name.into(), values: range(1.0, last.into(), 1.0)?, is_real: false })
+    }
+
     /// The same, but with each value as it stands.
     pub(super) fn untyped(&self) -> Self {
         Self { is_real: false, ..self.clone() }

@@ -4,8 +4,10 @@
 mod axis;
 mod first_journals;
 mod journal;
+mod means;
 mod plot;
 mod record;
+mod replicas;
 mod runs;
 mod server;
 mod study;

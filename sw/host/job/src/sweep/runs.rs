@@ -13,6 +13,7 @@ use crate::sweep::{
     axis::{Point, show},
     journal::Journal,
     record::Record,
+    replicas::REPLICA,
 };
 
 pub(super) struct Runs {
@@ -26,6 +27,7 @@ pub(super) struct Runs {
 }
 
 /// Each point's seed follows from the sweep's and from its own constants, so it stays the same in a longer sweep.
+/// That holds for a point's repeats too, which is what replicas are.
 fn tasks(points: &[Point], seed: u64) -> Result<Vec<Vec<u8>>> {
     let mut repeats = HashMap::<_, u32>::new();
     let task = |point| {
@@ -38,9 +40,14 @@ fn tasks(points: &[Point], seed: u64) -> Result<Vec<Vec<u8>>> {
 }
 
 pub(super) fn refuse_sharing(path: &Path, one: &Point, other: &Point) -> Result<()> {
+    let mut differences = one.iter().zip(other).filter(|(a, b)| a != b);
+    let (how, name) = match differences.next() {
+        Some(((name, _), _)) if name == REPLICA => ("`constant replica = 1`", REPLICA),
+        _ => ("a swept integer", "n"),
+    };
     bail!(
-        "the runs with {} and {} both use {}, which is saved to; give each a file of its own, with a swept \
-         integer in the name, as in `save u to \"u\", n, \".npy\"`",
+        "the runs with {} and {} both use {}, which is saved to; give each a file of its own, with {how} \
+         in the name, as in `save u to \"u\", {name}, \".npy\"`",
         show(one),
         show(other),
         path.display()
@@ -48,8 +55,14 @@ pub(super) fn refuse_sharing(path: &Path, one: &Point, other: &Point) -> Result<
 }
 
 impl Runs {
-    pub fn new(points: Vec<Point>, seed: u64, journal: Option<Journal>) -> Result<Self> {
-        let (tasks, records) = (tasks(&points, seed)?, points.iter().map(|_| None).collect());
+    /// Each run is known by one of the `points`, and is compiled with the constants that are `given` for it.
+    pub fn new(
+        points: Vec<Point>,
+        given: &[Point],
+        seed: u64,
+        journal: Option<Journal>,
+    ) -> Result<Self> {
+        let (tasks, records) = (tasks(given, seed)?, points.iter().map(|_| None).collect());
         Ok(Self { tasks, done: 0, points, records, journal, users: HashMap::new() })
     }
 

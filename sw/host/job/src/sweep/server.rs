@@ -1,8 +1,9 @@
 //! A sweep as its server sees it.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     ffi::OsString,
+    num::NonZero,
     path::PathBuf,
     time::Duration,
 };
@@ -17,6 +18,7 @@ use super::{
     first_journals,
     journal::Journal,
     record::Record,
+    replicas,
     runs::{Runs, refuse_sharing},
     study::Recipe,
 };
@@ -31,6 +33,8 @@ pub struct Sweep {
     pub source: Source,
     /// It runs for every combination of their values.
     pub axes: Vec<Axis>,
+    /// It runs so many times for each, and the table has the means.
+    pub replicas: Option<NonZero<u32>>,
     /// Where.
     pub backend: Backend,
     /// Variables with their files.
@@ -63,11 +67,23 @@ impl Sweep {
     ) -> Result<Table> {
         let farms = self.farms(farm, worker)?;
         let farm = farms.first().map_or(farm, |(first, _)| first);
-        let points = points(&self.axes)?;
-        let (study, first) = self.prepare(&points, farm)?;
+        let points = points(&self.all_axes()?)?;
+        let mut given = points.clone();
+        let (study, first) = match self.prepare(&points, &given, farm) {
+            Err(error) if self.replicas.is_some() && replicas::is_undeclared(&error) => {
+                given = replicas::unnumbered(&points);
+                let (study, first) = self.prepare(&points, &given, farm)?;
+                replicas::doubt(&first).inspect(|it| observer.note(format!("warning: {it}")));
+                (study, first)
+            }
+            prepared => prepared?,
+        };
         let (mut older, mut doubtful, mut journal) = (HashMap::new(), HashSet::new(), None);
         if let Some(path) = &farm.journal {
-            (older, doubtful) = first_journals::recall(path, self, &study, &first)?;
+            // Those runs all had one seed.
+            if self.replicas.is_none() {
+                (older, doubtful) = first_journals::recall(path, self, &study, &first)?;
+            }
             journal = Some(Journal::open(path, &study, &first)?);
         }
         let seed = self.seed.or_else(|| journal.as_ref()?.seed()).map_or_else(fresh_seed, Ok)?;
@@ -76,8 +92,10 @@ impl Sweep {
             observer.note(format!("seed {seed}; replay it with --seed {seed}"));
         }
 
-        let mut runs = Runs::new(points, seed, journal)?;
-        let (left, all) = (runs.recall(older)?, runs.tasks.len());
+        let mut runs = Runs::new(points, &given, seed, journal)?;
+        let (mut left, all) = (runs.recall(older)?, runs.tasks.len());
+        // A sweep that is cut short then has about as many replicas of each point.
+        left.sort_by_key(|run| run % self.each());
         if runs.done > 0 {
             observer.note(format!("the journal has {} of the {all} runs", runs.done));
         }
@@ -89,7 +107,7 @@ impl Sweep {
             ));
         }
         if left.is_empty() {
-            return Ok(runs.table(None));
+            return Ok(self.summary(runs.table(None)));
         }
 
         let mut farm = farm.clone();
@@ -117,7 +135,16 @@ impl Sweep {
                 cause = cause.or(runs.keep(run).err().map(|error| error.to_string()));
             }
         }
-        Ok(runs.table(cause))
+        Ok(self.summary(runs.table(cause)))
+    }
+
+    /// The runs of each point.
+    fn each(&self) -> usize {
+        self.replicas.map_or(1, |it| it.get() as usize)
+    }
+
+    fn summary(&self, runs: Table) -> Table {
+        if self.replicas.is_some() { runs.means() } else { runs }
     }
 
     /// Where clients start, each with its command.
@@ -137,7 +164,7 @@ impl Sweep {
 
     /// Finds what is wrong with the source, the inputs or the paths before any run does. Gives the first run's
     /// program too.
-    fn prepare(&self, points: &[Point], farm: &Farm) -> Result<(Study, Program)> {
+    fn prepare(&self, points: &[Point], given: &[Point], farm: &Farm) -> Result<(Study, Program)> {
         let recipe = Recipe::new(self)?;
         let backend = match &self.backend {
             Backend::Serial(boards) => Backend::Serial(boards.iter().take(1).cloned().collect()),
@@ -149,20 +176,23 @@ impl Sweep {
             with_inputs.then(|| recipe.set_inputs(&mut job)).transpose()?;
             Ok((job.built.program, job.paths))
         };
-        let (first, mut paths) = build(&points[0], true)?;
+        let (first, mut paths) = build(&given[0], true)?;
         let inputs = self.inputs.iter().map(|(_, path)| path).chain(&farm.hosts);
         let outputs = self.outputs.iter().chain(&farm.journal);
         paths.add(Role::Input, inputs.clone())?;
         paths.add(Role::Output, outputs.clone())?;
-        if let (Some(second), Some(_)) = (points.get(1), paths.with(Role::Saved).next())
-            && let Ok((_, theirs)) = build(second, false)
+        // The first run's neighbours: its next replica, and the next point.
+        let saves = paths.with(Role::Saved).next().is_some();
+        for other in
+            BTreeSet::from([1, self.each()]).into_iter().filter(|&it| saves && it < points.len())
         {
+            let Ok((_, theirs)) = build(&given[other], false) else { continue };
             let is_shared = |path: &&PathBuf| theirs.check(Role::Input, path).is_err();
             let shared = paths.with(Role::Saved).find(is_shared);
-            shared.map_or(Ok(()), |path| refuse_sharing(path, &points[0], second))?;
+            shared.map_or(Ok(()), |path| refuse_sharing(path, &points[0], &points[other]))?;
         }
 
-        let includes = recipe.source(&points[0])?.includes(&first);
+        let includes = recipe.source(&given[0])?.includes(&first);
         let includes = includes.into_iter().map(|path| (path.clone(), digest(&path))).collect();
         let protected = inputs.chain(outputs).cloned().collect();
         Ok((Study { recipe, max_cycles: self.max_cycles, includes, protected }, first))

@@ -1,9 +1,6 @@
 //! The records as rows and columns.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-};
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -12,12 +9,10 @@ use crate::sweep::{
     record::{Number, Record},
 };
 
-/// A row for each run that has ended, in order.
+/// A row for each run that has ended, in order; or for each point, with the means of its replicas.
 pub struct Table {
     pub(super) columns: Vec<Column>,
-    /// The columns that have the last number of each name. Those before them have the constants.
-    pub(super) results: Range<usize>,
-    /// Whether each row's run has ended well.
+    /// Whether each row has a run that has ended well.
     pub(super) is_sound: Vec<bool>,
     /// For each run that has failed: its constants, and why.
     pub failures: Vec<(String, String)>,
@@ -27,10 +22,29 @@ pub struct Table {
     pub unfinished: usize,
     /// Why they have none, unless the console has quit.
     pub cause: Option<String>,
+    /// If it has means, the runs that they are of.
+    pub runs: Option<Box<Table>>,
+}
+
+/// What a column holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Constant,
+    Seed,
+    Remark,
+    /// The last number of a name.
+    Result,
+    /// One before the last.
+    Earlier,
+    /// The standard error of the column before it.
+    Error,
+    /// How many replicas have written that number.
+    Count,
 }
 
 pub(super) struct Column {
     pub name: String,
+    pub role: Role,
     /// An empty one is one that the run did not write.
     pub cells: Vec<String>,
 }
@@ -43,9 +57,9 @@ struct Columns {
 }
 
 impl Columns {
-    fn set(&mut self, name: String, row: usize, rows: usize, cell: &str) {
+    fn set(&mut self, name: String, role: Role, row: usize, rows: usize, cell: &str) {
         let at = *self.by_name.entry(name).or_insert_with_key(|name| {
-            self.all.push(Column { name: name.clone(), cells: vec![String::new(); rows] });
+            self.all.push(Column::new(name, role, vec![String::new(); rows]));
             self.all.len() - 1
         });
         self.all[at].cells[row] = cell.into();
@@ -97,9 +111,9 @@ fn numbers(records: &[Record]) -> [Vec<Column>; 2] {
             };
             let count = seen.get(&name).map_or(0, |&(count, _)| count) + 1;
             if let Some((count, before)) = seen.insert(name.clone(), (count, text)) {
-                earlier.set(format!("{name} #{count}"), row, records.len(), before);
+                earlier.set(format!("{name} #{count}"), Role::Earlier, row, records.len(), before);
             }
-            last.set(name, row, records.len(), text);
+            last.set(name, Role::Result, row, records.len(), text);
         }
     }
     [last.all, earlier.all]
@@ -107,20 +121,38 @@ fn numbers(records: &[Record]) -> [Vec<Column>; 2] {
 
 /// What is not a number, in the columns that some run has needed.
 fn remarks(records: &[Record]) -> Vec<Column> {
-    let column = |name: &str, cell: fn(&Record) -> String| Column {
-        name: name.into(),
-        cells: records.iter().map(|record| inert(&cell(record))).collect(),
+    let column = |name, role, cell: fn(&Record) -> String| {
+        Column::new(name, role, records.iter().map(|record| inert(&cell(record))))
     };
     let all = [
-        column("seed", |it| it.seed.iter().map(u64::to_string).collect()),
-        column("text", |it| it.texts.join("; ")),
-        column("warnings", |it| it.warnings.join("; ")),
-        column("failure", |it| it.failure.iter().flat_map(|why| why.lines().take(1)).collect()),
+        column("seed", Role::Seed, |it| it.seed.iter().map(u64::to_string).collect()),
+        column("text", Role::Remark, |it| it.texts.join("; ")),
+        column("warnings", Role::Remark, |it| it.warnings.join("; ")),
+        column("failure", Role::Remark, |it| {
+            it.failure.iter().flat_map(|why| why.lines().take(1)).collect()
+        }),
     ];
     all.into_iter().filter(|column| column.cells.iter().any(|cell| !cell.is_empty())).collect()
 }
 
+/// Where two have one name, what the program has written gives way.
+pub(super) fn name_apart(columns: &mut [Column]) {
+    let (mut taken, mut columns) = (HashSet::new(), Vec::from_iter(columns));
+    columns.sort_by_key(|it| {
+        (it.role != Role::Constant, matches!(it.role, Role::Result | Role::Earlier))
+    });
+    for column in columns {
+        while !taken.insert(column.name.clone()) {
+            column.name += " (written)";
+        }
+    }
+}
+
 impl Column {
+    pub fn new(name: &str, role: Role, cells: impl IntoIterator<Item = String>) -> Self {
+        Self { name: inert(name), role, cells: cells.into_iter().collect() }
+    }
+
     /// Whether it only writes a swept constant out again.
     fn repeats(&self, axis: &Self) -> bool {
         let is_same = |(own, given): (&String, &String)| {
@@ -141,19 +173,14 @@ impl Table {
         let (names, all) = (Vec::from_iter(points[0].iter().map(|it| it.0.clone())), points.len());
         let (points, records): (Vec<_>, Vec<_>) =
             points.into_iter().zip(records).filter_map(|(point, it)| Some((point, it?))).unzip();
-        let axes = Vec::from_iter(names.into_iter().enumerate().map(|(at, name)| Column {
-            name,
-            cells: points.iter().map(|point| point[at].1.clone()).collect(),
+        let axes = Vec::from_iter(names.iter().enumerate().map(|(at, name)| {
+            Column::new(name, Role::Constant, points.iter().map(|point| point[at].1.clone()))
         }));
-        let ([mut last, mut earlier], mut remarks) = (numbers(&records), remarks(&records));
+        let [mut last, earlier] = numbers(&records);
         last.retain(|column| !axes.iter().any(|axis| column.repeats(axis)));
-        let mut taken: HashSet<_> = axes.iter().map(|axis| axis.name.clone()).collect();
-        for column in remarks.iter_mut().chain(&mut last).chain(&mut earlier) {
-            column.name = inert(&column.name);
-            while !taken.insert(column.name.clone()) {
-                column.name += " (written)";
-            }
-        }
+        let mut columns =
+            Vec::from_iter([axes, last, remarks(&records), earlier].into_iter().flatten());
+        name_apart(&mut columns);
 
         let (mut failures, mut warnings) = (Vec::new(), Vec::<(String, Vec<_>)>::new());
         let mut places = HashMap::new();
@@ -168,14 +195,22 @@ impl Table {
             }
         }
         Self {
-            results: axes.len()..axes.len() + last.len(),
-            columns: [axes, last, remarks, earlier].into_iter().flatten().collect(),
+            columns,
             is_sound: records.iter().map(|record| record.failure.is_none()).collect(),
             unfinished: all - records.len(),
             failures,
             warnings,
             cause,
+            runs: None,
         }
+    }
+
+    pub(super) fn with(&self, role: Role) -> impl Iterator<Item = &Column> {
+        self.columns.iter().filter(move |column| column.role == role)
+    }
+
+    pub(super) fn sound_rows(&self) -> impl Iterator<Item = usize> {
+        (0..self.is_sound.len()).filter(|&row| self.is_sound[row])
     }
 
     /// Whether any run has ended well.
