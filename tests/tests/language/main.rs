@@ -4,6 +4,8 @@ mod analyser;
 mod budgets;
 mod by_hand;
 mod caches;
+mod doubles;
+mod edges;
 mod examples;
 mod functions;
 mod host;

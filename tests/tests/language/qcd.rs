@@ -101,21 +101,20 @@ fn the_heat_bath_goes_on_from_a_given_field() {
     assert!((run.last_numbers()[0] - 0.594).abs() < 0.025);
 }
 
-/// Rounding keeps it from the second tolerance, and is then also a large part of what it measures.
 #[rstest]
-#[case("1e-5", 0.05)]
-#[case("1e-10", 0.3)]
-fn the_solvers_residual_is_as_small_as_it_says(#[case] tolerance: &str, #[case] error: f64) {
+fn the_solvers_residual_is_as_small_as_it_says(#[values(1e-5, 1e-12)] tolerance: f64) {
     let ((u, _), source) = (thermalised(), noise(256 * 24, 3));
-    let mut run = Run::example("dirac", "2x2x2", &format!("kappa=0.12 tolerance={tolerance}"), 0);
+    let mut run = Run::example("dirac", "2x2x2", &format!("kappa=0.12 tolerance={tolerance:e}"), 0);
     run.set("u", Kind::Complex, &LINKS, &u);
     run.set("source", Kind::Complex, &SPINORS, &source);
-    let (claimed, psi) = (run.last_numbers()[0], complex(&run.reals("psi")));
+    let (claimed, parts) =
+        (run.last_numbers()[0], Vec::from_iter(run.0.read("psi").unwrap().numbers()));
+    let psi = Vec::from_iter(parts.chunks(2).map(|z| Complex64::new(z[0], z[1])));
     let hops = plain::hopping(GRID, &complex(&u), &psi);
     let image: Vec<_> = psi.iter().zip(hops).map(|(psi, hops)| psi - 0.12 * hops).collect();
     let residual = distance(&image, &complex(&source));
     assert!(
-        claimed <= 1e-5 && (residual / claimed - 1.0).abs() < error,
+        claimed <= tolerance && (residual / claimed - 1.0).abs() < 0.01,
         "{residual} for {claimed}"
     );
 }

@@ -41,6 +41,8 @@ fn transcript(source: &str, options: &Options) -> Vec<String> {
 #[case::subroutines(include_str!("transcripts/subroutines.txt"))]
 #[case::extension(include_str!("transcripts/extension.txt"))]
 #[case::libraries(include_str!("transcripts/libraries.txt"))]
+#[case::doubles(include_str!("transcripts/doubles.txt"))]
+#[case::exits(include_str!("transcripts/exits.txt"))]
 #[case::services(include_str!("transcripts/services.txt"))]
 fn each_program_prints_its_transcript(#[case] file: &str) {
     let mut wrong = Vec::new();

@@ -94,7 +94,7 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Scalar(element) => f.write_str(element.name()),
+            Self::Scalar(element) => f.write_str(&element.name().replace('_', " ")),
             Self::Grid { name, item, extents, .. } if name.is_empty() => {
                 write!(f, "{item}{extents:?}")
             }

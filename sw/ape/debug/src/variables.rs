@@ -3,6 +3,7 @@
 use std::{ops::Range, rc::Rc};
 
 use troop_bus::Bus;
+use troop_fields::double;
 use troop_object::{Declaration, Element};
 use troop_runtime::{Memory, by_node};
 use troop_spec::{Direction, isa::address};
@@ -48,6 +49,16 @@ pub fn bits(token: &Token, as_integer: bool) -> Answer<u32> {
     } else {
         refuse(format!("a real cannot hold {}", token.value), "")
     }
+}
+
+/// The words of a number, as a part of `element`.
+fn part_words(token: &Token, element: Element) -> Answer<Vec<u32>> {
+    let single = bits(token, !element.on_nodes())?;
+    Ok(match token.value {
+        Value::Int(number) if element.is_double() => double::split(number as f64).into(),
+        Value::Float(number) if element.is_double() => double::split(number).into(),
+        _ => vec![single],
+    })
 }
 
 impl<B: Bus> Debugger<'_, B> {
@@ -109,8 +120,8 @@ impl<B: Bus> Debugger<'_, B> {
             (carried(&arguments[0])?, arguments[1].value.to_string());
         let fields = match &*part.ty {
             Type::Record { fields, .. } => fields.clone(),
-            Type::Scalar(Element::Complex) => {
-                ["re", "im"].map(|name| (name.into(), Type::Scalar(Element::Real).into())).into()
+            Type::Scalar(element) if element.is_complex() => {
+                ["re", "im"].map(|name| (name.into(), Type::Scalar(element.part()).into())).into()
             }
             _ => Vec::new(),
         };
@@ -180,8 +191,9 @@ impl<B: Bus> Debugger<'_, B> {
         // Reading it shows that all of it is there, before any of it is changed.
         self.words(&part, nodes.start..nodes.start + 1)?;
         let (elements, given) = (part.ty.elements(), numbers(&arguments[1]));
-        let all: usize = elements.iter().map(|it| it.words() as usize).sum();
-        // A number for each word; or one for each element, or for them all.
+        let parts = |element: &Element| 1 + usize::from(element.is_complex());
+        let all: usize = elements.iter().map(parts).sum();
+        // A number for each part; or one for each element, or for them all.
         let is_full = given.len() == all;
         if !is_full && given.len() != elements.len() && given.len() != 1 {
             let message =
@@ -190,10 +202,11 @@ impl<B: Bus> Debugger<'_, B> {
         }
         let (mut words, mut given) = ([Vec::new(), Vec::new()], given.into_iter().cycle());
         for element in elements {
-            for word in 0..element.words() {
-                let number = (word == 0 || is_full).then(|| given.next()).flatten();
-                let bits = number.map_or(Ok(0), |it| bits(it, !element.on_nodes()))?;
-                words[usize::from(!element.on_nodes())].push(bits);
+            for part in 0..parts(&element) {
+                let number = (part == 0 || is_full).then(|| given.next()).flatten();
+                let zero = vec![0; element.part_words() as usize];
+                let own = number.map_or(Ok(zero), |it| part_words(it, element))?;
+                words[usize::from(!element.on_nodes())].extend(own);
             }
         }
         for (side, homes) in [self.homes(&part, nodes), vec![Memory::Data]].iter().enumerate() {

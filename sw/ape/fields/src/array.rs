@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::gauge::Provenance;
+use crate::{double, gauge::Provenance};
 
 /// What an array is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,12 +13,26 @@ pub enum Kind {
     Real,
     /// Two reals, the real part first.
     Complex,
+    /// The sum of two reals, as [`double`] makes them.
+    Double,
+    /// Two doubles, the real part first.
+    DoubleComplex,
 }
 
 impl Kind {
     /// The words that one element takes.
     pub const fn words(self) -> usize {
-        if matches!(self, Self::Complex) { 2 } else { 1 }
+        1 << (self.is_complex() as u32 + self.is_double() as u32)
+    }
+
+    /// Whether it has a real and an imaginary part.
+    pub const fn is_complex(self) -> bool {
+        matches!(self, Self::Complex | Self::DoubleComplex)
+    }
+
+    /// Whether it is made of doubles.
+    pub const fn is_double(self) -> bool {
+        matches!(self, Self::Double | Self::DoubleComplex)
     }
 }
 
@@ -73,6 +87,31 @@ impl Array {
     /// The bits of its elements.
     pub fn words(&self) -> &[u32] {
         &self.words
+    }
+
+    /// The same numbers as doubles, if they are reals or complex.
+    pub fn widened(&self) -> Option<Self> {
+        let kind = match self.kind {
+            Kind::Real => Kind::Double,
+            Kind::Complex => Kind::DoubleComplex,
+            _ => return None,
+        };
+        let words = self.words.iter().flat_map(|&word| [word, 0]).collect();
+        Some(Self::new(kind, self.shape.clone(), words).with_provenance(self.provenance.clone()))
+    }
+
+    /// Its number at `position`, where each part of a complex element counts as one.
+    pub fn number(&self, position: usize) -> f64 {
+        match self.kind {
+            Kind::Integer => (self.words[position] as i32).into(),
+            Kind::Real | Kind::Complex => f32::from_bits(self.words[position]).into(),
+            Kind::Double | Kind::DoubleComplex => double::join(self.words.as_chunks().0[position]),
+        }
+    }
+
+    /// All of those, in order.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        (0..self.words.len() >> u32::from(self.kind.is_double())).map(|at| self.number(at))
     }
 }
 

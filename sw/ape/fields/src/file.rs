@@ -128,7 +128,7 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// Whether its reals are wider than the machine's.
+    /// Whether its reals are wider than binary32.
     pub fn is_double(&self) -> bool {
         match self {
             Self::Npy(reader) => reader.is_double(),
@@ -153,6 +153,7 @@ impl<R: Read> Reader<R> {
     pub fn read(self, kind: Kind) -> Result<Array, Error> {
         match self {
             Self::Npy(reader) => Ok(reader.read(kind)?),
+            Self::Gauge(gauge) if kind.is_double() => Ok(gauge.to_double_array()),
             Self::Gauge(gauge) => Ok(gauge.to_array()),
         }
     }

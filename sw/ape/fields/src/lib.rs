@@ -2,6 +2,7 @@
 
 mod array;
 mod atomic;
+pub mod double;
 mod file;
 pub mod gauge;
 pub mod npy;

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, fmt};
 
-use crate::{Array, Kind, array::indices};
+use crate::{Array, array::indices};
 
 /// Cells are enlarged until the longer side has about this many pixels.
 const SIDE: usize = 512;
@@ -25,12 +25,10 @@ pub struct Picture {
 impl Picture {
     /// Chooses the plane. `None` if the array has no elements.
     pub fn of(array: &Array) -> Option<Self> {
-        let (shape, words) = (array.shape(), array.words());
-        let real = |word: usize| f64::from(f32::from_bits(words[word]));
-        let value = |position: usize| match array.kind() {
-            Kind::Integer => (words[position] as i32).into(),
-            Kind::Real => real(position),
-            Kind::Complex => real(2 * position).hypot(real(2 * position + 1)),
+        let shape = array.shape();
+        let value = |position: usize| match array.kind().is_complex() {
+            true => array.number(2 * position).hypot(array.number(2 * position + 1)),
+            false => array.number(position),
         };
         let positions = 0..shape.iter().product();
         let peak = positions.min_by_key(|&position| Reverse(value(position).abs().to_bits()))?;
@@ -99,6 +97,7 @@ mod tests {
     use std::io::Cursor;
 
     use super::*;
+    use crate::Kind;
 
     #[test]
     fn the_plane_passes_through_the_peak_and_y_runs_upwards() {

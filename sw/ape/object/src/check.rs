@@ -25,7 +25,7 @@ impl Program {
     }
 
     fn can_serve(&self, service: &Service) -> bool {
-        let is_scalar = |array: &Array| array.shape.is_empty() && array.element != Element::Complex;
+        let is_scalar = |array: &Array| array.shape.is_empty() && array.element.words() == 1;
         service.clone().arrays_mut().into_iter().all(|array| self.holds(array))
             && match service {
                 Service::TrapOn(_, Some(handler)) => (*handler as usize) < self.words.len(),

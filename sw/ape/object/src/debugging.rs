@@ -20,7 +20,7 @@ pub struct Debugging {
 /// A type of TAO.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Type {
-    /// `integer`, `real` or `complex`.
+    /// A number.
     Scalar(Element),
     /// The type of its elements, and its extents.
     Array(u32, Vec<u32>),

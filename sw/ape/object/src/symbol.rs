@@ -11,11 +11,16 @@ pub enum Element {
     Real,
     /// Two reals, the real part first.
     Complex,
+    /// The sum of two reals: the one that is nearest to it, and then what that lacks.
+    Double,
+    /// Two doubles, the real part first.
+    DoubleComplex,
 }
 
 impl Element {
-    /// All three.
-    pub const ALL: [Self; 3] = [Self::Integer, Self::Real, Self::Complex];
+    /// All five.
+    pub const ALL: [Self; 5] =
+        [Self::Integer, Self::Real, Self::Complex, Self::Double, Self::DoubleComplex];
 
     /// Its keyword.
     pub const fn name(self) -> &'static str {
@@ -23,12 +28,38 @@ impl Element {
             Self::Integer => "integer",
             Self::Real => "real",
             Self::Complex => "complex",
+            Self::Double => "double_real",
+            Self::DoubleComplex => "double_complex",
         }
     }
 
     /// The words that one takes.
     pub const fn words(self) -> u32 {
-        if matches!(self, Self::Complex) { 2 } else { 1 }
+        self.part_words() << self.is_complex() as u32
+    }
+
+    /// The words of one, or of each part of a complex one.
+    pub const fn part_words(self) -> u32 {
+        1 + self.is_double() as u32
+    }
+
+    /// What each part of a complex one is; any other is its own part.
+    pub const fn part(self) -> Self {
+        match self {
+            Self::Complex => Self::Real,
+            Self::DoubleComplex => Self::Double,
+            other => other,
+        }
+    }
+
+    /// Whether it has a real and an imaginary part.
+    pub const fn is_complex(self) -> bool {
+        matches!(self, Self::Complex | Self::DoubleComplex)
+    }
+
+    /// Whether it is made of doubles.
+    pub const fn is_double(self) -> bool {
+        matches!(self, Self::Double | Self::DoubleComplex)
     }
 
     /// Whether it lives in node memory, and not in data memory.

@@ -34,6 +34,8 @@ impl<'a> Variable<'a> {
             Element::Integer => Kind::Integer,
             Element::Real => Kind::Real,
             Element::Complex => Kind::Complex,
+            Element::Double => Kind::Double,
+            Element::DoubleComplex => Kind::DoubleComplex,
         }
     }
 

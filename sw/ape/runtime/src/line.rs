@@ -1,6 +1,6 @@
 //! A line that the program has written, for a host that wants its numbers and not its text.
 
-use troop_object::{Array, Element, Item};
+use troop_object::{Array, Item};
 use troop_spec::Mesh;
 
 use crate::{
@@ -60,15 +60,14 @@ impl Line {
 }
 
 fn numbers(array: &Array, words: &[u32]) -> Vec<(String, String)> {
-    let (element, parts): (_, &[_]) = match array.element {
-        Element::Complex => (Element::Real, &[".re", ".im"]),
-        other => (other, &[""]),
-    };
+    let (element, width) = (array.element.part(), array.element.part_words() as usize);
+    let parts: &[_] = if array.element.is_complex() { &[".re", ".im"] } else { &[""] };
     let indices = array.shape.iter().fold(vec![String::new()], |outer, &extent| {
         outer.iter().flat_map(|it| (0..extent).map(move |at| format!("{it}[{at}]"))).collect()
     });
     let places = indices.iter().flat_map(|it| parts.iter().map(move |part| format!("{it}{part}")));
-    let shown = |words: &[u32]| Vec::from_iter(words.chunks(1).map(|it| show(element, &[], it)));
+    let shown =
+        |words: &[u32]| Vec::from_iter(words.chunks(width).map(|it| show(element, &[], it)));
     let mut nodes = words.chunks(array.words() as usize);
     let own = nodes.next().unwrap_or_default();
     let first = shown(own);
@@ -81,6 +80,8 @@ fn numbers(array: &Array, words: &[u32]) -> Vec<(String, String)> {
 
 #[cfg(test)]
 mod tests {
+    use troop_object::Element;
+
     use super::*;
 
     /// A text, so many reals, a complex array and an integer one, on two nodes.

@@ -51,6 +51,8 @@ impl Variable<'_> {
         array: &Array,
         watcher: &mut Watcher,
     ) -> Result<()> {
+        let widened = self.kind().is_double().then(|| array.widened()).flatten();
+        let array = widened.as_ref().unwrap_or(array);
         self.check_kind(array)?;
         self.accepts(array.shape())?;
         let (span, words) = (Span::whole(&self.symbol.array, self.mesh), array.words());
@@ -86,7 +88,7 @@ impl<B: Bus> Machine<B> {
         Ok(variable.fetch(&mut self.bus, &mut self.watcher)?.with_provenance(provenance))
     }
 
-    /// Sets the variable `name` on all nodes, from an array that [`Variable::accepts`].
+    /// Sets the variable `name` on all nodes, from an array that [`Variable::accepts`]. Reals may be given for doubles.
     pub fn write(&mut self, name: &str, array: &Array) -> Result<()> {
         let variable = Variable::find(&self.program, name)?;
         variable.store(&mut self.bus, array, &mut self.watcher)?;

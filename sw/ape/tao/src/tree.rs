@@ -7,6 +7,7 @@
 
 use std::ops::Index;
 
+use rustc_hash::FxHashSet;
 use troop_object::{Array, Form, Symbol};
 pub use troop_object::{Element, Location, Type};
 use troop_spec::isa::{Flags, Relation};
@@ -32,6 +33,8 @@ macro_rules! tables {
             pub has_lattice: bool,
             /// The files that [`Location::file`] counts.
             pub sources: Vec<Source>,
+            /// The real expressions that are doubles.
+            pub doubles: FxHashSet<RealId>,
             /// The main program.
             pub body: Vec<Statement>,
             $($(#[$doc])* pub $table: Vec<$item>,)+
@@ -39,8 +42,8 @@ macro_rules! tables {
 
         impl Tree {
             pub fn new(options: Options, is_module: bool) -> Self {
-                let (has_lattice, sources, body) = Default::default();
-                Self { options, is_module, has_lattice, sources, body, $($table: Vec::new()),+ }
+                let (has_lattice, sources, doubles, body) = Default::default();
+                Self { options, is_module, has_lattice, sources, doubles, body, $($table: Vec::new()),+ }
             }
 
             $(#[doc = concat!("Enters one more [`", stringify!($item), "`].")]
@@ -79,6 +82,12 @@ tables! {
     tests: Test by TestId, test;
     /// The conditions of the nodes.
     locals: Local by LocalId, local;
+}
+
+impl Tree {
+    pub fn is_double(&self, id: RealId) -> bool {
+        self.doubles.contains(&id)
+    }
 }
 
 /// A variable. It starts at zero.
@@ -214,7 +223,7 @@ pub enum IntOp {
     Max,
 }
 
-/// A real expression, with a value on each node.
+/// A real expression, with a value on each node. It may be a double, whose [`Place`] is its first word.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Real {
     Constant(f32),
@@ -244,6 +253,9 @@ pub enum Unary {
     Round,
     /// Its operand, which the user knows to depend on the mesh.
     Local,
+    /// Its operand, as a real or as a double.
+    Single,
+    Double,
     Negate,
     Abs,
     Floor,

@@ -28,7 +28,7 @@ pub trait Host {
 
     /// The tag of a host value, or of a name that the program has declared.
     ///
-    /// A name that has one hides the same word in a library's rules.
+    /// A name that has one hides the same word in a library's rules, except from a library's own text.
     fn tag(&self, _value: &Value) -> Option<Name> {
         None
     }

@@ -14,7 +14,7 @@ mod reals;
 
 pub use self::provenance::Provenance;
 use self::{layout::Layout, reals::Encoding};
-use crate::{Array, Kind, Shape, npy};
+use crate::{Array, Kind, Shape, double, npy};
 
 /// The reals of one link, and of one site.
 const LINK: usize = 18;
@@ -55,7 +55,7 @@ pub enum Error {
     OtherField(String),
     #[error(
         "a gauge field is complex, of the shape (x, y, z, t, 4, 3, 3); this array is {}, of the shape {}",
-        format!("{kind:?}").to_lowercase(),
+        if kind.is_complex() { "complex" } else if *kind == Kind::Integer { "integer" } else { "real" },
         Shape(.shape)
     )]
     NoField { kind: Kind, shape: Vec<usize> },
@@ -145,6 +145,13 @@ impl Gauge {
         Array::new(Kind::Complex, self.shape(), words).with_provenance(self.provenance.unnamed())
     }
 
+    /// Its array, as doubles.
+    pub fn to_double_array(&self) -> Array {
+        let words = self.elements().flat_map(double::split).collect();
+        let provenance = self.provenance.unnamed();
+        Array::new(Kind::DoubleComplex, self.shape(), words).with_provenance(provenance)
+    }
+
     /// Its `.npy` file, in its own precision.
     pub fn to_npy(&self) -> Vec<u8> {
         match self.is_double {
@@ -156,8 +163,7 @@ impl Gauge {
     /// The field that `array` holds.
     pub fn from_array(array: &Array) -> Result<Self, Error> {
         let extents = extents(array.kind(), array.shape())?;
-        let gauge =
-            Self::from_elements(extents, false, |at| f32::from_bits(array.words()[at]).into())?;
+        let gauge = Self::from_elements(extents, array.kind().is_double(), |at| array.number(at))?;
         Ok(Self { provenance: array.provenance().clone(), ..gauge })
     }
 
@@ -185,7 +191,7 @@ impl Gauge {
 pub(crate) fn extents(kind: Kind, shape: &[usize]) -> Result<[usize; 4], Error> {
     match (kind, shape) {
         (
-            Kind::Complex,
+            Kind::Complex | Kind::DoubleComplex,
             &[x @ 1..=MAX_SITES, y @ 1..=MAX_SITES, z @ 1..=MAX_SITES, t @ 1..=MAX_SITES, 4, 3, 3],
         ) => Ok([x, y, z, t]),
         _ => Err(Error::NoField { kind, shape: shape.into() }),

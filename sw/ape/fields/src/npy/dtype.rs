@@ -1,4 +1,4 @@
-//! NumPy's types of numbers, and their conversion to the machine's three.
+//! NumPy's types of numbers, and their conversion to the machine's.
 
 use npyz::{
     Endianness,
@@ -7,7 +7,7 @@ use npyz::{
 };
 
 use super::Error;
-use crate::Kind;
+use crate::{Kind, double};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dtype {
@@ -46,8 +46,8 @@ impl Dtype {
         [self.value(re), if im.is_empty() { 0.0 } else { self.value(im) }]
     }
 
-    /// The words of one element; the second is only of use in a complex one.
-    pub fn convert(self, element: &[u8], kind: Kind) -> Result<[u32; 2], Loss> {
+    /// The words of one element, and then some of no use.
+    pub fn convert(self, element: &[u8], kind: Kind) -> Result<[u32; 4], Loss> {
         let ((re, im), [x, y]) = (self.split(element), self.parts(element));
         let lose = |cause| {
             let whole = x.fract() == 0.0 && x.abs() < 1e16;
@@ -60,14 +60,18 @@ impl Dtype {
             _ => (value as f32).to_bits(),
         };
         match kind {
-            Kind::Integer | Kind::Real if y != 0.0 => lose("has an imaginary part"),
+            _ if y != 0.0 && !kind.is_complex() => lose("has an imaginary part"),
             Kind::Integer if x.fract() != 0.0 => lose("is not a whole number"),
             Kind::Integer if f64::from(x as i32) != x => lose("does not fit a 32-bit integer"),
-            Kind::Integer => Ok([x as i32 as u32, 0]),
+            Kind::Integer => Ok([x as i32 as u32, 0, 0, 0]),
             _ if [x, y].iter().any(|&part| part.is_finite() && (part as f32).is_infinite()) => {
                 lose("is too large for a 32-bit real")
             }
-            _ => Ok([single(re, x), single(im, y)]),
+            Kind::Real | Kind::Complex => Ok([single(re, x), single(im, y), 0, 0]),
+            Kind::Double | Kind::DoubleComplex => {
+                let [[a, b], [c, d]] = [x, y].map(double::split);
+                Ok([a, b, c, d])
+            }
         }
     }
 

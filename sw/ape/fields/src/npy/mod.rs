@@ -102,15 +102,20 @@ pub(crate) fn transposed(shape: &[usize], position: usize) -> usize {
     shape.iter().rev().fold((position, 0), digit).1
 }
 
-/// The file for `array`: `int32`, `float32` or `complex64`, little-endian, in C order.
+/// The file for `array`: `int32`, `float32`, `complex64`, `float64` or `complex128`, little-endian, in C order.
 pub fn encode(array: &Array) -> Vec<u8> {
     let descr = match array.kind() {
         Kind::Integer => "<i4",
         Kind::Real => "<f4",
         Kind::Complex => "<c8",
+        Kind::Double => "<f8",
+        Kind::DoubleComplex => "<c16",
     };
     let mut file = header::encode(descr, array.shape());
-    file.extend(array.words().iter().flat_map(|word| word.to_le_bytes()));
+    match array.kind().is_double() {
+        true => file.extend(array.numbers().flat_map(f64::to_le_bytes)),
+        false => file.extend(array.words().iter().flat_map(|word| word.to_le_bytes())),
+    }
     file
 }
 

@@ -11,13 +11,15 @@ use crate::asm::{
     line::Line,
 };
 
-const DIRECTIVES: [&str; 13] = [
+const DIRECTIVES: [&str; 15] = [
     "mesh",
     "memory",
     "library",
     "integer",
     "real",
     "complex",
+    "double_real",
+    "double_complex",
     "distributed",
     "words",
     "preset",

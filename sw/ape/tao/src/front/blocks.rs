@@ -6,6 +6,7 @@ use troop_zz::{Call, Error, Name, Result};
 
 use super::NESTING;
 use super::branches::Branches;
+use super::exits::Exit;
 use super::kernel::Kernel;
 use super::operand::Operand;
 use super::types::{Fields, Form};
@@ -17,6 +18,8 @@ pub struct Block {
     pub at: Location,
     /// Whether a run that gets this far enters the block, if that is known when compiling.
     pub runs: Option<bool>,
+    /// What a `break` or a `continue` sets, once this loop has one.
+    pub exit: Option<Exit>,
     depth: usize,
     /// The first word of the user's statement, if that is a rule which opens the block for it.
     title: Option<String>,
@@ -46,7 +49,7 @@ pub enum Kind {
 impl Block {
     pub fn outermost() -> Self {
         let (body, at) = Default::default();
-        Self { kind: Kind::Braces, body, at, runs: Some(true), depth: 0, title: None }
+        Self { kind: Kind::Braces, body, at, runs: Some(true), exit: None, depth: 0, title: None }
     }
 
     /// Code that is sure not to run may hold what only another mesh or `--set` makes right.
@@ -126,7 +129,7 @@ impl Kernel {
         let (runs, depth) = (runs_within(self.block().runs, entered), self.block().depth);
         let origin = Some(call.origin(call.span)).filter(|&origin| origin != call.span);
         let title = origin.and_then(|it| call.text(it).split_whitespace().next()).map(String::from);
-        self.blocks.push(Block { kind, body: Vec::new(), at, runs, depth, title });
+        self.blocks.push(Block { kind, body: Vec::new(), at, runs, exit: None, depth, title });
         if is_level { self.deepen(call) } else { Ok(()) }
     }
 
@@ -209,30 +212,39 @@ impl Kernel {
         };
         let (at, mut body) = (block.at, if block.may_run() { block.body } else { Vec::new() });
         let statement = |action| Statement { action, at };
-        let statements = match block.kind {
-            Kind::Braces | Kind::While(None) => body,
-            Kind::Record { name, fields } => {
+        if let Some(exit) = block.exit {
+            body = self.guarded(body, exit, at);
+        }
+        let statements = match (block.kind, block.exit.filter(|it| it.breaks)) {
+            (Kind::Do { counter, bounds }, Some(exit)) => {
+                self.breaking_do(exit, (counter, bounds), body, at)
+            }
+            (Kind::While(Some(head)), Some(exit)) => self.breaking_while(exit, head, body, at),
+            (Kind::Braces | Kind::While(None), _) => body,
+            (Kind::Record { name, fields }, _) => {
                 return self.define_type(call, &name, Form::Record(fields), self.spans[&at]);
             }
-            Kind::Subroutine(id) => {
+            (Kind::Subroutine(id), _) => {
                 self.build.tree.subroutines[id.0 as usize].body = body;
                 self.names.leave_subroutine();
                 return Ok(());
             }
-            Kind::Do { counter, bounds } => vec![statement(Action::Do { counter, bounds, body })],
-            Kind::While(Some((test, mut before))) => {
+            (Kind::Do { counter, bounds }, _) => {
+                vec![statement(Action::Do { counter, bounds, body })]
+            }
+            (Kind::While(Some((test, mut before))), _) => {
                 body.extend(before.iter().cloned());
                 before.push(statement(Action::While { test, body }));
                 before
             }
-            Kind::Where { condition, then } => {
+            (Kind::Where { condition, then }, _) => {
                 let (then, otherwise) = match then {
                     Some(then) => (then, body),
                     None => (body, Vec::new()),
                 };
                 vec![statement(Action::Where { condition, then, otherwise })]
             }
-            Kind::If(branches) => branches.finish(body),
+            (Kind::If(branches), _) => branches.finish(body),
         };
         self.block_mut().body.extend(statements);
         Ok(())

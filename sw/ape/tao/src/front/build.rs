@@ -17,12 +17,14 @@ pub struct Builder {
     biases: Vec<i32>,
     /// For each real, its value if that is known.
     values: Vec<Option<f32>>,
+    /// Likewise, as it would be if nothing were rounded to single precision. A double has only this.
+    full_values: Vec<Option<f64>>,
 }
 
 impl Builder {
     pub fn new(tree: Tree) -> Self {
-        let (truncations, biases, values) = Default::default();
-        Self { tree, truncations, biases, values }
+        let (truncations, biases, values, full_values) = Default::default();
+        Self { tree, truncations, biases, values, full_values }
     }
 
     pub fn int_value(&self, id: IntId) -> Option<i32> {
@@ -34,6 +36,10 @@ impl Builder {
 
     pub fn real_value(&self, id: RealId) -> Option<f32> {
         self.values[id.0 as usize]
+    }
+
+    pub fn full_value(&self, id: RealId) -> Option<f64> {
+        self.full_values[id.0 as usize]
     }
 
     pub fn test_value(&self, id: TestId) -> Option<bool> {
@@ -105,6 +111,13 @@ impl Builder {
         self.real(Real::Constant(value))
     }
 
+    /// A constant that is `value` as a real, and `full` where it meets a double.
+    pub fn constant(&mut self, value: f32, full: f64) -> RealId {
+        let id = self.float(value);
+        self.full_values[id.0 as usize] = Some(full);
+        id
+    }
+
     pub fn unary(&mut self, op: Unary, a: RealId) -> RealId {
         self.real(Real::Unary(op, a))
     }
@@ -114,14 +127,18 @@ impl Builder {
     }
 
     pub fn real(&mut self, real: Real) -> RealId {
-        let value = self.evaluate(&real);
+        let (real, is_double) = self.promoted(real);
+        let value = self.evaluate(&real).filter(|_| !is_double);
         self.values.push(value);
+        self.full_values.push(self.evaluate_fully(&real).or(value.map(f64::from)));
         let raises_nothing = match real {
             Real::FromInt(_) => true,
             Real::Unary(Unary::Negate, a) => matches!(self.tree[a], Real::Constant(_)),
             _ => false,
         };
-        self.tree.real(value.filter(|_| raises_nothing).map_or(real, Real::Constant))
+        let id = self.tree.real(value.filter(|_| raises_nothing).map_or(real, Real::Constant));
+        self.tree.doubles.extend(is_double.then_some(id));
+        id
     }
 
     /// The bits that a node gives under `--strict`.
@@ -138,7 +155,8 @@ impl Builder {
                 f32::from_bits(math::complex_quotient(mad, parts, part, true))
             }
             Real::Unary(op, a) => match op {
-                Unary::Round => value(a)?,
+                Unary::Round | Unary::Double => value(a)?,
+                Unary::Single => value(a).or(self.full_value(a).map(|it| it as f32))?,
                 Unary::Negate => -value(a)?,
                 Unary::Abs => value(a)?.abs(),
                 Unary::Floor => value(a)?.floor(),
@@ -225,6 +243,7 @@ impl Builder {
 
     /// A comparison of reals is local, unless both are known.
     pub fn compare(&mut self, relation: Relation, a: RealId, b: RealId) -> Condition {
+        let [a, b] = self.alike([a, b]);
         match (self.real_value(a), self.real_value(b)) {
             (Some(a), Some(b)) => {
                 Condition::Test(self.test(Test::Constant(relation.holds(a.to_bits(), b.to_bits()))))

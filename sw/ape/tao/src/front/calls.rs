@@ -116,10 +116,11 @@ impl Kernel {
                     passed.push(Argument::Value(value));
                     continue;
                 }
-                (Operand::Stored(v), _) if v.ty.is_like(&parameter.ty) && !v.conjugate => v.clone(),
+                (Operand::Stored(v), _) if v.ty.is_like(&parameter.ty) && v.is_plain() => v.clone(),
                 // A promoted copy would take the changes that the caller expects in its variable.
                 (Operand::Stored(v), _) if is_changed && !v.conjugate => return Err(mismatch()),
                 _ => {
+                    self.check_copy(&operand, span)?;
                     let copy = self.allocate(word, parameter.ty.clone(), Scope::Hidden, at);
                     body.extend(
                         self.assignment(&copy, &operand, span, at).map_err(|_| mismatch())?,

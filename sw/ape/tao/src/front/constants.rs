@@ -58,8 +58,9 @@ impl Kernel {
                 Number::Int(self.named_integer(id))
             }
             Number::Real(id) => {
-                let value = self.build.real_value(id).ok_or_else(|| unknown(expression))?;
-                Number::Real(self.build.float(value))
+                let full = self.build.full_value(id).ok_or_else(|| unknown(expression))?;
+                let value = self.build.real_value(id).unwrap_or(full as f32);
+                Number::Real(self.build.constant(value, full))
             }
             Number::Int(_) => return Err(unknown(expression)),
             Number::Complex(..) => {
@@ -93,7 +94,8 @@ impl Kernel {
             }
             self.settings.made_real = Some(format!("{name}={text}"));
         }
-        Ok(text.parse().ok().map(|real| Number::Real(self.build.float(real))))
+        let both = text.parse().ok().zip(text.parse().ok());
+        Ok(both.map(|(real, full)| Number::Real(self.build.constant(real, full))))
     }
 
     /// Refuses a `--set` that no constant took.

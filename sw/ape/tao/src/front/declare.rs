@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use troop_spec::ApeConfig;
-use troop_zz::{Call, Error, Name, Result, Span, Token};
+use troop_zz::{Call, Error, Name, Result, Span, Token, Value};
 
 use super::blocks::Kind;
 use super::calls::Signature;
@@ -23,6 +23,12 @@ impl Kernel {
             self.check_prefix(prefix, &ty, declarator.span)?;
             if let Kind::Record { fields, .. } = &mut self.block_mut().kind {
                 check_spelling(name, declarator.span)?;
+                if fields.would_mix(&ty) {
+                    let message = "a record cannot hold both doubles and reals";
+                    let hint =
+                        "a file shows it as one array; make them all double, or use two records";
+                    return Err(Error::new(declarator.span, message, hint));
+                }
                 if !fields.add(name.clone(), ty) {
                     let message = format!("the record already has a field `{name}`");
                     return Err(Error::new(declarator.span, message, "choose another name"));
@@ -132,7 +138,12 @@ impl Kernel {
         Ok(())
     }
 
-    fn named_type(&self, token: &Token) -> Result<Rc<Type>> {
+    pub fn named_type(&self, token: &Token) -> Result<Rc<Type>> {
+        if let Value::Host(host) = &token.value
+            && let Ok(ty) = host.clone().downcast()
+        {
+            return checked(ty, "this type", token.span);
+        }
         let name = name(token)?;
         match self.names.find(name).map(|entry| &entry.meaning) {
             Some(Meaning::Type(ty)) => Ok(ty.clone()),
@@ -153,9 +164,20 @@ impl Kernel {
             let hint = "integers live on the Z-CPU, so all nodes would share them; use reals";
             return Err(Error::new(token.span, "a field cannot hold integers", hint));
         }
-        let grid = Grid { is_field, ..self.grid(item.clone(), extents)? };
-        let array = Type::new("array".into(), Form::Array(grid));
-        Ok((name, checked(array, name, token.span)?))
+        Ok((name, self.array(item.clone(), extents, is_field, name, token.span)?))
+    }
+
+    pub fn array(
+        &mut self,
+        item: Rc<Type>,
+        extents: &Token,
+        is_field: bool,
+        name: &str,
+        span: Span,
+    ) -> Result<Rc<Type>> {
+        let grid = Grid { is_field, ..self.grid(item, extents)? };
+        let tag = if is_field { "field" } else { "array" };
+        checked(Type::new(tag.into(), Form::Array(grid)), name, span)
     }
 
     fn grid(&mut self, item: Rc<Type>, extents: &Token) -> Result<Grid> {
@@ -209,7 +231,7 @@ impl Kernel {
                 scope = Scope::Hidden;
             }
         }
-        Stored { ty, places, conjugate: false }
+        Stored { ty, places, conjugate: false, crossing: None }
     }
 }
 

@@ -26,7 +26,7 @@ impl Kernel {
         if let Some(&(_, known)) = self.described.get(&Rc::as_ptr(ty)) {
             return known;
         }
-        let name = ty.name.to_string();
+        let name = ty.title();
         let description = match &ty.form {
             Form::Scalar(element) => tree::Type::Scalar(*element),
             Form::Array(grid) => {
@@ -36,9 +36,7 @@ impl Kernel {
                 tree::Type::Matrix(name, self.describe_type(&grid.item).0, grid.extents.clone())
             }
             Form::Record(fields) => {
-                let mut fields: Vec<_> = fields.by_name.iter().collect();
-                fields.sort_by_key(|(_, (_, offsets))| *offsets);
-                let fields = fields.into_iter().map(|(name, (ty, _))| Field {
+                let fields = fields.in_order().map(|(name, ty)| Field {
                     name: name.to_string(),
                     ty: self.describe_type(ty).0,
                 });

@@ -7,7 +7,7 @@ use super::kernel::{Kernel, name};
 use super::names::{Meaning, suggestion};
 use super::operand::{Condition, Number, Operand};
 use super::types::Form;
-use crate::tree::{Binary, Int, IntOp, Real, Test, Unary};
+use crate::tree::{Binary, Int, IntOp, Real, Scope, Statement, Test, Unary};
 
 #[derive(Clone, Copy)]
 enum Function {
@@ -22,6 +22,8 @@ enum Function {
     Gaussian,
     Local,
     Temporary,
+    /// To double precision, or else to single.
+    Convert(bool),
     Fetch,
     Any,
     All,
@@ -29,7 +31,7 @@ enum Function {
 }
 
 /// Each function's name and number of arguments.
-const FUNCTIONS: [(&str, usize, Function); 31] = [
+const FUNCTIONS: [(&str, usize, Function); 33] = [
     ("abs", 1, Function::OfReal(Unary::Abs)),
     ("floor", 1, Function::OfReal(Unary::Floor)),
     ("sqrt", 1, Function::OfReal(Unary::Sqrt)),
@@ -57,6 +59,8 @@ const FUNCTIONS: [(&str, usize, Function); 31] = [
     ("gaussian", 0, Function::Gaussian),
     ("local", 1, Function::Local),
     ("temporary", 1, Function::Temporary),
+    ("single", 1, Function::Convert(false)),
+    ("double", 1, Function::Convert(true)),
     ("fetch", 2, Function::Fetch),
     ("any", 1, Function::Any),
     ("all", 1, Function::All),
@@ -82,7 +86,9 @@ impl Kernel {
             let hint = format!("write `{name}({})`", ["a", "b", "c"][..wanted].join(", "));
             return Err(Error::new(call.span, message, hint));
         }
+        self.check_precision(name, arguments)?;
         let number = match function {
+            Function::OfReal(Unary::GlobalSum) => return self.global_sum(call, &arguments[0]),
             Function::OfReal(op) => self.of_one(op, &arguments[0])?,
             Function::Extreme(on_integers, op) => {
                 if let (Number::Int(a), Number::Int(b)) =
@@ -118,7 +124,8 @@ impl Kernel {
                 Number::Complex(self.real(&arguments[0])?, self.real(&arguments[1])?)
             }
             Function::Local => self.local(&arguments[0])?,
-            Function::Temporary => return self.temporary(call, &arguments[0]),
+            Function::Temporary => return self.temporary(call, arguments),
+            Function::Convert(to_double) => return self.converted(call, &arguments[0], to_double),
             Function::Fetch => return self.fetch(call, &arguments[0], &arguments[1]),
             Function::Random => Number::Real(self.build.real(Real::Random)),
             Function::Gaussian => {
@@ -159,12 +166,30 @@ impl Kernel {
                 });
                 Number::Complex(re, im)
             }
-            (Unary::GlobalSum, number @ Number::Complex(..)) => self.build.on_parts(op, number),
             _ => {
                 let real = self.real(argument)?;
                 Number::Real(self.build.unary(op, real))
             }
         })
+    }
+
+    /// Of a number, or of each number of an array or a matrix.
+    fn global_sum(&mut self, call: &Call, argument: &Token) -> Result<Operand> {
+        let of = |kernel: &mut Self, number| kernel.build.on_parts(Unary::GlobalSum, number);
+        let shares = match self.operand(argument)? {
+            Operand::Stored(stored) if stored.ty.is_field() => {
+                let message = "`global_sum` adds over the nodes, and a field is divided among them";
+                let hint = "`volume_sum(…)` adds over its sites";
+                return Err(Error::new(argument.span, message, hint));
+            }
+            Operand::Stored(it) if it.ty.scalar().is_none() && it.ty.words[1] == 0 => it,
+            _ => return self.numeric(argument).map(|number| of(self, number).into()),
+        };
+        let at = self.locate(call, call.span);
+        let sums = self.allocate("sums", shares.ty.clone(), Scope::Hidden, at);
+        let action = self.each_element(&sums, Some(&shares), at, |it, share| Some(of(it, share?)));
+        self.block_mut().body.extend(action.map(|action| Statement { action, at }));
+        Ok(Operand::Stored(sums))
     }
 
     fn no_function(&self, name: &Name, span: Span) -> Error {

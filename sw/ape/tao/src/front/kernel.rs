@@ -11,7 +11,7 @@ use super::calls::{Request, Signature};
 use super::constants::Settings;
 use super::lattice::Lattice;
 use super::names::{Meaning, Names};
-use super::operand::Operand;
+use super::operand::{Number, Operand};
 use super::types::Type;
 use super::{PRELUDES, advice};
 use crate::Options;
@@ -36,6 +36,10 @@ pub struct Kernel {
     pub fetched: FxHashSet<VariableId>,
     /// The types that the tree has.
     pub described: FxHashMap<*const Type, (Rc<Type>, TypeId)>,
+    /// For a type, itself and the one of the other precision.
+    pub counterparts: FxHashMap<*const Type, (Rc<Type>, Rc<Type>)>,
+    /// The loops that set each number of an array, by their counters, with its words.
+    pub element_loops: FxHashMap<VariableId, u32>,
     pub spans: FxHashMap<Location, Span>,
 }
 
@@ -60,6 +64,7 @@ const PROCEDURES: &[(&str, usize, Procedure)] = {
         ("assert", 2, Statement(Kernel::assert)),
         ("pause", 0, Statement(|it, call| it.emit(call, Action::Pause))),
         ("stop", 0, Statement(|it, call| it.emit(call, Action::Stop))),
+        ("leave", 1, Statement(Kernel::leave)),
         ("trap", 2, Statement(Kernel::trap)),
         ("timer", 1, Statement(Kernel::timer)),
         ("seed", 1, Statement(Kernel::seed)),
@@ -83,6 +88,18 @@ const PROCEDURES: &[(&str, usize, Procedure)] = {
         ("relay", 3, Expression(Kernel::relay)),
         ("site", 3, Expression(Kernel::site)),
         ("on_every_node", 3, Expression(Kernel::on_every_node)),
+        ("edges", 2, Statement(Kernel::edges)),
+        ("edged", 4, Expression(Kernel::edged)),
+        ("edge_factor", 1, Expression(Kernel::edge_factor)),
+        ("open_each", 2, Statement(Kernel::open_each)),
+        ("close_each", 0, Statement(Kernel::close_each)),
+        ("own_extent", 2, Procedure::Token(Kernel::own_extent)),
+        ("total", 2, Expression(Kernel::total)),
+        ("work_field", 2, Expression(Kernel::work_field)),
+        ("are_same", 2, Expression(Kernel::are_same)),
+        ("double", 1, Procedure::Token(Kernel::double_type)),
+        ("promoted", 2, Expression(|it, call| it.temporary(call, call.arguments))),
+        ("digits", 1, Expression(|it, call| it.digits(&call.arguments[0]))),
         ("bracket", 1, Expression(Kernel::bracket)),
         ("literal", 1, Procedure::Token(Kernel::literal)),
         ("operate", 3, Expression(Kernel::operate)),
@@ -113,6 +130,8 @@ impl Kernel {
             changed: FxHashSet::default(),
             fetched: FxHashSet::default(),
             described: FxHashMap::default(),
+            counterparts: FxHashMap::default(),
+            element_loops: FxHashMap::default(),
             spans: FxHashMap::default(),
         })
     }
@@ -164,7 +183,13 @@ impl Host for Kernel {
                 run(self, call).map(|()| Value::Nothing)
             }
             (.., Procedure::Expression(run)) => {
-                let operand = run(self, call)?;
+                let operand = match run(self, call)? {
+                    Operand::Number(Number::Complex(re, im)) => {
+                        let [re, im] = self.build.alike([re, im]);
+                        Number::Complex(re, im).into()
+                    }
+                    other => other,
+                };
                 Ok(Value::Host(Rc::new(self.term(operand, call)?)))
             }
             (.., Procedure::Token(run)) => run(self, call),
@@ -177,6 +202,8 @@ impl Host for Kernel {
         &[
             ("lattice", include_str!("../../lib/lattice.zz")),
             ("qcd", include_str!("../../lib/qcd.zz")),
+            ("gauge", include_str!("../../lib/gauge.zz")),
+            ("quarks", include_str!("../../lib/quarks.zz")),
         ]
     }
 

@@ -13,7 +13,9 @@ mod calls;
 mod constants;
 mod declare;
 mod describe;
+mod doubles;
 mod entries;
+mod exits;
 mod functions;
 mod kernel;
 mod lattice;
@@ -82,10 +84,19 @@ pub fn read(
 ) -> Result<Read, Failure> {
     let early = |diagnostic| Failure { diagnostic, printed: String::new(), fitting_mesh: None };
     let mut kernel = Kernel::new(options, is_module).map_err(early)?;
-    let mut engine = Engine::new(&mut kernel);
-    engine.read_library(include_str!("../../lib/tao.zz"), "tao").expect("TAO's rules are sound");
-    let outcome = engine.read(source, path);
-    let (sources, printed) = engine.finish();
+    let (outcome, (sources, printed)) = loop {
+        let mut engine = Engine::new(&mut kernel);
+        engine
+            .read_library(include_str!("../../lib/tao.zz"), "tao")
+            .expect("TAO's rules are sound");
+        let reading = (engine.read(source, path), engine.finish());
+        if !kernel.lattice.edges.came_late {
+            break reading;
+        }
+        let foreseen = kernel.lattice.edges.foreseen;
+        kernel = Kernel::new(options, is_module).map_err(early)?;
+        kernel.lattice.edges.foreseen = foreseen;
+    };
 
     let mut entries = if options.live { kernel.entries() } else { Entries::default() };
     if let Some(call) = call.filter(|_| outcome.is_ok()) {
@@ -98,6 +109,7 @@ pub fn read(
         }
         let warnings = masked::check(&kernel, &order)?;
         kernel.drop_unread_sites();
+        kernel.pass_edges()?;
         entries.crossings = sweeps::complete(&mut kernel, &order, call.is_some())?;
         if options.live {
             kernel.hand_over(call.is_some(), &mut entries);

@@ -1,6 +1,6 @@
 //! What each name means. A subroutine's names hide the program's, and those hide the built-in ones.
 
-use std::{cell::Cell, f32::consts::PI, rc::Rc};
+use std::{cell::Cell, f64::consts::PI, rc::Rc};
 
 use rustc_hash::FxHashMap;
 use troop_spec::{Direction, isa::address::towards};
@@ -39,8 +39,8 @@ pub struct Names {
     built_in: Scope,
     global: Scope,
     local: Option<Scope>,
-    /// `integer`, `real` and `complex`.
-    scalars: [Rc<Type>; 3],
+    /// One for each of [`Element::ALL`].
+    scalars: [Rc<Type>; 5],
     /// `nx`, `ny`, `nz` and `nodes`.
     extents: [(&'static str, IntId); 4],
     /// A built-in number that tells of the mesh, as all but `pi` do, has been read since this was
@@ -54,8 +54,8 @@ impl Names {
         let [nx, ny, nz] = mesh.extents();
         let extents = [("nx", nx), ("ny", ny), ("nz", nz), ("nodes", mesh.nodes())]
             .map(|(name, extent)| (name, build.integer(extent as i32)));
-        let scalars =
-            Element::ALL.map(|element| Type::new(element.name().into(), Form::Scalar(element)));
+        let tag = |element: Element| element.name().trim_start_matches("double_").into();
+        let scalars = Element::ALL.map(|element| Type::new(tag(element), Form::Scalar(element)));
 
         let mut numbers = extents.map(|(name, id)| (name, Number::Int(id))).to_vec();
         for &way in Direction::ALL {
@@ -65,10 +65,11 @@ impl Names {
             numbers.push((name, Number::Real(build.real(Real::Coordinate(axis)))));
         }
         numbers.push(("node_id", Number::Real(build.real(Real::NodeId))));
-        numbers.push(("pi", Number::Real(build.float(PI))));
+        numbers.push(("pi", Number::Real(build.constant(PI as f32, PI))));
 
         let values = numbers.into_iter().map(|(name, n)| (name.into(), Meaning::Value(n.into())));
-        let types = scalars.iter().map(|ty| (ty.name.clone(), Meaning::Type(ty.clone())));
+        let types = scalars.iter().filter(|ty| !ty.is_double);
+        let types = types.map(|ty| (ty.name.clone(), Meaning::Type(ty.clone())));
         let entries =
             values.chain(types).map(|(name, meaning)| (name, Entry { meaning, line: None }));
         Self {

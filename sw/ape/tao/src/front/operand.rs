@@ -6,9 +6,10 @@ use troop_zz::{Call, Error, Name, Result, Span, Token, Value};
 
 use super::EXPRESSION_DEPTH;
 use super::kernel::Kernel;
+use super::lattice::Crossing;
 use super::names::{Meaning, is_keyword, suggestion};
 use super::types::{Form, Type, phrase};
-use crate::tree::{Element, Int, IntId, LocalId, Place, Real, RealId, TestId, Unary};
+use crate::tree::{Element, Int, IntId, LocalId, Place, RealId, TestId, Unary};
 
 #[derive(Clone)]
 pub enum Operand {
@@ -38,6 +39,15 @@ pub struct Stored {
     pub places: Vec<Place>,
     /// Whether its complex numbers read as their conjugates. It then cannot be assigned.
     pub conjugate: bool,
+    /// What a field's edges do to it as it is read. It then cannot be assigned either.
+    pub crossing: Option<Crossing>,
+}
+
+impl Stored {
+    /// Whether it reads as it lies in memory.
+    pub fn is_plain(&self) -> bool {
+        !self.conjugate && self.crossing.is_none()
+    }
 }
 
 /// An operand as Zz carries it from rule to rule.
@@ -54,20 +64,12 @@ impl From<Number> for Operand {
     }
 }
 
-impl Number {
-    pub fn element(self) -> Element {
-        match self {
-            Self::Int(_) => Element::Integer,
-            Self::Real(_) => Element::Real,
-            Self::Complex(..) => Element::Complex,
-        }
-    }
-}
-
 impl Operand {
     pub fn phrase(&self) -> String {
         match self {
-            Self::Number(number) => phrase(number.element()).into(),
+            Self::Number(Number::Int(_)) => phrase(Element::Integer).into(),
+            Self::Number(Number::Real(_)) => phrase(Element::Real).into(),
+            Self::Number(Number::Complex(..)) => phrase(Element::Complex).into(),
             Self::Condition(_) => "a condition".into(),
             Self::Stored(stored) => stored.ty.phrase(),
         }
@@ -130,19 +132,19 @@ impl Kernel {
                         hint,
                     ));
                 }
-                self.finite(narrow, token.span)?
+                self.finite(narrow, wide, token.span)?
             }
             _ => self.operand(token)?,
         };
         Ok(Value::Host(Rc::new(self.term(operand, call)?)))
     }
 
-    fn finite(&mut self, value: f32, span: Span) -> Result<Operand> {
+    fn finite(&mut self, value: f32, full: f64, span: Span) -> Result<Operand> {
         if !value.is_finite() {
             let hint = format!("the largest is {:e}", f32::MAX);
             return Err(Error::new(span, "this number is too large for a real", hint));
         }
-        Ok(Number::Real(self.build.float(value)).into())
+        Ok(Number::Real(self.build.constant(value, full)).into())
     }
 
     pub fn sized(&mut self, number: i64, span: Span) -> Result<Operand> {
@@ -154,10 +156,16 @@ impl Kernel {
     }
 
     pub fn operand(&mut self, token: &Token) -> Result<Operand> {
+        let whole = self.whole_operand(token)?;
+        self.at_site(whole, token.span)
+    }
+
+    /// Likewise, but a field is never its element at a site.
+    pub fn whole_operand(&mut self, token: &Token) -> Result<Operand> {
         match &token.value {
             Value::Name(name) => self.named(name, token.span),
             Value::Int(number) => self.sized(*number, token.span),
-            Value::Float(number) => self.finite(*number as f32, token.span),
+            Value::Float(number) => self.finite(*number as f32, *number, token.span),
             value => term_of(value).map(|term| term.operand.clone()).ok_or_else(|| {
                 let message = format!("expected an expression, found {}", value.kind());
                 Error::new(token.span, message, "a rule for an expression must `/return` one")
@@ -197,16 +205,19 @@ impl Kernel {
             Operand::Stored(stored) => stored,
         };
         let (element, place) = (stored.ty.scalar()?, stored.places[0].clone());
-        Some(match element {
-            Element::Integer => Number::Int(self.build.int(Int::Read(place))),
-            Element::Real => Number::Real(self.build.real(Real::Read(place))),
-            Element::Complex => {
-                let imaginary = Place { offset: place.offset + 1, ..place.clone() };
-                let [re, im] = [place, imaginary].map(|place| self.build.real(Real::Read(place)));
-                let im = if stored.conjugate { self.build.unary(Unary::Negate, im) } else { im };
-                Number::Complex(re, im)
-            }
-        })
+        if element == Element::Integer {
+            return Some(Number::Int(self.build.int(Int::Read(place))));
+        }
+        let mut part = |offset| {
+            let read = self.build.read(Place { offset: place.offset + offset, ..place.clone() });
+            self.build.across(stored.crossing, read)
+        };
+        if !element.is_complex() {
+            return Some(Number::Real(part(0)));
+        }
+        let [re, im] = [0, element.part_words()].map(part);
+        let im = if stored.conjugate { self.build.unary(Unary::Negate, im) } else { im };
+        Some(Number::Complex(re, im))
     }
 
     pub fn numeric(&mut self, token: &Token) -> Result<Number> {
@@ -262,8 +273,10 @@ impl Kernel {
 
     pub fn tag_of(&self, value: &Value) -> Option<Name> {
         Some(match (self.peek(value), value) {
-            (Some(Operand::Number(number)), _) => self.names.scalar(number.element()).name.clone(),
-            (Some(Operand::Stored(stored)), _) => stored.ty.name.clone(),
+            (Some(Operand::Number(number)), _) => {
+                self.names.scalar(self.build.element(*number)).name.clone()
+            }
+            (Some(Operand::Stored(stored)), _) => self.type_at_site(&stored.ty).name.clone(),
             (Some(Operand::Condition(_)), _) => "condition".into(),
             (None, Value::Name(name)) if !is_keyword(name) => {
                 match self.names.find(name)?.meaning {

@@ -11,13 +11,13 @@ use super::kernel::{Kernel, name};
 use super::names::suggestion;
 use super::operand::{Number, Operand, Stored};
 use super::types::{Form, Type, Words};
-use crate::tree::{Element, IntId, Place, Subscript, Unary};
+use crate::tree::{IntId, Place, Subscript, Unary};
 
 impl Kernel {
     pub fn index(&mut self, call: &Call) -> Result<Operand> {
         let (base, indices) = (&call.arguments[0], call.arguments[1].items());
-        if matches!(self.operand(base)?, Operand::Stored(it) if it.ty.is_field()) {
-            return Err(self.bare_subscript(call, indices));
+        if matches!(self.whole_operand(base)?, Operand::Stored(it) if it.ty.is_field()) {
+            return self.own_element(call)?.ok_or_else(|| self.bare_subscript(call, indices));
         }
         let indices = self.indices(indices)?;
         self.element(call, &indices, false).map(Operand::Stored)
@@ -40,7 +40,7 @@ impl Kernel {
         of_matrix: bool,
     ) -> Result<Stored> {
         let base = &call.arguments[0];
-        let operand = self.operand(base)?;
+        let operand = if of_matrix { self.operand(base) } else { self.whole_operand(base) }?;
         let wanted = if of_matrix { "a matrix" } else { "an array" };
         let mismatch = || operand.mismatch(base.span, wanted, "a single number takes no index");
         let Operand::Stored(stored) = &operand else { return Err(mismatch()) };
@@ -66,7 +66,7 @@ impl Kernel {
                 self.check_index(&places[0], value, extent, span)?;
             }
         }
-        Ok(Stored { ty: grid.item.clone(), places, conjugate: stored.conjugate })
+        Ok(Stored { ty: grid.item.clone(), places, ..stored.clone() })
     }
 
     /// The side of [`Words`] on which a place lies.
@@ -115,12 +115,9 @@ impl Kernel {
                     })?;
                     return Ok(self.within(stored, ty, *offsets));
                 }
-                (Form::Scalar(Element::Complex), Some(part)) if !stored.conjugate => {
-                    return Ok(self.within(
-                        stored,
-                        self.names.scalar(Element::Real),
-                        [part as u32, 0],
-                    ));
+                (Form::Scalar(whole), Some(part)) if whole.is_complex() && !stored.conjugate => {
+                    let offsets = [part as u32 * whole.part_words(), 0];
+                    return Ok(self.within(stored, self.names.scalar(whole.part()), offsets));
                 }
                 _ => {}
             }
@@ -143,6 +140,7 @@ impl Kernel {
             ty: ty.clone(),
             places: taken.map(moved).collect(),
             conjugate: false,
+            crossing: whole.crossing,
         })
     }
 
@@ -150,7 +148,7 @@ impl Kernel {
         let operand = self.operand(&call.arguments[0])?;
         if let Operand::Stored(stored) = &operand {
             match stored.ty.flat().0.scalar() {
-                Some(Element::Complex) => {
+                Some(element) if element.is_complex() => {
                     return Ok(Operand::Stored(Stored {
                         conjugate: !stored.conjugate,
                         ..stored.clone()

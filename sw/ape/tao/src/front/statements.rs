@@ -37,17 +37,19 @@ impl Kernel {
         let mut stored = match self.operand(item)? {
             Operand::Stored(stored) if stored.ty.scalar().is_none() => stored,
             _ => {
-                return Ok(vec![match self.numeric(item)? {
+                let number = self.numeric(item)?;
+                let element = self.build.element(number);
+                return Ok(vec![match number {
                     Number::Int(id) => Printed::Int(id),
-                    Number::Real(id) => Printed::Reals(Element::Real, vec![id]),
-                    Number::Complex(re, im) => Printed::Reals(Element::Complex, vec![re, im]),
+                    Number::Real(id) => Printed::Reals(element, vec![id]),
+                    Number::Complex(re, im) => Printed::Reals(element, vec![re, im]),
                 }]);
             }
         };
         self.lattice.shows_mesh |= matches!(&stored.ty.form, Form::Array(grid) if grid.is_field);
-        if stored.conjugate {
+        if !stored.is_plain() {
             let at = self.locate(call, call.span);
-            let copy = self.allocate("conjugate", stored.ty.clone(), Scope::Hidden, at);
+            let copy = self.allocate("written", stored.ty.clone(), Scope::Hidden, at);
             let statements = self.assignment(&copy, &Operand::Stored(stored), item.span, at)?;
             self.block_mut().body.extend(statements);
             stored = copy;

@@ -1,27 +1,31 @@
 //! Variables with no name: `temporary`, which holds what a Zz rule computes, and `fetch`.
 
-use troop_zz::{Call, Error, Result, Span, Token, Value};
+use std::rc::Rc;
+
+use troop_zz::{Call, Error, Result, Span, Token};
 
 use super::kernel::Kernel;
-use super::names::Meaning;
 use super::operand::{Operand, Stored};
+use super::types::Type;
 use crate::tree::{Action, Element, IntId, Location, Scope, Statement, Subscript};
 
 impl Kernel {
-    /// A new variable of the type that `model` names or has.
-    pub fn temporary(&mut self, call: &Call, model: &Token) -> Result<Operand> {
-        let meaning = match &model.value {
-            Value::Name(name) => self.names.find(name).map(|entry| entry.meaning.clone()),
-            _ => None,
-        };
-        let ty = match meaning {
-            Some(Meaning::Type(ty)) => ty,
-            _ => match self.operand(model)? {
-                Operand::Stored(stored) => stored.ty,
-                Operand::Number(number) => self.names.scalar(number.element()).clone(),
-                other => return Err(other.mismatch(model.span, "a type or a value", "")),
-            },
-        };
+    /// The type that `model` names or has.
+    pub fn type_of(&mut self, model: &Token) -> Result<Rc<Type>> {
+        if let Ok(ty) = self.named_type(model) {
+            return Ok(ty);
+        }
+        match self.operand(model)? {
+            Operand::Stored(stored) => Ok(stored.ty),
+            Operand::Number(number) => Ok(self.names.scalar(self.build.element(number)).clone()),
+            other => Err(other.mismatch(model.span, "a type or a value", "")),
+        }
+    }
+
+    /// A new variable of the first model's type, which is made double if any model's is.
+    pub fn temporary(&mut self, call: &Call, models: &[Token]) -> Result<Operand> {
+        let types = models.iter().map(|it| self.type_of(it)).collect::<Result<Vec<_>>>()?;
+        let ty = self.with_precision(&types[0], types.iter().any(|it| it.is_double));
         let at = self.locate(call, call.span);
         let stored = self.allocate("temporary", ty, Scope::Hidden, at);
         self.build.tree.variables[stored.places[0].variable.0 as usize].loose = call.in_library();
@@ -53,6 +57,10 @@ impl Kernel {
 
     fn fetchable(&mut self, source: &Token) -> Result<Stored> {
         match self.operand(source)? {
+            Operand::Stored(Stored { crossing: Some(_), .. }) => {
+                let message = "an element that may lie beyond an edge cannot be fetched";
+                Err(Error::new(source.span, message, "shift its site further instead"))
+            }
             Operand::Stored(stored) if stored.ty.words[1] == 0 => Ok(stored),
             _ => {
                 let message = "only what lies in the nodes' memory can be fetched";
@@ -71,6 +79,10 @@ impl Kernel {
 
     /// Refuses to change a copy in the place of what it was fetched from.
     pub fn check_not_fetched(&self, target: &Stored, span: Span) -> Result<()> {
+        if target.crossing.is_some() {
+            let message = "this may lie beyond a field's edge, and cannot be assigned";
+            return Err(Error::new(span, message, "assign at the site, and shift what is read"));
+        }
         if self.fetched.contains(&target.places[0].variable) {
             let message = "this is fetched from another node, and cannot be assigned";
             return Err(Error::new(span, message, "a store reaches one neighbour at most"));

@@ -21,6 +21,8 @@ pub struct Type {
     pub words: Words,
     /// How deeply types lie within this one.
     pub depth: usize,
+    /// Whether its numbers on the nodes are doubles. No type has both those and reals.
+    pub is_double: bool,
 }
 
 pub enum Form {
@@ -43,14 +45,28 @@ pub struct Fields {
     pub by_name: FxHashMap<Name, (Rc<Type>, Words)>,
     words: Words,
     depth: usize,
+    is_double: bool,
 }
 
 impl Fields {
+    /// Whether a field of this type would put doubles beside reals.
+    pub fn would_mix(&self, field: &Type) -> bool {
+        self.words[0] > 0 && field.words[0] > 0 && self.is_double != field.is_double
+    }
+
+    /// Each one's name and type, as they were declared.
+    pub fn in_order(&self) -> impl Iterator<Item = (&Name, &Rc<Type>)> {
+        let mut fields: Vec<_> = self.by_name.iter().collect();
+        fields.sort_by_key(|(_, (_, offsets))| *offsets);
+        fields.into_iter().map(|(name, (ty, _))| (name, ty))
+    }
+
     /// False if the name is taken.
     pub fn add(&mut self, name: Name, field: Rc<Type>) -> bool {
         let offsets = self.words;
         self.words = [0, 1].map(|side| offsets[side].saturating_add(field.words[side]));
         self.depth = self.depth.max(field.depth);
+        self.is_double |= field.is_double;
         self.by_name.insert(name, (field, offsets)).is_none()
     }
 }
@@ -67,7 +83,17 @@ impl Type {
             }
             Form::Record(fields) => (fields.words, fields.depth + 1),
         };
-        Rc::new(Self { name, form, words, depth })
+        let is_double = match &form {
+            Form::Scalar(element) => element.is_double(),
+            Form::Array(grid) | Form::Matrix(grid) => grid.item.is_double,
+            Form::Record(fields) => fields.is_double,
+        };
+        Rc::new(Self { name, form, words, depth, is_double })
+    }
+
+    /// Its name as a declaration has it. Zz sees no `double`, so that one rule serves both precisions.
+    pub fn title(&self) -> String {
+        format!("{}{}", if self.is_double { "double " } else { "" }, self.name)
     }
 
     pub fn scalar(&self) -> Option<Element> {
@@ -96,15 +122,16 @@ impl Type {
         Rc::ptr_eq(leaf, other_leaf) && shape == other_shape
     }
 
-    /// What a file shows of each side that it takes, the nodes' first. A record shows its words.
+    /// What a file shows of each side that it takes, the nodes' first. A record shows its numbers.
     pub fn layouts(self: &Rc<Self>) -> Vec<(Element, Vec<u32>)> {
         let (leaf, shape) = self.flat();
         if let Some(element) = leaf.scalar() {
             return vec![(element, shape)];
         }
-        let sides = [Element::Real, Element::Integer].into_iter().zip(leaf.words);
+        let number = if leaf.is_double { Element::Double } else { Element::Real };
+        let sides = [number, Element::Integer].into_iter().zip(leaf.words);
         let taken = sides.filter(|(_, words)| *words > 0);
-        taken.map(|(element, words)| (element, [&shape[..], &[words]].concat())).collect()
+        taken.map(|(it, words)| (it, [&shape[..], &[words / it.words()]].concat())).collect()
     }
 
     /// The type with its article, for messages.
@@ -123,15 +150,17 @@ pub fn phrase(element: Element) -> &'static str {
         Element::Integer => "an integer",
         Element::Real => "a real",
         Element::Complex => "a complex number",
+        Element::Double => "a double",
+        Element::DoubleComplex => "a double complex number",
     }
 }
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.form {
-            Form::Array(Grid { item, extents, .. }) => write!(f, "{}{extents:?}", item.name),
-            Form::Matrix(Grid { extents, .. }) => write!(f, "{}.{extents:?}", self.name),
-            _ => f.write_str(&self.name),
+            Form::Array(Grid { item, extents, .. }) => write!(f, "{}{extents:?}", item.title()),
+            Form::Matrix(Grid { extents, .. }) => write!(f, "{}.{extents:?}", self.title()),
+            _ => f.write_str(&self.title()),
         }
     }
 }

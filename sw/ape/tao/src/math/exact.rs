@@ -67,9 +67,14 @@ pub fn residue<B: Builder>(b: &mut B, x: B::Value, y: B::Value) -> B::Value {
 
 /// The real nearest to the 32-bit integer with these bits.
 pub fn from_integer<B: Builder>(b: &mut B, bits: B::Value) -> B::Value {
-    // The upper 23 bits and the lower 9 each become the fraction of a real; only their sum rounds.
+    let [upper, lower] = integer_parts(b, bits);
+    b.add(Word(upper), Word(lower)).0
+}
+
+/// Two reals whose sum is that integer. Its upper 23 bits and its lower 9 each become the fraction of one.
+pub fn integer_parts<B: Builder>(b: &mut B, bits: B::Value) -> [B::Value; 2] {
     let upper = b.and_xor_23(Word(bits), FRACTION, ROUNDER);
     let lower = b.and_xor(Word(bits), 0x1ff, power(23));
     let upper = b.mul_sub(upper, 512.0, 512.0 * ROUNDER + power(23));
-    b.add(upper, lower).0
+    [upper.0, lower.0]
 }

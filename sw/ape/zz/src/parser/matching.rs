@@ -52,7 +52,9 @@ impl Parser<'_> {
             return None;
         }
         if let Some(&to) = ahead.literal.as_ref().and_then(|literal| node.literals.get(literal)) {
-            let hidden = ahead.is_declared && !self.grammar.node(to).is_users;
+            let is_librarys =
+                || ahead.token.variable.is_none() && self.sources.of(ahead.token.span).is_library;
+            let hidden = ahead.is_declared && !self.grammar.node(to).is_users && !is_librarys();
             return Some((to, if hidden { Rank::Hidden } else { Rank::Literal }));
         }
         let spelling = Literal::Word(ahead.token.variable.clone()?);

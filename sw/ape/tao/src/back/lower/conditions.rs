@@ -242,7 +242,7 @@ impl<'t> Lower<'t> {
 
     fn comparison(&mut self, condition: LocalId) -> Lowered<Comparison> {
         match self.tree[condition] {
-            Local::Compare(relation, a, b) => Ok((relation, [self.real(a)?, self.real(b)?])),
+            Local::Compare(relation, a, b) => Ok((relation, self.comparands([a, b])?)),
             Local::Not(inner) => {
                 let (relation, operands) = deep(|| self.comparison(inner))?;
                 Ok((!relation, operands))

@@ -8,6 +8,7 @@ mod arithmetic;
 mod builder;
 mod calls;
 mod conditions;
+mod doubles;
 mod integers;
 mod linear;
 mod loops;
@@ -72,6 +73,7 @@ pub fn lower(tree: &Tree, effort: Effort) -> Lowered<Unit> {
 struct Evaluated {
     ints: FxHashMap<IntId, (Linear, builder::Scope)>,
     reals: FxHashMap<RealId, (Reg, builder::Scope)>,
+    doubles: FxHashMap<RealId, (doubles::Double, builder::Scope)>,
     /// The tests whose outcome is known.
     tests: FxHashMap<TestId, (bool, builder::Scope)>,
 }
@@ -263,7 +265,9 @@ impl<'t> Lower<'t> {
     fn assign(&mut self, pairs: &[(Place, RealId)]) -> Lowered {
         let mut stores = Vec::new();
         for (place, value) in pairs {
-            stores.push((self.real(*value)?, self.pointer(place)?));
+            let words = self.words(*value, self.tree[place.variable].element)?;
+            let to = self.pointer(place)?;
+            stores.extend(words.into_iter().zip((0..).map(|word| to.plus(word))));
         }
         stores.into_iter().for_each(|(value, to)| self.store(&to, value, self.masked));
         Ok(())

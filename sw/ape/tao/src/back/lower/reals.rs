@@ -50,7 +50,7 @@ impl Lower<'_> {
             }
             Real::Random => self.random(),
             Real::Unary(function, x) => {
-                let x = self.real(x)?;
+                let x = self.double(x)?.high;
                 self.unary(function, x)?
             }
             Real::Binary(function, a, b) => {
@@ -90,11 +90,11 @@ impl Lower<'_> {
     fn unary(&mut self, function: Unary, x: Reg) -> Lowered<Reg> {
         let code = &mut self.code;
         Ok(match function {
-            Unary::Round => {
+            Unary::Round | Unary::Single => {
                 code.function.rounded.insert(x);
                 x
             }
-            Unary::Local => x,
+            Unary::Local | Unary::Double => x,
             Unary::Negate => code.value(Class::Mad, Op::Loose(MadOp::QuietNegSub), [x, Reg::ONE]),
             Unary::Abs => math::abs(code, x),
             Unary::Floor => math::floor(code, x),

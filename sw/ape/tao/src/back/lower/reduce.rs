@@ -8,10 +8,13 @@ use troop_spec::{
     isa::{Flags, MadOp, Relation, address::towards},
 };
 
-use super::{Lower, Lowered, builder::Builder, linear::Linear, places::Pointer};
+use super::{Lower, Lowered, builder::Builder, doubles::Double, linear::Linear, places::Pointer};
 use crate::{
     back::ir::Reg,
-    math::{self, Builder as _},
+    math::{
+        self, Builder as _,
+        double::{self, Quiet},
+    },
     tree::{LocalId, Place},
 };
 
@@ -37,10 +40,7 @@ impl Lower<'_> {
         if self.tree.options.mesh.nodes() == 1 {
             return Ok(x);
         }
-        // Most partial sums are thrown away and must raise nothing. A sum of the scaled sizes goes
-        // along, to tell whether an infinity or a NaN in the result was there from the start.
-        let (size, shrink) = (math::abs(&mut self.code, x), self.code.constant(SHRINK.to_bits()));
-        let size = self.code.operate(MadOp::QuietMulSub, [size, shrink, Reg::ZERO]);
+        let size = self.size(x);
         let [sum, size] = match residue {
             None => {
                 self.reduce([x, size], |code, a, b| [0, 1].map(|at| add(code, a[at], b[at])))?
@@ -53,6 +53,30 @@ impl Lower<'_> {
                 [add(&mut self.code, sum, residue), size]
             }
         };
+        self.flag_sum(sum, size);
+        Ok(sum)
+    }
+
+    pub(super) fn global_double_sum(&mut self, x: Double) -> Lowered<Double> {
+        let [high, low] = self.double_where_enabled(x, -0.0);
+        let size = self.size(high);
+        let [high, low, size] = self.reduce([high, low, size], |code, a, b| {
+            let [x, y] = [a, b].map(|[high, low, _]| Double::new([high, low]));
+            let [high, low] = double::add(&mut Quiet(code), x, y).words(code);
+            [high, low, add(code, a[2], b[2])]
+        })?;
+        self.flag_sum(high, size);
+        Ok(Double::new([high, low]))
+    }
+
+    /// Most partial sums are thrown away and must raise nothing. A sum of the scaled sizes goes
+    /// along, to tell whether an infinity or a NaN in the result was there from the start.
+    fn size(&mut self, x: Reg) -> Reg {
+        let (size, shrink) = (math::abs(&mut self.code, x), self.code.constant(SHRINK.to_bits()));
+        self.code.operate(MadOp::QuietMulSub, [size, shrink, Reg::ZERO])
+    }
+
+    fn flag_sum(&mut self, sum: Reg, size: Reg) {
         let code = &mut self.code;
         let infinity = code.constant(f32::INFINITY.to_bits());
         let nan_unless_finite = code.operate(MadOp::QuietMulSub, [sum, Reg::ZERO, Reg::ZERO]);
@@ -65,7 +89,23 @@ impl Lower<'_> {
             let value = code.operate(MadOp::Xor, [value, mask, Reg::ZERO]);
             code.raise(flags, value, Relation::UNORDERED, value);
         }
-        Ok(sum)
+    }
+
+    pub(super) fn global_double(
+        &mut self,
+        x: Double,
+        choose: fn(&mut Builder, Double, Double) -> Double,
+        neutral: f32,
+    ) -> Lowered<Double> {
+        let words = self.double_where_enabled(x, neutral);
+        let either =
+            |code: &mut Builder, a, b| choose(code, Double::new(a), Double::new(b)).words(code);
+        self.reduce(words, either).map(Double::new)
+    }
+
+    fn double_where_enabled(&mut self, x: Double, neutral: f32) -> [Reg; 2] {
+        let [high, low] = x.words(&mut self.code);
+        [self.where_enabled(high, neutral), self.where_enabled(low, 0.0)]
     }
 
     pub(super) fn global_extreme(

@@ -106,8 +106,8 @@ impl Lower<'_> {
                 }
                 Printed::Reals(element, words) => {
                     let words: Lowered<Vec<_>> =
-                        words.iter().map(|&word| self.real(word)).collect();
-                    self.print_words(&mut line, *element, &words?);
+                        words.iter().map(|&part| self.words(part, *element)).collect();
+                    self.print_words(&mut line, *element, &words?.concat());
                 }
                 Printed::Stored(.., place) if self.tree[place.variable].is_scalar_integer() => {
                     let value = self.integer(place.variable);

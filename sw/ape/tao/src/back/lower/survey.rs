@@ -263,6 +263,13 @@ impl Walk<'_> {
                 Real::Constant(_) | Real::Coordinate(_) | Real::NodeId | Real::Read(_) => 0,
                 Real::FromInt(_) | Real::IfEqual(_) => 2,
                 Real::Unary(Unary::Negate | Unary::Round | Unary::Local, _) => 0,
+                Real::Unary(Unary::Single | Unary::Double, _) => 0,
+                Real::Binary(Binary::Add | Binary::Sub | Binary::Mul, ..) | Real::Fma(..)
+                    if tree.is_double(id) =>
+                {
+                    FUNCTION / 2
+                }
+                _ if tree.is_double(id) => 3 * FUNCTION,
                 Real::Binary(Binary::Residue, ..) => 6,
                 Real::Binary(Binary::GlobalSum, ..) => CLOSE_SUM,
                 Real::Unary(Unary::Abs, _) => 1,

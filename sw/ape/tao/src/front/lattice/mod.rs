@@ -1,9 +1,12 @@
 //! What `lib/lattice.zz` tells the kernel: the grid, its sweeps, and the site that each subscript means.
 
+mod edges;
 mod grid;
 mod site;
 mod spread;
+mod whole;
 
+pub use edges::{Crossing, Edge, Has};
 use rustc_hash::{FxHashMap, FxHashSet};
 use troop_spec::Mesh;
 use troop_zz::{Call, Error, Name, Result, Token, Value};
@@ -34,6 +37,9 @@ pub struct Lattice {
     pub parity_masks: FxHashSet<LocalId>,
     /// The integers that `local` has given.
     pub locals: FxHashSet<IntId>,
+    pub edges: edges::Edges,
+    /// What fields stand for, while a statement on whole fields is read.
+    each: Option<whole::Each>,
     /// What the latest sweep calls its site.
     site_name: Option<Name>,
     snapshots: FxHashMap<VariableId, site::Snapshot>,

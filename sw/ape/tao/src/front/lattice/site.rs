@@ -45,7 +45,7 @@ impl Kernel {
         mut indices: Vec<(IntId, Span)>,
         reach: Reach,
     ) -> Result<Stored> {
-        if let Operand::Stored(field) = self.operand(&call.arguments[0])?
+        if let Operand::Stored(field) = self.whole_operand(&call.arguments[0])?
             && let Form::Array(grid) = &field.ty.form
             && grid.is_field
             && grid.extents.len() != indices.len()

@@ -57,9 +57,10 @@ impl EachWord {
             return Self { place: place.clone(), course: None, at };
         }
         let (counter, build) = (kernel.hidden("word", Element::Integer, at), &mut kernel.build);
-        let (value, extent) =
-            (build.int(Int::Read(counter.into())), build.tree[target.variable].words() as u32);
-        let subscripts = vec![Subscript { value, extent, stride: 1, at }];
+        let (value, whole) = (build.int(Int::Read(counter.into())), &build.tree[target.variable]);
+        let stride = whole.element.part_words();
+        let extent = whole.words() as u32 / stride;
+        let subscripts = vec![Subscript { value, extent, stride, at }];
         let bounds = [0, extent as i32 - 1, 1].map(|it| build.integer(it));
         Self {
             place: Place { subscripts, ..target.variable.into() },

@@ -24,13 +24,14 @@ pub fn extreme(kernel: &mut Kernel, target: &Target, op: Binary, additions: &mut
 pub fn picked(kernel: &mut Kernel, target: &Target, is_summed: bool, additions: &mut Additions) {
     let (Some(place), at) = (&target.place, additions.at) else { return };
     let each = EachWord::of(kernel, target, at);
+    let element = kernel.build.tree[target.variable].element.part();
     let tallies = ["picks", "low", "high"].map(|name| match target.is_steady {
-        true => kernel.hidden(name, Element::Real, at),
+        true => kernel.hidden(name, element, at),
         false => shadow_of(kernel, name, target.variable),
     });
     let tallies_at =
         |place| tallies.map(|it| if target.is_steady { it.into() } else { beside(place, it) });
-    let (kept, build) = (Place::from(kernel.hidden("kept", Element::Real, at)), &mut kernel.build);
+    let (kept, build) = (Place::from(kernel.hidden("kept", element, at)), &mut kernel.build);
     let [zero, one, unset, top, bottom] =
         [0.0, 1.0, UNSET, f32::INFINITY, f32::NEG_INFINITY].map(|it| build.float(it));
 

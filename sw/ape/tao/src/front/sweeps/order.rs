@@ -9,7 +9,7 @@ use troop_zz::{Error, Result};
 use super::survey::Survey;
 use super::values::{Traits, Value, Values};
 use crate::front::kernel::Kernel;
-use crate::front::lattice::Sweep;
+use crate::front::lattice::{Edge, Has, Sweep};
 use crate::tree::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -137,7 +137,7 @@ fn meeting(
             let theirs = theirs(values, shift[axis]);
             values.int(IntOp::Sub, ours[axis], theirs)
         });
-        conditions.extend(are_both_swept(values, sweep, distances));
+        conditions.extend(are_both_swept(values, sweep, other.variable, distances));
         for (axis, extent) in values.kernel.lattice.extents.clone().into_iter().enumerate() {
             if let (Some(ours), Some(plane)) = (store.planes[axis], other.planes[axis]) {
                 let (reached, plane) =
@@ -171,16 +171,29 @@ fn leaves_remainder(values: &mut Values, distance: Value, divisor: u32) -> Value
 }
 
 /// The conditions on which the sweep visits two different sites that lie so far apart.
-fn are_both_swept(values: &mut Values, sweep: &Sweep, distances: [Value; 5]) -> Vec<Value> {
+fn are_both_swept(
+    values: &mut Values,
+    sweep: &Sweep,
+    field: VariableId,
+    distances: [Value; 5],
+) -> Vec<Value> {
     let zero = values.integer(0);
-    // Across the edge of an odd extent, even and odd sites change places.
+    // Across the edge of an odd extent, even and odd sites change places, unless it is fixed.
     let (mut differ, mut cross_odd_edge, mut even_steps) = (zero, zero, distances[4]);
-    for (extent, distance) in values.kernel.lattice.extents.clone().into_iter().zip(distances) {
+    let extents = values.kernel.lattice.extents.clone();
+    for (axis, (extent, distance)) in extents.into_iter().zip(distances).enumerate() {
         let moves = leaves_remainder(values, distance, extent);
         differ = values.either(differ, moves);
         if extent % 2 == 1 {
-            cross_odd_edge = values.either(cross_odd_edge, moves);
-            even_steps = values.int(IntOp::Sub, even_steps, distance);
+            let is_fixed = match values.kernel.lattice.edges.has(field, (Edge::Fixed, axis)) {
+                Some(Has::While(flag)) => values.counter(flag, Traits::default()),
+                has => values.integer(has.is_some().into()),
+            };
+            let wraps = values.not(is_fixed);
+            let (crosses, steps) =
+                (values.both(moves, wraps), values.int(IntOp::Mul, distance, wraps));
+            cross_odd_edge = values.either(cross_odd_edge, crosses);
+            even_steps = values.int(IntOp::Sub, even_steps, steps);
         }
     }
     let changes_parity = leaves_remainder(values, even_steps, 2);

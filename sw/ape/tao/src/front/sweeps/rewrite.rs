@@ -31,7 +31,8 @@ pub fn program(kernel: &mut Kernel, plans: &Plans, needs: &Needs, order: &[Subro
     let inner: BTreeMap<_, _> = plans.values().flat_map(|plan| &plan.inner_terms).collect();
     for body in &mut bodies {
         rewrite_stores(body, false, &mut |to, value, _| {
-            Some(sums.add_within_pass(kernel, to.clone(), **inner.get(&value)?))
+            let term = inner.get(&value).filter(|_| !kernel.build.tree.is_double(value))?;
+            Some(sums.add_within_pass(kernel, to.clone(), **term))
         });
     }
     let mut rewriter = Rewriter { kernel, plans, needs, sums, draws };

@@ -175,6 +175,19 @@ impl Sums {
         let values = if let Role::Added(values) = &target.role { &values[..] } else { &[] };
         let (at, each) = (additions.at, EachWord::of(kernel, target, additions.at));
         let (sum, shadows) = (&each.place, self.shadows(kernel, &each.place));
+        let found = kernel.build.read(sum.clone());
+        let [mut before, mut after] = [Vec::new(), Vec::new()];
+        if start == Start::Doubtful {
+            let [note, check] = check_start(&mut kernel.build, sum, &shadows[1], at);
+            before.push(note);
+            after.push(check);
+        }
+        after.push(Action::Assign(vec![(shadows[1].clone(), found)]));
+        // A double has its residue within it.
+        if kernel.build.tree.is_double(found) {
+            additions.before.extend(each.run(before));
+            return additions.after[0].extend(each.run(after));
+        }
         let strict = kernel.build.tree.options.strict;
         let level = settling_level(sweep, values.len()).filter(|_| target.is_steady && !strict);
 
@@ -209,20 +222,14 @@ impl Sums {
 
         let lost =
             if start == Start::Zero { build.float(0.0) } else { surviving(build, sum, &shadows) };
-        let ([residue, seen], places) = (&shadows, running(sum));
-        let (found, pair) = (build.read(sum.clone()), places.clone().map(|it| build.read(it)));
+        let (residue, places) = (&shadows[0], running(sum));
+        let pair = places.clone().map(|it| build.read(it));
         let taken =
             running_sum.iter().map(|it| (it.clone(), found)).chain([(places[1].clone(), lost)]);
         let given = running_sum.iter().map(|_| (sum.clone(), pair[0]));
         let given = given.chain(running_residue.iter().map(|_| (residue.clone(), pair[1])));
-        let [mut before, mut after] =
-            [taken.collect(), given.collect()].map(|it| vec![Action::Assign(it)]);
-        if start == Start::Doubtful {
-            let [note, check] = check_start(build, sum, seen, at);
-            before.push(note);
-            after.push(check);
-        }
-        after.push(Action::Assign(vec![(seen.clone(), found)]));
+        before.insert(0, Action::Assign(taken.collect()));
+        after.insert(0, Action::Assign(given.collect()));
         for level in level.into_iter().chain(level.filter(|&it| it > 0).map(|_| 0)) {
             let stores = places.clone().into_iter().zip(settled(build, pair));
             additions.after[level].push(Action::Assign(stores.collect()));
@@ -241,6 +248,9 @@ impl Sums {
             let Real::Unary(Unary::GlobalSum, share) = kernel.build.tree.reals[number] else {
                 continue;
             };
+            if kernel.build.tree.is_double(share) {
+                continue;
+            }
             let mut residue = kernel.build.float(0.0);
             if let Real::Read(sum) = kernel.build.tree[share].clone()
                 && let Some(shadows) = self.shadows.get(&sum.variable)

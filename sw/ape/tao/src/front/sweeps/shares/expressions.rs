@@ -45,7 +45,7 @@ impl Flow<'_> {
                 self.used(if self.chooses_nodes { Local } else { a })?;
                 if [Zero, Local].contains(&a) { a } else { Uniform }
             }
-            (Real::Unary(Unary::Round, _), &[a])
+            (Real::Unary(Unary::Round | Unary::Single | Unary::Double, _), &[a])
             | (Real::Binary(Binary::Add, ..), &[a, Zero] | &[Zero, a]) => a,
             (Real::Unary(Unary::Negate, _), [Zero])
             | (Real::Binary(Binary::Sub, ..), [Zero, Zero])

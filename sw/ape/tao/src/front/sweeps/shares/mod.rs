@@ -6,6 +6,7 @@ mod crossings;
 mod expressions;
 mod state;
 mod sweep;
+mod whole;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -269,6 +270,9 @@ impl Flow<'_> {
     fn statement(&mut self, statement: &Statement) -> Result<()> {
         let (Statement { action, at }, tree) = (statement, &self.kernel.build.tree);
         self.begin(*at)?;
+        if self.replaces(action)? {
+            return Ok(());
+        }
         match action {
             Action::Assign(pairs) => {
                 let values =
@@ -288,9 +292,9 @@ impl Flow<'_> {
                     return self
                         .store((to, None), if is_followed { spread } else { Spread::Local });
                 }
-                (0..*words).try_for_each(|word| {
-                    self.store(self.address(&plus(to, word)), self.load(&plus(from, word)))
-                })?;
+                (0..*words).step_by(tree[to.variable].element.part_words() as usize).try_for_each(
+                    |word| self.store(self.address(&plus(to, word)), self.load(&plus(from, word))),
+                )?;
             }
             Action::Do { counter, body, .. } => match self.plans.get(counter) {
                 Some(plan) => self.sweep(*counter, plan, body)?,

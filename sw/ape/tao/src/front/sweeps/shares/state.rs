@@ -134,6 +134,11 @@ impl State {
         self.variables.insert(variable, Words { others, ..Words::default() });
     }
 
+    /// Gives each word of `to` what that of `from` holds.
+    pub fn copy(&mut self, to: VariableId, from: VariableId) {
+        self.variables.insert(to, self.words(from));
+    }
+
     pub fn forget(&mut self, variable: VariableId) {
         self.variables.remove(&variable);
     }

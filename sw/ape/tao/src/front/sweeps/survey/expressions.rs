@@ -55,7 +55,7 @@ impl Survey<'_> {
         let function = match (real, operands) {
             (Real::Constant(0.0), _) => return values.zero(),
             (Real::FromInt(_), &[a]) if values.known(a) == Some(0) => return values.zero(),
-            (Real::Unary(Unary::Round, _), &[a]) => return a,
+            (Real::Unary(Unary::Round | Unary::Single | Unary::Double, _), &[a]) => return a,
             (Real::Unary(Unary::Negate, _), &[a]) => return values.sum([(a, -1)]),
             (Real::Binary(Binary::Add, ..), &[a, b]) => return values.sum([(a, 1), (b, 1)]),
             (Real::Binary(Binary::Sub, ..), &[a, b]) => return values.sum([(a, 1), (b, -1)]),

@@ -156,6 +156,11 @@ impl Survey<'_> {
         self.values.apply(Function::Load(variable, word), &parts)
     }
 
+    /// Where each number of a run starts. Here a double is one number, at its first word.
+    fn numbers(&self, run: &Pointer, words: u32) -> impl Iterator<Item = u32> + use<> {
+        (0..words).step_by(self.tree()[run.variable].element.part_words() as usize)
+    }
+
     /// Sets a run of words to one value.
     pub(super) fn store(&mut self, to: &Pointer, words: u32, value: Value) {
         if self.is_field(to.variable) {
@@ -169,7 +174,7 @@ impl Survey<'_> {
         if words > MAX_RUN {
             self.findings.mixed.entry(to.variable).or_default();
         }
-        for word in 0..if self.is_mixed(to.variable) { 1 } else { words } {
+        for word in self.numbers(to, if self.is_mixed(to.variable) { 1 } else { words }) {
             let (cell, mut value) = (self.cell(&to.plus(word)), value);
             if let Cell::Whole(_) = cell {
                 let (index, before) = (self.address(to).0, self.held(cell));
@@ -186,7 +191,7 @@ impl Survey<'_> {
             if words == 1 || words > MAX_RUN || self.is_field(to.variable) {
                 return self.store(to, words, run);
             }
-            for word in 0..words {
+            for word in self.numbers(to, words) {
                 let value = self.values.apply(Function::Other("word", word as usize), &[run]);
                 self.store(&to.plus(word), 1, value);
             }
@@ -195,12 +200,15 @@ impl Survey<'_> {
             let run = self.load(from);
             self.store(to, words, run);
         } else {
-            let values: Vec<_> = (0..words).map(|word| self.load(&from.plus(word))).collect();
+            let values: Vec<_> =
+                self.numbers(from, words).map(|word| self.load(&from.plus(word))).collect();
             if self.is_field(to.variable) {
                 let run = self.values.apply(Function::Other("run", 0), &values);
                 return self.store(to, words, run);
             }
-            (0..).zip(values).for_each(|(word, value)| self.store(&to.plus(word), 1, value));
+            self.numbers(to, words)
+                .zip(values)
+                .for_each(|(word, value)| self.store(&to.plus(word), 1, value));
         }
     }
 

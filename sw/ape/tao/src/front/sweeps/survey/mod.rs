@@ -280,7 +280,9 @@ impl<'k> Survey<'k> {
                     }
                 }
                 for (to, value, id) in stores {
-                    if self.values.is_zero(value) && !matches!(self.tree()[id], Real::Constant(_)) {
+                    if self.values.is_zero(value)
+                        && self.values.kernel.build.full_value(id).is_none()
+                    {
                         let cell = self.cell(&to);
                         self.findings.residues.entry(cell).or_insert(true);
                     }

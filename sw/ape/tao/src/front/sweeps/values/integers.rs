@@ -55,7 +55,8 @@ impl Values<'_> {
         offset: u32,
         at: Location,
     ) -> Option<Place> {
-        let extent = (self.kernel.build.tree[variable].words() as u32).checked_sub(offset + 1)? + 1;
+        let whole = &self.kernel.build.tree[variable];
+        let extent = (whole.words() as u32).checked_sub(offset + whole.element.part_words())? + 1;
         let mut place = Place { offset, ..variable.into() };
         if self.known(index) != Some(0) {
             let [first, last] = [0, extent as i32 - 1].map(|bound| self.integer(bound));
