@@ -5,6 +5,7 @@
 
 mod back;
 mod examples;
+mod extension;
 mod front;
 mod live;
 mod math;
@@ -15,6 +16,7 @@ use std::path::Path;
 
 pub use back::{Bound, Level, LoopReport, Report};
 pub use examples::{EXAMPLES, example};
+pub use extension::{Earlier, Handover, Start, extend};
 pub use live::{Breach, Call, Caller, Parts, Passed, Shares};
 use troop_object::{Module, Program};
 use troop_spec::Mesh;

@@ -29,13 +29,13 @@ pub struct Args {
     /// Fails if the program needs more MAD clocks than this
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
-    /// Saves the run at intervals and when it is interrupted, on the model
+    /// Saves the run at intervals, when it is interrupted and at its end, on the model
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
     /// The time between checkpoints [default: from 1 to 60, as the run grows older]
     #[arg(long, value_name = "SECONDS", requires = "checkpoint", value_parser = seconds)]
     checkpoint_every: Option<Duration>,
-    /// Goes on from a checkpoint, with its variables and its seed
+    /// Goes on from a checkpoint, with its variables and its seed; --set may make a run that has ended longer
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
 }

@@ -7,6 +7,7 @@ mod cables;
 mod caches;
 mod debug;
 mod emit;
+mod extensions;
 mod flash;
 mod gauge;
 mod litex;

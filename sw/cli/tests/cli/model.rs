@@ -194,7 +194,7 @@ fn a_run_may_be_saved_at_any_word() {
 
 #[rstest]
 #[case("run heat --on model --resume flipped", 1, "flipped: the checkpoint is damaged or cut off")]
-#[case("run heat --on model --resume later", 1, "has version 2, and this troop reads only 1")]
+#[case("run heat --on model --resume later", 1, "has version 3, and this troop reads only 1 and 2")]
 #[case("run ising --on model --resume saved", 1, "saved is of another program")]
 #[case("run heat --on model --set n=8 --resume saved", 1, "other options: --mesh 2x2x2 --set n=4")]
 #[case("run heat --on model --program-words 99 --resume saved", 1, "other options")]
@@ -206,7 +206,7 @@ fn a_wrong_checkpoint_is_named(#[case] line: &str, #[case] status: i32, #[case] 
     let user = User::new();
     user.troop("run heat --on model --set n=4 --max-cycles 500 --checkpoint saved")
         .assert_fails(1, "--resume saved");
-    for (name, at, bits) in [("flipped", 900, 1), ("later", 4, 3)] {
+    for (name, at, bits) in [("flipped", 900, 1), ("later", 4, 2)] {
         let mut file = user.open("saved");
         file[at] ^= bits;
         user.save(name, file);

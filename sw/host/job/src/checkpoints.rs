@@ -11,11 +11,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use troop_backend::{Backend, Request};
 use troop_bus::Bus;
 use troop_fields::is_same_file;
-use troop_object::Service;
+use troop_object::{Program, Service};
 use troop_runtime::{Checkpoint, Machine};
+use troop_tao::Handover;
 
 use crate::{
-    Job, Role, Source, Usage,
+    Job, Role, Source, Usage, extension,
     files::Files,
     label::Label,
     paths::spelt,
@@ -46,6 +47,25 @@ pub(crate) struct Resumed {
     pub label: Label,
     /// What could not be checked.
     pub warnings: Vec<String>,
+    /// What the job's program takes from the checkpoint's, if it is an extension of that.
+    pub handover: Option<Handover>,
+}
+
+impl Resumed {
+    /// The machine that goes on with `program`, from the `seed` of its label.
+    pub fn machine(
+        &self,
+        program: Program,
+        seed: u64,
+        station: impl Fn(&Program) -> Result<Box<dyn Bus>>,
+    ) -> Result<Machine<Box<dyn Bus>>> {
+        let checkpoint = Checkpoint::from_bytes(&self.bytes)?;
+        let mut earlier = Machine::restore(station(checkpoint.program())?, checkpoint)?;
+        earlier.provenances = self.label.provenances();
+        let Some(handover) = &self.handover else { return Ok(earlier) };
+        let mut machine = Machine::load(station(&program)?, program, seed)?;
+        extension::hand_over(handover, &mut earlier, &mut machine).map(|()| machine)
+    }
 }
 
 fn check_vacant(path: &Path) -> Result<()> {
@@ -89,7 +109,8 @@ fn need_model(backend: &Backend) -> Result<()> {
 
 impl Job {
     /// Takes up a checkpoint of `source`, which may be the checkpoint itself. It goes on with the compiled
-    /// program that it holds. The mesh and the compiler's options may be left out, but must not differ.
+    /// program that it holds. The mesh and the compiler's options may be left out, but must not differ. Only
+    /// a run that has ended takes other constants, which make it longer.
     pub fn resume(
         source: &Source,
         path: &Path,
@@ -100,7 +121,7 @@ impl Job {
         let shown = path.display();
         let bytes = fs::read(path).with_context(|| format!("cannot read {shown}"))?;
         let checkpoint = Checkpoint::from_bytes(&bytes).with_context(|| shown.to_string())?;
-        let label: Label = checkpoint.label().parse().with_context(|| shown.to_string())?;
+        let mut label: Label = checkpoint.label().parse().with_context(|| shown.to_string())?;
         let (program, mut source) = (checkpoint.program().clone(), source.clone());
         let mut read = BTreeSet::new();
         if !is_same_file(&source.path, path) {
@@ -115,22 +136,47 @@ impl Job {
                 _ => None,
             }));
         }
-        label.check_options(&source, &program).map_err(|why| anyhow!("{shown} {why}"))?;
+        let grows = checkpoint.has_ended() && label.has_other_constants(&source);
+        let mut compared = source.clone();
+        compared.constants.retain(|_| !grows);
+        label.check_options(&compared, &program).map_err(|why| {
+            match label.has_other_constants(&compared) {
+                true => anyhow!(
+                    "{shown} {why}; it has to end before other constants can take it further"
+                ),
+                false => anyhow!("{shown} {why}"),
+            }
+        })?;
         let unknown = read.iter().filter(|_| label.rest.is_none()).map(|file| {
             format!("{shown} goes on with what it had read of {file}; version 0.1.0 kept no checksum of it")
         });
-        let warnings = unknown.collect();
+        let mut warnings = Vec::from_iter(unknown);
+        let (built, handover) = if grows {
+            ensure!(
+                !source.is_checkpoint(),
+                Usage(format!(
+                    "other constants need the source: name that, and add --resume {shown}"
+                ))
+            );
+            let (built, handover) = extension::compile(&source, &mut label, &program)?;
+            (built, Some(handover))
+        } else {
+            warnings.extend(checkpoint.has_ended().then(|| {
+                format!("{shown} is of a run that has ended; to take it further, raise its number of passes with --set")
+            }));
+            (Built::plain(program), None)
+        };
         // Its lines are shown only if they are known to be the same.
         source.text.take_if(|_| label.rest.is_none());
 
-        let mut job = Self::of(Built::plain(program), source, backend, request)?;
+        let mut job = Self::of(built, source, backend, request)?;
         job.paths.add(Role::Input, [path])?;
         job.paths.add(Role::Input, label.includes(&job.source).into_iter().map(|it| it.0))?;
-        job.resumed = Some(Resumed { path: path.into(), bytes, label, warnings });
+        job.resumed = Some(Resumed { path: path.into(), bytes, label, warnings, handover });
         Ok(job)
     }
 
-    /// Has the run saved at intervals, and when it is cut short. It needs the model. The only file that it
+    /// Has the run saved at intervals, when it is cut short, and at its end. It needs the model. The only file that it
     /// replaces is the checkpoint that it goes on from.
     pub fn keep_checkpoints(&mut self, path: PathBuf, every: Option<Duration>) -> Result<()> {
         need_model(&self.backend)?;

@@ -8,7 +8,7 @@ use troop_backend::{Backend, Request};
 use troop_bus::Bus;
 use troop_fields::Array;
 use troop_object::Program;
-use troop_runtime::{Checkpoint, Error, Machine, Pace, Progress, Variable};
+use troop_runtime::{Error, Machine, Pace, Progress, Variable};
 
 use crate::{
     Paths, Role, Run, Source, Usage,
@@ -133,7 +133,9 @@ impl Job {
         let Self { built: Built { program, .. }, source, backend, request, paths, .. } = self;
         let (given, origin) = (seed.into(), self.resumed.as_ref().map(|it| it.path.clone()));
         let (mut machine, seed, label, mut warnings) = match self.resumed {
-            Some(Resumed { path, bytes, label, mut warnings }) => {
+            Some(resumed) => {
+                let (Resumed { path, label, .. }, mut warnings) =
+                    (&resumed, resumed.warnings.clone());
                 let (shown, seed) = (path.display(), label.rest.as_ref().map(|rest| rest.seed));
                 match (given, seed) {
                     (Some(given), Some(own)) => ensure!(
@@ -145,14 +147,19 @@ impl Job {
                     )),
                     (None, _) => {}
                 }
-                let station = simulated(&program, &backend, request)?;
-                let mut machine = Machine::restore(station, Checkpoint::from_bytes(&bytes)?)?;
-                machine.provenances = label.provenances();
-                (machine, seed, Some(label), warnings)
+                let station = |program: &Program| simulated(program, &backend, request.clone());
+                (
+                    resumed.machine(program, seed.unwrap_or(0), station)?,
+                    seed,
+                    Some(resumed.label),
+                    warnings,
+                )
             }
             None => {
                 let seed = given.map_or_else(fresh_seed, Ok)?;
-                let label = self.checkpointer.as_ref().map(|_| Label::new(&source, &program, seed));
+                let inputs = self.inputs.iter().map(|(name, _)| name.clone()).collect();
+                let label =
+                    self.checkpointer.as_ref().map(|_| Label::new(&source, &program, seed, inputs));
                 let station =
                     self.board.map_or_else(|| simulated(&program, &backend, request), Ok)?;
                 (Machine::load(station, program, seed)?, Some(seed), label.transpose()?, Vec::new())

@@ -9,6 +9,7 @@ use anyhow::{Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 use troop_fields::gauge::Provenance;
 use troop_object::{Program, Service};
+use troop_tao::{Level, Start};
 
 use crate::{
     Source,
@@ -45,6 +46,18 @@ pub(crate) struct Rest {
     /// The keys and values that each variable has from its gauge file.
     #[serde(default)]
     provenances: BTreeMap<String, BTreeMap<String, String>>,
+    /// The variables that were set before the start.
+    #[serde(default)]
+    pub inputs: Vec<String>,
+    /// The fields of [`Start`], if the run is an extension.
+    #[serde(default)]
+    start: Option<(usize, i32)>,
+}
+
+impl Rest {
+    pub fn start(&self) -> Option<Start> {
+        self.start.map(|(statement, first)| Start { statement, first })
+    }
 }
 
 fn file_line(source: &Source) -> Result<String> {
@@ -68,14 +81,49 @@ fn options_line(source: &Source) -> String {
 
 impl Label {
     /// For `program`, which has just been made of `source`.
-    pub fn new(source: &Source, program: &Program, seed: u64) -> Result<Self> {
+    pub fn new(source: &Source, program: &Program, seed: u64, inputs: Vec<String>) -> Result<Self> {
         let entry = |path: PathBuf| {
             (path.strip_prefix(source.folder()).unwrap_or(&path).into(), digest(&path))
         };
         let includes = source.includes(program).into_iter().map(entry).collect();
         let (program_words, (loads, provenances)) = (source.program_words, Default::default());
-        let rest = Some(Rest { seed, program_words, includes, loads, provenances });
+        let rest =
+            Some(Rest { seed, program_words, includes, loads, provenances, inputs, start: None });
         Ok(Self { file: file_line(source)?, options: options_line(source), rest })
+    }
+
+    /// What `--set` has given the run.
+    pub fn constants(&self) -> Vec<(String, String)> {
+        let pairs = self.options.split(' ').filter_map(|word| word.split_once('='));
+        pairs.map(|(name, value)| (name.into(), value.into())).collect()
+    }
+
+    /// `source`, with the run's options for those that it leaves out.
+    pub fn complete(&self, source: &Source) -> Source {
+        let has = |option: &str| self.options.split(' ').any(|word| word == option);
+        let is_given =
+            |name: &str| source.constants.iter().any(|it| it.0.trim().eq_ignore_ascii_case(name));
+        let mut whole = source.clone();
+        whole.constants.extend(self.constants().into_iter().filter(|(name, _)| !is_given(name)));
+        whole.strict |= has("--strict");
+        whole.unchecked |= has("--unchecked");
+        whole.level =
+            source.level.or(Level::ALL.into_iter().find(|&it| has(&format!("-O{}", it as u8))));
+        whole.program_words =
+            source.program_words.or(self.rest.as_ref().and_then(|it| it.program_words));
+        whole
+    }
+
+    /// Whether `source` sets a constant to what the run's is not set to.
+    pub fn has_other_constants(&self, source: &Source) -> bool {
+        let whole = self.complete(source);
+        options_line(&whole) != options_line(&Source { constants: self.constants(), ..whole })
+    }
+
+    /// Makes it that of an extension.
+    pub fn extend(&mut self, longer: &Source, Start { statement, first }: Start) {
+        self.options = options_line(longer);
+        self.rest.iter_mut().for_each(|rest| rest.start = Some((statement, first)));
     }
 
     /// Brings it up to date with the run.
@@ -137,11 +185,11 @@ impl Label {
 
     /// Checks that the options of `source` are left out, or are those that `program` was made with.
     pub fn check_options(&self, source: &Source, program: &Program) -> Result<()> {
-        let (asked, mesh) = (options_line(source), program.mesh);
+        let (asked, mesh) = (options_line(&self.complete(source)), program.mesh);
         let words = self.rest.as_ref().map_or(source.program_words, |rest| rest.program_words);
         let is_same = source.mesh.is_none_or(|it| it == mesh)
             && source.program_words.is_none_or(|it| Some(it) == words)
-            && (asked.is_empty() || asked == self.options);
+            && asked == self.options;
         let words = words.map(|it| format!(" --program-words {it}")).unwrap_or_default();
         ensure!(is_same, "is of a run with other options: --mesh {mesh} {}{words}", self.options);
         Ok(())

@@ -13,6 +13,7 @@
 //! ```
 
 mod checkpoints;
+mod extension;
 mod files;
 mod job;
 mod label;

@@ -96,6 +96,9 @@ impl Run {
     /// Runs the program to its end.
     pub fn finish(&mut self, watcher: &mut impl Watcher) -> Result<()> {
         let stop = self.advance(watcher, false)?;
+        if stop == Stop::Exit {
+            self.save(watcher)?;
+        }
         let ending = self.judge(stop);
         troop_runtime::warnings(&self.machine.report()?)
             .into_iter()
@@ -128,13 +131,17 @@ impl Run {
             if watcher.interrupts(cycles)? {
                 return Ok(Stop::Breakpoint);
             }
-            // A full disk is no reason to lose the run too.
-            if let Some(checkpointer) = self.checkpointer.as_mut().filter(|it| it.is_due())
-                && let Err(error) = checkpointer.save(&mut self.machine, &self.files.lock())
-            {
-                watcher.warning(format!("{error:#}"))?;
+            if self.checkpointer.as_ref().is_some_and(Checkpointer::is_due) {
+                self.save(watcher)?;
             }
         }
+    }
+
+    /// Makes a checkpoint, if it keeps any. A full disk is no reason to lose the run too.
+    fn save(&mut self, watcher: &mut impl Watcher) -> Result<()> {
+        let saved =
+            self.checkpointer.as_mut().map(|it| it.save(&mut self.machine, &self.files.lock()));
+        saved.and_then(Result::err).map_or(Ok(()), |error| watcher.warning(format!("{error:#}")))
     }
 
     /// The error for what [`advance`](Self::advance) has given, if that is one.

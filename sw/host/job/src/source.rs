@@ -211,9 +211,9 @@ impl Source {
         Ok(self.mesh.map_or_else(|| Mesh::new(USUAL_MESH), Ok)?)
     }
 
-    fn compile<P: AsRef<Program> + Clone + Send + 'static>(
+    pub(crate) fn compile<P: AsRef<Program> + Clone + Send + 'static>(
         &self,
-        compile: fn(&str, &Path, &Options) -> Result<Compiled<P>, Failure>,
+        mut compile: impl FnMut(&str, &Path, &Options) -> Result<Compiled<P>, Failure>,
     ) -> Result<Built<P>> {
         self.check_constants()?;
         let (text, mut options) = (self.read()?, Options::new(self.chosen_mesh()?));

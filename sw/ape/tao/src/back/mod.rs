@@ -16,6 +16,7 @@ mod layout;
 mod listing;
 mod lower;
 mod memory;
+mod memory_use;
 mod normals;
 mod number;
 mod promote;
@@ -33,6 +34,7 @@ pub use self::{
     effort::Level,
     error::Error,
     listing::listing,
+    memory_use::MemoryUse,
     report::{Bound, LoopReport, Report},
     resident::Residence,
 };
@@ -88,7 +90,9 @@ fn generate_with(tree: &Tree, place: Place, mut effort: Effort) -> Result<Attemp
         residence.expose(&mut unit);
     }
     let unit = unit.map(|function, areas| number::number(function, areas, care));
+    let mut memory = MemoryUse::new(&unit);
     let mut unit = dead::remove(unit, care);
+    memory.note_loads(&unit);
     if !tree.options.strict {
         unit = unit.map(normals::form);
     }
@@ -120,7 +124,8 @@ fn generate_with(tree: &Tree, place: Place, mut effort: Effort) -> Result<Attemp
         Place::Main(_) => residence.settle((&unit, &layout, tree), overlay, &mut module.program),
         Place::Call(_) => residence.complete(&mut module.program),
     }
-    let report = report::report(&unit, &module.program.words);
+    memory.note_addresses(&layout);
+    let report = Report { memory, ..report::report(&unit, &module.program.words) };
     let cache_words = tree.options.program_words.unwrap_or(Caches::BOARD.program_words);
     Ok(Attempt { module, report, clocks: estimate::estimate(&unit, cache_words), residence })
 }

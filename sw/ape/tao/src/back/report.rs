@@ -17,6 +17,7 @@ pub struct Report {
     pub lines: BTreeMap<(u32, u32), (u32, u32)>,
     /// The loops that were not unrolled away, outer ones first.
     pub loops: Vec<LoopReport>,
+    pub(crate) memory: super::MemoryUse,
 }
 
 /// One run of a loop, from its first pass to its last.
