@@ -113,7 +113,8 @@ def test_the_verilog_gives_the_models_bits_and_cycles(machine):
     assert verilog.stats["cycles"] == machine.stats["cycles"] and verilog.stats["backend"] == "verilator"
 
 
-def test_a_served_board_is_driven_over_its_serial_line(tmp_path):
+@pytest.fixture
+def board(tmp_path):
     built = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[3] / "target"), "debug", "troop")
     command = built if built.exists() else shutil.which("troop")
     if not command:
@@ -123,10 +124,27 @@ def test_a_served_board_is_driven_over_its_serial_line(tmp_path):
             while not (tmp_path / "board").exists():
                 assert server.poll() is None
                 time.sleep(0.05)
-            with troop.Machine(HEAT, on=f"serial:{tmp_path / 'board'}") as machine:
-                drive(machine)
+            yield f"serial:{tmp_path / 'board'}"
         finally:
             server.terminate()
+
+
+def test_a_served_board_is_driven_over_its_serial_line(board):
+    with troop.Machine(HEAT, on=board) as machine:
+        drive(machine)
+
+
+def test_calls_make_way_when_program_memory_is_full():
+    """Each call has its own copy of `count`, of about 100,000 words."""
+    source = """real a, b, c
+    subroutine count(real it)
+      /for i = 1 to 60 { it = global_sum(it) / nodes + 1 }
+    end"""
+    machine = troop.Machine(source, on="model", mesh="64x1x1", level=1)
+    for name in "abcab":
+        machine.call("count", name)
+    assert machine.stats["cycles"] / 5 * 3 / 2 > 2**18, "three fit the largest program memory"
+    assert [machine.value(name) for name in "abc"] == [120, 120, 60]
 
 
 def test_the_main_program_sees_what_was_written_at_a_pause():

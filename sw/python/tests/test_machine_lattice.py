@@ -145,7 +145,7 @@ end
 def test_an_ising_chain_has_onsagers_energy(beta):
     """On either side of the critical point, where 32 sites are many correlation lengths."""
     energies = []
-    with troop.Machine(ISING, on="model", mesh=(4, 4, 1), seed=1) as machine:
+    with troop.Machine(ISING, on="model", mesh=(8, 8, 1), seed=1) as machine:
         machine["spin"] = 1
         machine.call("sweep", 100, beta)
         for _ in range(1000):

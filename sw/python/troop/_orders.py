@@ -1,5 +1,6 @@
 """Options and arrays, as the native part takes them."""
 
+import functools
 import io
 import os
 from collections.abc import Mapping, Sequence
@@ -55,5 +56,14 @@ def encode(value: ArrayLike | Path) -> bytes | Path:
 
 
 def decode(file: bytes) -> NDArray[Any]:
-    array: NDArray[Any] = np.load(io.BytesIO(file))
-    return array
+    """The array in a .npy file of version 1, in C order."""
+    start = 10 + int.from_bytes(file[8:10], "little")
+    shape, dtype = _form(file[:start])
+    return np.frombuffer(file, dtype, offset=start).reshape(shape).copy()
+
+
+@functools.lru_cache
+def _form(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    """Parsing takes far longer than reading a small variable."""
+    shape, _, dtype = np.lib.format.read_array_header_1_0(io.BytesIO(header[8:]))
+    return shape, dtype

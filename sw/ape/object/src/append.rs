@@ -26,7 +26,16 @@ impl Program {
         }));
         self.checks.extend(code.checks.iter().map(|(word, check)| (word + first, check.clone())));
         self.origins.extend(&code.origins);
-        self.sizes = code.sizes;
+        self.sizes.node_words = self.sizes.node_words.max(code.sizes.node_words);
+        self.sizes.data_words = self.sizes.data_words.max(code.sizes.data_words);
         first
+    }
+
+    /// Takes away what has been appended since it had so many words and services. The memory stays taken.
+    pub fn truncate(&mut self, words: u32, services: usize) {
+        self.words.truncate(words as usize);
+        self.origins.truncate(words as usize);
+        self.checks.split_off(&words);
+        self.services.truncate(services);
     }
 }

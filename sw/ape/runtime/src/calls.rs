@@ -47,6 +47,15 @@ impl<B: Bus> Machine<B> {
         Ok(first)
     }
 
+    /// [Takes that code away](Program::truncate), unless it holds the handler. Tells whether it has.
+    pub fn truncate(&mut self, words: u32, services: usize) -> bool {
+        let is_free = self.handler.entry.is_none_or(|entry| entry < words);
+        if is_free {
+            self.program.truncate(words, services);
+        }
+        is_free
+    }
+
     /// Goes on with another station, which has larger memories. The core's registers stay behind.
     pub fn move_to(&mut self, mut bus: B) -> Result<()> {
         load(&mut bus, &self.program, 0)?;

@@ -7,6 +7,10 @@ use troop_backend::{Backend, Request};
 use troop_fields::Array;
 use troop_object::{Location, Program, Symbol};
 use troop_runtime::{Context, Place, Stop, Variable};
+use troop_spec::{
+    ApeConfig,
+    isa::{MadReg, MadWord},
+};
 use troop_tao::{Call, Caller, Parts, Passed, Shares};
 
 use crate::{Job, Run, Source, Stats, Watcher, job::simulated, seed::SEED_BITS};
@@ -32,12 +36,18 @@ impl fmt::Display for State {
     }
 }
 
-/// A call that is on the machine.
+/// A call that has been compiled.
 struct Loaded {
-    first: u32,
+    /// Its first word, unless it has made way for others.
+    first: Option<u32>,
     call: Call,
     /// Whether it can raise an exception flag.
     signals: bool,
+}
+
+/// An idle MAD multiplies and adds zeros.
+fn signals(word: MadWord) -> bool {
+    word.op.signals() && [word.a, word.b, word.c] != [MadReg::ZERO; 3]
 }
 
 /// The number of a call that has been [prepared](Live::prepare).
@@ -49,6 +59,8 @@ pub struct Live {
     pub max_cycles: Option<u64>,
     run: Run,
     request: Request,
+    /// The words and the services of the main program.
+    main: (u32, usize),
     /// A program that was compiled already has none.
     caller: Option<Caller>,
     parts: Parts,
@@ -84,6 +96,7 @@ impl Live {
             <_>::default();
         Ok(Self {
             max_cycles,
+            main: (job.built.program.words.len() as u32, job.built.program.services.len()),
             run: job.load(seed)?,
             request,
             parts: caller.as_ref().map(|it| it.parts.clone()).unwrap_or_default(),
@@ -293,28 +306,36 @@ impl Live {
             );
         };
         let mut call = caller.compile(name, arguments, None)?;
-        let (core, taken) = (self.run.machine.core()?, self.program().words.len() as u32);
-        let (room, sizes) = (core.program_words.saturating_sub(taken), call.program.sizes);
-        let has_room = call.program.words.len() <= room as usize;
-        if !matches!(self.run.backend, Backend::Model | Backend::Verilator) {
-            if !has_room {
-                call = caller.compile(name, arguments, Some(room))?;
-            }
-        } else if !has_room
-            || sizes.node_words > core.node_words
-            || sizes.data_words > core.data_words
-        {
-            self.grow(&call.program)?;
+        let room = self.run.machine.core()?.program_words.saturating_sub(self.main.0);
+        if !self.can_grow() && call.program.words.len() > room as usize {
+            call = caller.compile(name, arguments, Some(room))?;
         }
-        let first = self
-            .run
-            .machine
-            .append(&call.program)
-            .with_context(|| format!("cannot load `{name}`"))?;
-        let signals = call.program.words.iter().flat_map(|it| it.mad).any(|it| it.op.signals());
+        let first = self.place(&call.program).with_context(|| format!("cannot load `{name}`"))?;
+        let signals = call.program.words.iter().flat_map(|it| it.mad).any(signals);
         self.caller = Some(call.next.clone());
-        self.calls.push(Loaded { first, call, signals });
+        self.calls.push(Loaded { first: Some(first), call, signals });
         Ok(self.calls.len() - 1)
+    }
+
+    fn can_grow(&self) -> bool {
+        matches!(self.run.backend, Backend::Model | Backend::Verilator)
+    }
+
+    /// Loads a call's code, and gives its first word. If program memory is full, the other calls make way.
+    fn place(&mut self, code: &Program) -> Result<u32> {
+        let core = self.run.machine.core()?;
+        let needed = |live: &Self| (live.program().words.len() + code.words.len()) as u32;
+        let most = if self.can_grow() { ApeConfig::MAX_PROGRAM_WORDS } else { core.program_words };
+        if needed(self) > most && self.run.machine.truncate(self.main.0, self.main.1) {
+            self.calls.iter_mut().for_each(|it| it.first = None);
+        }
+        let fits = needed(self) <= core.program_words
+            && code.sizes.node_words <= core.node_words
+            && code.sizes.data_words <= core.data_words;
+        if !fits && self.can_grow() {
+            self.grow(code)?;
+        }
+        Ok(self.run.machine.append(code)?)
     }
 
     /// Moves to a simulated station that has room for `code` too.
@@ -325,7 +346,7 @@ impl Live {
         // The model gives just what is asked for, and the next call will want a little more.
         if self.run.backend == Backend::Model {
             let words = &mut whole.sizes.node_words;
-            *words = (*words + *words / 8).min(troop_spec::ApeConfig::MAX_NODE_WORDS);
+            *words = (*words + *words / 8).min(ApeConfig::MAX_NODE_WORDS);
         }
         let station = simulated(&whole, &self.run.backend, self.request.clone())?;
         Ok(self.run.machine.move_to(station)?)
@@ -367,7 +388,12 @@ impl Live {
             self.shares.set(variables + number);
         }
         self.check_shares(Some(id))?;
-        let Loaded { first, ref call, signals } = self.calls[id];
+        let first = match self.calls[id].first {
+            Some(first) => first,
+            None => self.place(&self.calls[id].call.program.clone())?,
+        };
+        self.calls[id].first = Some(first);
+        let Loaded { ref call, signals, .. } = self.calls[id];
         let is_resident = self.latest.take() == Some(id);
         self.run.machine.go_to(first, if is_resident { &[] } else { &call.program.node_data })?;
         self.latest = Some(id);
