@@ -380,8 +380,8 @@ def test_a_running_or_closed_machine_says_so():
     assert repr(machine).endswith("closed>") and machine.lines == ["1"]
 
 
-@pytest.mark.parametrize("size", [20_000, 70_000])
-def test_a_call_brings_its_own_memory(size):
+@pytest.mark.parametrize("on, size", [("model", 20_000), ("model", 70_000), ("verilator", 300)])
+def test_a_call_brings_its_own_memory(on, size):
     source = f"""real kept[{size}], x
     integer i
     subroutine work(integer n)
@@ -391,7 +391,7 @@ def test_a_call_brings_its_own_memory(size):
     end
     subroutine other(); x = x * 0.3125678; end
     do i = 1, 2; kept[{size - 1}] = 1000 * i; pause; write i; enddo"""
-    machine, x = troop.Machine(source, on="model", echo=None), 0
+    machine, x = troop.Machine(source, on=on, mesh="1x1x1" if on == "verilator" else None, echo=None), 0
     while machine.run():
         machine.call("other")
         machine.call("work", size - 1)
@@ -411,3 +411,41 @@ def test_a_call_needs_the_sources_as_they_were(tmp_path, monkeypatch):
     with pytest.raises(troop.Error, match="part.tao has changed"):
         machine.call("two")
     assert machine.value("k") == 1
+
+
+def test_a_record_is_shared_in_both_memories():
+    source = """record tally; real sum; integer count; end
+    tally t
+    subroutine note(tally it, real x); it.sum = it.sum + x; it.count = it.count + 1; end
+    t.count = 10
+    pause
+    write t.sum, t.count"""
+    machine = troop.Machine(source, on="model", echo=None)
+    machine.run()
+    machine.call("note", "t", 1.5)
+    machine.call("note", "t", 2)
+    with pytest.raises(troop.CompileError, match="both integers and reals"):
+        machine.call("note", [1], 2)
+    machine.run()
+    assert machine.lines == ["3.5 12"]
+
+
+def test_a_call_saves_and_seeds(tmp_path):
+    source = f"""real x
+    subroutine keep(integer k); save x to "{tmp_path}/x", k, ".npy"; end
+    subroutine draw(integer k); seed k; x = random(); end"""
+    machine = troop.Machine(source, on="model")
+    machine.call("draw", 7)
+    machine.call("keep", 1)
+    machine["x"] = 0
+    machine["x"] = tmp_path / "x1.npy"
+    assert np.array_equal(machine["x"], troop.run("real x\nx = random()", on="model", seed=7, outputs="x")["x"])
+
+
+def test_assembly_pauses_but_has_no_calls(tmp_path):
+    (tmp_path / "p.zas").write_text("pause\nexit\n")
+    machine = troop.Machine(tmp_path / "p.zas", on="model")
+    assert machine.run()
+    with pytest.raises(troop.Error, match="no TAO source"):
+        machine.call("f")
+    assert not machine.run()

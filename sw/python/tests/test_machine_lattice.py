@@ -62,7 +62,11 @@ def test_a_share_is_followed_from_call_to_call():
     machine.call("add", "total")
     machine.call("add", "total")
     machine.call("scale")
-    for use in (lambda: machine.call("show", "total"), lambda: machine.call("show", "mean"), lambda: machine.value("total")):
+    for use in (
+        lambda: machine.call("show", "total"),
+        lambda: machine.call("show", "mean"),
+        lambda: machine.value("total"),
+    ):
         with pytest.raises(troop.Error, match="each node's part of a sum"):
             use()
     assert machine["total"].sum() == 128

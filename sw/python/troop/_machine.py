@@ -1,6 +1,7 @@
 """`troop.Machine`."""
 
 import json
+import math
 import os
 import threading
 import warnings
@@ -127,7 +128,7 @@ class Machine:
                 values.append(_value(argument, variable))
                 if changes and isinstance(argument, np.ndarray):
                     _check_takes_changes(argument, variable)
-                    results.append((number, argument, argument.size < np.prod(variable.shape)))
+                    results.append((number, argument, argument.size < math.prod(variable.shape)))
             self._native.call(call.number, values, self._callbacks)
             for number, array, is_common in results:
                 array[...] = decode(self._native.result(call.number, number, is_common)).reshape(array.shape)
@@ -200,7 +201,12 @@ def _value(argument: Any, variable: _Variable) -> int | float | bytes | Path:
     if type(argument) is int and variable.kind == "integer" and -(2**31) <= argument < 2**31:
         if not variable.own_shape:
             return argument
-    elif isinstance(argument, float) and variable.kind == "real" and not variable.own_shape and abs(argument) <= _LARGEST_REAL:
+    elif (
+        isinstance(argument, float)
+        and variable.kind == "real"
+        and not variable.own_shape
+        and abs(argument) <= _LARGEST_REAL
+    ):
         return float(argument)
     return encode(argument)
 

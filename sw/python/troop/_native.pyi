@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from os import PathLike
+from typing import TypeAlias
 
 class Error(Exception): ...
 
@@ -8,9 +9,9 @@ class CompileError(Error):
     line: int | None
     column: int | None
 
-_Callbacks = tuple[Callable[[str], object], Callable[[str], object]]
-_Input = bytes | str | PathLike[str]
-_Description = tuple[str, str, list[int], list[int]]
+_Callbacks: TypeAlias = tuple[Callable[[str], object], Callable[[str], object]]
+_Input: TypeAlias = bytes | str | PathLike[str]
+_Description: TypeAlias = tuple[str, str, list[int], list[int]]
 
 class Machine:
     def __init__(self, order: dict[str, object], callbacks: _Callbacks) -> None: ...
