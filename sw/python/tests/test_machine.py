@@ -443,7 +443,7 @@ def test_a_call_saves_and_seeds(tmp_path):
 
 
 def test_assembly_pauses_but_has_no_calls(tmp_path):
-    (tmp_path / "p.zas").write_text("pause\nexit\n")
+    (tmp_path / "p.zas").write_text("trap pause\ntrap exit\n")
     machine = troop.Machine(tmp_path / "p.zas", on="model")
     assert machine.run()
     with pytest.raises(troop.Error, match="no TAO source"):
