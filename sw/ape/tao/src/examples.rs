@@ -8,6 +8,7 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("plaquette", include_str!("../../../../examples/plaquette.tao")),
     ("montecarlo", include_str!("../../../../examples/montecarlo.tao")),
     ("dirac", include_str!("../../../../examples/dirac.tao")),
+    ("pion", include_str!("../../../../examples/pion.tao")),
     ("ising", include_str!("../../../../examples/ising.tao")),
     ("flow", include_str!("../../../../examples/flow.tao")),
 ];
