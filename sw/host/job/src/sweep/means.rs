@@ -136,27 +136,24 @@ fn counts(name: &str, role: Role, all: impl Iterator<Item = usize>) -> Column {
 
 #[cfg(test)]
 mod tests {
-    use rstest::rstest;
-
     use super::*;
 
-    /// The fourth is NIST's NumAcc1, whose certified mean and standard deviation are 10000002 and 1.
-    #[rstest]
-    #[case("", "", "")]
-    #[case("0.1", "0.1", "")]
-    #[case("0.1 0.1 0.1", "0.1", "0.0")]
-    #[case("10000001 10000003 10000002", "10000002.0", "0.577350269")]
-    #[case("2147483646 2147483647", "2147483646.5", "0.5")]
-    #[case("1.0000000000002 1.0000000000004", "1.0000000000003", "9.99200722e-14")]
-    #[case("3e38 -3e38", "0.0", "3e38")]
-    #[case("inf 1", "inf", "NaN")]
-    #[case("1 NaN", "NaN", "NaN")]
-    fn a_mean_keeps_the_digits_that_count(
-        #[case] cells: &str,
-        #[case] mean: &str,
-        #[case] error: &str,
-    ) {
-        let found = Estimate::new(cells.split(' '));
-        assert_eq!([found.mean, found.error], [mean, error]);
+    #[test]
+    fn a_mean_keeps_the_digits_that_count() {
+        for (cells, mean, error) in [
+            ("", "", ""),
+            ("0.1", "0.1", ""),
+            ("0.1 0.1 0.1", "0.1", "0.0"),
+            // The standard deviation is 1, so the error is 1/√3.
+            ("10000001 10000003 10000002", "10000002.0", "0.577350269"),
+            ("2147483646 2147483647", "2147483646.5", "0.5"),
+            ("1099511627776.25 1099511627776.75", "1099511627776.5", "0.25"),
+            ("3e38 -3e38", "0.0", "3e38"),
+            ("inf 1", "inf", "NaN"),
+            ("1 NaN", "NaN", "NaN"),
+        ] {
+            let found = Estimate::new(cells.split(' '));
+            assert_eq!([found.mean, found.error], [mean, error], "{cells}");
+        }
     }
 }
