@@ -120,6 +120,75 @@ def test_the_default_mesh_suits_the_lattice(n, mesh):
     assert machine.mesh == mesh and machine.value("total") == pytest.approx(u.sum(), rel=1e-6)
 
 
+DOUBLES = """/include <lattice>
+lattice 4, 4, 4
+field double real u, v
+field double real walled fixed x
+double real total
+double complex z
+
+subroutine shift(field double real to, field double real from, double real factor)
+  forall s; to[s] = factor * from[s + x]; endforall
+end
+subroutine add(double real sum)
+  forall s; sum = sum + u[s]; endforall
+end
+subroutine combine(double real sum); sum = global_sum(sum); end
+subroutine square(double complex it); it = it * it; end
+"""
+
+
+def test_doubles_keep_their_digits():
+    machine = troop.Machine(DOUBLES, on="model")
+    u = machine["u"] = machine["walled"] = np.random.default_rng(1).random((4, 4, 4))
+    shifted = np.roll(u, -1, 0) / 3
+    machine.call("shift", "v", "u", 1 / 3)
+    np.testing.assert_allclose(machine["v"], shifted, rtol=1e-13)
+    machine.call("shift", "v", "walled", 1 / 3)
+    shifted[-1] = 0
+    np.testing.assert_allclose(machine["v"], shifted, rtol=1e-13)
+
+    machine.call("add", "total")
+    with pytest.raises(troop.Error, match="each node's part of a sum"):
+        machine.value("total")
+    machine.call("combine", "total")
+    with pytest.raises(troop.Error, match="every node would count"):
+        machine.call("add", "total")
+    assert machine.value("total") == pytest.approx(u.sum(), rel=1e-13)
+
+    z = machine["z"] = 0.1 + 0.7j
+    passed = np.array(z)
+    machine.call("square", "z")
+    machine.call("square", passed)
+    assert machine.value("z") == passed == pytest.approx(z * z, rel=1e-13)
+    out = troop.run(DOUBLES + "call square(z)", on="model", inputs={"u": u, "z": z}, outputs=["u", "z"])
+    assert (out["u"].dtype, out["z"].dtype) == (machine["u"].dtype, machine["z"].dtype) == (np.float64, np.complex128)
+    assert np.array_equal(out["u"], machine["u"]) and np.array_equal(out["z"], machine["z"])
+
+
+def test_a_call_of_the_libraries_gives_what_a_program_does():
+    source = """/include <quarks>
+    lattice 4, 4, 2, 2
+    field su3 u[4]
+    field double spinor psi, point antiperiodic t
+    real residual
+    subroutine heat(real beta); heat_bath(u, beta); end
+    subroutine invert(field double spinor result, double real kappa)
+      point[site(0, 0, 0, 0)].[0, 0] = 1
+      residual = solve(result, u, point, kappa, 1e-11)
+    end
+    """
+    options = {"on": "model", "seed": 2, "strict": True, "level": 1}
+    links = np.broadcast_to(np.eye(3), (4, 4, 2, 2, 4, 3, 3))
+    whole = troop.run(source + "call heat(6.0)\ncall invert(psi, 0.0625)", inputs={"u": links}, outputs=["psi"], **options)
+    machine = troop.Machine(source, mesh="4x2x1", **options)
+    machine["u"] = links
+    machine.call("heat", 6)
+    machine.call("invert", "psi", 0.0625)
+    assert 0 < machine.value("residual") < 1e-11
+    np.testing.assert_allclose(machine["psi"], whole["psi"], atol=1e-10)
+
+
 ISING = """/include <lattice>
 lattice 32, 32
 field real spin

@@ -96,8 +96,9 @@ impl Flow<'_> {
         let Some(mut border) = self.border.take() else { return };
         let leaves = border.crossings.leaves.entry(point).or_default();
         for (bit, &(variable, number)) in border.variables.iter().enumerate() {
-            let words = self.kernel.build.tree[variable].words();
-            let each = (0..words.min(MAX_RUN.into()) as u32).map(Some);
+            let declared = &self.kernel.build.tree[variable];
+            let (words, step) = (declared.words(), declared.element.part_words() as usize);
+            let each = (0..words.min(MAX_RUN.into()) as u32).step_by(step).map(Some);
             let words = each.chain((words > MAX_RUN.into()).then_some(None));
             let spreads = words.map(|word| self.state.held((variable, word)));
             let (held, from) = match spreads.reduce(Spread::or).unwrap_or_default() {
