@@ -180,7 +180,9 @@ def test_a_call_of_the_libraries_gives_what_a_program_does():
     """
     options = {"on": "model", "seed": 2, "strict": True, "level": 1}
     links = np.broadcast_to(np.eye(3), (4, 4, 2, 2, 4, 3, 3))
-    whole = troop.run(source + "call heat(6.0)\ncall invert(psi, 0.0625)", inputs={"u": links}, outputs=["psi"], **options)
+    whole = troop.run(
+        source + "call heat(6.0)\ncall invert(psi, 0.0625)", inputs={"u": links}, outputs=["psi"], **options
+    )
     machine = troop.Machine(source, mesh="4x2x1", **options)
     machine["u"] = links
     machine.call("heat", 6)
