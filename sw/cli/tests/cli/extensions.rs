@@ -49,7 +49,20 @@ fn a_gauge_field_goes_on(#[values("", "--strict")] options: &str) {
     assert_same(&User::new(), ("montecarlo", options), &[2, 5], 1, "u");
 }
 
+#[test]
+fn a_subroutine_may_measure_before_the_loop_and_after_it() {
+    let user = User::new();
+    run(&user, "heat --checkpoint c.tck").ok();
+    let rest = run(&user, "heat --set steps=31 --resume c.tck").ok();
+    assert!(
+        rest.starts_with("after 31") && run(&user, "heat --set steps=31").ok().ends_with(&rest)
+    );
+}
+
 #[rstest]
+#[case::a_result_by_reference(
+    "subroutine mean(real a); a = x / i; end; do i = 1, sweeps; x = x + i; call mean(y); enddo; call mean(y); write y"
+)]
 #[case::a_stream_on_each_node("do i = 1, sweeps; x = x + random(); enddo; write x")]
 #[case::downwards("do i = 9, 10 - 3 * sweeps, -3; x = 2 * x + i; enddo; write x, i")]
 #[case::the_second_loop(

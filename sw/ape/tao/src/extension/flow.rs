@@ -33,10 +33,11 @@ type Set = FxHashMap<(VariableId, u32), bool>;
 struct Walk<'t> {
     tree: &'t Tree,
     /// By whether the call is under a `where`.
-    subroutines: FxHashMap<(SubroutineId, bool), Flow>,
+    subroutines: FxHashMap<(SubroutineId, bool), State>,
 }
 
 /// Where a walk has come to.
+#[derive(Clone)]
 struct State {
     flow: Flow,
     set: Set,
@@ -166,7 +167,7 @@ impl Walk<'_> {
             Action::TrapOn(_, handler) => {
                 state.flow.traps.get_or_insert(*at);
                 // A handler may run anywhere, and then the program fails.
-                let flow = handler.map(|it| self.subroutine(it, false)).unwrap_or_default();
+                let flow = handler.map(|it| self.subroutine(it, false).flow).unwrap_or_default();
                 state.flow.needs.extend(flow.needs);
             }
             Action::Seed(_) | Action::Generator(_) => _ = state.flow.draws.get_or_insert(*at),
@@ -175,7 +176,7 @@ impl Walk<'_> {
         }
     }
 
-    fn subroutine(&mut self, id: SubroutineId, is_masked: bool) -> Flow {
+    fn subroutine(&mut self, id: SubroutineId, is_masked: bool) -> State {
         if let Some(known) = self.subroutines.get(&(id, is_masked)) {
             return known.clone();
         }
@@ -185,7 +186,7 @@ impl Walk<'_> {
             state.flow.needs.remove(local);
             state.flow.changes.remove(local);
         }
-        self.subroutines.entry((id, is_masked)).or_insert(state.flow).clone()
+        self.subroutines.entry((id, is_masked)).or_insert(state).clone()
     }
 
     fn call(
@@ -195,17 +196,24 @@ impl Walk<'_> {
         at: Location,
         state: &mut State,
     ) {
-        let mut flow = self.subroutine(callee, state.is_masked);
-        let mut changed = Vec::new();
+        let State { mut flow, set, .. } = self.subroutine(callee, state.is_masked);
+        let (mut changed, mut bound) = (Vec::new(), FxHashMap::default());
         for (parameter, argument) in self.tree[callee].parameters.iter().zip(arguments) {
             let (is_read, change) = (flow.needs.remove(parameter), flow.changes.remove(parameter));
+            bound.insert(*parameter, None);
             if let Argument::Reference(place) = argument {
+                bound.insert(*parameter, self.word(place).map(|first| (place.variable, first)));
                 is_read.then(|| self.read_whole(place.variable, state));
                 changed.extend(change.map(|_| place.variable));
             }
         }
         flow.needs.iter().for_each(|&it| self.read_whole(it, state));
         changed.into_iter().chain(flow.changes.into_keys()).for_each(|it| state.change(it, at));
+        for ((variable, word), everywhere) in set.into_iter().filter(|_| !flow.leaves) {
+            if let Some((variable, first)) = *bound.get(&variable).unwrap_or(&Some((variable, 0))) {
+                *state.set.entry((variable, first + word)).or_default() |= everywhere;
+            }
+        }
         let own = &mut state.flow;
         (own.draws, own.traps) = (own.draws.or(flow.draws), own.traps.or(flow.traps));
         own.leaves |= flow.leaves;
