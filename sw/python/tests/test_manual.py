@@ -10,8 +10,11 @@ import pytest
 ROOT = Path(__file__).parents[3]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 BLOCKS = [block for page in PAGES for block in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)]
+# A block that does not start with `import` goes on from the one before it, as in a notebook.
+SCRIPTS = re.split(r"\0(?=import )", "\0".join(BLOCKS))
 
 
-@pytest.mark.parametrize("number", range(max(len(BLOCKS), 1)))
-def test_a_block_runs(number):
-    assert subprocess.run([sys.executable, "-c", BLOCKS[number]], check=False).returncode == 0
+@pytest.mark.parametrize("number", range(len(SCRIPTS)))
+def test_a_script_runs(number, tmp_path):
+    script = SCRIPTS[number].replace("\0", "")
+    assert script and subprocess.run([sys.executable, "-c", script], check=False, cwd=tmp_path).returncode == 0

@@ -76,7 +76,7 @@ def test_the_pions_correlator_on_a_published_field():
     with troop.Machine("pion", on="model", constants={"nt": 4, "tolerance": 1e-8}) as machine:
         machine["u"] = u
         machine.call("measure")
-        assert machine["correlator"] == pytest.approx(expected, rel=1e-6)
+        assert machine.value("correlator") == pytest.approx(expected, rel=1e-6)
 
 
 @pytest.mark.skipif("TROOP_PHYSICS" not in os.environ, reason="long: physics")
@@ -86,10 +86,10 @@ def test_the_pions_mass_is_the_published_one():
     correlators = []
     with troop.Machine("pion", on="model", constants={"n": 12, "nt": 20, "kappa": 0.16}, seed=1) as machine:
         machine.call("update", 300)
-        for _ in range(int(os.environ["TROOP_PHYSICS"])):
+        for _ in range(24):
             machine.call("update", 100)
             machine.call("measure")
-            correlators.append(machine["correlator"].astype(float))
+            correlators.append(machine.value("correlator").astype(float))
             print(*correlators[-1], flush=True)
 
     def mass(sample):

@@ -1,8 +1,7 @@
 //! Doubles: sums of two reals, of which the first is the nearest real to the sum.
 //!
 //! Each function finds the leading real of its result as single precision would, and with the same flags.
-//! It then finds, quietly, what that lacks. The error bounds are those of Joldes, Muller and Popescu
-//! (ACM TOMS 44, 2017), in units of u² = 2⁻⁴⁸.
+//! It then finds, quietly, what that lacks. Errors are relative, in units of u² = 2⁻⁴⁸.
 
 mod arithmetic;
 mod order;
