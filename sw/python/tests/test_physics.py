@@ -81,9 +81,8 @@ def test_the_pions_correlator_on_a_published_field():
 
 @pytest.mark.skipif("TROOP_PHYSICS" not in os.environ, reason="long: physics")
 def test_the_pions_mass_is_the_published_one():
-    """docs/guides/pion.md gives the source."""
-    published, its_error, times = 0.6876, 0.0031, np.arange(6, 11)
-    correlators = []
+    """docs/guides/pion.md gives the sources."""
+    published, times, correlators = [(0.6876, 0.0031), (0.6897, 0.0020)], np.arange(6, 11), []
     with troop.Machine("pion", on="model", constants={"n": 12, "nt": 20, "kappa": 0.16}, seed=1) as machine:
         machine.call("update", 300)
         for _ in range(24):
@@ -100,4 +99,4 @@ def test_the_pions_mass_is_the_published_one():
     samples = [mass(np.delete(correlators, left_out, axis=0)) for left_out in range(len(correlators))]
     found, error = mass(correlators), np.std(samples) * np.sqrt(len(samples) - 1)
     print(f"the pion's mass is {found:.4f} ± {error:.4f}")
-    assert error < 0.015 and abs(found - published) < 3 * np.hypot(error, its_error)
+    assert error < 0.015 and all(abs(found - theirs) < 3 * np.hypot(error, its) for theirs, its in published)

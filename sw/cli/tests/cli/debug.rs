@@ -46,6 +46,17 @@ fn a_wrong_command_is_explained_and_the_rest_still_run() {
 }
 
 #[test]
+fn doubles_are_printed_and_deposited_in_full() {
+    let user = User::with("double complex z[2]; double real d\nd = z[1].im * 3\nwrite d\n");
+    let typed = "deposit z = [(1, 0), (0.5, 0.100000000001)]\ndeposit z[0].im = 16777217\nprint z\nsymbols d\ncontinue\n";
+    let answers = user.typing("debug p.tao --on model", typed).ok();
+    for part in ["z = [(1.0, 16777217.0), (0.5, 0.100000000001)]", "double real", "0.300000000003"]
+    {
+        assert!(answers.contains(part), "{answers}");
+    }
+}
+
+#[test]
 fn a_brace_in_a_string_or_a_comment_opens_nothing() {
     let user = User::with("write 1\n");
     let typed = "/print \"{\" !! {\n/for n = 1 to 2 { ...\n/print n }\nfrob\n/print 3\n";

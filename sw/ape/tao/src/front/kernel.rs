@@ -91,6 +91,7 @@ const PROCEDURES: &[(&str, usize, Procedure)] = {
         ("edges", 2, Statement(Kernel::edges)),
         ("edged", 4, Expression(Kernel::edged)),
         ("edge_factor", 1, Expression(Kernel::edge_factor)),
+        ("like_edges", 2, Expression(Kernel::have_like_edges)),
         ("open_each", 2, Statement(Kernel::open_each)),
         ("close_each", 0, Statement(Kernel::close_each)),
         ("own_extent", 2, Procedure::Token(Kernel::own_extent)),

@@ -10,13 +10,17 @@ use troop_zz::{Call, Error, Result, Span, Token, Value};
 use super::AXES;
 use crate::front::build::Builder;
 use crate::front::kernel::{Kernel, name};
-use crate::front::operand::{Number, Operand};
+use crate::front::operand::{Condition, Number, Operand};
 use crate::tree::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Edge {
     Fixed,
     Antiperiodic,
+}
+
+impl Edge {
+    const ALL: [Self; 2] = [Self::Fixed, Self::Antiperiodic];
 }
 
 /// An edge, and its axis.
@@ -118,7 +122,11 @@ impl Kernel {
     }
 
     /// Gives a parameter a flag for each edge that an argument may have.
-    fn foresee(&mut self, parameter: VariableId, at: Location) {
+    fn foresee(&mut self, call: &Call, parameter: VariableId) {
+        if self.build.tree[parameter].scope != Scope::Parameter {
+            return;
+        }
+        let at = self.locate(call, call.span);
         let (form, edges) = (self.build.tree[parameter].form(), &mut self.lattice.edges);
         let like = edges.foreseen.iter().filter(|it| it.0 == form).map(|it| it.1);
         let new: Vec<_> = like.filter(|&it| edges.has(parameter, it).is_none()).collect();
@@ -145,11 +153,8 @@ impl Kernel {
             if self.build.int_value(distance) == Some(0) {
                 continue;
             }
-            if self.build.tree[field].scope == Scope::Parameter {
-                let at = self.locate(call, call.span);
-                self.foresee(field, at);
-            }
-            for edge in [Edge::Fixed, Edge::Antiperiodic] {
+            self.foresee(call, field);
+            for edge in Edge::ALL {
                 let Some(has) = self.lattice.edges.has(field, (edge, axis)) else { continue };
                 let index = self.integer(index)?;
                 let (mut crosses, build) =
@@ -218,6 +223,30 @@ impl Kernel {
         let nearest = build.binary(Binary::Min, raised, last);
         let stays = build.one_if_equal(node, nearest);
         build.binary(Binary::Sub, one, stays)
+    }
+
+    /// Whether two fields have the same edges. Anything else counts as periodic.
+    pub fn have_like_edges(&mut self, call: &Call) -> Result<Operand> {
+        let mut fields = Vec::new();
+        for token in call.arguments {
+            let field = match self.whole_operand(token)? {
+                Operand::Stored(stored) => Some(stored.places[0].variable),
+                _ => None,
+            };
+            field.into_iter().for_each(|it| self.foresee(call, it));
+            fields.push(field);
+        }
+        let (edges, build) = (&self.lattice.edges, &mut self.build);
+        let mut are_alike = build.test(Test::Constant(true));
+        for boundary in (0..AXES.len()).flat_map(|axis| Edge::ALL.map(|edge| (edge, axis))) {
+            let [a, b] = [0, 1].map(|at| match fields[at].and_then(|it| edges.has(it, boundary)) {
+                Some(Has::While(flag)) => build.int(Int::Read(flag.into())),
+                has => build.integer(has.is_some().into()),
+            });
+            let is_alike = build.test(Test::Compare(Relation::EQUAL, a, b));
+            are_alike = build.test(Test::And(is_alike, are_alike));
+        }
+        Ok(Operand::Condition(Condition::Test(are_alike)))
     }
 
     /// What 1 would read as, in the place of this element.
