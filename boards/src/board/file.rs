@@ -154,7 +154,14 @@ pub fn parse(path: &Path, text: String, beside: impl Fn(&str) -> Result<String>)
         let found = Path::new(name.as_ref()).extension();
         let why = format_args!("the pins of this chip go in a .{extension} file");
         source.require(name, found.is_some_and(|it| it.eq_ignore_ascii_case(extension)), why)?;
-        beside(name.as_ref()).map_err(|why| source.blame(name.span(), why))
+        let text = beside(name.as_ref()).map_err(|why| source.blame(name.span(), why))?;
+        let Some((line, why)) = crate::synth::contradiction(&text, oscillator_mhz) else {
+            return Ok(text);
+        };
+        Err(Error::Design(format!(
+            "{}:{line}: {why}",
+            path.with_file_name(name.as_ref()).display()
+        )))
     };
     let sdram = |table: &Spanned<SdramTable>| {
         let &SdramTable { data_bits, row_bits, column_bits, pins: ref name } = table.as_ref();

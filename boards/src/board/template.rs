@@ -42,7 +42,12 @@ impl Board {
             profile.retain(|key, _| !MEASURED.contains(&key));
         }
         let text = document.to_string().replace(ADVICE, "") + ADVICE;
-        files.insert(0, (format!("{name}.toml"), text));
+        let untitled =
+            text.strip_prefix('#').and_then(|it| it.split_once('\n')).map_or(&*text, |it| it.1);
+        files.insert(
+            0,
+            (format!("{name}.toml"), format!("# Started from {}.\n{untitled}", self.name)),
+        );
         files
     }
 }

@@ -22,7 +22,10 @@ use self::{
     timing::Routed,
     tools::Tool,
 };
-pub(crate) use self::{pins::is_placed, recipe::file::REPORT as REPORT_FILE};
+pub(crate) use self::{
+    pins::{contradiction, is_placed},
+    recipe::file::REPORT as REPORT_FILE,
+};
 pub use self::{
     report::Report,
     timing::{Arrival, Step},

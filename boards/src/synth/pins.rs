@@ -1,13 +1,51 @@
-//! Finds the ports that a constraints file forgets, before the long run in which nextpnr would.
+//! Finds what a constraints file forgets or contradicts, before the long run in which nextpnr would.
 
 use troop_hdl::emit::Port;
 
 use crate::{Error, Result};
 
-/// Whether a statement of an `.lpf` or `.pcf` file gives `port` a pin.
+fn without_comment(line: &str) -> Option<&str> {
+    line.split('#').next()?.split("//").next()
+}
+
+/// The first line that contradicts an earlier one or the board's oscillator, with the cause.
+pub(crate) fn contradiction(constraints: &str, oscillator_mhz: f64) -> Option<(usize, String)> {
+    let mut placed = Vec::<(usize, [String; 2])>::new();
+    for (line, text) in (1..).zip(constraints.lines()) {
+        let text = without_comment(text)?.replace(['"', ';', '\u{feff}'], " ");
+        match Vec::from_iter(text.split_whitespace())[..] {
+            ["LOCATE", "COMP", port, "SITE", pin]
+            | ["set_io", .., port, pin]
+            | ["IO_LOC", port, pin] => {
+                let clash = placed
+                    .iter()
+                    .find(|(_, [name, site])| name == port || site.eq_ignore_ascii_case(pin));
+                if let Some((first, [name, site])) = clash {
+                    return Some((
+                        line,
+                        format!("line {first} has given the pin {site} to `{name}` already"),
+                    ));
+                }
+                placed.push((line, [port, pin].map(String::from)));
+            }
+            ["FREQUENCY", "PORT", "oscillator", mhz, "MHZ"]
+            | ["set_frequency", "oscillator", mhz]
+                if mhz.parse() != Ok(oscillator_mhz) =>
+            {
+                return Some((
+                    line,
+                    format!("this says {mhz} MHz, and `oscillator_mhz` is {oscillator_mhz}"),
+                ));
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Whether a statement of a constraints file gives `port` a pin.
 pub(crate) fn is_placed(port: &str, constraints: &str) -> bool {
-    let lines =
-        constraints.split(['\n', '\r']).flat_map(|line| line.split('#').next()?.split("//").next());
+    let lines = constraints.split(['\n', '\r']).flat_map(without_comment);
     let text = lines.collect::<Vec<_>>().join(" ").replace(['"', ';', '\u{feff}'], " ");
     let mut verb = "";
     text.split_whitespace().any(|word| {
@@ -32,6 +70,18 @@ pub(super) fn check(ports: &[Port], constraints: &str) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_contradiction_is_found_in_each_kind_of_file() {
+        for (text, expected) in [
+            ("LOCATE COMP \"a\" SITE \"B2\";\r\n# c\r\nLOCATE COMP \"b\" SITE \"b2\";", Some(3)),
+            ("set_io -pullup yes a 6\nset_io a 7", Some(2)),
+            ("IO_LOC \"a\" 6;\n// IO_LOC \"c\" 6;\nIO_LOC \"b\" 7;", None),
+            ("FREQUENCY PORT \"oscillator\" 25.0 MHZ;\nset_frequency oscillator 12", Some(2)),
+        ] {
+            assert_eq!(contradiction(text, 25.0).map(|it| it.0), expected, "{text}");
+        }
+    }
 
     #[test]
     fn only_a_live_placement_of_the_very_name_counts() {

@@ -67,6 +67,11 @@ fn a_smaller_chip_gets_a_smaller_mesh_and_is_served() {
     "mine.toml:3: the chip's PLL cannot use an oscillator of 1 MHz"
 )]
 #[case("oscillator_mhz = 25", "oscillator_mhz = 25 MHz", "mine.toml:3: ")]
+#[case(
+    "oscillator_mhz = 25",
+    "oscillator_mhz = 50",
+    "own/mine.lpf:6: this says 25 MHz, and `oscillator_mhz` is 50"
+)]
 #[case("3_000_000", "9600", "mine.toml:4: the baud rate must be one of")]
 #[case("loader =", "loadr =", "mine.toml:5: unknown field `loadr`")]
 #[case("\"ready\"", "\"green\"", "mine.toml:6: `green` is none of ready, running")]
