@@ -41,6 +41,11 @@ impl Vectors {
         }
     }
 
+    /// How many vector registers it has.
+    pub(crate) fn registers(self) -> usize {
+        if self == Self::Avx2 { 16 } else { 32 }
+    }
+
     /// Itself if this host has it, and else the portable path.
     pub(crate) fn usable(self) -> Self {
         let is_present = match self {
@@ -167,11 +172,11 @@ impl Settings {
 
     /// The width of a tile, for a rank with so many nodes of so many words.
     pub(crate) fn lanes(self, nodes: usize, words: u32, ranks: Ranks) -> usize {
-        let (widths, tiles) = (
-            self.vectors.usable().widths(),
-            if words > CACHED_WORDS { self.threads(ranks) } else { 1 },
-        );
-        let suits = |&&lanes: &&usize| nodes > lanes / 2 && nodes.div_ceil(lanes) >= tiles;
+        let widths = self.vectors.usable().widths();
+        let threads = if words > CACHED_WORDS { self.threads(ranks) } else { 1 };
+        // A thread gains more by running the Z-CPU than by taking half of 8 lanes.
+        let busy = |lanes: usize| nodes.div_ceil(lanes) + usize::from(lanes == WIDTHS[1]);
+        let suits = |&&lanes: &&usize| nodes > lanes / 2 && busy(lanes) >= threads;
         self.lanes
             .filter(|it| widths.contains(it))
             .unwrap_or(*widths.iter().rfind(suits).unwrap_or(&widths[0]))
@@ -185,5 +190,30 @@ impl Settings {
             many => cores().min(System::physical_core_count().unwrap_or(1) / many),
         };
         self.threads.map_or_else(share, NonZero::get)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tiles_are_narrow_for_few_nodes_and_for_threads_that_large_nodes_would_leave_idle() {
+        let large = CACHED_WORDS + 1;
+        for (nodes, words, threads, lanes) in [
+            (4, 1, 1, 4),
+            (5, 1, 1, 8),
+            (8, 1, 1, 8),
+            (9, 1, 1, 16),
+            (16, CACHED_WORDS, 2, 16),
+            (16, large, 2, 8),
+            (17, large, 2, 16),
+            (8, large, 2, 8),
+            (8, large, 3, 4),
+        ] {
+            let (vectors, threads) = (Vectors::Portable, NonZero::new(threads));
+            let settings = Settings { vectors, threads, ..Settings::default() };
+            assert_eq!(settings.lanes(nodes, words, Ranks::ALONE), lanes, "{nodes} of {words}");
+        }
     }
 }

@@ -24,8 +24,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::nodes::Rounding;
 
-/// A thread looks for work so many times between two offers of its core, and for so long before it sleeps.
-const SPINS: u32 = 32;
+/// How long a thread waits before it sleeps.
 const AWAKE: Duration = Duration::from_micros(300);
 
 type Task<'a> = &'a (dyn Fn(usize) + Sync);
@@ -103,13 +102,14 @@ impl Bell {
         self.1.notify_all();
     }
 
-    fn wait(&self, is_ready: impl Fn() -> bool) {
+    /// It calls `idle` between looks, until it sleeps.
+    fn wait(&self, idle: fn(), is_ready: impl Fn() -> bool) {
         let mut since = None;
-        while !(0..SPINS).any(|_| is_ready() || (hint::spin_loop(), false).1) {
+        while !is_ready() {
             if since.get_or_insert_with(Instant::now).elapsed() > AWAKE {
                 return self.1.wait_while(&mut self.0.lock(), |()| !is_ready());
             }
-            thread::yield_now();
+            idle();
         }
     }
 }
@@ -136,7 +136,8 @@ impl Board {
         self.posted.ring();
         let result = panic::catch_unwind(AssertUnwindSafe(own));
         job.work(0);
-        self.finished.wait(|| job.unfinished.load(Acquire) == 0);
+        // To give way here would hold up the run for the whole turn of another process.
+        self.finished.wait(hint::spin_loop, || job.unfinished.load(Acquire) == 0);
         job.panic.lock().take().map_or(result, Err).unwrap_or_else(|it| panic::resume_unwind(it))
     }
 
@@ -144,8 +145,9 @@ impl Board {
         let (_rounding, jobs) = (Rounding::standard(), [&self.aside, &self.shared]);
         while !self.is_closed.load(Relaxed) {
             jobs.iter().filter(|job| job.work(thread)).for_each(|_| self.finished.ring());
-            self.posted
-                .wait(|| jobs.iter().any(|it| it.has_items()) || self.is_closed.load(Relaxed));
+            self.posted.wait(thread::yield_now, || {
+                jobs.iter().any(|it| it.has_items()) || self.is_closed.load(Relaxed)
+            });
         }
     }
 }

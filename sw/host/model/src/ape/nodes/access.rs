@@ -41,7 +41,7 @@ impl Nodes {
     }
 
     /// The same on every node.
-    pub(super) fn fill(&mut self, plane: usize, first: u32, values: &[u32]) {
+    pub fn fill(&mut self, plane: usize, first: u32, values: &[u32]) {
         let (layout, offset) = (self.cells.layout, self.cells.offset(plane, first));
         for tile in
             self.cells.words_mut()[offset..].chunks_mut(layout.tile_cells).take(layout.tiles)

@@ -6,7 +6,7 @@
 
 #![allow(unsafe_code)]
 
-use std::{io, marker::PhantomData};
+use std::{io, marker::PhantomData, mem::MaybeUninit};
 
 use memmap2::{MmapMut, MmapOptions};
 use troop_spec::{Direction, isa::MadReg};
@@ -126,7 +126,7 @@ impl<'a> Shared<'a> {
     ///
     /// A tile has one view at a time. While views exist, none [fetches](View::fetch) from a row that another writes.
     pub unsafe fn view(self, column: usize, routes: &'a [Route; 6]) -> View<'a> {
-        View { all: self, column, routes }
+        View { all: self, column, routes, kept: Kept::NEW }
     }
 }
 
@@ -135,12 +135,36 @@ impl<'a> Shared<'a> {
 #[repr(C, align(64))]
 pub struct Line(Row<16>);
 
+/// What kernels keep from one call to the next, as `kernel.h` has it.
+#[repr(C)]
+pub struct Kept {
+    /// The most passes of a bout.
+    pub longest: u32,
+    calm: u32,
+    is_ready: u32,
+    watched: u32,
+    origins: MaybeUninit<[[usize; ROUTES]; 2]>,
+}
+
+const ROUTES: usize = Direction::ALL[0].code() as usize + Direction::ALL.len();
+
+impl Kept {
+    const NEW: Self =
+        Self { longest: 1, calm: 1 << 16, is_ready: 0, watched: 0, origins: MaybeUninit::uninit() };
+
+    /// Something else has computed, and may have raised flags.
+    pub fn forget(&mut self) {
+        self.is_ready = 0;
+    }
+}
+
 /// One tile's rows, and its way to those of the others. Translated code knows it as `Tile`.
 #[repr(C)]
 pub struct View<'a> {
     all: Shared<'a>,
     column: usize,
     routes: &'a [Route; 6],
+    pub kept: Kept,
 }
 
 impl View<'_> {
@@ -158,7 +182,7 @@ impl View<'_> {
         let needed = (4 * plane_cells).div_ceil(size_of::<Line>());
         lines.resize(lines.len().max(needed), Line::default());
         let all = Shared { start: lines.as_mut_ptr().cast(), plane_cells, cells: PhantomData };
-        View { all, column: 0, routes: self.routes }
+        View { all, column: 0, routes: self.routes, kept: Kept::NEW }
     }
 
     /// `N` cells of a row of `L`, from `column` on.

@@ -90,6 +90,7 @@ impl Work<'_> {
     fn on_tile(&self, view: &mut View) -> Outcome {
         let (mut outcome, mut probe) = (Outcome::default(), Probe::default());
         let mut interpret = |view: &mut View, steps: &[Step], pass: &[u32], first: usize| {
+            view.kept.forget();
             // SAFETY: the host has the interpreter's vectors.
             let own = unsafe { self.interpreter.0(view, steps, pass, self.care) };
             if own.faults != [None; 2] {
@@ -101,7 +102,8 @@ impl Work<'_> {
                 Entry::Steps(ref steps) => {
                     interpret(view, &self.trace.steps[steps.clone()], &[], steps.start)
                 }
-                Entry::Passes { pc, count, first } => {
+                Entry::Passes { pc, count, first, are_clear } => {
+                    view.kept.longest = if are_clear { u32::MAX } else { 1 };
                     let native = self.natives.at(pc).expect("a translation outlasts its traces");
                     let mut done = 0;
                     let rest = |done: u32| {

@@ -16,8 +16,13 @@ enum Use {
 }
 
 #[inline(always)]
-pub fn is_remote(address: u32) -> bool {
+fn is_remote(address: u32) -> bool {
     address >> LOCAL_BITS != 0
+}
+
+#[inline(always)]
+pub fn has_remote(addresses: &[u32]) -> bool {
+    is_remote(addresses.iter().fold(0, |all, it| all | it))
 }
 
 pub struct Marks {
@@ -55,6 +60,9 @@ impl Marks {
             } else {
                 fits &= self.mark(address, span.stores, Use::Store);
             }
+        }
+        if !self.has_posts && !has_remote(addresses) {
+            return fits;
         }
         for (span, address) in all() {
             match is_remote(address) {

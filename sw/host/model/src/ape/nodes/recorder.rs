@@ -6,16 +6,16 @@ use troop_spec::{
 };
 
 use super::{
-    marks::{Marks, is_remote},
+    marks::{Marks, has_remote},
     trace::{Cut, Entry, Rows, Span, Step, Trace},
 };
-use crate::{ape::translator::Block, ranks::Ranks};
+use crate::{ape::translator::Native, ranks::Ranks};
 
-/// The most steps and entries of a trace, and its addresses. A lone tile has fewer, which then stay in the host's
-/// first cache. Several tiles want a whole sweep each, before the next takes the caches.
+/// The most steps and entries of a trace, and its addresses. A lone tile has fewer, so that it starts
+/// soon. Several tiles want a whole sweep each, before the next takes the caches.
 pub const STEPS: usize = 1 << 12;
 pub const ADDRESSES: usize = 1 << 16;
-pub const LONE_ADDRESSES: usize = 1 << 10;
+pub const LONE_ADDRESSES: usize = 1 << 13;
 /// About the translated MAD words that take as long as one step.
 const STEP_WORK: usize = 16;
 
@@ -94,10 +94,11 @@ impl Recorder {
     /// for their addresses, the most that fit, and [`words_used`](Self::words_used).
     pub fn passes(
         &mut self,
-        block: &Block,
+        native: &Native,
         most: u32,
         plan: impl FnOnce(&mut [u32], u32, &mut u32) -> u32,
     ) -> u32 {
+        let block = &*native.block;
         let (start, slots) = (self.addresses, block.slots.len());
         let most = most.min(self.room().div_ceil(slots.max(1)) as u32);
         let (mut addresses, end) =
@@ -107,21 +108,32 @@ impl Recorder {
         self.addresses += passes as usize * slots;
         self.trace.has_test |= block.tests && passes > 0;
         let new = &addresses[start..self.addresses];
-        if block.spans.is_empty() || self.is_unhindered(new) {
-            self.push_passes(block, passes, start);
+        // A pass fetches before it stores, which matters only if it does both to one word.
+        let stored = block.spans.iter().take_while(|it| it.stores != 0).count();
+        let is_unhindered = || match native.is_disjoint {
+            true => new.chunks_exact(slots).all(|pass| self.is_unhindered(&pass[..stored])),
+            false => self.is_unhindered(new),
+        };
+        if block.spans.is_empty() || is_unhindered() {
+            self.push_passes(native, passes, start, new);
         } else {
-            self.admit_passes(block, start, new);
+            self.admit_passes(native, start, new);
         }
         self.trace.addresses = addresses;
         passes
     }
 
     /// Adds the passes that have these addresses, which lie in the trace from `start` on.
-    fn admit_passes(&mut self, block: &Block, start: usize, addresses: &[u32]) {
-        let (slots, mut pushed) = (block.slots.len(), 0);
+    fn admit_passes(&mut self, native: &Native, start: usize, addresses: &[u32]) {
+        let (block, mut pushed) = (&native.block, 0);
+        let slots = block.slots.len();
+        let push = |this: &mut Self, from: usize, to: usize| {
+            let own = &addresses[from * slots..to * slots];
+            this.push_passes(native, (to - from) as u32, start + from * slots, own)
+        };
         for (at, pass) in addresses.chunks_exact(slots).enumerate() {
             if !self.claim(&block.spans, pass) {
-                self.push_passes(block, (at - pushed) as u32, start + pushed * slots);
+                push(self, pushed, at);
                 pushed = at;
                 if !self.start_anew(&block.spans, pass) {
                     block.steps.iter().for_each(|step| self.step(step.mad, step.address(pass)));
@@ -129,16 +141,19 @@ impl Recorder {
                 }
             }
         }
-        self.push_passes(block, (addresses.len() / slots - pushed) as u32, start + pushed * slots);
+        push(self, pushed, addresses.len() / slots);
     }
 
     #[inline(always)]
-    fn push_passes(&mut self, block: &Block, passes: u32, start: usize) {
+    fn push_passes(&mut self, native: &Native, passes: u32, start: usize, addresses: &[u32]) {
+        let (block, left) = (&native.block, &native.left);
         self.work += passes as usize * block.steps.len();
         match self.open_entry() {
             _ if passes == 0 || block.steps.is_empty() => {}
-            Some(Entry::Passes { pc, count, first })
-                if *pc == block.start && *first + *count as usize * block.slots.len() == start =>
+            Some(Entry::Passes { pc, count, first, .. })
+                if *pc == block.start
+                    && *first + *count as usize * block.slots.len() == start
+                    && left.is_empty() =>
             {
                 *count += passes
             }
@@ -146,6 +161,7 @@ impl Recorder {
                 pc: block.start,
                 count: passes,
                 first: start,
+                are_clear: left.iter().all(|&slot| block.is_clear(slot, addresses)),
             }),
         }
     }
@@ -160,9 +176,7 @@ impl Recorder {
     /// A lone tile does everything in order, but for what goes by way of a copy.
     #[inline(always)]
     fn is_unhindered(&self, addresses: &[u32]) -> bool {
-        self.is_lone
-            && !self.marks.has_posts
-            && !is_remote(addresses.iter().fold(0, |all, it| all | it))
+        self.is_lone && !self.marks.has_posts && !has_remote(addresses)
     }
 
     /// Adds the use of these spans to the open segment. False if they clash with it, and it then has to end.

@@ -68,8 +68,9 @@ impl Rows {
 pub enum Entry {
     /// Some of the trace's steps.
     Steps(Range<usize>),
-    /// Passes through the translated block at word `pc`, whose addresses follow each other from `first` on.
-    Passes { pc: u32, count: u32, first: usize },
+    /// Passes through the translated block at word `pc`, whose addresses follow each other from `first` on. They
+    /// may run in bouts if they are [clear](crate::ape::translator::Block::is_clear) of each other.
+    Passes { pc: u32, count: u32, first: usize, are_clear: bool },
 }
 
 /// Where a segment ends, in each of a trace's lists.

@@ -28,7 +28,7 @@ impl Sequencer {
         if most == 0 {
             return None;
         }
-        let passes = recorder.passes(block, most, |addresses, most, words_used| {
+        let passes = recorder.passes(native, most, |addresses, most, words_used| {
             native.plan(self, addresses, most, words_used)
         });
         if passes == 0 {

@@ -12,7 +12,7 @@
 typedef struct {
   Route routes[WAYS];
   usize plane_cells, column;
-  u32 number, count, trapped, excused;
+  u32 longest, calm, number, count, trapped, excused;
 } Call;
 
 static const u32 slots[] = {SLOTS};
@@ -36,7 +36,7 @@ static u32 forward(u32 number, const Tile *tile, const u32 *at, u32 count, u32 t
     if (posix_spawnp(&guest, "qemu-aarch64", &actions, 0, (char *[]){"qemu-aarch64", GUEST, 0}, 0)) abort();
     close(ends[1]), line = ends[0];
   }
-  Call call = {{}, tile->plane_cells, tile->column, number, count, trapped, excused};
+  Call call = {{}, tile->plane_cells, tile->column, tile->longest, tile->calm, number, count, trapped, excused};
   __builtin_memcpy(call.routes, tile->routes, sizeof call.routes);
   move(write, &call, sizeof call), move(write, at, 4 * count * slots[number]);
   move(write, tile->cells, 8 * tile->plane_cells), move(read, tile->cells, 8 * tile->plane_cells);
@@ -63,7 +63,7 @@ int main(void) {
     usize addresses = 4 * call.count * slots[call.number], bytes = 8 * call.plane_cells;
     u32 *at = malloc(addresses), *cells = malloc(bytes);
     move(read, at, addresses), move(read, cells, bytes);
-    u32 done = own_kernels[call.number](&(Tile){cells, call.plane_cells, call.column, call.routes}, at, call.count, call.trapped, call.excused);
+    u32 done = own_kernels[call.number](&(Tile){cells, call.plane_cells, call.column, call.routes, call.longest, call.calm}, at, call.count, call.trapped, call.excused);
     move(write, cells, bytes), move(write, &done, 4);
     free(at), free(cells);
   }

@@ -2,7 +2,7 @@
 # Stands in for the C compiler. Its library keeps the Z-CPU's half on this host, and runs the kernels as NEON.
 set -e
 emulator=$(dirname "$0")/emulator.c
-slots=$(sed -n 's/.*done++, at += \([0-9]*\).*/\1,/p' source.c | tr -d '\n')
+slots=$(sed -n 's/^ *BOUT(\([0-9]*\));/\1,/p' source.c | tr -d '\n')
 for option; do
   case $option in -O* | -f* | -w) options="$options $option" ;; esac
 done

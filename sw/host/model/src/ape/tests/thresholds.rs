@@ -15,7 +15,7 @@ use crate::{
         hazards::Hazards,
         nodes::{ADDRESSES, FLAGS, LONE_ADDRESSES, Rounding, STEPS},
         program::{Decoded, PASSAGES},
-        translator::{BATCH_WORDS, BLOCK_WORDS, GAP, PAIRS},
+        translator::{BATCH_WORDS, BLOCK_WORDS, BOUT_PASSES, BOUT_STORES, GAP, PAIRS},
     },
 };
 
@@ -201,6 +201,43 @@ fn a_trace_may_fill_up_at_any_pass() {
                 assert!(stop == END && done >= passes - 4, "{done} of {passes}");
             }
         }
+    }
+}
+
+#[test]
+fn a_bout_is_undone_whichever_of_its_passes_is_unusual() {
+    let (sum, way) = (MadReg(3), towards(Direction::ALL[0]));
+    for noted in [0, 3, BOUT_STORES / 2, BOUT_STORES / 2 + 1, BOUT_STORES + 1] {
+        // It sums the words from `z1` on, and puts each sum so far in their place or near it.
+        let mut body = vec![
+            transfer(Transfer::Load, F, [1, 0], 0),
+            operate(MadOp::MulAdd, [sum, F, MadReg::ONE, sum]),
+            transfer(Transfer::StoreAll, sum, [2, 0], 0),
+        ];
+        body.extend((0..noted as u32).map(|at| transfer(Transfer::Store, sum, [0, 0], 300 + at)));
+        body.extend([Word::NOP; 4]);
+        let (mut pair, bout) = (
+            pair(MESHES[1], &looped(&body)),
+            (BOUT_STORES / noted.max(1)).clamp(1, BOUT_PASSES) as u32,
+        );
+        let places = [0, 1, bout - 1, bout, bout + 1, 2 * bout - 1, 2 * bout, 2 * bout + 1];
+        // The last brings the second translation.
+        for (to, place) in [150, way + 150, 0, 2, 2 * bout + 2, 2 * bout + 3, 1]
+            .into_iter()
+            .flat_map(|to| places.map(|it| (to, it)))
+        {
+            for unusual in [0xffc0_1234, f32::INFINITY.to_bits(), 0.1f32.to_bits()] {
+                pair.write(CONTROL.address, control::RESET.mask());
+                (0..WORDS).for_each(|word| pair.write(BROADCAST.at(word), 1f32.to_bits()));
+                pair.write(NODE.address, 5);
+                pair.write(NODE_MEMORY.at(1 + place), unusual);
+                pair.cores.iter_mut().for_each(|core| core.nodes.fill(0, sum.0.into(), &[0]));
+                (1..).zip([1, to, 1]).for_each(|(at, value)| pair.write(Z_REGISTERS.at(at), value));
+                pair.write(Z_REGISTERS.at(PASSES.0.into()), 2 * bout + 2);
+                assert_eq!(pair.run(u32::MAX), END);
+            }
+        }
+        assert!(pair.tally()[0] > pair.tally()[1], "{:?}", pair.tally());
     }
 }
 

@@ -48,11 +48,12 @@ impl Sum {
 }
 
 /// What a translation takes for granted of spans whose addresses have different symbols.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Style {
     /// None overlaps one that is stored to, so transfers can be reordered. Any other pass is refused.
     Apart,
     /// Nothing.
+    #[default]
     Ordered,
 }
 
@@ -83,6 +84,8 @@ pub struct Block {
     pub nests: bool,
     /// The rows that it may read, apart from memory.
     pub inputs: Vec<u32>,
+    /// It loops, and hands registers from pass to pass. Its kernel then runs several passes between checks.
+    pub has_bouts: bool,
 }
 
 impl Known {
@@ -163,8 +166,9 @@ impl Block {
         let has = |ops: &[MadOp]| steps.iter().any(|step| ops.contains(&step.mad.op));
         let (tests, nests) =
             (has(&[MadOp::Test]), has(&[MadOp::Where, MadOp::Elsewhere, MadOp::Endwhere]));
-        let inputs = inputs(&steps);
-        Self { start, words, spans, slots, steps, clocks, flops, tests, nests, inputs }
+        let (inputs, carries) = inputs(&steps);
+        let has_bouts = carries && loops(start, &words);
+        Self { start, words, spans, slots, steps, clocks, flops, tests, nests, inputs, has_bouts }
     }
 
     pub fn end(&self) -> u32 {
@@ -175,11 +179,15 @@ impl Block {
         self.words.len() * CLOCKS_PER_WORD as usize
     }
 
+    /// Each span that is stored to, with each later one.
+    fn all_pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        let stored = (0..self.spans.len()).filter(|&slot| self.spans[slot].stores != 0);
+        stored.flat_map(|to| (to + 1..self.spans.len()).map(move |other| (to, other)))
+    }
+
     /// The pairs of spans that [`Style::Apart`] has to check.
     pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
-        let stored = (0..self.spans.len()).filter(|&slot| self.spans[slot].stores != 0);
-        let all = stored.flat_map(|to| (to + 1..self.spans.len()).map(move |other| (to, other)));
-        all.filter(|&(to, other)| self.slots[to].symbols != self.slots[other].symbols)
+        self.all_pairs().filter(|&(to, other)| self.slots[to].symbols != self.slots[other].symbols)
     }
 
     /// The style that it takes in a batch that has `wanted`.
@@ -187,9 +195,41 @@ impl Block {
         if self.pairs().nth(PAIRS).is_some() { Style::Ordered } else { wanted }
     }
 
+    /// Whether no span that is stored to shares a word number with another, in a pass that this style lets through.
+    pub fn is_disjoint(&self, wanted: Style) -> bool {
+        let reaches = |one: usize, other: usize| {
+            let (from, to) = (self.slots[one], self.slots[other]);
+            let distance = to.constant.wrapping_sub(from.constant) as u32 & LOCAL_MASK;
+            from.symbols == to.symbols && distance < self.spans[one].length()
+        };
+        let mut pairs = self.all_pairs();
+        (self.style(wanted) == Style::Apart || self.pairs().next().is_none())
+            && !pairs.any(|(a, b)| reaches(a, b) || reaches(b, a))
+    }
+
+    /// Whether a bout that is undone can leave this span's stores, to be made again. That holds only as long as
+    /// [no other pass](Self::is_clear) uses those words.
+    pub fn leaves(&self, slot: usize, style: Style) -> bool {
+        self.has_bouts && style == Style::Apart && self.spans[slot].loads == 0
+    }
+
+    /// Whether, in passes with these addresses, no other span comes among the words of the one in `slot`.
+    pub fn is_clear(&self, slot: usize, addresses: &[u32]) -> bool {
+        let words = |slot: usize| {
+            addresses.chunks_exact(self.slots.len()).map(move |pass| pass[slot] & LOCAL_MASK)
+        };
+        let (least, most) =
+            words(slot).fold((u32::MAX, 0), |(least, most), it| (least.min(it), most.max(it)));
+        let end = most + self.spans[slot].length();
+        (0..self.spans.len()).filter(|&other| other != slot).all(|other| {
+            let length = self.spans[other].length();
+            words(other).all(|word| word >= end || word + length <= least)
+        })
+    }
+
     /// Whether it ends with a branch to its start.
     pub fn loops(&self) -> bool {
-        self.words.iter().any(|it| it.word.z.op.is_branch() && it.word.z.target == self.start)
+        loops(self.start, &self.words)
     }
 
     /// Only its first word may.
@@ -209,8 +249,13 @@ impl Block {
     }
 }
 
-/// The rows that these steps read before they write them.
-fn inputs(steps: &[Step]) -> Vec<u32> {
+fn loops(start: u32, words: &[Known]) -> bool {
+    words.iter().any(|it| it.word.z.op.is_branch() && it.word.z.target == start)
+}
+
+/// The rows that these steps read before they write them, and whether they do write such a register.
+fn inputs(steps: &[Step]) -> (Vec<u32>, bool) {
+    let mut carries = false;
     let (mut rows, mut is_known) = (vec![DISABLED, FLAGS], [false; MadReg::COUNT]);
     for Step { mad, .. } in steps {
         let [a, b, c] = mad.op.reads();
@@ -221,10 +266,13 @@ fn inputs(steps: &[Step]) -> Vec<u32> {
             }
         }
         for (register, is_written) in [(mad.d, mad.op.writes()), (mad.r, !stores)] {
-            is_known[usize::from(register.0)] |= is_written && !register.is_constant();
+            if is_written && !register.is_constant() {
+                is_known[usize::from(register.0)] = true;
+                carries |= rows.contains(&register.0.into());
+            }
         }
     }
-    rows
+    (rows, carries)
 }
 
 /// The first address of each span.

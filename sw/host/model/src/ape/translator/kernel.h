@@ -90,78 +90,108 @@ typedef struct {
   u32 *cells;
   usize plane_cells, column;
   const Route *routes;
+  /* The most passes of a bout, those since the last alarm, and whether the rest is up to date. */
+  u32 longest, calm, is_ready;
+  /* The host's flags that would be news to some node. */
+  u32 watched;
+  /* For loads and for stores, by the route of an address: where its rows start, less what the route adds to it. It is
+   * odd if they have to be fetched. */
+  usize origins[2][FIRST_WAY + WAYS];
 } Tile;
 
-/* Copies these rows of the neighbours, counting from `address`. */
-static __attribute__((noinline, unused)) V *fetch(const Tile *tile, u32 address, u64 rows, V *copy) {
-  const Route *route = tile->routes + WAY(address);
-  const u32 *first = tile->cells + (usize)(MEMORY + WORD(address)) * LANES;
-#ifndef __clang__
-  const V *whole = (const V *)(first + route->tile), order = *(const V *)route->order;
-  if (route->kind <= SHUFFLED)
-    for (; rows; rows &= rows - 1) copy[__builtin_ctzll(rows)] = __builtin_shuffle(whole[__builtin_ctzll(rows)], order);
-#endif
-  for (; rows; rows &= rows - 1) {
-    const u32 row = __builtin_ctzll(rows);
-    for (u32 lane = 0; lane < LANES; lane++) copy[row][lane] = first[row * LANES + route->columns[lane]];
-  }
-  return copy;
-}
-
-/* By the route of an address: where its rows start, less what the route adds to it; and whether they need a copy. */
-typedef struct {
-  usize origins[FIRST_WAY + WAYS];
-  u32 copied;
-} Near;
-
-static __attribute__((noinline, unused)) void find(const Tile *tile, Near *near) {
-  near->origins[0] = (usize)(tile->cells + tile->column + MEMORY * LANES), near->copied = 0;
+static __attribute__((noinline, unused)) void prepare(Tile *tile, u32 trapped, u32 excused) {
+  const V *r = (V *)(tile->cells + tile->column);
+  tile->origins[0][0] = tile->origins[1][0] = (usize)(r + MEMORY);
   for (usize way = 0, code = FIRST_WAY; way < WAYS; way++, code++) {
-    near->origins[code] = (usize)(tile->cells + tile->routes[way].tile + MEMORY * LANES) - (sizeof(V) * code << LOCAL_BITS);
-    near->copied |= (tile->routes[way].kind != WHOLE) << code;
+    const usize start = (usize)(tile->cells + tile->routes[way].tile + MEMORY * LANES) - (sizeof(V) * code << LOCAL_BITS);
+    tile->origins[0][code] = start | (tile->routes[way].kind != WHOLE), tile->origins[1][code] = start | 1;
   }
+  V news = ~(r[FLAGS] | excused) | trapped, underflow = news & UNDERFLOW, inexact = news & INEXACT;
+  const u32 watched = (ANY(underflow) ? HOST_UNDERFLOW : 0) | (ANY(inexact) ? HOST_INEXACT : 0), flags = HOST_FLAGS(news);
+  if (flags & watched) SET_HOST_FLAGS(flags & ~watched);
+  tile->watched = watched, tile->is_ready = !excused;
 }
 
-/* The host's flags that would be news to some node, which it clears. */
-static __attribute__((noinline, unused)) u32 watch(const V *r, u32 trapped, u32 excused) {
-  V news = ~(r[FLAGS] | excused) | trapped, underflow = news & UNDERFLOW, inexact = news & INEXACT;
-  u32 watched = (ANY(underflow) ? HOST_UNDERFLOW : 0) | (ANY(inexact) ? HOST_INEXACT : 0), flags = HOST_FLAGS(news);
-  if (flags & watched) SET_HOST_FLAGS(flags & ~watched);
-  return watched;
+/* A span is a pointer to its rows, or to a copy of them. Those that go to a neighbour are left in the outbox. */
+typedef struct {
+  u64 rows;
+  u32 stores, copy;
+} Span;
+_Static_assert(LOCAL_BITS == 24 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a route is an address's last byte");
+#define ROWS(stores, at, slot) ((V *)(tile->origins[stores][((unsigned char *)(at + slot))[3]] + sizeof(V) * at[slot]))
+#define FIND(stores, slot) V *p##slot = ROWS(stores, at, slot); far |= (usize)p##slot; __asm__("" : "+r"(far))
+#define TARGET(address) \
+  ((V *)(tile->cells + tile->column + (ROUTE(address) ? tile->plane_cells : 0)) + MEMORY + WORD(address))
+
+/* Finds the spans of a pass, and copies the neighbours' rows where that is needed. A call would cost the registers. */
+static inline __attribute__((always_inline)) void fetch(
+    const Tile *tile, const u32 *at, const Span *spans, u32 count, V *copies, V **moved) {
+  for (u32 slot = 0; slot < count; slot++) {
+    const V *whole = moved[slot] = ROWS(spans[slot].stores, at, slot);
+    if (!((usize)whole & 1)) continue;
+    const Route *route = tile->routes + WAY(at[slot]);
+    V *copy = moved[slot] = spans[slot].stores ? TARGET(at[slot]) : copies + spans[slot].copy;
+    u64 rows = spans[slot].rows;
+#ifndef __clang__
+    const V order = *(const V *)route->order;
+    if (route->kind <= SHUFFLED)
+      for (whole = (V *)((usize)whole - 1); rows; rows &= rows - 1)
+        copy[__builtin_ctzll(rows)] = __builtin_shuffle(whole[__builtin_ctzll(rows)], order);
+#endif
+    for (const u32 *first = tile->cells + (usize)(MEMORY + WORD(at[slot])) * LANES; rows; rows &= rows - 1) {
+      const u32 row = __builtin_ctzll(rows);
+      for (u32 lane = 0; lane < LANES; lane++) ((u32 *)(copy + row))[lane] = first[row * LANES + route->columns[lane]];
+    }
+  }
+}
+#define FETCH(count) V *moved[count]; fetch(tile, at, spans, count, copies, moved)
+
+/* Takes back the stores of a bout, the last first. */
+typedef struct {
+  u32 slot, row;
+} Store;
+static __attribute__((noinline, unused)) void undo(
+    Tile *tile, const u32 *at, u32 slots, u32 passes, const Store *stores, u32 noted, const V *notes) {
+  while (passes--)
+    for (u32 n = noted; n--;) TARGET(at[passes * slots + stores[n].slot])[stores[n].row] = notes[passes * noted + n];
+  tile->calm = tile->is_ready = 0;
 }
 
 /* Runs `count` passes, whose addresses start `at`, and gives how many it has done. It stops before one that may
- * raise a new flag or give a NaN, and has then changed nothing that this pass reads. */
-typedef u32 Kernel(const Tile *tile, const u32 *at, u32 count, u32 trapped, u32 excused);
-#define KERNEL(start) static u32 kernel_##start(const Tile *tile, const u32 *at, u32 count, u32 trapped, u32 excused)
-#define BEGIN                                                                      \
-  V spare[MEMORY], *const r = (V *)(tile->cells + tile->column), *from = r, *to = spare; \
-  u32 watched = watch(r, trapped, excused), done = 0;                              \
-  Near near;                                                                       \
-  find(tile, &near)
-#define PASS V bad0 = {0}, bad1 = {0}
-#define TURN { V *old = from; from = to, to = old; }
+ * raise a new flag or give a NaN, and has then changed nothing that this pass reads. After an alarm, bouts are short. */
+typedef u32 Kernel(Tile *tile, const u32 *at, u32 count, u32 trapped, u32 excused);
+#define KERNEL(start) static u32 kernel_##start(Tile *tile, const u32 *at, u32 count, u32 trapped, u32 excused)
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define BEGIN(passes, noted)                                                       \
+  enum { MOST = passes, NOTED = noted };                                           \
+  V notes[MOST * NOTED + 1], *const r = (V *)(tile->cells + tile->column);         \
+  u32 done = 0
+#define BOUT(slots)                                                                \
+  if (RARE(!tile->is_ready)) prepare(tile, trapped, excused);                      \
+  const u32 most = LEAST(LEAST(MOST, tile->longest), tile->calm / 2 + 1);          \
+  const u32 passes = MOST == 1 ? 1 : LEAST(most, count - done), *const first = at; \
+  u32 left = count - done;                                                         \
+  const u32 end = left - passes;                                                   \
+  V bad0 = {0}, bad1 = {0}, *note = notes
+/* The compiler is kept from copying code between two of these. */
+#define IS_LAST RARE(({ __asm__ volatile("" : "+r"(left)); left == 1; }))
+#define NEXT(slots) (at += slots, note += NOTED, --left != end && MOST > 1)
+#define UNDO(slots, ...)                                                           \
+  static const Store stores[] = {__VA_ARGS__};                                     \
+  undo(tile, at = first, slots, passes, stores, NOTED, notes);                     \
+  if (passes == 1) break;                                                          \
+  continue
+#define KEEP done += passes, tile->calm += passes
+
 /* Zero times a result is zero unless that is not finite. Two sums halve the wait. */
 #define CHECK(v, sum) bad##sum = MUL_ADD(v, SPREAD(0), bad##sum)
 #define CHECK_WHERE(v, enabled) bad0 |= SUB(v, v) & (enabled)
-#define ALARM (bad0 |= bad1, RARE((HOST_FLAGS(bad0) & watched) | ANY(bad0)))
+#define ALARM (bad0 |= bad1, RARE((HOST_FLAGS(bad0) & tile->watched) | ANY(bad0)))
 
-/* A span is a pointer to its rows, or to a copy of them. Those that go to a neighbour are left in the outbox. */
-#define ROWS(address) ((V *)(near.origins[ROUTE((usize)(address))] + sizeof(V) * (address)))
-#define LOADED(slot, rows, length)                                                 \
-  V copy##slot[length], *p##slot = ROWS(at[slot]);                                 \
-  if (RARE(near.copied >> ROUTE(at[slot]) & 1)) p##slot = fetch(tile, at[slot], rows, copy##slot)
-#define STORED(slot, rows)                                                         \
-  V *p##slot = r + MEMORY + WORD(at[slot]);                                        \
-  if (RARE(ROUTE(at[slot]))) p##slot = fetch(tile, at[slot], rows, p##slot + tile->plane_cells / LANES)
+/* What follows is read from memory, though the compiler has read it before. */
+#define AGAIN __asm__ volatile("" : : : "memory")
 
-/* A block is too long for the host to see the next pass coming, so its rows are asked for: by the addresses of a
- * later pass if there is one, and else by a guess that each span moves on by its length. */
-#define LOOK_AHEAD(passes, slots)                                                  \
-  const u32 guessed = done + passes < count ? 0 : passes, *later = at + (passes - guessed) * slots
-#define PREFETCH(slot, length, first, end) {                                       \
-  const V *rows = ROWS(later[slot]) + guessed * length;                            \
-  _Pragma("GCC unroll 16")                                                         \
-  for (u32 row = first; row < end; row += 64 / sizeof(V)) __builtin_prefetch(rows + row); \
-}
-
+/* A span so many passes on: by that pass's address if there is one, and else by its usual stride. */
+#define LATER(slot, passes, slots, stride)                                         \
+  const V *p##slot##_##passes = left > passes ? ROWS(0, at, passes * slots + slot) : p##slot + passes * stride
+#define PREFETCH(span, row) __builtin_prefetch(span + row)

@@ -6,7 +6,7 @@ use std::{path::Path, sync::Arc};
 
 use troop_spec::isa::Flags;
 
-use super::block::Block;
+use super::block::{Block, Style};
 use crate::ape::{hazards::Stores, nodes::View, sequencer::Sequencer};
 
 /// The Z-CPU, as `plan.h` has it.
@@ -47,6 +47,10 @@ unsafe impl Sync for Library {}
 /// A block and its code.
 pub struct Native {
     pub block: Arc<Block>,
+    /// See [`Block::is_disjoint`].
+    pub is_disjoint: bool,
+    /// The spans whose stores an undone bout [leaves](Block::leaves).
+    pub left: Vec<usize>,
     plan: Plan,
     kernel: Kernel,
     _loaded: Arc<libloading::Library>,
@@ -65,13 +69,18 @@ impl Library {
         }
     }
 
-    /// `blocks` are those of its source.
-    pub fn natives(self, blocks: Vec<Arc<Block>>) -> impl Iterator<Item = Native> {
+    /// `blocks` and `style` are those of its source.
+    pub fn natives(self, blocks: Vec<Arc<Block>>, style: Style) -> impl Iterator<Item = Native> {
         let (plans, kernels, loaded) = (self.plans, self.kernels, Arc::new(self.loaded));
         blocks.into_iter().enumerate().map(move |(at, block)| {
             // SAFETY: each table has a function for each block.
             let (plan, kernel) = unsafe { (*plans.add(at), *kernels.add(at)) };
+            let own = block.style(style);
             Native {
+                left: Vec::from_iter(
+                    (0..block.spans.len()).filter(|&slot| block.leaves(slot, own)),
+                ),
+                is_disjoint: block.is_disjoint(style),
                 block,
                 plan,
                 kernel,

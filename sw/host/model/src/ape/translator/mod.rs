@@ -12,9 +12,11 @@
 mod block;
 mod cache;
 mod graph;
+mod kernel;
 mod library;
 mod order;
 mod plan;
+mod prefetch;
 mod source;
 mod split;
 
@@ -35,6 +37,7 @@ use self::{
 #[cfg(test)]
 pub use self::{
     block::{GAP, PAIRS},
+    kernel::{BOUT_PASSES, BOUT_STORES},
     split::{BATCH_WORDS, BLOCK_WORDS},
 };
 use super::{
@@ -190,6 +193,7 @@ impl Translator {
             depth: batch.depth,
             config: self.config,
             lanes: self.lanes,
+            vectors: self.settings.vectors,
         };
         let entry = batch.entry.get_or_insert_with(|| cache.entry(source.to_string()));
         let mut library = is_new.then(|| entry.find()).flatten();
@@ -206,7 +210,7 @@ impl Translator {
     fn adopt(&mut self, library: Library, batch: &mut Batch) {
         let natives = &mut self.natives.0;
         natives.resize_with(natives.len().max(batch.words.end as usize), || None);
-        for native in library.natives(batch.blocks.clone()) {
+        for native in library.natives(batch.blocks.clone(), batch.style) {
             let start = native.block.start as usize;
             natives[start] = Some(Box::new(native));
         }

@@ -10,18 +10,15 @@ use troop_spec::{
 use super::{
     block::{Block, Style},
     graph::Graph,
-    order::order,
+    kernel::Kernel,
     plan::Plan,
 };
+use crate::Vectors;
 use crate::ape::{
     WIDTHS,
     hazards::Stores,
     nodes::{FLAGS, MEMORY, SHUFFLED, WHOLE},
 };
-
-/// Rows are asked for about this many MAD words before they are needed, and so many bytes at a time.
-const PREFETCH_CLOCKS: usize = 200;
-const PREFETCH_BYTES: usize = 1024;
 
 pub struct Source<'a> {
     pub blocks: &'a [Arc<Block>],
@@ -30,6 +27,7 @@ pub struct Source<'a> {
     pub depth: u32,
     pub config: ApeConfig,
     pub lanes: usize,
+    pub vectors: Vectors,
 }
 
 /// The depth after a block.
@@ -48,8 +46,11 @@ impl fmt::Display for Source<'_> {
         f.write_str(include_str!("kernel.h"))?;
         let mut depth = self.depth;
         for block in self.blocks {
-            Plan(block, block.style(self.style)).fmt(f)?;
-            self.kernel(block, depth > 0, f)?;
+            let style = block.style(self.style);
+            Plan(block, style).fmt(f)?;
+            let graph = Graph::new(block, style, depth > 0);
+            Kernel { block, graph, lanes: self.lanes, registers: self.vectors.registers() }
+                .fmt(f)?;
             depth = deepened(depth, block);
         }
         for (kind, name) in [("Plan", "plan"), ("Kernel", "kernel")] {
@@ -98,57 +99,5 @@ impl Source<'_> {
                 table.map(|it| it.to_string()).join(",")
             )
         })
-    }
-
-    /// Those of a pass. A span at a fixed address needs none, nor does one word, which lies beside others.
-    fn prefetches(&self, block: &Block) -> Vec<String> {
-        let rows = (PREFETCH_BYTES / (4 * self.lanes)) as u32;
-        let moving = block
-            .spans
-            .iter()
-            .enumerate()
-            .filter(|it| !block.slots[it.0].is_constant() && it.1.length() > 1);
-        Vec::from_iter(moving.flat_map(|(slot, span)| {
-            let length = span.length();
-            let piece = move |first: u32| {
-                format!("PREFETCH({slot}, {length}, {first}, {})", length.min(first + rows))
-            };
-            (0..length).step_by(rows as usize).map(piece)
-        }))
-    }
-
-    /// The function `kernel_START`, which is the MAD's half of a block.
-    fn kernel(&self, block: &Block, is_in_where: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let graph = Graph::new(block, block.style(self.style), is_in_where);
-        let (order, slots) = (order(&graph), block.slots.len());
-        writeln!(f, "KERNEL({}) {{\n  BEGIN;", block.start)?;
-        writeln!(f, "  for (; done < count; done++, at += {slots}) {{\n    PASS;")?;
-        for (slot, span) in block.spans.iter().enumerate() {
-            match span.stores {
-                0 => writeln!(f, "    LOADED({slot}, {:#x}, {});", span.loads, span.length())?,
-                _ => writeln!(f, "    STORED({slot}, {:#x});", span.all())?,
-            }
-        }
-        let passes = PREFETCH_CLOCKS.div_ceil(block.steps.len().max(1));
-        writeln!(f, "    LOOK_AHEAD({passes}, {slots});")?;
-        let prefetches = self.prefetches(block);
-        for (place, (at, node)) in order.iter().map(|&at| (at, &graph.nodes[at])).enumerate() {
-            let [first, end] =
-                [place, place + 1].map(|it| (it * prefetches.len()).div_ceil(order.len()));
-            prefetches[first..end].iter().try_for_each(|it| writeln!(f, "    {it}"))?;
-            match node.is_value {
-                true => writeln!(f, "    V v{at} = {};", node.code)?,
-                false => writeln!(f, "    {};", node.code)?,
-            }
-            node.copies.iter().try_for_each(|row| writeln!(f, "    {row} = v{at};"))?;
-        }
-        writeln!(f, "    if (ALARM) {{")?;
-        let mut undone = order.iter().rev().filter_map(|&at| graph.nodes[at].undo.as_ref());
-        undone.try_for_each(|undo| writeln!(f, "      {undo};"))?;
-        writeln!(f, "      break;\n    }}\n    if (done + 1 == count) {{")?;
-        graph.last.iter().try_for_each(|load| writeln!(f, "      {load};"))?;
-        writeln!(f, "    }}\n    TURN;\n  }}\n  if (from != r) {{")?;
-        graph.carried.iter().try_for_each(|row| writeln!(f, "    r[{row}] = from[{row}];"))?;
-        writeln!(f, "  }}\n  return done;\n}}")
     }
 }

@@ -13,19 +13,34 @@ use troop_spec::isa::{MadOp, MadReg, MadWord, Transfer};
 use super::block::{Block, Style, Sum};
 use crate::ape::nodes::{DISABLED, Step};
 
+#[derive(Default)]
 pub struct Node {
     /// An expression, which is then named `vNUMBER`, or else a statement.
     pub code: String,
     pub is_value: bool,
     /// It runs no sooner than it is needed.
     pub is_lazy: bool,
+    /// It is a row that keeps its value to the end of the pass.
+    pub is_rereadable: bool,
     pub inputs: Vec<usize>,
     /// The transfers that may be of the same word, and come before it.
     pub after: Vec<usize>,
     /// The rows that end with its value.
-    pub copies: Vec<String>,
-    /// Takes back a store.
-    pub undo: Option<String>,
+    pub copies: Vec<u32>,
+    /// It is the value of a [`Carried`] row as the pass starts, and as it ends.
+    pub is_taken_over: bool,
+    pub is_handed_on: bool,
+    /// The span of a transfer, and the row within it.
+    pub row: Option<(usize, u32)>,
+    /// It is a store that may have to be taken back.
+    pub is_noted: bool,
+}
+
+impl Node {
+    /// Whether its value outlasts the pass.
+    pub fn is_kept(&self) -> bool {
+        self.is_handed_on || !self.copies.is_empty()
+    }
 }
 
 /// What a row holds: as the host has computed it, and with the machine's own NaN.
@@ -35,11 +50,18 @@ struct Value {
     bits: usize,
 }
 
+/// A row that a pass both reads and writes. It keeps its old value until the check, so that passes can be run again.
+pub struct Carried {
+    pub row: u32,
+    pub value: usize,
+    /// The next pass takes it into a chain, so only the last value needs a check.
+    pub is_unchecked: bool,
+}
+
+#[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
-    /// Rows that a pass both reads and writes. It reads them `from` one place and writes them `to` another, so that
-    /// it can be run again.
-    pub carried: Vec<u32>,
+    pub carried: Vec<Carried>,
     /// Loads that only the last pass has to leave in their registers, and can then make again.
     pub last: Vec<String>,
     style: Style,
@@ -51,6 +73,8 @@ pub struct Graph {
     masks: BTreeMap<usize, usize>,
     /// The results to check, each with its mask.
     ends: BTreeSet<(usize, Option<usize>)>,
+    /// The operands of the normals that signal.
+    chained: BTreeSet<usize>,
     /// The transfers so far, with their addresses, and whether they store.
     transfers: Vec<(usize, Sum, bool)>,
 }
@@ -63,13 +87,11 @@ impl Graph {
                 || matches!(step.mad.op, MadOp::Where | MadOp::Merge)
         };
         let is_masked = is_in_where || block.steps.iter().any(heeds_mask);
-        let (nodes, carried, last, read, written, masks, ends, transfers) = Default::default();
-        let mut graph =
-            Self { nodes, carried, last, style, is_masked, read, written, masks, ends, transfers };
+        let mut graph = Self { style, is_masked, ..Self::default() };
         for step in &block.steps {
             let place = block.place(step);
             if let Some((slot, address)) = place.filter(|_| step.mad.transfer.stores()) {
-                graph.store(&step.mad, format!("p{slot}[{}]", step.offset), address);
+                graph.store(&step.mad, (slot, step.offset), address);
             }
             if step.operates() {
                 graph.operate(&step.mad);
@@ -78,41 +100,53 @@ impl Graph {
             let value = match place {
                 Some((_, address)) => {
                     let load = graph.lazy(format!("p{slot}[{}]", step.offset), &[]);
-                    graph.note_transfer(load, address, false)
+                    graph.note_transfer(load, (slot.into(), step.offset), address, false)
                 }
                 None => graph.lazy(format!("SPREAD(at[{slot}])"), &[]),
             };
             graph.write(step.mad.r, Value { raw: value, bits: value });
         }
-        graph.finish(block.loops())
+        graph.finish(block)
     }
 
-    fn finish(mut self, loops: bool) -> Self {
+    fn finish(mut self, block: &Block) -> Self {
+        let loops = block.loops();
+        for (row, Value { bits, .. }) in std::mem::take(&mut self.written) {
+            let node = &mut self.nodes[bits];
+            if let Some(&old) = self.read.get(&row) {
+                node.is_handed_on = true;
+                let is_unchecked = block.has_bouts
+                    && self.chained.contains(&old)
+                    && self.ends.remove(&(bits, None));
+                self.carried.push(Carried { row, value: bits, is_unchecked });
+                if block.has_bouts {
+                    let code = format!("c{row}");
+                    self.nodes[old] =
+                        Node { code, is_value: true, is_taken_over: true, ..Node::default() };
+                }
+            } else if loops && node.is_rereadable {
+                self.last.push(format!("r[{row}] = {}", node.code));
+            } else {
+                node.copies.push(row);
+            }
+        }
         for (at, (end, mask)) in std::mem::take(&mut self.ends).into_iter().enumerate() {
             match mask {
                 Some(mask) => self.statement(format!("CHECK_WHERE(v{end}, v{mask})"), &[end, mask]),
                 None => self.statement(format!("CHECK(v{end}, {})", at % 2), &[end]),
             };
         }
-        for (row, Value { bits, .. }) in std::mem::take(&mut self.written) {
-            let is_load = self.transfers.iter().any(|it| it.0 == bits);
-            if let Some(&old) = self.read.get(&row) {
-                self.nodes[old].code = format!("from[{row}]");
-                self.carried.push(row);
-                self.nodes[bits].copies.push(format!("to[{row}]"));
-            } else if loops && is_load && !self.nodes.iter().any(|it| it.after.contains(&bits)) {
-                self.last.push(format!("r[{row}] = {}", self.nodes[bits].code));
-            } else {
-                self.nodes[bits].copies.push(format!("r[{row}]"));
-            }
+        for &(at, ..) in self.transfers.iter().filter(|it| it.2 && block.has_bouts) {
+            let node = &mut self.nodes[at];
+            node.is_noted |= node.row.is_some_and(|(slot, _)| !block.leaves(slot, self.style));
         }
         self
     }
 
     fn add(&mut self, code: String, inputs: &[usize], is_value: bool, is_lazy: bool) -> usize {
+        let is_rereadable = is_lazy && inputs.is_empty();
         let inputs = BTreeSet::from_iter(inputs.iter().copied()).into_iter().collect();
-        let (after, copies, undo) = Default::default();
-        self.nodes.push(Node { code, is_value, is_lazy, inputs, after, copies, undo });
+        self.nodes.push(Node { code, is_value, is_lazy, is_rereadable, inputs, ..Node::default() });
         self.nodes.len() - 1
     }
 
@@ -159,29 +193,34 @@ impl Graph {
         mask
     }
 
-    fn note_transfer(&mut self, node: usize, address: Sum, stores: bool) -> usize {
+    fn note_transfer(
+        &mut self,
+        node: usize,
+        row: (usize, u32),
+        address: Sum,
+        stores: bool,
+    ) -> usize {
+        self.nodes[node].row = Some(row);
         let earlier = self
             .transfers
             .iter()
             .filter(|it| (stores || it.2) && it.1.may_meet(address, self.style));
-        self.nodes[node].after = earlier.map(|it| it.0).collect();
+        let after = Vec::from_iter(earlier.map(|it| it.0));
+        after.iter().for_each(|&it| self.nodes[it].is_rereadable = false);
+        self.nodes[node].after = after;
         self.transfers.push((node, address, stores));
         node
     }
 
-    fn store(&mut self, mad: &MadWord, place: String, address: Sum) {
+    fn store(&mut self, mad: &MadWord, row: (usize, u32), address: Sum) {
+        let place = format!("p{}[{}]", row.0, row.1);
         let (value, mask) =
             (self.get(mad.r.0).bits, (mad.transfer == Transfer::Store).then(|| self.enabled()));
-        let old = format!("old{}", self.nodes.len());
         let new =
-            mask.map_or(format!("v{value}"), |mask| format!("SELECT(v{value}, v{mask}, {old})"));
-        let node = self.statement(
-            format!("V {old} = {place}; {place} = {new}"),
-            &[value, mask.unwrap_or(value)],
-        );
-        self.note_transfer(node, address, true);
-        // Any other store is simply made again.
-        let is_lossy = mask.is_some() || !self.nodes[node].after.is_empty();
-        self.nodes[node].undo = is_lossy.then(|| format!("{place} = {old}"));
+            mask.map_or(format!("v{value}"), |mask| format!("SELECT(v{value}, v{mask}, {place})"));
+        let node = self.statement(format!("{place} = {new}"), &[value, mask.unwrap_or(value)]);
+        self.note_transfer(node, row, address, true);
+        // If a lone pass is run again, it simply makes any other store again.
+        self.nodes[node].is_noted = mask.is_some() || !self.nodes[node].after.is_empty();
     }
 }

@@ -73,6 +73,7 @@ impl Graph {
             let mask = self.is_masked.then(|| self.enabled());
             self.ends.retain(|it| it.1 != mask || ![a, b, c].contains(&it.0));
             self.ends.insert((raw, mask));
+            self.chained.extend([a, b, c]);
         }
         let is_checked = mad.op.signals() && !self.is_masked;
         let bits = if is_checked { raw } else { self.lazy(format!("CANONICAL(v{raw})"), &[raw]) };
