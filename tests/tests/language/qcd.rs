@@ -118,3 +118,15 @@ fn the_solvers_residual_is_as_small_as_it_says(#[values(1e-5, 1e-12)] tolerance:
         "{residual} for {claimed}"
     );
 }
+
+/// Along an extent of 1 a site is its own neighbour.
+#[rstest]
+fn what_works_by_parity_refuses_an_odd_extent(
+    #[values("heat_bath(u, 2.0)", "wilson_even(a, u, b, 0.1)")] statement: &str,
+    #[values(1, 3)] extent: u32,
+) {
+    let source = format!(
+        "/include <quarks>; lattice 2, {extent}, 2, 2; field su3 u[4]; field spinor a, b; {statement}"
+    );
+    assert!(Run::load(&source, &on("1x1x1"), 0).err().unwrap().contains("needs even extents"));
+}

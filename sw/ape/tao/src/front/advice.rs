@@ -2,6 +2,7 @@
 
 use troop_zz::{Token, Value};
 
+use super::kernel::LIBRARIES;
 use super::names::{KEYWORDS, Meaning, Names, is_keyword, suggestion};
 
 pub fn advise(names: &Names, read: &[Token], next: Option<&Value>) -> Option<String> {
@@ -38,13 +39,32 @@ pub fn advise(names: &Names, read: &[Token], next: Option<&Value>) -> Option<Str
     Some(hint.into())
 }
 
+/// A hint that shows how a library spells what looks like a function of this name, if one has it.
+pub fn library_forms(name: &str) -> Option<String> {
+    let start = format!("-> {name} \"(\"");
+    LIBRARIES.iter().find_map(|(library, text)| {
+        let form = |rule: &str| {
+            let beads = rule.split_once(&start)?.1.split(['{', ':']).next()?.split_whitespace();
+            let arguments = Vec::from_iter(beads.filter_map(|it| Some(it.split_once('^')?.1)));
+            Some(format!(
+                "`{name}({})`",
+                if arguments.is_empty() { "…".into() } else { arguments.join(", ") }
+            ))
+        };
+        let forms = std::collections::BTreeSet::from_iter(text.lines().filter_map(form));
+        let forms = Vec::from_iter(forms).join(" and ");
+        (!forms.is_empty()).then(|| format!("`/include <{library}>` gives {forms}"))
+    })
+}
+
 /// A hint if the statement's first word means nothing there.
 fn wrong_start(names: &Names, word: &str, meaning: Option<&Meaning>) -> Option<String> {
     match meaning {
         Some(Meaning::Subroutine(_)) => Some(format!("run it with `call {word}(…)`")),
+        None if word == "double" => Some("it stands before a type, as in `double real x`".into()),
         None if !is_keyword(word) => {
             let types = names.all(|meaning| matches!(meaning, Meaning::Type(_)));
-            suggestion(word, KEYWORDS.split(' ').chain(types))
+            library_forms(word).or_else(|| suggestion(word, KEYWORDS.split(' ').chain(types)))
         }
         _ => None,
     }
@@ -55,6 +75,7 @@ pub fn describe(syntagma: &str) -> Option<&'static str> {
         "tao_type" | "tao_typed_name" | "tao_typed_names" => "a type",
         "tao_name" | "tao_names" | "tao_constant" | "tao_constants" => "a name",
         "tao_arguments" | "tao_parameters" => "`(`",
+        "lattice_axis" | "lattice_axes" => "an axis: x, y, z or t",
         "tao_braces" | "tao_body" => "`{`",
         "tao_else" => "`else`",
         "tao_elseif" => "`elseif`",

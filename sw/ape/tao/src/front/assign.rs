@@ -11,7 +11,7 @@ use crate::tree::{Action, Element, Int, Location, Place, Scope, Statement, Subsc
 impl Kernel {
     pub fn assign(&mut self, call: &Call) -> Result<()> {
         let (target, source) = (&call.arguments[0], &call.arguments[1]);
-        let to = match self.operand(target)? {
+        let mut to = match self.operand(target)? {
             Operand::Stored(stored) if !stored.conjugate => stored,
             _ => {
                 let message = match &target.value {
@@ -23,6 +23,7 @@ impl Kernel {
             }
         };
         self.check_not_fetched(&to, target.span)?;
+        self.uncross(&mut to, target.span)?.map(|check| self.emit(call, check)).transpose()?;
         let (from, at) = (self.operand(source)?, self.locate(call, call.span));
         let mut statements = self.assignment(&to, &from, source.span, at)?;
         statements.extend(self.store_site(&to, at));

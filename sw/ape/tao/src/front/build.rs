@@ -3,6 +3,7 @@
 //! Integers and conditions are folded. Reals are left for the back end, since their operations raise
 //! flags; their values serve only for `constant` and for Zz.
 
+use rustc_hash::FxHashMap;
 use troop_spec::isa::Relation;
 
 use super::operand::{Condition, Number};
@@ -19,12 +20,14 @@ pub struct Builder {
     values: Vec<Option<f32>>,
     /// Likewise, as it would be if nothing were rounded to single precision. A double has only this.
     full_values: Vec<Option<f64>>,
+    /// For each real that is arithmetic on integers and constants alone: the same in doubles, once that is needed.
+    pub of_integers: FxHashMap<RealId, Option<RealId>>,
 }
 
 impl Builder {
     pub fn new(tree: Tree) -> Self {
-        let (truncations, biases, values, full_values) = Default::default();
-        Self { tree, truncations, biases, values, full_values }
+        let (truncations, biases, values, full_values, of_integers) = Default::default();
+        Self { tree, truncations, biases, values, full_values, of_integers }
     }
 
     pub fn int_value(&self, id: IntId) -> Option<i32> {
@@ -138,6 +141,9 @@ impl Builder {
         };
         let id = self.tree.real(value.filter(|_| raises_nothing).map_or(real, Real::Constant));
         self.tree.doubles.extend(is_double.then_some(id));
+        if !is_double && self.is_of_integers(id) {
+            self.of_integers.insert(id, None);
+        }
         id
     }
 

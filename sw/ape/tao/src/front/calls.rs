@@ -4,6 +4,7 @@ use std::mem::take;
 
 use troop_zz::{Call, Error, Name, Result, Span, Token};
 
+use super::advice::library_forms;
 use super::declare::variables;
 use super::kernel::{Kernel, name};
 use super::names::{Meaning, suggestion};
@@ -76,7 +77,8 @@ impl Kernel {
             return Ok(*id);
         }
         let known = self.names.all(|meaning| matches!(meaning, Meaning::Subroutine(_)));
-        let hint = suggestion(name, known)
+        let hint = library_forms(name)
+            .or_else(|| suggestion(name, known))
             .unwrap_or_else(|| format!("define it between `subroutine {name}(…)` and `end`"));
         Err(self.error_at(at, format!("there is no subroutine `{name}`"), hint))
     }
@@ -101,13 +103,16 @@ impl Kernel {
             return Err(self.error_at(at, message, hint()));
         }
         let (mut passed, mut after) = (Vec::new(), Vec::new());
-        for ((word, parameter), (operand, span)) in signature.iter().zip(arguments) {
+        for ((word, parameter), (mut operand, span)) in signature.iter().zip(arguments) {
+            let is_changed = variables(parameter).any(|id| self.changed.contains(&id));
+            if let (Operand::Stored(target), true) = (&mut operand, is_changed) {
+                body.extend(self.uncross(target, span)?.map(|action| Statement { action, at }));
+            }
             let (wanted, found) = (|| parameter.ty.phrase(), || operand.phrase());
             let mismatch = || {
                 let message = format!("`{name}` takes {} for `{word}`, not {}", wanted(), found());
                 Error::new(span, message, hint())
             };
-            let is_changed = variables(parameter).any(|id| self.changed.contains(&id));
             let stored = match (&operand, parameter.ty.scalar()) {
                 (_, Some(Element::Integer)) => {
                     let Some(Number::Int(value)) = self.load(&operand) else {

@@ -1,7 +1,7 @@
 //! `double`: its types, and how reals and doubles meet.
 //!
-//! An expression is a double if an operand is. A real that meets one keeps its value, except that integers, and
-//! what is known when compiling, are taken in full: `0.1 * d` is a tenth of `d` to a double's precision.
+//! An expression is a double if an operand is. A real that meets one keeps its value, except that integers,
+//! constants, and arithmetic on those alone are taken in full: `0.1 * i * d` has a double's precision.
 
 use std::rc::Rc;
 
@@ -39,18 +39,53 @@ impl Builder {
     }
 
     pub fn widened(&mut self, id: RealId) -> RealId {
-        let full = self.full_value(id).filter(|it| (*it as f32).is_finite());
-        match full {
+        match self.full_value(id) {
             _ if self.tree.is_double(id) => id,
-            Some(full) if Some(full) != self.real_value(id).map(f64::from) => {
+            Some(full)
+                if (full as f32).is_finite()
+                    && Some(full) != self.real_value(id).map(f64::from) =>
+            {
                 let [high, low] =
                     [full, full - f64::from(full as f32)].map(|it| self.float(it as f32));
                 let high = self.unary(Unary::Double, high);
                 let sum = self.binary(Binary::Add, high, low);
                 self.rounded(sum)
             }
+            None if self.of_integers.contains_key(&id) => self.redone(id),
             _ => self.unary(Unary::Double, id),
         }
+    }
+
+    /// Whether a real has no operand that is less exact than a double, and doubles have its operation.
+    pub fn is_of_integers(&self, id: RealId) -> bool {
+        use {Binary::*, Unary::*};
+        let all = |ids: &[RealId]| ids.iter().all(|it| self.of_integers.contains_key(it));
+        match self.tree[id] {
+            _ if self.real_value(id).is_some() => true,
+            Real::FromInt(_) | Real::Coordinate(_) | Real::NodeId => true,
+            Real::Unary(Round | Negate | Abs | Floor | Sqrt | Isqrt, a) => all(&[a]),
+            Real::Binary(Add | Sub | Mul | Div | Min | Max | Hypot, a, b) => all(&[a, b]),
+            Real::Fma(a, b, c) => all(&[a, b, c]),
+            Real::Quotient(_, parts) => all(&parts),
+            _ => false,
+        }
+    }
+
+    /// Such a real, computed in doubles.
+    fn redone(&mut self, id: RealId) -> RealId {
+        if let Some(&Some(known)) = self.of_integers.get(&id) {
+            return known;
+        }
+        let real = match self.tree[id] {
+            Real::Unary(op, a) => Real::Unary(op, self.widened(a)),
+            Real::Binary(op, a, b) => Real::Binary(op, self.widened(a), b),
+            Real::Fma(a, b, c) => Real::Fma(self.widened(a), b, c),
+            Real::Quotient(part, parts) => Real::Quotient(part, parts.map(|it| self.widened(it))),
+            _ => Real::Unary(Unary::Double, id),
+        };
+        let double = self.real(real);
+        self.of_integers.insert(id, Some(double));
+        double
     }
 
     /// The value of an operation on what is known, in the host's double precision.

@@ -2,6 +2,7 @@
 
 use troop_zz::{Call, Error, Name, Result, Span, Token};
 
+use super::advice::library_forms;
 use super::count;
 use super::kernel::{Kernel, name};
 use super::names::{Meaning, suggestion};
@@ -210,7 +211,8 @@ impl Kernel {
             }
             _ => {
                 let known = FUNCTIONS.map(|(known, ..)| known);
-                suggestion(name, known)
+                library_forms(name)
+                    .or_else(|| suggestion(name, known))
                     .unwrap_or_else(|| format!("the functions: {}", known.join(", ")))
             }
         };

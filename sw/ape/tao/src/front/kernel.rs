@@ -43,6 +43,14 @@ pub struct Kernel {
     pub spans: FxHashMap<Location, Span>,
 }
 
+/// Each library's name and text.
+pub const LIBRARIES: &[(&str, &str)] = &[
+    ("lattice", include_str!("../../lib/lattice.zz")),
+    ("qcd", include_str!("../../lib/qcd.zz")),
+    ("gauge", include_str!("../../lib/gauge.zz")),
+    ("quarks", include_str!("../../lib/quarks.zz")),
+];
+
 enum Procedure {
     Statement(fn(&mut Kernel, &Call) -> Result<()>),
     Expression(fn(&mut Kernel, &Call) -> Result<Operand>),
@@ -94,6 +102,7 @@ const PROCEDURES: &[(&str, usize, Procedure)] = {
         ("like_edges", 2, Expression(Kernel::have_like_edges)),
         ("open_each", 2, Statement(Kernel::open_each)),
         ("close_each", 0, Statement(Kernel::close_each)),
+        ("result", 1, Expression(Kernel::result)),
         ("own_extent", 2, Procedure::Token(Kernel::own_extent)),
         ("total", 2, Expression(Kernel::total)),
         ("work_field", 2, Expression(Kernel::work_field)),
@@ -200,12 +209,7 @@ impl Host for Kernel {
     }
 
     fn libraries(&self) -> &'static [(&'static str, &'static str)] {
-        &[
-            ("lattice", include_str!("../../lib/lattice.zz")),
-            ("qcd", include_str!("../../lib/qcd.zz")),
-            ("gauge", include_str!("../../lib/gauge.zz")),
-            ("quarks", include_str!("../../lib/quarks.zz")),
-        ]
+        LIBRARIES
     }
 
     fn operands(&self, syntagma: &str) -> Option<[&'static str; 3]> {

@@ -78,6 +78,10 @@ impl Operand {
     /// The error for this operand where `wanted` belongs.
     pub fn mismatch(&self, span: Span, wanted: &str, hint: &str) -> Error {
         let hint = match self {
+            Self::Stored(stored) if stored.ty.is_field() => {
+                let hint = "take its element in a sweep, as in `forall s; … u[s] …; endforall`";
+                return Error::new(span, format!("expected {wanted}, found a whole field"), hint);
+            }
             Self::Stored(stored) => match stored.ty.form {
                 Form::Scalar(_) => hint,
                 Form::Array(_) => "take one element at a time, as in `v[i]`",

@@ -54,6 +54,9 @@ impl Kernel {
             let message = format!("{} takes {takes}, not {}", stored.ty.phrase(), indices.len());
             return Err(Error::new(call.span, message, "give them all, with commas between"));
         }
+        if let Some(each) = self.lattice.each.as_mut().filter(|_| grid.is_field) {
+            each.is_indexed |= indices.len() > self.lattice.extents.len();
+        }
         let mut places = stored.places.clone();
         for (position, (&(value, span), &extent)) in indices.iter().zip(&grid.extents).enumerate() {
             let at = self.locate(call, span);

@@ -99,7 +99,7 @@ impl Kernel {
     pub fn timer(&mut self, call: &Call) -> Result<()> {
         let target = &call.arguments[0];
         let is_fit = |element| matches!(element, Some(Element::Integer | Element::Real));
-        let stored = match self.operand(target)? {
+        let mut stored = match self.operand(target)? {
             Operand::Stored(it) if is_fit(it.ty.scalar()) => it,
             _ => {
                 let hint = "an integer takes the cycles, and a real the seconds";
@@ -107,6 +107,7 @@ impl Kernel {
             }
         };
         self.check_not_fetched(&stored, target.span)?;
+        self.uncross(&mut stored, target.span)?.map(|check| self.emit(call, check)).transpose()?;
         self.changed.insert(stored.places[0].variable);
         self.emit(call, Action::Timer(stored.places[0].clone()))?;
         let at = self.locate(call, call.span);

@@ -15,8 +15,8 @@ impl Kernel {
         if let Ok(ty) = self.named_type(model) {
             return Ok(ty);
         }
-        match self.operand(model)? {
-            Operand::Stored(stored) => Ok(stored.ty),
+        match self.whole_operand(model)? {
+            Operand::Stored(stored) => Ok(self.type_at_site(&stored.ty).clone()),
             Operand::Number(number) => Ok(self.names.scalar(self.build.element(number)).clone()),
             other => Err(other.mismatch(model.span, "a type or a value", "")),
         }
@@ -79,10 +79,6 @@ impl Kernel {
 
     /// Refuses to change a copy in the place of what it was fetched from.
     pub fn check_not_fetched(&self, target: &Stored, span: Span) -> Result<()> {
-        if target.crossing.is_some() {
-            let message = "this may lie beyond a field's edge, and cannot be assigned";
-            return Err(Error::new(span, message, "assign at the site, and shift what is read"));
-        }
         if self.fetched.contains(&target.places[0].variable) {
             let message = "this is fetched from another node, and cannot be assigned";
             return Err(Error::new(span, message, "a store reaches one neighbour at most"));

@@ -10,7 +10,7 @@ use troop_zz::{Call, Error, Result, Span, Token, Value};
 use super::AXES;
 use crate::front::build::Builder;
 use crate::front::kernel::{Kernel, name};
-use crate::front::operand::{Condition, Number, Operand};
+use crate::front::operand::{Condition, Number, Operand, Stored};
 use crate::tree::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,11 +48,13 @@ pub enum Has {
 }
 
 /// What a shift does to the element that it reads.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Crossing {
     /// It is 0 unless the element lies beyond a fixed edge.
     outside: Option<RealId>,
     sign: Option<RealId>,
+    /// It holds unless the field has one of those edges.
+    is_periodic: TestId,
 }
 
 impl Edges {
@@ -66,7 +68,7 @@ impl Edges {
 impl Builder {
     /// What a real of a periodic field becomes.
     pub fn across(&mut self, crossing: Option<Crossing>, mut real: RealId) -> RealId {
-        let Crossing { outside, sign } = crossing.unwrap_or_default();
+        let Some(Crossing { outside, sign, .. }) = crossing else { return real };
         if let Some(sign) = sign {
             real = self.binary(Binary::Mul, sign, real);
         }
@@ -75,6 +77,14 @@ impl Builder {
             real = self.real(Real::IfEqual([outside, zero, real]));
         }
         real
+    }
+
+    /// 1 or 0.
+    fn has_edge(&mut self, has: Option<Has>) -> IntId {
+        match has {
+            Some(Has::While(flag)) => self.int(Int::Read(flag.into())),
+            _ => self.integer(has.is_some().into()),
+        }
     }
 
     fn with_constant(&mut self, op: IntOp, a: IntId, b: i32) -> IntId {
@@ -147,7 +157,9 @@ impl Kernel {
         else {
             return Ok(element);
         };
-        let (field, mut crossing) = (field.places[0].variable, Crossing::default());
+        let (field, is_periodic) =
+            (field.places[0].variable, self.build.test(Test::Constant(true)));
+        let mut crossing = Crossing { outside: None, sign: None, is_periodic };
         for (axis, (distance, index)) in shift.items().iter().zip(here.items()).enumerate() {
             let distance = self.integer(distance)?;
             if self.build.int_value(distance) == Some(0) {
@@ -159,8 +171,10 @@ impl Kernel {
                 let index = self.integer(index)?;
                 let (mut crosses, build) =
                     (self.crosses((edge, axis), index, distance), &mut self.build);
-                if let Has::While(flag) = has {
-                    let flag = build.int(Int::Read(flag.into()));
+                let (zero, flag) = (build.integer(0), build.has_edge(Some(has)));
+                let lacks_it = build.test(Test::Compare(Relation::EQUAL, flag, zero));
+                crossing.is_periodic = build.test(Test::And(lacks_it, crossing.is_periodic));
+                if let Has::While(_) = has {
                     let flag = build.real(Real::FromInt(flag));
                     crosses = build.binary(Binary::Mul, crosses, flag);
                 }
@@ -239,10 +253,8 @@ impl Kernel {
         let (edges, build) = (&self.lattice.edges, &mut self.build);
         let mut are_alike = build.test(Test::Constant(true));
         for boundary in (0..AXES.len()).flat_map(|axis| Edge::ALL.map(|edge| (edge, axis))) {
-            let [a, b] = [0, 1].map(|at| match fields[at].and_then(|it| edges.has(it, boundary)) {
-                Some(Has::While(flag)) => build.int(Int::Read(flag.into())),
-                has => build.integer(has.is_some().into()),
-            });
+            let [a, b] =
+                [0, 1].map(|at| build.has_edge(fields[at].and_then(|it| edges.has(it, boundary))));
             let is_alike = build.test(Test::Compare(Relation::EQUAL, a, b));
             are_alike = build.test(Test::And(is_alike, are_alike));
         }
@@ -254,6 +266,19 @@ impl Kernel {
         let (element, one) = (self.operand(&call.arguments[0])?, self.build.float(1.0));
         let crossing = if let Operand::Stored(it) = element { it.crossing } else { None };
         Ok(Number::Real(self.build.across(crossing, one)).into())
+    }
+
+    /// Readies an element to be assigned, which its field must be periodic for. Gives the check of that, if only
+    /// the run can tell.
+    pub fn uncross(&mut self, target: &mut Stored, span: Span) -> Result<Option<Action>> {
+        let Some(Crossing { is_periodic, .. }) = target.crossing.take() else { return Ok(None) };
+        let message = "this may lie beyond a field's edge, and cannot be assigned";
+        match self.build.test_value(is_periodic) {
+            Some(false) => {
+                Err(Error::new(span, message, "assign at the site, and shift what is read"))
+            }
+            _ => Ok(Some(Action::Assert(is_periodic, message.into()))),
+        }
     }
 
     /// Refuses to pass a copy of a field for it, if that would lose its edges.

@@ -39,7 +39,7 @@ pub struct Lattice {
     pub locals: FxHashSet<IntId>,
     pub edges: edges::Edges,
     /// What fields stand for, while a statement on whole fields is read.
-    each: Option<whole::Each>,
+    pub each: Option<whole::Each>,
     /// What the latest sweep calls its site.
     site_name: Option<Name>,
     snapshots: FxHashMap<VariableId, site::Snapshot>,

@@ -26,6 +26,11 @@ impl Kernel {
         }
         let field = call.text(call.arguments[0].span);
         let texts: Vec<_> = indices.iter().map(|index| call.text(index.span)).collect();
+        if texts.len() == self.field_extents(&call.arguments[0].value).len() {
+            let message = format!("`{field}` is a field, and this names no site of it");
+            let hint = format!("in a sweep, write `{field}[s, {}]`", texts.join(", "));
+            return Error::new(call.span, message, hint);
+        }
         let (site, own) = texts.split_at(texts.len().min(self.lattice.extents.len()));
         let (site, own) =
             (site.join(", "), own.iter().map(|it| [", ", it].concat()).collect::<String>());

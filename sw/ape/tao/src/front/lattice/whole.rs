@@ -20,6 +20,10 @@ pub struct Each {
     indices: Vec<IntId>,
     extents: Vec<u32>,
     at: Location,
+    /// An array at a site has been given an index, and so may be read after one of its elements is set.
+    pub is_indexed: bool,
+    /// What then stores the results, once all are known.
+    store: Option<Action>,
 }
 
 impl Kernel {
@@ -31,17 +35,46 @@ impl Kernel {
         indices[0] = self.build.renumbered(indices[0]);
         self.lattice.reaches.insert(indices[0], Reach::Shift([zero; 5]));
         let extents = self.field_extents(&call.arguments[1].value);
-        self.lattice.each = Some(Each { indices, extents, at: self.locate(call, call.span) });
+        let at = self.locate(call, call.span);
+        self.lattice.each = Some(Each { indices, extents, at, is_indexed: false, store: None });
         Ok(())
     }
 
-    pub fn close_each(&mut self, _: &Call) -> Result<()> {
-        self.lattice.each = None;
-        Ok(())
+    pub fn close_each(&mut self, call: &Call) -> Result<()> {
+        let store = self.lattice.each.take().and_then(|it| it.store);
+        store.map_or(Ok(()), |action| self.emit(call, action))
+    }
+
+    /// Where the value goes that is assigned to a whole field: to its element, or to one of a spare array.
+    pub fn result(&mut self, call: &Call) -> Result<Operand> {
+        let element = self.operand(&call.arguments[0])?;
+        let each = self.lattice.each.as_ref().filter(|it| it.is_indexed && !it.extents.is_empty());
+        let (Some(&Each { ref extents, at, .. }), Operand::Stored(stored)) = (each, &element)
+        else {
+            return Ok(element);
+        };
+        let grid = Grid { item: stored.ty.clone(), extents: extents.clone(), is_field: false };
+        let spare = self.allocate(
+            "result",
+            Type::new("array".into(), Form::Array(grid)),
+            Scope::Hidden,
+            at,
+        );
+        let (mut to, from) = (stored.places[0].clone(), spare.places[0].clone());
+        let own = Place {
+            subscripts: to.subscripts.split_off(self.lattice.extents.len()),
+            ..from.clone()
+        };
+        self.changed.insert(to.variable);
+        if let Some(each) = &mut self.lattice.each {
+            each.store =
+                Some(Action::Copy { to, from, words: spare.ty.words[0], everywhere: false });
+        }
+        Ok(Operand::Stored(Stored { places: vec![own], ..stored.clone() }))
     }
 
     /// The extents of the array that a field has at each site; none for anything else.
-    fn field_extents(&self, value: &Value) -> Vec<u32> {
+    pub(super) fn field_extents(&self, value: &Value) -> Vec<u32> {
         if let Some(Operand::Stored(stored)) = self.peek(value)
             && let Form::Array(Grid { extents, is_field: true, .. }) = &stored.ty.form
         {
