@@ -106,10 +106,15 @@ impl Bell {
     fn wait(&self, idle: fn(), is_ready: impl Fn() -> bool) {
         let mut since = None;
         while !is_ready() {
-            if since.get_or_insert_with(Instant::now).elapsed() > AWAKE {
-                return self.1.wait_while(&mut self.0.lock(), |()| !is_ready());
+            if since.get_or_insert_with(Instant::now).elapsed() < AWAKE {
+                idle();
+            } else if let mut guard = self.0.lock()
+                && !is_ready()
+            {
+                // If it wakes too late for one burst, it stays up for the next.
+                self.1.wait(&mut guard);
+                since = None;
             }
-            idle();
         }
     }
 }
