@@ -89,34 +89,31 @@ impl Work<'_> {
 
     fn on_tile(&self, view: &mut View) -> Outcome {
         let (mut outcome, mut probe) = (Outcome::default(), Probe::default());
-        let mut interpret = |view: &mut View, steps: &[Step], pass: &[u32], first: usize| {
-            view.kept.forget();
-            // SAFETY: the host has the interpreter's vectors.
-            let own = unsafe { self.interpreter.0(view, steps, pass, self.care) };
-            if own.faults != [None; 2] {
-                outcome = outcome.beside(own.renumbered(first as u32, |lane| lane));
-            }
-        };
+        let watch = Watch { trapped: self.care.trap_flags, excused: Flags::NONE };
         for entry in self.entries {
             match *entry {
                 Entry::Steps(ref steps) => {
-                    interpret(view, &self.trace.steps[steps.clone()], &[], steps.start)
+                    let own = self.interpret(view, &self.trace.steps[steps.clone()], &[]);
+                    if own.faults != [None; 2] {
+                        outcome = outcome.beside(own.renumbered(steps.start as u32, |lane| lane));
+                    }
                 }
-                Entry::Passes { pc, count, first, are_clear } => {
-                    view.kept.longest = if are_clear { u32::MAX } else { 1 };
+                Entry::Passes { pc, mut count, mut first, are_clear } => {
                     let native = self.natives.at(pc).expect("a translation outlasts its traces");
-                    let mut done = 0;
-                    let rest = |done: u32| {
-                        &self.trace.addresses[first + done as usize * native.block.slots.len()..]
-                    };
-                    while done < count {
-                        done += self.natively(view, &mut probe, native, rest(done), count - done);
-                        if done < count {
-                            interpret(view, &native.block.steps, rest(done), 0);
-                            #[cfg(test)]
-                            native.count(1, 1);
-                            done += 1;
+                    view.kept.longest = if are_clear { u32::MAX } else { 1 };
+                    loop {
+                        let rest = &self.trace.addresses[first..];
+                        // SAFETY: the addresses are those that this block's plan has made, for these nodes.
+                        let done = unsafe { native.run(view, rest, count, watch) };
+                        #[cfg(test)]
+                        native.count(0, done);
+                        if done == count {
+                            break;
                         }
+                        let slots = native.block.slots.len();
+                        let pass = &rest[done as usize * slots..];
+                        outcome = outcome.beside(self.unusual(view, &mut probe, native, pass));
+                        (first, count) = (first + (done as usize + 1) * slots, count - done - 1);
                     }
                 }
             }
@@ -124,36 +121,29 @@ impl Work<'_> {
         outcome
     }
 
-    /// Runs passes of the trace until one needs the interpreter, and gives their number.
-    fn natively(
+    fn interpret(&self, view: &mut View, steps: &[Step], pass: &[u32]) -> Outcome {
+        view.kept.forget();
+        // SAFETY: the host has the interpreter's vectors.
+        unsafe { self.interpreter.0(view, steps, pass, self.care) }
+    }
+
+    /// Runs a pass of the trace that its kernel has stopped at.
+    #[cold]
+    fn unusual(
         &self,
         view: &mut View,
         probe: &mut Probe,
         native: &Native,
-        addresses: &[u32],
-        count: u32,
-    ) -> u32 {
-        let (trapped, mut excused, mut done) = (self.care.trap_flags, Flags::NONE, 0);
-        while done < count {
-            let rest = |done: u32| &addresses[done as usize * native.block.slots.len()..];
-            let most = if excused == Flags::NONE { count - done } else { 1 };
-            // SAFETY: the addresses are those that this block's plan has made, for these nodes.
-            let more = unsafe { native.run(view, rest(done), most, Watch { trapped, excused }) };
-            done += more;
-            excused = match excused {
-                _ if more == most => Flags::NONE,
-                // SAFETY: likewise.
-                Flags::NONE => unsafe {
-                    probe.excused(view, self.lanes, native, rest(done), trapped)
-                },
-                _ => break,
-            };
-            if more < most && excused == Flags::NONE {
-                break;
-            }
-        }
+        pass: &[u32],
+    ) -> Outcome {
+        let trapped = self.care.trap_flags;
+        // SAFETY: as for the kernel's first try.
+        let is_done = unsafe {
+            let excused = probe.excused(view, self.lanes, native, pass, trapped);
+            excused != Flags::NONE && native.run(view, pass, 1, Watch { trapped, excused }) == 1
+        };
         #[cfg(test)]
-        native.count(0, done);
-        done
+        native.count(usize::from(!is_done), 1);
+        if is_done { Outcome::default() } else { self.interpret(view, &native.block.steps, pass) }
     }
 }

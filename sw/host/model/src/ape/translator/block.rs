@@ -221,10 +221,15 @@ impl Block {
         let (least, most) =
             words(slot).fold((u32::MAX, 0), |(least, most), it| (least.min(it), most.max(it)));
         let end = most + self.spans[slot].length();
-        (0..self.spans.len()).filter(|&other| other != slot).all(|other| {
-            let length = self.spans[other].length();
-            words(other).all(|word| word >= end || word + length <= least)
-        })
+        let meets = |address: u32, length: u32| {
+            (address & LOCAL_MASK).wrapping_add(length - 1).wrapping_sub(least)
+                < end - least + length - 1
+        };
+        // This is quick, and mostly finds only the span itself.
+        let near: u32 = addresses.iter().map(|&it| u32::from(meets(it, u64::BITS))).sum();
+        let mut others = (0..self.spans.len()).filter(|&other| other != slot);
+        near as usize * self.slots.len() == addresses.len()
+            || !others.any(|other| words(other).any(|it| meets(it, self.spans[other].length())))
     }
 
     /// Whether it ends with a branch to its start.
