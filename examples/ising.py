@@ -33,9 +33,7 @@ subroutine metropolis(integer sweeps, real beta)
 end
 
 subroutine measure()
-  magnet = 0
-  forall s; magnet = magnet + spin[s]; endforall
-  magnet = abs(global_sum(magnet)) / volume
+  magnet = abs(volume_sum(spin)) / volume
 end
 """
 
