@@ -44,7 +44,7 @@ pub fn execute(command: Command) -> Result<()> {
     }
 }
 
-fn work(client: Client, board: Option<Backend>) -> Result<()> {
+fn work(mut client: Client, board: Option<Backend>) -> Result<()> {
     ensure!(
         board.is_none() || client.kind() == troop_job::sweep::KIND,
         Usage("--board is for the tasks of a sweep".into())
@@ -56,6 +56,8 @@ fn work(client: Client, board: Option<Backend>) -> Result<()> {
         }
         troop_job::sweep::KIND => {
             let study = Study::from_bytes(client.common())?;
+            // In a bag, a finished run would wait for the next, and be lost if that is interrupted.
+            client.set_bag(1);
             client.serve(|task| study.work(task, board.as_ref()))
         }
         troop_verify::distributed::KIND => client.serve(troop_verify::distributed::work),
