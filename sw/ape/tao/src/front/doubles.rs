@@ -9,7 +9,7 @@ use troop_zz::{Call, Error, Result, Token, Value};
 
 use super::build::Builder;
 use super::kernel::Kernel;
-use super::operand::{Number, Operand, Stored};
+use super::operand::{Number, Operand};
 use super::types::{Fields, Form, Grid, Type};
 use crate::tree::*;
 
@@ -230,20 +230,17 @@ impl Kernel {
 
     /// `single(x)` and `double(x)`.
     pub fn converted(&mut self, call: &Call, from: &Token, to_double: bool) -> Result<Operand> {
+        let convert = |kernel: &mut Self, number| match to_double {
+            true => kernel.build.doubled(number),
+            false => kernel.build.on_parts(Unary::Single, number),
+        };
         let stored = match self.operand(from)? {
             Operand::Stored(stored)
                 if stored.ty.flat().0.scalar().is_some() && stored.ty.scalar().is_none() =>
             {
                 stored
             }
-            _ => {
-                let number = self.numeric(from)?;
-                return Ok(match to_double {
-                    true => self.build.doubled(number),
-                    false => self.build.on_parts(Unary::Single, number),
-                }
-                .into());
-            }
+            _ => return self.numeric(from).map(|number| convert(self, number).into()),
         };
         if stored.ty.is_field() {
             let message = "a whole field is converted only in an assignment";
@@ -253,12 +250,9 @@ impl Kernel {
         if Rc::ptr_eq(&ty, &stored.ty) {
             return Ok(Operand::Stored(stored));
         }
-        let copy: Stored = self.allocate("converted", ty, Scope::Hidden, at);
+        let copy = self.allocate("converted", ty, Scope::Hidden, at);
         let action =
-            self.each_element(&copy, Some(&stored), at, |kernel, element| match to_double {
-                true => element,
-                false => element.map(|it| kernel.build.on_parts(Unary::Single, it)),
-            });
+            self.each_element(&copy, Some(&stored), at, |it, number| Some(convert(it, number?)));
         self.block_mut().body.extend(action.map(|action| Statement { action, at }));
         Ok(Operand::Stored(copy))
     }

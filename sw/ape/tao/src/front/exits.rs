@@ -138,16 +138,12 @@ impl Kernel {
         let [now, last, step, before] = held.map(|it| build.int(Int::Read(it.into())));
         let step = if build.int_value(bounds[2]).is_some() { bounds[2] } else { step };
         let (zero, next) = (build.integer(0), build.int(Int::Binary(IntOp::Add, now, step)));
-        // Unless the counter has moved on, it has wrapped.
         let [rises, falls] = [Relation::GREATER, Relation::LESS].map(|way| {
-            let has_moved = build.relates(now, way, before);
-            let is_first = build.relates(now, Relation::EQUAL, before);
-            let parts = [
-                build.relates(step, way, zero),
-                build.relates(now, !way, last),
-                build.test(Test::Or(has_moved, is_first)),
-            ];
-            parts.into_iter().reduce(|a, b| build.test(Test::And(a, b))).unwrap_or(parts[0])
+            let goes_this_way = build.relates(step, way, zero);
+            let is_within = build.relates(now, !way, last);
+            let has_not_wrapped = build.relates(now, way | Relation::EQUAL, before);
+            let is_due = build.test(Test::And(goes_this_way, is_within));
+            build.test(Test::And(is_due, has_not_wrapped))
         });
         let moves = build.relates(step, !Relation::EQUAL, zero);
         let action = Action::Assert(moves, "the step of a `do` is zero".into());
